@@ -1,0 +1,152 @@
+"""The few immutable types that every layer shares."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+FieldPath = tuple[str | int, ...]
+Span = tuple[int, int]
+
+HOLDS, FAILS, UNCHECKED = "holds", "fails", "unchecked"
+VERDICTS = (HOLDS, FAILS, UNCHECKED)
+ERROR, WARNING, OFF = "error", "warning", "off"
+
+
+class KbcheckError(Exception):
+    """The job could not be done at all. Commands print it and exit with status 2."""
+
+    def __init__(self, message: str, help: str = "") -> None:
+        super().__init__(message, help)
+        self.message = message
+        self.help = help
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class Place(NamedTuple):
+    """Somewhere in a file, before lines and columns are worked out.
+
+    With `at`, `span` counts characters of that string value; without it, of the whole file.
+    """
+
+    path: str
+    at: FieldPath | None = None
+    span: Span | None = None
+    on_key: bool = False
+
+
+class Fault(NamedTuple):
+    """What a rule found. It becomes a `Finding` only if it is shown."""
+
+    rule: str
+    place: Place
+    record: str | None
+    value: Any
+    message: str
+    label: str = ""
+    help: str = ""
+    candidates: tuple[str, ...] = ()
+    fixable: bool = False
+    related: tuple[tuple[Place, str], ...] = ()
+
+
+class Related(NamedTuple):
+    """A second place that a finding or a claim points at."""
+
+    path: str
+    line: int
+    column: int
+    message: str
+
+
+class Finding(NamedTuple):
+    """A located fault. Lines and columns start at 1 and count characters; the end is exclusive."""
+
+    rule: str
+    severity: str
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    record: str | None
+    field: str | None
+    value: Any
+    message: str
+    candidates: tuple[str, ...] = ()
+    fixable: bool = False
+    label: str = ""
+    help: str = ""
+    related: tuple[Related, ...] = ()
+    excerpt: str = ""
+    excerpt_column: int = 1
+
+
+class Claim(NamedTuple):
+    """A numeric claim and its verdict, whether or not it fails."""
+
+    rule: str
+    place: Place
+    record: str | None
+    text: str
+    verdict: str
+    working: str
+    hint: str = ""
+    inputs: tuple[tuple[Place, str], ...] = ()
+
+
+def format_field(at: Iterable[str | int], *, indices: bool = True) -> str:
+    """`("flops", 2, "tflops")` as `flops[2].tflops`."""
+    text = ""
+    for step in at:
+        if isinstance(step, str):
+            text += f".{step}" if text else step
+        elif indices:
+            text += f"[{step}]"
+    return text
+
+
+def plain_value(value: Any) -> Any:
+    """A record's value as findings carry it: a JSON scalar, or None for a list or a mapping."""
+    if isinstance(value, Decimal):
+        return float(value)
+    return None if isinstance(value, dict | list) else value
+
+
+def shorten(text: str, limit: int = 80) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def quote(value: object) -> str:
+    return f"`{shorten(str(value))}`"
+
+
+def join_words(words: Iterable[str], conjunction: str = "and", limit: int = 6) -> str:
+    items = list(words)
+    if len(items) > limit:
+        items = [*items[: limit - 1], f"{len(items) - limit + 1} more"]
+    return f"{', '.join(items[:-1])} {conjunction} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def plural(count: int, noun: str, nouns: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"
+
+
+def with_article(noun: str) -> str:
+    return f"{'an' if noun[:1].lower() in 'aeiou' else 'a'} {noun}"
+
+
+def nearest(word: str, choices: Iterable[str]) -> str | None:
+    """The choice that `word` is most likely a misspelling of."""
+    from rapidfuzz import fuzz, process
+
+    match = process.extractOne(
+        word[:200], sorted(choices), scorer=fuzz.ratio, processor=str.lower, score_cutoff=66
+    )
+    return match[0] if match else None
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    match = nearest(word, choices)
+    return f"did you mean {quote(match)}?" if match else ""
