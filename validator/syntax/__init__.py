@@ -1,0 +1,1 @@
+"""JSON and YAML: load a value, locate it in the text, splice an edit."""

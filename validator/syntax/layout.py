@@ -1,0 +1,72 @@
+"""The style of the text around a value, so that what is added looks like its neighbours."""
+
+import json
+import re
+
+from validator.syntax.document import Document
+from validator.syntax.encoding import LINE_END
+from validator.syntax.nodes import Node
+from validator.syntax.yaml_scalars import resolve_plain
+
+_SAFE_PLAIN = re.compile(r"[^\W_][\w./+-]{0,99}")
+# Other tools still read YAML 1.1, where these words, and dates, are not strings.
+_OLD_NON_STRINGS = re.compile(r"y|n|yes|no|on|off|[\d_.-]+", re.IGNORECASE)
+
+
+def line_start(text: str, offset: int) -> int:
+    return max(text.rfind("\n", 0, offset), text.rfind("\r", 0, offset)) + 1
+
+
+def line_end(text: str, offset: int) -> int:
+    match = LINE_END.search(text, offset)
+    return match.start() if match else len(text)
+
+
+def newline_near(text: str, offset: int) -> str:
+    match = LINE_END.search(text, offset) or LINE_END.search(text)
+    return match.group() if match else "\n"
+
+
+def starts_line(text: str, offset: int) -> bool:
+    return not text[line_start(text, offset) : offset].strip()
+
+
+def indent_at(text: str, offset: int) -> str:
+    """Blanks as wide as whatever precedes `offset` on its line."""
+    return re.sub(r"[^\t]", " ", text[line_start(text, offset) : offset])
+
+
+def trailing_comment(text: str, offset: int) -> str:
+    """The comment, with the blanks before it, if nothing else follows `offset` on its line."""
+    rest = text[offset : line_end(text, offset)]
+    return rest if rest.lstrip().startswith("#") else ""
+
+
+def write_scalar(document: Document, value: str | None, like: Node | None = None) -> str:
+    """A string in the quotes of `like`, where those can hold it."""
+    if value is None:
+        return "null"
+    style = '"' if document.is_json else like.resolved.style if like else ""
+    if style == "'" and value.isprintable():
+        return "'" + value.replace("'", "''") + "'"
+    if style != '"' and is_safe_plain(value):
+        return value
+    return json.dumps(value, ensure_ascii=document.text.isascii() and "\\u" in document.text)
+
+
+def is_safe_plain(value: str) -> bool:
+    return bool(
+        _SAFE_PLAIN.fullmatch(value)
+        and not _OLD_NON_STRINGS.fullmatch(value)
+        and resolve_plain(value) == value
+    )
+
+
+def flow_separator(text: str, members: list[tuple[int, int]], document_is_tight: bool) -> str:
+    """What goes before one more member of a flow collection, given its members' offsets."""
+    last_start = members[-1][0]
+    if starts_line(text, last_start):
+        return "," + newline_near(text, last_start) + indent_at(text, last_start)
+    if len(members) > 1 and re.fullmatch(r" *, *", gap := text[members[-2][1] : last_start]):
+        return gap
+    return "," if document_is_tight else ", "

@@ -1,0 +1,206 @@
+"""Text surgery on lists and mappings. `edits` proves each result before it is used."""
+
+import json
+import re
+from typing import Any
+
+from validator.model import FieldPath
+from validator.syntax import layout
+from validator.syntax.document import Document
+from validator.syntax.layout import indent_at, line_end, line_start, newline_near, write_scalar
+from validator.syntax.nodes import BLOCK, SCALAR, SEQUENCE, Node
+
+_TO_COMMA = re.compile(r"(?:\s|#[^\r\n]*+)*+,")
+
+
+class EditError(Exception):
+    """An edit cannot be made safely. The message says why."""
+
+
+def _node(document: Document, at: FieldPath) -> Node:
+    node, _, exists = document.root.find(at)
+    if not exists:
+        raise LookupError(at)
+    return node
+
+
+def _is_tight(document: Document) -> bool:
+    return document.is_json and '": ' not in document.text and '" : ' not in document.text
+
+
+def _items(node: Node) -> list[Node]:
+    return list(node.children.values())
+
+
+def _end(text: str, node: Node) -> int:
+    """A block scalar's own end lies past its final line breaks."""
+    return node.start + len(text[node.start : node.end].rstrip())
+
+
+def replace_scalar(document: Document, at: FieldPath, value: str | None) -> str:
+    text, node = document.text, _node(document, at).resolved
+    start, end = node.content_start(text), _end(text, node)
+    if node.style in ("|", ">") and value is not None:
+        header_end = line_end(text, start)
+        if "-" in text[start:header_end].partition("#")[0]:
+            return text[: end - len(text[header_end:end].lstrip())] + value + text[end:]
+        comment = layout.trailing_comment(text, start + len(text[start:header_end].split()[0]))
+        return text[:start] + write_scalar(document, value) + comment + text[end:]
+    return text[:start] + write_scalar(document, value, node) + text[end:]
+
+
+def _dash(text: str, item: Node) -> int:
+    """The offset of the `-` before a block item."""
+    dash = len(text[: item.start].rstrip()) - 1
+    if text[dash] != "-":
+        raise EditError("a comment stands between the list's dash and its item")
+    return dash
+
+
+def _cut(text: str, start: int, end: int, *, keep_comment: bool = True) -> str:
+    """Remove `text[start:end]`, and its line too if nothing else is left on it."""
+    first, last = line_start(text, start), line_end(text, end)
+    comment = layout.trailing_comment(text, end)
+    if comment and not keep_comment:
+        text, last, comment = text[:end] + text[last:], end, ""
+    if text[first:start].strip():
+        if text[end:last].strip() and not comment:
+            return text[:start] + text[end:]
+        return text[:start].rstrip(" \t") + text[end:]
+    if text[end:last].strip():
+        return text[:start] + text[end:].lstrip(" \t")
+    if last == len(text):
+        return re.sub(r"(\r\n|\r|\n)\Z", "", text[:first])
+    return text[:first] + text[last + len(newline_near(text, last)) :]
+
+
+def remove_item(document: Document, at: FieldPath, *, keep_comment: bool = True) -> str:
+    text, sequence = document.text, _node(document, at[:-1]).resolved
+    items, index = _items(sequence), int(at[-1])
+    item = items[index]
+    if sequence.style == BLOCK:
+        dash = _dash(text, item)
+        text = _cut(text, dash, _end(text, item), keep_comment=keep_comment)
+        return text if len(items) > 1 else _write_empty_list(document, at[:-1], text)
+    if len(items) == 1:
+        opening = sequence.content_start(text) + 1
+        if "#" not in text[opening : item.start] + text[item.end : sequence.end]:
+            return text[:opening] + text[sequence.end - 1 :]
+    if comma := _TO_COMMA.match(text, item.end):
+        if "#" in comma.group():
+            return _cut(_cut(text, comma.end() - 1, comma.end()), item.start, item.end)
+        next_on_line = index + 1 < len(items) and not text[comma.end() : items[index + 1].start].strip(" \t")
+        return _cut(text, item.start, items[index + 1].start if next_on_line else comma.end())
+    comma = _TO_COMMA.match(text, items[index - 1].end) if index else None
+    if comma and not text[comma.end() : item.start].strip(" \t"):
+        return _cut(text, items[index - 1].end if "#" not in comma.group() else comma.end() - 1, item.end)
+    if comma and not text[comma.end() : item.start].strip() and not layout.trailing_comment(text, item.end):
+        return text[: comma.end() - 1] + text[item.end :]
+    text = _cut(text, item.start, item.end)
+    return text[: comma.end() - 1] + text[comma.end() :] if comma else text
+
+
+def _write_empty_list(document: Document, at: FieldPath, text: str) -> str:
+    """A block list cannot be empty, so its key gets `[]`."""
+    node, key, _ = document.root.find(at)
+    opening = (
+        re.compile(r"[ \t]*:(?:[ \t]+[&!]\S*)*").match(text, key.end) if key and not node.target else None
+    )
+    if opening is None:
+        raise LookupError(at)
+    return text[: opening.end()] + " []" + text[opening.end() :]
+
+
+def _insert_line(text: str, after: int, line: str) -> str:
+    end = line_end(text, after)
+    return text[:end] + newline_near(text, after) + line + text[end:]
+
+
+def _insert_member(document: Document, members: list[tuple[int, int]], index: int, written: str) -> str:
+    """Add a member to a flow collection, leaving a neighbour's comment on the neighbour's line."""
+    text, end = document.text, members[index][1]
+    separator = layout.flow_separator(text, members[: max(index + 1, 2)], _is_tight(document))
+    if separator.strip(", \t"):
+        comma = re.compile(r"[ \t]*,").match(text, end)
+        if layout.trailing_comment(text, comma.end() if comma else end):
+            line = separator.lstrip(",\r\n") + written + ("," if comma else "")
+            text = _insert_line(text, end, line)
+            return text if comma else text[:end] + "," + text[end:]
+    return text[:end] + separator + written + text[end:]
+
+
+def insert_item(document: Document, at: FieldPath, value: str, comment: str = "") -> str:
+    text, sequence = document.text, _node(document, at[:-1]).resolved
+    items, index = _items(sequence), int(at[-1])
+    written = write_scalar(document, value, items[index])
+    if sequence.style != BLOCK:
+        return _insert_member(document, [(item.start, item.end) for item in items], index, written)
+    dash = _dash(text, items[index])
+    gap = text[dash + 1 : items[index].start]
+    line = f"{indent_at(text, dash)}-{' ' if gap.strip(' ') else gap}{written}{comment}"
+    return _insert_line(text, _end(text, items[index]), line)
+
+
+def _add_entry(document: Document, at: FieldPath, key: str, written: str) -> str:
+    """Add `key` after the entry at `at`. `written` starts with what follows the colon."""
+    text, mapping = document.text, _node(document, at[:-1]).resolved
+    names = list(mapping.keys)
+    after = str(at[-1]) if at[-1] in names else names[-1]
+    key_node, value_node = mapping.keys[after], mapping.children[after]
+    colon = re.compile(r" *:").match(text, key_node.end)
+    entry = write_scalar(document, key, key_node) + (colon.group() if colon else ":") + written
+    if mapping.style == BLOCK:
+        return _insert_line(text, _end(text, value_node), indent_at(text, key_node.start) + entry)
+    members = [(mapping.keys[name].start, mapping.children[name].end) for name in names]
+    return _insert_member(document, members, names.index(after), entry)
+
+
+def add_field(document: Document, at: FieldPath, key: str, value: Any) -> str:
+    text, (like, like_key, _) = document.text, document.root.find(at)
+    first = next(iter(like.keys.values()), None)
+    if _is_tight(document):
+        return _add_entry(document, at, key, json.dumps(value, separators=(",", ":")))
+    if not (document.is_json and first and like_key and layout.starts_line(text, first.start)):
+        return _add_entry(document, at, key, " " + json.dumps(value))
+    outer = indent_at(text, like_key.start)
+    written = json.dumps(value, indent=indent_at(text, first.start).removeprefix(outer))
+    return _add_entry(document, at, key, " " + written.replace("\n", newline_near(text, like.start) + outer))
+
+
+def _list_like(document: Document, source: Node, written: str, comment: str) -> str:
+    """A one-item list in the layout of `source`, starting with what follows the key's colon."""
+    text, items = document.text, _items(source)
+    newline = newline_near(text, source.start)
+    if source.style == BLOCK:
+        return f"{newline}{indent_at(text, _dash(text, items[0]))}- {written}{comment}"
+    space = "" if _is_tight(document) else " "
+    if not layout.starts_line(text, items[0].start):
+        padding = " " if text[source.content_start(text) + 1] == " " else ""
+        return f"{space}[{padding}{written}{padding}]"
+    closing = source.end - 1
+    before_closing = newline + indent_at(text, closing) if layout.starts_line(text, closing) else ""
+    return f"{space}[{newline}{indent_at(text, items[0].start)}{written}{before_closing}]"
+
+
+def move_item(document: Document, at: FieldPath, to: str, value: str) -> str:
+    text, source, item = document.text, _node(document, at[:-1]).resolved, _node(document, at)
+    destination = (*at[:-2], to)
+    target, target_key, exists = document.root.find(destination)
+    target = target.resolved
+    written = write_scalar(document, value, item)
+    # An item's comment travels with it wherever it gets a line of its own.
+    own_line = target.style == BLOCK if exists else source.style == BLOCK
+    comment = layout.trailing_comment(text, item.end) if own_line and source.style == BLOCK else ""
+    if not exists:
+        if source.style == BLOCK and _node(document, at[:-1]).target:
+            raise LookupError(at)
+        text = _add_entry(document, at[:-1], to, _list_like(document, source, written, comment))
+    elif target.kind == SEQUENCE and target.children:
+        text = insert_item(document, (*destination, len(target.children) - 1), value, comment)
+    elif target.kind == SEQUENCE:
+        opening = target.content_start(text) + 1
+        text = text[:opening] + written + text[opening:]
+    elif target.kind == SCALAR and target_key:
+        start = text.index(":", target_key.end) + 1
+        text = f"{text[:start]} [{written}]{text[max(target.end, start) :]}"
+    return remove_item(Document(document.path, text), at, keep_comment=not comment)
