@@ -1,0 +1,51 @@
+"""Exact rational numbers, and how they are printed."""
+
+from decimal import Decimal, localcontext
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from fractions import Fraction
+else:
+    from quicktions import Fraction  # the standard Fraction, compiled: six times as fast
+
+__all__ = ["ONE", "ZERO", "CalcError", "Fraction", "MissingInput", "bounded", "format_number"]
+
+ZERO, ONE = Fraction(0), Fraction(1)
+MAX_BITS = 4096
+
+
+class CalcError(Exception):
+    """An expression cannot be parsed or evaluated. `offset` is a position in its text, if known."""
+
+    def __init__(self, message: str, offset: int | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.offset = offset
+
+
+class MissingInput(CalcError):
+    """A value that the expression reads is null or absent."""
+
+
+class ExpressionLimit(CalcError):
+    """An expression is longer or deeper than kbcheck reads."""
+
+
+def bounded(number: Fraction) -> Fraction:
+    if number.numerator.bit_length() > MAX_BITS or number.denominator.bit_length() > MAX_BITS:
+        raise CalcError("the result is too large to work out exactly")
+    return number
+
+
+def format_number(number: Fraction, digits: int = 4) -> str:
+    """Exact where that is short; otherwise the whole part, and at least `digits` significant digits."""
+    with localcontext(prec=40):
+        value = Decimal(number.numerator) / Decimal(number.denominator)
+        if value and not -7 < value.adjusted() < 16:
+            mantissa, _, exponent = f"{value:.{digits - 1}e}".partition("e")
+            return f"{mantissa.rstrip('0').rstrip('.')}e{int(exponent)}"
+        places = max(digits - 1 - value.adjusted(), 0)
+        if (number * 10 ** (places + 2)).denominator == 1:
+            places += 2
+        text = f"{value:,.{places}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text

@@ -1,0 +1,142 @@
+"""The general functions of the expression language, beside the hardware formulas."""
+
+import math
+import re
+from collections.abc import Callable
+from functools import lru_cache, reduce
+
+from validator.calc.exact import CalcError, MissingInput
+from validator.calc.formulas import extreme, whole
+from validator.calc.quantity import Quantity
+from validator.calc.units import Unit, find_unit
+from validator.calc.values import Absent, Value, as_list, as_quantities, as_quantity
+from validator.model import quote
+
+FUNCTIONS: dict[str, Callable[..., Value]] = {}
+
+
+def function(implementation: Callable[..., Value]) -> Callable[..., Value]:
+    FUNCTIONS[implementation.__name__.rstrip("_")] = implementation
+    return implementation
+
+
+def _numbers(values: tuple[Value, ...]) -> list[Quantity]:
+    if not values:
+        raise CalcError("at least one value is needed")
+    return [number for value in values for number in as_quantities(value)]
+
+
+def _unit(symbol: Value) -> Unit:
+    if not isinstance(symbol, str) or not (unit := find_unit(symbol)):
+        raise CalcError(f'{quote(symbol)} is not a unit; write one in quotes, such as "GB/s"')
+    return unit
+
+
+@function
+def min_(*values: Value) -> Value:
+    """The smallest of the values, or of a list."""
+    return extreme(min, _numbers(values))
+
+
+@function
+def max_(*values: Value) -> Value:
+    """The largest of the values, or of a list."""
+    return extreme(max, _numbers(values))
+
+
+@function
+def sum_(*values: Value) -> Value:
+    """The sum of the values, or of a list."""
+    return reduce(Quantity.__add__, _numbers(values))
+
+
+@function
+def abs_(value: Value) -> Value:
+    """The value without its sign."""
+    number = as_quantity(value)
+    return -number if number.value < 0 else number
+
+
+@function
+def ceil(value: Value) -> Value:
+    """A plain number, rounded up."""
+    return whole(as_quantity(value), math.ceil)
+
+
+@function
+def floor(value: Value) -> Value:
+    """A plain number, rounded down."""
+    return whole(as_quantity(value), math.floor)
+
+
+@function
+def len_(values: Value) -> Value:
+    """The number of items in a list, leaving out nulls."""
+    if isinstance(values, Absent):
+        raise MissingInput(values.explain())
+    return Quantity.of(sum(not isinstance(item, Absent) for item in as_list(values)))
+
+
+@function
+def size(values: Value) -> Value:
+    """The number of items in a list, nulls included."""
+    return Quantity.of(len(as_list(values)))
+
+
+@function
+def has(value: Value) -> Value:
+    """Whether a field is there, and is neither null nor empty."""
+    return not isinstance(value, Absent) and value != [] and value != ""
+
+
+@lru_cache(maxsize=256)
+def _phrase_pattern(phrases: tuple[str, ...]) -> re.Pattern[str]:
+    alternatives = ("[ _-]".join(map(re.escape, re.split("[ _-]", phrase))) for phrase in phrases)
+    return re.compile(rf"(?<![a-z])(?:{'|'.join(alternatives)})(?![a-z])", re.IGNORECASE)
+
+
+@function
+def mentions(text: Value, *phrases: Value) -> Value:
+    """Whether a text, or any text of a list, holds one of the phrases as whole words, in any case."""
+    pattern = _phrase_pattern(tuple(map(str, phrases)))
+    return any(isinstance(item, str) and pattern.search(item) for item in as_list(text))
+
+
+@function
+def opens_with(text: Value, *phrases: Value) -> Value:
+    """Whether one of the phrases is among a text's first few words."""
+    return isinstance(text, str) and mentions(text[:40], *phrases)
+
+
+@function
+def figure(value: Value, unit: Value) -> Value:
+    """A number, or a text that is one figure and no more ("~2 flop/byte"), in `unit` if it has none."""
+    from validator.calc.prose.quoted import lone_figure
+
+    number = lone_figure(value) if isinstance(value, str) else value
+    if not isinstance(number, Quantity):
+        return Absent("the field is not a single figure")
+    wanted = _unit(unit)
+    if not number.dimension:
+        return number.scaled(wanted.scale, wanted.dimension)
+    return number if number.dimension == wanted.dimension else Absent(f"the figure is not in {wanted.symbol}")
+
+
+@function
+def pin_rates(text: Value, bus: Value, bandwidth: Value) -> Value:
+    """The per-pin data rates that a text gives for the part with this bus or this bandwidth."""
+    from validator.calc.prose.quoted import quoted_pin_rates
+
+    rates = quoted_pin_rates(text, as_quantity(bus), as_quantity(bandwidth)) if isinstance(text, str) else []
+    return rates or Absent("no pin rate is quoted for this part")
+
+
+@function
+def link_totals(text: Value, per_link: Value, links: Value) -> Value:
+    """The totals over all links that a text gives, counting directions as it says `per_link` does."""
+    from validator.calc.prose.quoted import quoted_link_totals
+
+    totals = (
+        quoted_link_totals(text, as_quantity(per_link), as_quantity(links)) if isinstance(text, str) else []
+    )
+    return totals or Absent("no total over all links is quoted")

@@ -1,0 +1,278 @@
+"""Parses the expression language into a tree. Nothing here, or anywhere, is `eval`ed."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from validator.calc.exact import CalcError, ExpressionLimit
+from validator.calc.rounding import Written, read_number
+from validator.calc.units import COUNT_SUFFIXES, UNITS, Unit, find_unit
+from validator.model import Span, did_you_mean, quote
+
+MAX_LENGTH = 2000
+MAX_NESTING = 40
+
+
+class Number(NamedTuple):
+    written: Written
+    unit: Unit | None
+    hedged: bool = False
+
+
+class Text(NamedTuple):
+    text: str
+
+
+class Name(NamedTuple):
+    name: str
+
+
+class Record(NamedTuple):
+    """`[[id]]`. `span` covers the id alone."""
+
+    reference: str
+    span: Span
+
+
+class Member(NamedTuple):
+    owner: "Expression"
+    name: str
+
+
+class Select(NamedTuple):
+    """`rows[2]` or `rows[condition]`."""
+
+    rows: "Expression"
+    selector: "Expression"
+
+
+class Call(NamedTuple):
+    function: str
+    arguments: "tuple[Expression, ...]"
+    keywords: "tuple[tuple[str, Expression], ...]"
+
+
+class Chain(NamedTuple):
+    """Operators of one precedence, left to right. Flat, so that a long sum is not a deep tree."""
+
+    first: "Expression"
+    rest: "tuple[tuple[str, Expression], ...]"
+
+
+class Prefix(NamedTuple):
+    operator: str
+    operand: "Expression"
+
+
+Expression = Number | Text | Name | Record | Member | Select | Call | Chain | Prefix
+
+_TOKEN = re.compile(
+    r"""\s*+(?:
+      (?P<number>(?:[0-9]+(?:_[0-9]+)*(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
+    | (?P<record>\[\[[^\[\]]*\]\])
+    | (?P<text>"[^"]*"|'[^']*')
+    | (?P<name>[^\W\d]\w*)
+    | (?P<symbol>\*\*|[<>=!]=|\S)
+    )""",
+    re.VERBOSE,
+)
+_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?")
+_UNIT_WORD = re.compile(r"(?:[^\W\d]\w*+|%|\$)(?![(.\[]\D)")
+_SPELLINGS = {"×": "*", "·": "*", "÷": "/", "−": "-", "**": "^", "≈": "~"}
+_LEVELS = (("or",), ("and",), ("==", "!=", "<", "<=", ">", ">="), ("+", "-"), ("*", "/", "x"))
+_NOT_LEVEL = 2
+
+
+class _Parser:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.depth = 0
+        self.in_arguments = False
+        self._seek(0)
+
+    def _seek(self, offset: int) -> None:
+        match = _TOKEN.match(self.text, offset)
+        self.kind = (match.lastgroup or "") if match else "end"
+        self.start, self.end = match.span(self.kind) if match else (len(self.text), len(self.text))
+        token = self.text[self.start : self.end]
+        self.token = _SPELLINGS.get(token, token)
+
+    def _take(self) -> str:
+        token = self.token
+        self._seek(self.end)
+        return token
+
+    def _accept(self, token: str) -> bool:
+        return self.token == token and bool(self._take())
+
+    def _expect(self, token: str) -> None:
+        if not self._accept(token):
+            raise self.unexpected(f"`{token}`")
+
+    def unexpected(self, wanted: str) -> CalcError:
+        found = "the end" if self.kind == "end" else quote(self.token)
+        return CalcError(f"expected {wanted}, but found {found}", self.start)
+
+    def _descend(self) -> None:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise ExpressionLimit(
+                f"the expression is nested deeper than the limit of {MAX_NESTING}", self.start
+            )
+
+    def expression(self, level: int = 0) -> Expression:
+        if level == len(_LEVELS):
+            return self._signed()
+        if level == _NOT_LEVEL and self._accept("not"):
+            self._descend()
+            operand = self.expression(level)
+            self.depth -= 1
+            return Prefix("not", operand)
+        first, rest = self.expression(level + 1), []
+        while self.token in _LEVELS[level]:
+            rest.append((self._take().replace("x", "*"), self.expression(level + 1)))
+        return Chain(first, tuple(rest)) if rest else first
+
+    def _signed(self) -> Expression:
+        depth = self.depth
+        self._descend()
+        if self.token in ("-", "+"):
+            result: Expression = Prefix(self._take(), self._signed())
+        else:
+            result = self._postfix()
+            if self._accept("^"):
+                result = Chain(result, (("^", self._signed()),))
+        self.depth = depth
+        return result
+
+    def _postfix(self) -> Expression:
+        result = self._primary()
+        while self.token in (".", "["):
+            self._descend()
+            if self._take() == "[":
+                result = Select(result, self.expression())
+                self._expect("]")
+            elif self.kind == "name":
+                result = Member(result, self._take())
+            else:
+                raise self.unexpected("a field name")
+        return result
+
+    def _primary(self) -> Expression:
+        if self.kind == "number" or self.token in ("$", "~"):
+            return self._number()
+        if self.kind == "text":
+            return Text(self._take()[1:-1])
+        if self.kind == "record":
+            inside = self.token[2:-2].partition("|")[0]
+            start = self.start + 2 + len(inside) - len(inside.lstrip())
+            self._take()
+            return Record(inside.strip(), (start, start + len(inside.strip())))
+        if self.kind == "name":
+            name = self._take()
+            return self._call(name) if self._accept("(") else Name(name)
+        if not self._accept("("):
+            raise self.unexpected("a number, a field or a function")
+        outer, self.in_arguments = self.in_arguments, False
+        inner = self.expression()
+        self.in_arguments = outer
+        self._expect(")")
+        return inner
+
+    def _call(self, function: str) -> Call:
+        arguments, keywords = [], []
+        outer, self.in_arguments = self.in_arguments, True
+        while not self._accept(")"):
+            if self.kind == "name" and re.compile(r"\s*=(?!=)").match(self.text, self.end):
+                name = self._take()
+                self._take()
+                keywords.append((name, self.expression()))
+            else:
+                arguments.append(self.expression())
+            if self.token != ")" and not self._accept(","):
+                raise self.unexpected("`,` or `)`")
+        self.in_arguments = outer
+        return Call(function, tuple(arguments), tuple(keywords))
+
+    def _number(self) -> Number:
+        hedged, in_dollars = self._accept("~"), self._accept("$")
+        if self.kind != "number":
+            raise self.unexpected("a number")
+        digits, end = self.token, self.end
+        if grouped := _THOUSANDS.match(self.text, self.start):
+            if self.in_arguments:
+                raise CalcError(
+                    f"{quote(grouped.group())} could be one argument or two: drop the comma or add a space",
+                    self.start,
+                )
+            digits, end = grouped.group(), grouped.end()
+        written = read_number(digits)
+        word = _UNIT_WORD.match(self.text, end)
+        # Attached, `B` is billions; apart, it is bytes.
+        if word and word.group() in COUNT_SUFFIXES and self.text[word.end() : word.end() + 2] != "/s":
+            written, end = _times(written, COUNT_SUFFIXES[word.group()]), word.end()
+        self._seek(end)
+        if len(self.token) > 1 and self.token in COUNT_SUFFIXES:
+            written, end = _times(written, COUNT_SUFFIXES[self.token]), self.end
+            self._take()
+        if in_dollars:
+            return Number(written, self._unit("$", end), hedged)
+        if (
+            self.text[self.start : self.end] == "-"
+            and self.text.startswith("bit", self.end)
+            and self.start == end
+        ):
+            self._take()
+        if self.token in ("and", "or", "x") or not (self.kind == "name" or self.token in ("%", "$")):
+            return Number(written, None, hedged)
+        return Number(written, self._unit(self.token, self.end), hedged)
+
+    def _unit(self, symbol: str, end: int) -> Unit:
+        """Read on through `/unit` for as long as it is written without spaces."""
+        while self.text[end : end + 1] == "/" and (word := _UNIT_WORD.match(self.text, end + 1)):
+            if not find_unit(f"{symbol}/{word.group()}"):
+                break
+            symbol, end = f"{symbol}/{word.group()}", word.end()
+        unit = find_unit(symbol)
+        if unit is None:
+            by_case = [name for name in UNITS if name.lower() == symbol.lower()]
+            hint = (
+                f"did you mean {' or '.join(map(quote, by_case))}?"
+                if by_case
+                else did_you_mean(symbol, UNITS)
+            )
+            raise CalcError(f"{quote(symbol)} is not a unit" + (f"; {hint}" if hint else ""), self.start)
+        self._seek(end)
+        return unit
+
+
+def _times(written: Written, factor: int) -> Written:
+    return Written(written.value * factor, written.step * factor, written.is_decimal)
+
+
+@lru_cache(maxsize=4096)
+def parse(text: str) -> Expression:
+    if len(text) > MAX_LENGTH:
+        raise ExpressionLimit(f"the expression is longer than the limit of {MAX_LENGTH:,} characters")
+    parser = _Parser(text)
+    expression = parser.expression()
+    if parser.kind != "end":
+        raise parser.unexpected("an operator")
+    return expression
+
+
+def walk(expression: Expression) -> Iterator[Expression]:
+    yield expression
+    children: tuple[Expression, ...] = ()
+    match expression:
+        case Member(child, _) | Prefix(_, child):
+            children = (child,)
+        case Select(rows, selector):
+            children = (rows, selector)
+        case Call(_, arguments, keywords):
+            children = (*arguments, *(value for _, value in keywords))
+        case Chain(first, rest):
+            children = (first, *(operand for _, operand in rest))
+    for child in children:
+        yield from walk(child)

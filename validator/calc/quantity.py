@@ -1,0 +1,144 @@
+"""An exact value with a dimension, and the interval that its written digits leave open."""
+
+from validator.calc.exact import MAX_BITS, ONE, ZERO, CalcError, Fraction, bounded, format_number
+from validator.calc.units import (
+    BANDWIDTH,
+    DATA,
+    NUMBER,
+    Dimension,
+    Unit,
+    describe,
+    exponents,
+    readable_unit,
+    without_tokens,
+)
+
+_MAX_DIMENSION_POWER = 16
+
+
+class Quantity:
+    """In base units. An exact quantity has `low is high`, which keeps its arithmetic short."""
+
+    __slots__ = ("dimension", "high", "low", "unit", "value")
+
+    def __init__(
+        self,
+        value: Fraction,
+        dimension: Dimension = NUMBER,
+        low: Fraction | None = None,
+        high: Fraction | None = None,
+        unit: Unit | None = None,
+    ) -> None:
+        self.value = value
+        self.dimension = dimension
+        self.low = value if low is None else low
+        self.high = value if high is None else high
+        self.unit = unit
+
+    @classmethod
+    def of(cls, value: int | Fraction, unit: Unit | None = None, margin: Fraction = ZERO) -> "Quantity":
+        """`value ± margin`, both in `unit`."""
+        number = value * (unit.scale if unit else ONE)
+        dimension = unit.dimension if unit else NUMBER
+        if not margin:
+            return cls(number, dimension, None, None, unit)
+        if unit:
+            margin *= unit.scale
+        return cls(number, dimension, number - margin, number + margin, unit)
+
+    def __repr__(self) -> str:
+        return f"Quantity({self.format()})"
+
+    def _shared_dimension(self, other: "Quantity", verb: str) -> Dimension:
+        if without_tokens(self.dimension) != without_tokens(other.dimension):
+            raise CalcError(f"cannot {verb} {describe(self.dimension)} and {describe(other.dimension)}")
+        return self.dimension or other.dimension
+
+    def __add__(self, other: "Quantity") -> "Quantity":
+        dimension = self._shared_dimension(other, "add")
+        value = bounded(self.value + other.value)
+        if self.low is self.high and other.low is other.high:
+            return Quantity(value, dimension)
+        return Quantity(value, dimension, bounded(self.low + other.low), bounded(self.high + other.high))
+
+    def __neg__(self) -> "Quantity":
+        return self.scaled(-ONE)
+
+    def __sub__(self, other: "Quantity") -> "Quantity":
+        self._shared_dimension(other, "subtract")
+        return self + -other
+
+    def __mul__(self, other: "Quantity") -> "Quantity":
+        dimension = self.dimension + other.dimension
+        if dimension == DATA + BANDWIDTH and (self._is_bus_width() or other._is_bus_width()):
+            dimension = BANDWIDTH  # a bus's bits are its pins, each of which moves bits
+        elif self.dimension and other.dimension:
+            _check_dimension(dimension)
+        value = bounded(self.value * other.value)
+        if self.low is self.high and other.low is other.high:
+            return Quantity(value, dimension)
+        if self.low >= 0 and other.low >= 0:
+            return Quantity(value, dimension, bounded(self.low * other.low), bounded(self.high * other.high))
+        corners = [bounded(a * b) for a in (self.low, self.high) for b in (other.low, other.high)]
+        return Quantity(value, dimension, min(corners), max(corners))
+
+    def _is_bus_width(self) -> bool:
+        return self.dimension == DATA and self.unit is not None and self.unit.scale == 1
+
+    def inverse(self) -> "Quantity":
+        if self.low <= 0 <= self.high:
+            raise CalcError("division by zero" if not self.value else "division by a value that may be zero")
+        if self.low is self.high:
+            return Quantity(1 / self.value, -self.dimension)
+        return Quantity(1 / self.value, -self.dimension, 1 / self.high, 1 / self.low)
+
+    def __truediv__(self, other: "Quantity") -> "Quantity":
+        return self * other.inverse()
+
+    def __pow__(self, other: "Quantity") -> "Quantity":
+        if other.dimension or other.value.denominator != 1:
+            raise CalcError("an exponent must be a whole, plain number")
+        power = other.value.numerator
+        size = max(
+            max(abs(n.numerator), n.denominator).bit_length() for n in (self.value, self.low, self.high)
+        )
+        if (size - 1) * abs(power) > MAX_BITS or abs(power) > MAX_BITS:
+            raise CalcError("the result is too large to work out exactly")
+        if any(abs(exponent * power) > _MAX_DIMENSION_POWER for exponent in exponents(self.dimension)):
+            raise CalcError("the unit is raised to too high a power")
+        base, power = (self.inverse(), -power) if power < 0 else (self, power)
+        value, dimension = bounded(base.value**power), base.dimension * power
+        if base.low is base.high:
+            return Quantity(value, dimension)
+        ends = [base.low**power, base.high**power, *([ZERO] if base.low < 0 < base.high and power else [])]
+        return Quantity(value, dimension, min(ends), max(ends))
+
+    def scaled(self, factor: int | Fraction, dimension: Dimension | None = None) -> "Quantity":
+        dimension = self.dimension if dimension is None else dimension
+        if self.low is self.high:
+            return Quantity(self.value * factor, dimension)
+        low, high = (self.low, self.high) if factor > 0 else (self.high, self.low)
+        return Quantity(self.value * factor, dimension, low * factor, high * factor)
+
+    def overlaps(self, other: "Quantity") -> bool:
+        return self.low <= other.high and other.low <= self.high
+
+    def is_comparable(self, dimension: Dimension) -> bool:
+        return self.dimension == dimension or without_tokens(self.dimension) == without_tokens(dimension)
+
+    def require(self, dimension: Dimension, name: str) -> "Quantity":
+        if not self.is_comparable(dimension):
+            raise CalcError(f"{name} must be {describe(dimension)}, not {describe(self.dimension)}")
+        return self
+
+    def format(self, unit: Unit | None = None, digits: int = 4) -> str:
+        unit = unit or self.unit or readable_unit(self.value, self.dimension)
+        number = format_number(self.value / unit.scale, digits)
+        if unit.symbol.startswith("$"):
+            return f"${number}{unit.symbol[1:]}"
+        return f"{number}{'' if unit.symbol in ('', '%') else ' '}{unit.symbol}"
+
+
+def _check_dimension(dimension: Dimension) -> None:
+    if max(map(abs, exponents(dimension))) > _MAX_DIMENSION_POWER:
+        raise CalcError("the unit is raised to too high a power")

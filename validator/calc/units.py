@@ -1,0 +1,196 @@
+"""Units and their dimensions. The base units are bit, second, FLOP, token, joule and dollar."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from validator.calc.exact import ONE, Fraction
+
+# A dimension is one integer with a signed byte for each base exponent, so that multiplying
+# quantities is adding dimensions. `Quantity` keeps exponents far below a byte's range.
+Dimension = int
+NUMBER = 0
+DATA, TIME, OPERATIONS, TOKENS, ENERGY, MONEY = _BASES = tuple(1 << 8 * place for place in range(6))
+FREQUENCY = -TIME
+BANDWIDTH = DATA - TIME
+THROUGHPUT = OPERATIONS - TIME
+TOKEN_RATE = TOKENS - TIME
+POWER = ENERGY - TIME
+INTENSITY = OPERATIONS - DATA
+
+_BASE_SYMBOLS = ("B", "s", "FLOP", "token", "J", "USD")
+_NAMES = {
+    NUMBER: "a plain number",
+    DATA: "data",
+    TIME: "time",
+    OPERATIONS: "operations",
+    TOKENS: "tokens",
+    ENERGY: "energy",
+    MONEY: "money",
+    FREQUENCY: "frequency",
+    BANDWIDTH: "bandwidth",
+    THROUGHPUT: "compute rate",
+    TOKEN_RATE: "token rate",
+    POWER: "power",
+    INTENSITY: "arithmetic intensity",
+}
+
+
+class Unit(NamedTuple):
+    """`scale` converts to base units. `binary` is the scale if GB was written for GiB."""
+
+    symbol: str
+    scale: Fraction
+    dimension: Dimension
+    binary: Fraction
+    in_bits: bool = False
+
+    def per(self, other: "Unit") -> "Unit":
+        return Unit(
+            f"{self.symbol}/{other.symbol}",
+            self.scale / other.scale,
+            self.dimension - other.dimension,
+            self.binary / other.binary,
+            self.in_bits,
+        )
+
+
+def _unit(symbol: str, scale: int | Fraction, dimension: Dimension) -> Unit:
+    return Unit(symbol, Fraction(scale), dimension, Fraction(scale))
+
+
+COUNT_SUFFIXES = {
+    "k": 10**3,
+    "K": 10**3,
+    "M": 10**6,
+    "B": 10**9,
+    "T": 10**12,
+    "thousand": 10**3,
+    "million": 10**6,
+    "billion": 10**9,
+    "trillion": 10**12,
+}
+_PREFIXES = (("", 0), ("k", 1), ("K", 1), ("M", 2), ("G", 3), ("T", 4), ("P", 5), ("E", 6))
+_SPELLED = ("", "kilo", "mega", "giga", "tera", "peta", "exa")
+_FIXED: tuple[tuple[str, int | Fraction, Dimension], ...] = (
+    ("s sec secs second seconds", 1, TIME),
+    ("ms msec millisecond milliseconds", Fraction(1, 10**3), TIME),
+    ("us µs μs usec microsecond microseconds", Fraction(1, 10**6), TIME),
+    ("ns nanosecond nanoseconds", Fraction(1, 10**9), TIME),
+    ("min mins minute minutes", 60, TIME),
+    ("h hr hrs hour hours", 3600, TIME),
+    ("day days", 86400, TIME),
+    ("week weeks", 7 * 86400, TIME),
+    ("month months mo", 730 * 3600, TIME),
+    ("year years yr", 8760 * 3600, TIME),
+    ("token tokens tok toks", 1, TOKENS),
+    ("Ktok", 10**3, TOKENS),
+    ("Mtok MTok", 10**6, TOKENS),
+    ("t/s tps TPS", 1, TOKEN_RATE),
+    ("mJ", Fraction(1, 1000), ENERGY),
+    ("mW", Fraction(1, 1000), POWER),
+    ("USD $ dollar dollars", 1, MONEY),
+    ("cent cents", Fraction(1, 100), MONEY),
+    ("% percent", Fraction(1, 100), NUMBER),
+    ("GbE", 10**9, BANDWIDTH),
+)
+
+
+def _data_units(prefix: str, power: int) -> Iterator[Unit]:
+    decimal, binary, spelled = Fraction(1000**power), Fraction(1024**power), _SPELLED[power]
+    for name in (prefix + "B", spelled + "byte", spelled + "bytes", prefix + "Byte", prefix + "Bytes"):
+        yield Unit(name, 8 * decimal, DATA, 8 * binary)
+    for name in (prefix + "bit", prefix + "bits", spelled + "bit", spelled + "bits", prefix + "b"):
+        yield Unit(name, decimal, DATA, decimal, True)
+    yield Unit(prefix + "Bps", 8 * decimal, BANDWIDTH, 8 * binary)
+    yield Unit(prefix + "bps", decimal, BANDWIDTH, decimal, True)
+    if power and prefix != "k":
+        yield Unit(prefix + "iB", 8 * binary, DATA, 8 * binary)
+        yield Unit(prefix + "ibit", binary, DATA, binary, True)
+
+
+def _all_units() -> Iterator[Unit]:
+    for names, scale, dimension in _FIXED:
+        yield from (
+            _unit(name, scale, dimension)._replace(in_bits=dimension == BANDWIDTH) for name in names.split()
+        )
+    for prefix, power in _PREFIXES:
+        yield from _data_units(prefix, power)
+        spelled = _SPELLED[power]
+        for names, factor, dimension in (
+            (f"{prefix}FLOP {prefix}flop {prefix}OP {spelled}flop", 1, OPERATIONS),
+            (f"{prefix}FLOPS {prefix}OPS {prefix}Flops", 1, THROUGHPUT),
+            # `FLOPs` is a plural, but vendors print `TFLOPs` for a rate.
+            (f"{prefix}FLOPs {prefix}OPs {spelled}flops", 1, THROUGHPUT if power > 3 else OPERATIONS),
+            (f"{prefix}Hz {prefix}T/s", 1, FREQUENCY),
+            (f"{prefix}W {spelled}watt {spelled}watts", 1, POWER),
+            (f"{prefix}J {spelled}joule {spelled}joules", 1, ENERGY),
+            (f"{prefix}Wh", 3600, ENERGY),
+        ):
+            yield from (_unit(name, factor * 1000**power, dimension) for name in names.split())
+
+
+UNITS = {unit.symbol: unit for unit in _all_units()}
+PLAIN = _unit("", ONE, NUMBER)
+PERCENT = UNITS["%"]
+
+
+@lru_cache(maxsize=4096)
+def find_unit(text: str) -> Unit | None:
+    """A unit such as `GB`, `GB/s`, `billion` or `USD/GB/h`."""
+    if text in UNITS:
+        return UNITS[text]
+    if len(text) > 1 and text in COUNT_SUFFIXES:
+        return _unit(text, COUNT_SUFFIXES[text], NUMBER)
+    head, _, tail = text.rpartition("/")
+    if tail not in UNITS or text.count("/") > 3:
+        return None
+    numerator = find_unit(head)
+    if numerator and numerator.dimension == THROUGHPUT and UNITS[tail].dimension not in (POWER, MONEY):
+        # `TFLOPs/s` and `FLOPS/byte` are counts of operations.
+        numerator = numerator._replace(dimension=OPERATIONS)
+    return numerator.per(UNITS[tail]) if numerator else None
+
+
+@lru_cache(maxsize=1024)
+def exponents(dimension: Dimension) -> tuple[int, ...]:
+    result = []
+    for _ in _BASES:
+        result.append((dimension + 128) % 256 - 128)
+        dimension = (dimension - result[-1]) >> 8
+    return tuple(result)
+
+
+@lru_cache(maxsize=1024)
+def without_tokens(dimension: Dimension) -> Dimension:
+    """Tokens are a count, which people leave unwritten: `B/token x 4096` is a number of bytes."""
+    return dimension - exponents(dimension)[3] * TOKENS
+
+
+def base_unit(dimension: Dimension) -> Unit:
+    """The unprefixed unit of a dimension, with data in bytes."""
+    if dimension == POWER:
+        return UNITS["W"]
+    powers = list(zip(_BASE_SYMBOLS, exponents(dimension), strict=True))
+    above = "·".join(symbol + (f"^{n}" if n > 1 else "") for symbol, n in powers if n > 0)
+    below = "".join(f"/{symbol}" + (f"^{-n}" if n < -1 else "") for symbol, n in powers if n < 0)
+    return _unit((above or ("1" if below else "")) + below, Fraction(8) ** powers[0][1], dimension)
+
+
+def describe(dimension: Dimension) -> str:
+    symbol = base_unit(dimension).symbol
+    name = _NAMES.get(dimension)
+    return f"{name} ({symbol})" if name and symbol else name or symbol
+
+
+def readable_unit(value: Fraction, dimension: Dimension) -> Unit:
+    """The unit in which a person would write this value."""
+    base = base_unit(dimension)
+    if dimension == TIME:
+        ladder = [UNITS[symbol] for symbol in ("ns", "us", "ms", "s")]
+        ladder += [UNITS["h"]] if abs(value) >= 7200 else []
+    else:
+        symbol = "Hz" if dimension == FREQUENCY else base.symbol
+        ladder = [unit for prefix in ("", *"kMGTPE") if (unit := find_unit(prefix + symbol)) and symbol]
+    ladder = [unit for unit in ladder if unit.dimension == dimension] or [base]
+    return next((unit for unit in reversed(ladder) if abs(value) >= unit.scale), ladder[0])

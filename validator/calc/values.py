@@ -1,0 +1,65 @@
+"""What an expression can evaluate to, and where it finds names."""
+
+from typing import Any
+
+from validator.calc.exact import CalcError, MissingInput
+from validator.calc.quantity import Quantity
+from validator.model import quote
+
+
+class Scope:
+    """Something with named fields: a record, or one of its rows. This one has none."""
+
+    def field(self, name: str) -> "Value":
+        """The field's value, or `Absent` if it is null or missing."""
+        return Absent(f"{quote(name)} is not a known field")
+
+    def record(self, reference: str) -> "Scope":
+        raise CalcError(f"there is no knowledge base in which to look up {quote(reference)}")
+
+
+class Absent:
+    """A null or missing field. It is false in a condition and an error in arithmetic."""
+
+    def __init__(self, reason: str) -> None:
+        self.reason = reason
+
+    def __bool__(self) -> bool:
+        return False
+
+    def explain(self) -> str:
+        return self.reason
+
+
+Value = Quantity | str | bool | Absent | Scope | list[Any]
+
+
+def is_true(value: Value) -> bool:
+    return bool(value.value if isinstance(value, Quantity) else value)
+
+
+def as_list(value: Value) -> list[Value]:
+    return value if isinstance(value, list) else [] if isinstance(value, Absent) else [value]
+
+
+def as_quantity(value: Value) -> Quantity:
+    if isinstance(value, Quantity):
+        return value
+    if isinstance(value, Absent):
+        raise MissingInput(value.explain())
+    if isinstance(value, list):
+        if len(value) == 1:
+            return as_quantity(value[0])
+        if not value:
+            raise MissingInput("no row matches")
+        raise CalcError(f"{len(value)} values match where one is needed; narrow them, or use max() or min()")
+    if isinstance(value, Scope):
+        raise CalcError("a record or a row is not a number; name one of its fields")
+    raise CalcError(f"{quote(str(value).lower() if isinstance(value, bool) else value)} is not a number")
+
+
+def as_quantities(value: Value) -> list[Quantity]:
+    """One number, or each of several alternatives."""
+    if isinstance(value, list) and value:
+        return [as_quantity(item) for item in value]
+    return [as_quantity(value)]
