@@ -1,0 +1,1 @@
+"""Reads numeric claims in prose: tokens, figures, sentences, forms, and then a verdict."""

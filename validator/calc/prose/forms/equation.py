@@ -1,0 +1,185 @@
+"""Written arithmetic: `7 x 128 = 896 GB/s`, chains of `=`, and running chains (`, x12 = 2,400`)."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+from validator.calc.exact import ONE, CalcError
+from validator.calc.prose.arithmetic import OPERATORS, SPOKEN_OPERATORS, Side, combine, ending_at, starting_at
+from validator.calc.prose.figures import Figure
+from validator.calc.prose.judge import judge
+from validator.calc.prose.sentences import Sentence
+from validator.calc.prose.statement import EQUATION, NO_CLAIM, Operation, Reading, Statement, Term, leaves
+from validator.calc.prose.terms import work_out
+from validator.calc.prose.unwritten import equation_readings, mixes_units
+from validator.calc.prose.words import CLAUSE_ENDS, SETTINGS, word_set
+from validator.calc.rounding import Written
+from validator.calc.units import base_unit
+from validator.model import HOLDS
+
+SIGNS = word_set("= ≈ ==")
+_VERBAL = word_set("is are gives give giving yields yielding makes making comes works -> totals for")
+_PARTICLES = word_set("to out us you")
+TRIGGERS = SIGNS | frozenset(OPERATORS) | word_set("multiplying dividing")
+_ENDS = CLAUSE_ENDS | SIGNS | word_set("-> < > <= >= != & { }")
+WORDED_REACH = 4.0
+
+
+def read(sentence: Sentence) -> Iterator[Statement]:
+    earlier: list[Term] = []  # the sides of the chain that the last result closed
+    result: Figure | None = None
+    resume = 0
+    for index, word in enumerate(sentence.words):
+        verbal = word in _VERBAL
+        if not (verbal or word in SIGNS) or index < resume:
+            continue
+        after = index + 1
+        while verbal and sentence.word(after) in _PARTICLES:
+            after += 1
+        if verbal and not any(figure.lead == after for figure in sentence.figures):
+            continue
+        lefts = _left_sides(sentence, index, continues=result is not None)
+        if not lefts or (verbal and isinstance(lefts[0].term, Figure) and not lefts[0].opens_with):
+            continue
+        right = starting_at(sentence, after, sentence.clause(index, _ENDS)[1])
+        if right is None or (verbal and not isinstance(right.term, Figure)):
+            continue
+        if lefts[0].opens_with:
+            if result is None or lefts[0].first - result.end > 9:
+                continue
+            lefts, earlier = [_continued(lefts[0], result)], []
+        chained = lefts[0].term is result or (bool(earlier) and lefts[0].first == _start(earlier[-1]))
+        earlier = earlier if chained else []
+        if statement := _link(sentence, lefts, right, earlier, verbal):
+            if isinstance(lefts[0].term, Operation):
+                sentence.operands.update(f.first for f in leaves(lefts[0].term) if f is not result)
+            yield statement
+            earlier = [*earlier, lefts[0].term, right.term][-6:]
+            result = right.term if isinstance(right.term, Figure) else None
+            resume = right.end
+
+
+def _left_sides(sentence: Sentence, sign: int, *, continues: bool) -> list[Side]:
+    before = sentence.word(sign - 1)
+    if (before in SETTINGS or "_" in before) and f"{sentence.raw[sign - 1]}=" in sentence.text:
+        return []  # a setting: TP=8
+    end = sign - (before == "which")
+    end -= sentence.word(end - 1) == "," and (before == "which" or sentence.words[sign].endswith("ing"))
+    start = sentence.clause(end, _ENDS)[0] if end > 0 else 0
+    while (
+        not continues
+        and start > 1
+        and sentence.word(start - 1) == ","
+        and sentence.word(start) in SPOKEN_OPERATORS
+    ):
+        start = sentence.clause(start - 1, _ENDS)[0]
+    return ending_at(sentence, start, end)
+
+
+def _start(term: Term) -> int:
+    return next(leaves(term)).first
+
+
+def _continued(side: Side, result: Figure) -> Side:
+    return side._replace(term=combine(result, side.opens_with), first=result.first, worded=True)
+
+
+def _link(
+    sentence: Sentence, lefts: list[Side], right: Side, earlier: list[Term], verbal: bool
+) -> Statement | None:
+    left = lefts[0]
+    doubt = left.doubt or right.doubt
+    if isinstance(right.term, Figure):
+        stated, terms = right.term, [side.term for side in lefts]
+        if isinstance(left.term, Figure):
+            if not _converts(left.term, stated, bool(earlier)):
+                return None
+            doubt = doubt or ("it may leave a factor unwritten" if left.term.noun else "")
+    elif isinstance(left.term, Figure) and not earlier:
+        stated, terms, verbal = left.term, [right.term], True
+        if stated.maybe_name or sentence.word(right.end) in SIGNS or _is_list(right.term):
+            return None
+    else:
+        return _between_expressions(sentence, left, right, doubt)
+    if mixes_units(terms[0], stated) or any(figure.in_range for figure in (stated, *leaves(terms[0]))):
+        return None
+    readings = chain(
+        chain.from_iterable(equation_readings(term, stated, sentence) for term in (*terms, *earlier[:-1])),
+        _with_neighbours(sentence, left, stated),
+    )
+    if _is_list(terms[0]) and stated.unit and len(list(leaves(terms[0]))) > 2 and left.worded:
+        doubt = doubt or "it may be a list"
+    reach = _reach(sentence, left, terms[0], stated, verbal)
+    if verbal and re.search(r"[0-9]x[0-9]", sentence.source(left.first, left.end)):
+        doubt = NO_CLAIM  # a shape
+    form = "conversion" if isinstance(terms[0], Figure) else "equation"
+    return Statement(EQUATION, form, stated, readings, left.first, right.end, doubt, reach)
+
+
+def _is_list(term: Term) -> bool:
+    return (
+        isinstance(term, Operation)
+        and term.operator == "/"
+        and (isinstance(term.left, Figure) or _is_list(term.left))
+    )
+
+
+def _converts(left: Figure, right: Figure, chained: bool) -> bool:
+    if left.unit is None or right.unit is None:
+        return chained and (right.unit is not None or right.suffix > 1)
+    if left.unit.symbol == right.unit.symbol or (left.per != right.per and left.per and right.per):
+        return False
+    return left.dimension == right.dimension or (chained and work_out(left).is_comparable(right.dimension))
+
+
+def _reach(sentence: Sentence, left: Side, term: Term, stated: Figure, verbal: bool) -> float | None:
+    """Bare arithmetic fails at any distance; the more words it has, the likelier a misreading."""
+    figures = list(leaves(term))
+    if verbal or any(figure.maybe_name for figure in figures[1:]):
+        return 2.5
+    if isinstance(term, Figure) or figures[0].maybe_name:
+        return WORDED_REACH
+    has_units = any(figure.unit for figure in figures)
+    if not left.worded and (has_units or not (stated.unit or stated.noun)):
+        return None
+    return 12.0 if len(figures) > 2 or (has_units and not _is_list(term)) else WORDED_REACH
+
+
+def _with_neighbours(sentence: Sentence, left: Side, stated: Figure) -> Iterator[Reading]:
+    """A figure just before the arithmetic, or just after it, may be part of it."""
+    start, end = sentence.clause(left.first, _ENDS)[0], sentence.clause(stated.first, _ENDS)[1]
+    for other in (*sentence.figures_in(start, left.first)[-2:], *sentence.figures_in(stated.end, end)[:2]):
+        for operator in "x+/" if other.first < left.first else "x":
+            term = Operation(left.term, operator, other)
+            note = f"if {sentence.source(other.first, other.end)} is part of it"
+            for reading in equation_readings(term, stated, sentence):
+                if reading.confirms:
+                    yield reading._replace(confirms=False, note=note)
+    if isinstance(left.term, Figure) and any(
+        "direction" in word or word == "duplex" for word in sentence.words
+    ):
+        yield from (
+            Reading(left.term, (2 * ONE) ** power, confirms=False, note="for two directions")
+            for power in (1, -1)
+        )
+
+
+def _between_expressions(sentence: Sentence, left: Side, right: Side, doubt: str) -> Statement | None:
+    """`61 x (512 + 64) = 61 x 576`. But in `2 x 4 = 8 x 2 = 16`, the 8 alone is the result."""
+    opening = next(leaves(right.term))
+    readings = list(equation_readings(left.term, opening, sentence))
+    running = Statement(EQUATION, "equation", opening, readings, left.first, opening.end)
+    if judge(running).verdict == HOLDS:
+        return running
+    try:
+        value = work_out(right.term)
+    except CalcError:
+        return None
+    if isinstance(left.term, Figure) or (_is_list(left.term) and _is_list(right.term)):
+        doubt = doubt or "it may be a list, or the next step of a calculation"
+    unit = base_unit(value.dimension) if value.dimension else None
+    size = abs(value.value) / (unit.scale if unit else ONE)
+    step = size * (value.high - value.low) / abs(value.value) if size else ONE
+    stated = Figure(Written(size, step or size / 10**9, True), right.first, right.end, unit)
+    readings = list(equation_readings(left.term, stated, sentence))
+    return Statement(EQUATION, "equation", stated, readings, left.first, right.end, doubt, WORDED_REACH)

@@ -1,0 +1,212 @@
+"""A physical relation in words: `900 W at 4,500 tok/s gives 0.2 J/token`.
+
+The units pick the relation. Each operand must be the sentence's only figure of its kind, so there
+is never a choice of operands to search through.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from validator.calc.exact import Fraction
+from validator.calc.prose.figures import Figure
+from validator.calc.prose.sentences import Sentence
+from validator.calc.prose.statement import NO_CLAIM, Operation, Reading, Statement, Term, comparison
+from validator.calc.prose.terms import work_out
+from validator.calc.prose.words import CONSEQUENCES, CONTRASTS, OBSERVED, word_set
+from validator.calc.rounding import read_number
+from validator.calc.units import (
+    BANDWIDTH,
+    DATA,
+    ENERGY,
+    FREQUENCY,
+    INTENSITY,
+    MONEY,
+    NUMBER,
+    OPERATIONS,
+    POWER,
+    THROUGHPUT,
+    TIME,
+    TOKEN_RATE,
+    TOKENS,
+    UNITS,
+    Dimension,
+)
+
+TRIGGERS: frozenset[str] = frozenset()
+
+# Kinds of figure that their dimension alone does not tell apart.
+_WIDTH, _PARAMETERS, _PRECISION = (1 << shift for shift in (60, 61, 62))
+_PRECISION_BITS = {"fp32": 32, "fp16": 16, "bf16": 16, "fp8": 8, "int8": 8}
+_NOMINAL_SIZE_SLACK = Fraction(1, 10)
+_CEILING = word_set(
+    "caps cap capped ceiling limits limit limited bound bounds roof roofline theoretical most best tops floor least exceed"
+)
+_TRANSFER = _CEILING | word_set("line wire link nic over across through takes")
+_RESULTS = (
+    CONSEQUENCES
+    | _CEILING
+    | word_set(
+        "gives give giving yields yield yielding is are works out comes corresponds equivalent translates or ( "
+        "spends spend burns burn takes take needs need costs cost puts makes uses consumes draws sees "
+        "ridge knee balance - — requires delivers totals amounts averages waits throughput after"
+    )
+)
+
+
+class Relation(NamedTuple):
+    """`result = product of above / product of below`; `cue` words are needed for it to fail."""
+
+    result: Dimension
+    above: tuple[Dimension, ...]
+    below: tuple[Dimension, ...] = ()
+    cue: frozenset[str] = frozenset()
+
+
+_RELATIONS = (
+    Relation(ENERGY - TOKENS, (POWER,), (TOKEN_RATE,)),
+    Relation(ENERGY - TOKENS, (ENERGY,), (TOKENS,)),
+    Relation(TOKENS - ENERGY, (TOKEN_RATE,), (POWER,)),
+    Relation(ENERGY, (POWER, TIME)),
+    Relation(ENERGY, (ENERGY - TOKENS, TOKENS)),
+    Relation(MONEY, (ENERGY, MONEY - ENERGY)),
+    Relation(MONEY, (POWER, TIME, MONEY - ENERGY)),
+    Relation(MONEY, (MONEY - TIME, TIME)),
+    Relation(MONEY, (MONEY - TOKENS, TOKENS)),
+    Relation(MONEY - TIME, (POWER, MONEY - ENERGY)),
+    Relation(MONEY - TOKENS, (MONEY - TIME,), (TOKEN_RATE,)),
+    Relation(MONEY - DATA, (MONEY,), (DATA,)),
+    Relation(MONEY - THROUGHPUT, (MONEY,), (THROUGHPUT,)),
+    Relation(THROUGHPUT - POWER, (THROUGHPUT,), (POWER,)),
+    Relation(
+        INTENSITY,
+        (THROUGHPUT,),
+        (BANDWIDTH,),
+        word_set("ridge knee balance roofline gives ratio against over"),
+    ),
+    Relation(OPERATIONS, (OPERATIONS - TOKENS, TOKENS)),
+    Relation(THROUGHPUT, (OPERATIONS - TOKENS, TOKEN_RATE)),
+    Relation(DATA, (DATA - TOKENS, TOKENS)),
+    Relation(DATA, (_PARAMETERS, _PRECISION), (), word_set("weights weight checkpoint parameters params")),
+    Relation(TIME, (MONEY,), (MONEY - TIME,), word_set("pays payback break-even breaks")),
+    Relation(BANDWIDTH, (_WIDTH, FREQUENCY)),
+    Relation(BANDWIDTH, (DATA,), (TIME,)),
+    Relation(BANDWIDTH, (DATA, TOKEN_RATE), (), word_set("weights weight reads reading streaming streams")),
+    Relation(TOKEN_RATE, (TOKENS,), (TIME,)),
+    Relation(TOKEN_RATE, (BANDWIDTH,), (DATA,), _CEILING),
+    Relation(TOKEN_RATE, (BANDWIDTH,), (DATA - TOKENS,), _CEILING),
+    Relation(TOKEN_RATE, (), (TIME - TOKENS,)),
+    Relation(TOKEN_RATE, (), (TIME,), word_set("inter-token itl tpot token per-token")),
+    Relation(TIME, (DATA,), (BANDWIDTH,), _TRANSFER),
+    Relation(TIME, (TOKENS,), (TOKEN_RATE,)),
+    Relation(TIME, (OPERATIONS,), (THROUGHPUT,), _CEILING | {"peak"}),
+    Relation(TIME - TOKENS, (), (TOKEN_RATE,)),
+    Relation(TIME - TOKENS, (DATA,), (BANDWIDTH,), _CEILING),
+)
+_BY_RESULT = {result: [r for r in _RELATIONS if r.result == result] for result, *_ in _RELATIONS}
+_OTHER_DATA = word_set(
+    "kv cache optimizer adam gradients activations active activated card gpu vram hbm memory fits fit"
+)
+_OTHER_SCOPE = word_set("aggregate batch concurrency concurrent streams users ttft first idle")
+
+
+def _kind(figure: Figure) -> Dimension:
+    if figure.unit is None:
+        return _PARAMETERS if figure.suffix >= 10**9 else NUMBER
+    if figure.dimension == DATA and figure.unit.scale <= 8 and figure.value <= 32:
+        return _PRECISION
+    return _WIDTH if figure.unit.symbol in ("bit", "bits") else figure.dimension
+
+
+def _named_precisions(sentence: Sentence, end: int) -> list[Figure]:
+    return [
+        Figure(read_number(str(_PRECISION_BITS[word])), index, index + 1, UNITS["bit"])
+        for index, word in enumerate(sentence.words[:end])
+        if word in _PRECISION_BITS
+    ]
+
+
+def _term(relation: Relation, by_kind: dict[Dimension, list[Figure]]) -> Term | None:
+    if any(len(by_kind.get(kind, ())) != 1 for kind in (*relation.above, *relation.below)):
+        return None
+    term: Term = by_kind[relation.above[0]][0] if relation.above else 1
+    for operator, kinds in (("x", relation.above[1:]), ("/", relation.below)):
+        for kind in kinds:
+            term = Operation(term, operator, by_kind[kind][0])
+    return term
+
+
+def _bus_term(stated: Figure, by_kind: dict[Dimension, list[Figure]]) -> Term | None:
+    """Bus width, pin rate and bandwidth, where the pin rate is in bits and the bandwidth in bytes."""
+    if (
+        stated.dimension != BANDWIDTH
+        or len(by_kind.get(_WIDTH, ())) != 1
+        or len(by_kind.get(BANDWIDTH, ())) != 1
+    ):
+        return None
+    width, other = by_kind[_WIDTH][0], by_kind[BANDWIDTH][0]
+    if not (stated.unit and other.unit) or stated.unit.in_bits == other.unit.in_bits:
+        return None
+    return Operation(other, "/", int(width.value)) if stated.unit.in_bits else Operation(other, "x", width)
+
+
+def _doubt(sentence: Sentence, stated: Figure, previous: Figure, relation: Relation | None) -> str:
+    cue = relation.cue if relation else frozenset()
+    introduced = sentence.has(_RESULTS | cue, max(previous.end, stated.lead - 9), stated.first)
+    if not introduced and not (cue and sentence.has(_CEILING | {"line", "wire"}, stated.end, stated.end + 4)):
+        return NO_CLAIM
+    if sentence.has(CONTRASTS - {"while", "only", "even"}, previous.end, stated.first):
+        return "it is set against the other figures"
+    if relation and relation.cue:
+        if relation.cue.isdisjoint(sentence.vocabulary) or sentence.has(
+            OBSERVED, previous.end, stated.end + 3
+        ):
+            return "it may be a measurement rather than the limit"
+        if any(figure.is_percent for figure in sentence.figures):
+            return "an efficiency may apply"
+    if stated.dimension in (TOKEN_RATE, TIME - TOKENS) and not _OTHER_SCOPE.isdisjoint(sentence.vocabulary):
+        return "" if relation and relation.cue is _CEILING else "the figures may be of different scopes"
+    return ""
+
+
+def read(sentence: Sentence) -> Iterator[Statement]:
+    figures = [figure for figure in sentence.free_figures() if _kind(figure) != NUMBER]
+    for position, stated in enumerate(figures):
+        if not position or stated.dimension not in _BY_RESULT or stated.first in sentence.results:
+            continue
+        later = [f for f in figures[position + 1 : position + 2] if sentence.word(f.lead - 1) in ("at", "@")]
+        by_kind: dict[Dimension, list[Figure]] = {}
+        for figure in (*figures[:position], *later):
+            by_kind.setdefault(_kind(figure), []).append(figure)
+        if _PARAMETERS in by_kind and _PRECISION not in by_kind:
+            by_kind[_PRECISION] = _named_precisions(sentence, stated.first)
+        found: list[tuple[Term, Relation | None]] = (
+            [(term, None)] if (term := _bus_term(stated, by_kind)) else []
+        )
+        if stated.dimension not in by_kind:
+            found += [(term, r) for r in _BY_RESULT[stated.dimension] if (term := _term(r, by_kind))]
+        if not found:
+            continue
+        readings = [Reading(term) for term, _ in found]
+        for other in (
+            f for f in sentence.free_figures() if _kind(f) == NUMBER and f.value and not f.maybe_name
+        ):
+            note = f"with {sentence.raw[other.first]} as a factor"
+            readings += [
+                Reading(Operation(found[0][0], sign, other), confirms=False, note=note) for sign in "x/"
+            ]
+        doubt = _doubt(sentence, stated, figures[position - 1], found[0][1])
+        relation, slack = found[0][1], None
+        if relation and _PARAMETERS in relation.above:
+            # A model's name rounds its size, and a quantized one carries scales as well.
+            slack = _NOMINAL_SIZE_SLACK
+            if (
+                by_kind[_PRECISION][0].value < 8
+                and stated.value > work_out(found[0][0]).value
+                and "scales" not in sentence.vocabulary
+            ):
+                doubt = doubt or "scales and unquantized layers may add to it"
+            if sentence.has(_OTHER_DATA, 0, stated.end + 3):
+                doubt = NO_CLAIM
+        if relation and relation.cue and sentence.word(stated.lead) == "at":
+            stated.hedge = ""  # `at most` names the limit itself
+        yield comparison("formula", stated, readings, doubt, 2.6, measured=True, slack=slack)

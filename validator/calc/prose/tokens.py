@@ -1,0 +1,92 @@
+"""The one tokenizer. Spacing decides what a character means, so it is settled here and nowhere else."""
+
+import re
+
+# Replacements keep the length, so that offsets hold for the original text.
+_LOOK_ALIKES = str.maketrans(
+    {
+        **dict.fromkeys("\u00a0\u2002\u2003\u2007\u2008\u2009\u200a\u202f\u200b", " "),
+        **dict.fromkeys("−‐‑‒–", "-"),
+        **dict.fromkeys("µμ", "u"),
+        **dict.fromkeys("×✕⨯", "x"),
+        **dict.fromkeys("∗⋅", "*"),
+        **dict.fromkeys("‘’", "'"),
+        **dict.fromkeys("“”", '"'),
+        **dict.fromkeys("≃≅", "≈"),
+        "∼": "~",
+        "＝": "=",
+        "⇒": "→",
+        "∕": "/",
+        "％": "%",
+    }
+)
+_THIN_GROUP = re.compile("(?<=[0-9])[\u2009\u202f](?=[0-9]{3}(?![0-9]))")
+_TIGHT_TIMES = re.compile(r"(?<=[^\W\d]|[)%])×(?=[\w(])|(?<=\d)×(?=[^\W\d])")
+
+SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
+DIGITS = r"(?:[1-9][0-9]{0,2}(?:,[0-9]{3})++(?![0-9])|[0-9]++(?:_[0-9]{3})*+)(?:\.[0-9]++)?|\.[0-9]++"
+POWER_OF_TEN = rf"[eE][-+]?[0-9]{{1,3}}(?![0-9A-Za-z])|\ ?x\ ?10(?:\^-?[0-9]{{1,3}}|[{SUPERSCRIPTS}]{{1,4}})"
+_LETTER = rf"[^\W\d{SUPERSCRIPTS}]"
+_WORD_REST = rf"[^\W{SUPERSCRIPTS}]*+(?:(?:[-.]\w|[/+'&]{_LETTER})[^\W{SUPERSCRIPTS}]*+)*+"
+
+_TOKEN = re.compile(
+    rf"""
+      [A-Za-wyz]++(?=[ ,])                              # most words, quickly
+    | (?:vs|i\.e|e\.g|approx)\.                          # abbreviations
+    | https?://\S++ | \[\[[^\[\]]*+\]\]                 # links
+    | (?<=[0-9)])x(?=[0-9(])                            # the x of 2x4
+    | {_LETTER}{_WORD_REST}                             # words, units and labels: GB/s, FP8, K+V
+    | (?=[0-9\#])(?:                                    # labels that start like numbers
+          0x[0-9A-Fa-f]++ | \#[0-9]++ | [0-9]++x[0-9.]++B\b
+        | [0-9]{{4}}-[01][0-9](?:-[0-3][0-9])?(?![0-9])
+        | [0-9]++(?:\.[0-9]++){{2}}[\w.+]*+ | [0-9]++(?::[0-9]++)++
+        | [0-9]++(?:,[0-9]{{3}})*+,(?:[0-9]{{1,2}}|[0-9]{{4,}})(?![0-9])
+      )
+    | (?:(?<![\w)%.])[-+](?=[$0-9]))? \$? (?:{DIGITS}) (?:{POWER_OF_TEN})?
+        (?: % | (?!x[0-9(])[-/]?{_LETTER}{_WORD_REST} )?  # a number, with what is attached to it
+    | [{SUPERSCRIPTS}]++
+    | -+> | => | [=!<>~]= | =~ | \+/- | -{{2,}}
+    | (?<=[0-9)])\*\*(?=[0-9]) | (?<=\ )\*\*(?=\ [0-9])
+    | (?<=\s)\*(?=\s) | (?<=[\w)%])\*(?=[\w($])         # any other * is emphasis or a footnote
+    | [^\s`'"*]
+    """,
+    re.VERBOSE,
+)
+
+TIMES, ARROW, DASH = "x", "->", "—"
+_SPELLINGS = {
+    **dict.fromkeys(("*", "·"), TIMES),
+    **dict.fromkeys(("→", "=>", "-->"), ARROW),
+    **dict.fromkeys(("--", "---"), DASH),
+    **dict.fromkeys(("~=", "=~"), "≈"),
+    "**": "^",
+    "[": "(",
+    "]": ")",
+    "versus": "vs",
+    "equals": "=",
+    "ie": "i.e",
+    "i.e.": "i.e",
+    "vs.": "vs",
+    "approx.": "approx",
+    "≥": ">=",
+    "≤": "<=",
+}
+
+
+def normalise(text: str) -> str:
+    if text.isascii():
+        return text
+    return _TIGHT_TIMES.sub("*", _THIN_GROUP.sub(",", text)).translate(_LOOK_ALIKES)
+
+
+def tokenize(text: str) -> tuple[list[str], list[str]]:
+    """The tokens as written, and in the lower-case spelling that the forms match on."""
+    raw = _TOKEN.findall(text)
+    lowered = "\n".join(raw).lower().split("\n")
+    if len(lowered) != len(raw):
+        lowered = [token.lower() for token in raw]
+    return raw, list(map(_SPELLINGS.get, lowered, lowered))
+
+
+def token_spans(text: str) -> list[tuple[int, int]]:
+    return [match.span() for match in _TOKEN.finditer(text)]

@@ -1,0 +1,210 @@
+"""The readings of written arithmetic, allowing for what its writer converts or leaves unwritten."""
+
+import math
+from collections.abc import Iterator
+from itertools import combinations
+
+from validator.calc.exact import ONE, CalcError, Fraction
+from validator.calc.prose.figures import Figure
+from validator.calc.prose.sentences import Sentence
+from validator.calc.prose.statement import UNWRITTEN, Operation, Reading, Term, leaves
+from validator.calc.prose.terms import DIGITS_ONLY, work_out
+from validator.calc.prose.words import word_set
+from validator.calc.quantity import Quantity
+from validator.calc.units import (
+    DATA,
+    FREQUENCY,
+    PERCENT,
+    THROUGHPUT,
+    TIME,
+    UNITS,
+    exponents,
+    without_tokens,
+)
+
+_CONVERSIONS = {8, 24, 60, 100, 3600, *(base**power for base in (1000, 1024) for power in range(1, 6))}
+_CHANGE_WORDS = word_set("more less higher lower faster slower increase decrease gain drop saving reduction")
+_CHANNEL_WORDS = word_set("channel channels dimm dimms")
+_TIME_FACTORS = (60, 3600, 24, 720, 730, 8760)
+
+
+def _log(number: Fraction) -> float:
+    return math.log(abs(number.numerator)) - math.log(number.denominator)
+
+
+def _thousands(ratio: Fraction) -> float:
+    return _log(ratio) / math.log(1000)
+
+
+def _is_prefix_step(ratio: Fraction) -> bool:
+    return abs(_thousands(ratio) - round(_thousands(ratio))) < 0.015
+
+
+def _constants(term: Term, power: int = 1) -> Iterator[Fraction]:
+    """The factors of a product that look like unit conversions, each as it acts on the result."""
+    if isinstance(term, Operation) and term.operator in "x/":
+        yield from _constants(term.left, power)
+        yield from _constants(term.right, -power if term.operator == "/" else power)
+    elif all(figure.unit is None for figure in leaves(term)):
+        value = work_out(term).value
+        if value.denominator == 1 and value.numerator in _CONVERSIONS:
+            yield value**power
+
+
+def _written_conversions(term: Term, stated: Figure, with_units: Quantity) -> Iterator[Reading]:
+    """Readings in which `/ 8` or `/ 1e9` does the conversion that the units would do again."""
+    digits = work_out(term, DIGITS_ONLY).value * (stated.unit.scale if stated.unit else ONE)
+    if not digits or not with_units.value:
+        return
+    implied = abs(with_units.value / digits)
+    constants = list(_constants(term))[-5:]
+    for size in range(1, len(constants) + 1):
+        for chosen in combinations(constants, size):
+            written = math.prod(chosen, start=ONE)
+            rest = implied / written
+            if written == 1 or not _is_prefix_step(rest):
+                continue
+            if abs(_thousands(rest)) < 0.5:
+                yield Reading(term, digits_only=True)
+            if abs(_thousands(rest)) < abs(_thousands(implied)) or not _is_prefix_step(implied):
+                yield Reading(term, 1 / written)
+
+
+def _hidden_factors(stated: Figure, figures: list[Figure], sentence: Sentence) -> Iterator[Fraction]:
+    data, time = exponents(stated.dimension)[:2]
+    dimensions = [figure.dimension for figure in figures]
+    if data or any(exponents(dimension)[0] for dimension in dimensions):
+        yield Fraction(1, 8)
+        in_bytes = stated.unit is not None and data > 0 and not stated.unit.in_bits
+        if not in_bytes or FREQUENCY in dimensions or not _CHANNEL_WORDS.isdisjoint(sentence.vocabulary):
+            yield Fraction(8)
+    if FREQUENCY in dimensions:
+        yield from (Fraction(2) ** n for n in ((1, 2, 4) if stated.dimension == THROUGHPUT else (-2, 1, 4)))
+    if (
+        exponents(stated.dimension)[5]
+        or stated.dimension == TIME
+        or (time and any(dimensions))
+        or stated.unit in (UNITS["kWh"], UNITS["Wh"])
+    ):
+        yield from (
+            Fraction(factor) ** power
+            for factor in _TIME_FACTORS[: 6 if exponents(stated.dimension)[5] else 2]
+            for power in (1, -1)
+        )
+
+
+def _by_digits(term: Term, stated: Figure, figures: list[Figure], sentence: Sentence) -> Iterator[Reading]:
+    yield Reading(term, digits_only=True)
+    value, target = work_out(term, DIGITS_ONLY).value, stated.written.value
+    if not value or not target:
+        return
+    has_units = any(figure.unit or figure.suffix > 1 for figure in figures)
+    for factor in (ONE, *_hidden_factors(stated, figures, sentence)):
+        steps = round(_thousands(target / (value * factor)))
+        if abs(steps) > 5 or (factor is ONE and not steps and not stated.unit):
+            continue
+        if steps and max(factor, 1 / factor) in _TIME_FACTORS and not exponents(stated.dimension)[3]:
+            continue
+        is_natural = factor is ONE and (
+            has_units or (steps <= 0 and (stated.unit is not None or stated.suffix > 1))
+        )
+        scales = {Fraction(1000) ** steps}
+        if stated.unit and exponents(stated.dimension)[0]:
+            prefix = max(round(_thousands(stated.unit.binary / 8)), 0) if stated.dimension == DATA else 0
+            scales |= {Fraction(1024) ** steps}
+            if "i" in stated.unit.symbol[:2]:
+                scales |= {Fraction(1000) ** (steps + prefix) / 1024**prefix}
+        for scale in sorted(scales):
+            note = "" if is_natural else f"{UNWRITTEN} {_describe(factor * scale)}"
+            yield Reading(term, factor * scale, True, is_natural, note)
+
+
+def _describe(factor: Fraction) -> str:
+    return f"{float(factor):,.6g}" if factor >= 1 else f"1/{float(1 / factor):,.10g}"
+
+
+def _with_bytes_for_billions(term: Term) -> Term:
+    """`2B` is two billion, or two bytes."""
+    if isinstance(term, Operation):
+        return Operation(
+            _with_bytes_for_billions(term.left), term.operator, _with_bytes_for_billions(term.right)
+        )
+    if (
+        isinstance(term, Figure)
+        and term.suffix == 10**9
+        and term.unit is None
+        and term.written.value <= 8 * 10**9
+    ):
+        written = term.written._replace(value=term.written.value / 10**9, step=term.written.step / 10**9)
+        return Figure(written, term.first, term.end, UNITS["B"])
+    return term
+
+
+def mixes_units(term: Term, stated: Figure) -> bool:
+    """Whether the units show that this is no calculation, as in `2 x 24 GB = 30 tok/s`."""
+    if isinstance(term, Operation) and term.operator in "+-":
+        dimensions = [{f.unit.dimension for f in leaves(side) if f.unit} for side in (term.left, term.right)]
+        percents = [all(f.unit is PERCENT for f in leaves(side)) for side in (term.left, term.right)]
+        if percents[0] != percents[1] and not _is_one(term.left):
+            return True
+        if all(dimensions) and not {without_tokens(d) for d in dimensions[0]} & {
+            without_tokens(d) for d in dimensions[1]
+        }:
+            return True
+    try:
+        computed = work_out(term).dimension
+    except CalcError:
+        return False
+    if not computed or not stated.dimension:
+        return False
+    return sum(map(abs, exponents(without_tokens(stated.dimension - computed)))) > 1
+
+
+def _is_one(term: Term) -> bool:
+    return isinstance(term, Figure) and term.written.value == 1
+
+
+def equation_readings(term: Term, stated: Figure, sentence: Sentence) -> Iterator[Reading]:
+    """Lazy, since the first reading nearly always holds."""
+    try:
+        yield from _readings(term, stated, sentence)
+    except CalcError:
+        return
+
+
+def _readings(term: Term, stated: Figure, sentence: Sentence) -> Iterator[Reading]:
+    figures = list(leaves(term))
+    if stated.is_percent:
+        yield Reading(term)
+        if any(figure.written.value == 100 for figure in figures):
+            yield Reading(term, digits_only=True)
+        yield Reading(term, Fraction(100), digits_only=True)
+        if stated.sign or sentence.has(_CHANGE_WORDS, stated.end, stated.end + 2):
+            yield Reading(Operation(term, "-", 1))
+        return
+    if not any(figure.dimension for figure in figures):
+        yield from _by_digits(term, stated, figures, sentence)
+        return
+    yield Reading(term)
+    try:
+        with_units = work_out(term)
+    except CalcError:
+        with_units = None
+    has_bare_operand = any(figure.unit is None for figure in figures)
+    if with_units is None or not with_units.is_comparable(stated.dimension) or not stated.dimension:
+        if with_units is None or with_units.dimension or has_bare_operand or stated.dimension:
+            yield from _by_digits(term, stated, figures, sentence)
+        return
+    yield from _written_conversions(term, stated, with_units)
+    if any(figure.suffix == 10**9 for figure in figures):
+        yield Reading(
+            _with_bytes_for_billions(term), digits_only=stated.dimension == DATA and stated.unit is UNITS["B"]
+        )
+    if has_bare_operand and any(f.dimension == DATA and f.unit and f.unit.scale <= 8 for f in figures):
+        for factor in (10**6, 10**9):
+            yield Reading(term, Fraction(factor), False, False, "if a count is in millions or billions")
+    if any(figure.unit and figure.unit.symbol.endswith("Hz") for figure in figures):
+        for reading in (Reading(term), *_written_conversions(term, stated, with_units)):
+            for factor in (2, 4, 8, 16):
+                note = f"with {factor} transfers a clock"
+                yield reading._replace(factor=reading.factor * factor, confirms=False, note=note)
