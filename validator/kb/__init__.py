@@ -1,0 +1,1 @@
+"""The knowledge base: record types, schemas, names and the reference graph."""

@@ -1,0 +1,88 @@
+"""The configuration, as the rest of kbcheck sees it. docs/configuration.md describes each key."""
+
+from typing import Any, NamedTuple
+
+ANY_TYPE = "*"
+
+
+class RefField(NamedTuple):
+    """A field of ids. A field of codenames is one too, with `ids_in` naming its sibling."""
+
+    name: str
+    targets: tuple[str, ...]
+    acyclic: bool = False
+    codenames_in: str = ""
+    ids_in: str = ""
+    is_users: bool = False
+
+
+class Derived(NamedTuple):
+    """A check of one field against an expression over others."""
+
+    name: str
+    field: str
+    expectations: tuple[tuple[str, str], ...]  # each a relation and an expression
+    value: str = ""
+    each: str = ""
+    when: str = ""
+    unchecked_when: tuple[tuple[str, str], ...] = ()
+    tolerance: str = ""
+    after: str = ""
+    help: str = ""
+
+    @property
+    def reads_other_records(self) -> bool:
+        text = " ".join(
+            (self.value, self.when, *(text for _, text in self.expectations + self.unchecked_when))
+        )
+        return "[[" in text or "records(" in text
+
+
+class RecordType(NamedTuple):
+    name: str
+    label: str
+    files: tuple[str, ...]
+    schema: str
+    id_field: str
+    type_field: str
+    id_matches_file: bool
+    name_fields: tuple[str, ...]
+    brand_field: str
+    codename_fields: tuple[str, ...]
+    claims_field: str
+    refs: dict[str, RefField]
+    units: dict[str, str]
+    defaults: dict[str, Any]
+    derived: tuple[Derived, ...]
+    facts: dict[str, tuple[str, ...]]
+    new_fields: dict[str, str]
+    is_users: bool
+
+    def key(self, record_id: str) -> str:
+        """How findings and the baseline name a record."""
+        return f"{self.label}/{record_id}"
+
+
+class Names(NamedTuple):
+    brands: frozenset[str]
+    generic_words: frozenset[str]
+    codename_shapes: tuple[str, ...]
+
+
+class Override(NamedTuple):
+    files: tuple[str, ...]
+    severity: dict[str, str]
+
+
+class Config(NamedTuple):
+    types: dict[str, RecordType]
+    data_folders: tuple[str, ...]
+    documents: tuple[str, ...]
+    exclude: tuple[str, ...]
+    schema_folder: str
+    ids_unique_across_types: bool
+    uses_packaged_schemas: bool
+    names: Names
+    severity: dict[str, str]
+    overrides: tuple[Override, ...]
+    identity: str  # differs whenever any setting does

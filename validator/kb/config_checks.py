@@ -1,0 +1,43 @@
+"""Checks the expressions, units and patterns of a configuration before any record meets them."""
+
+from collections.abc import Iterable
+
+from validator.calc.evaluate import SPECIAL_FORMS, bind
+from validator.calc.exact import CalcError
+from validator.calc.parser import Call, Number, parse, walk
+from validator.calc.units import UNITS, find_unit
+from validator.kb.config import RecordType
+from validator.kb.tables import ConfigError
+from validator.model import did_you_mean, quote
+
+
+def check_expressions(types: dict[str, RecordType], codename_shapes: Iterable[str]) -> None:
+    for shape in codename_shapes:
+        if not shape or shape.count("#") > 3 or shape.count("?") > 3:
+            raise ConfigError(("names", "codename-shapes"), f"{quote(shape)} needs text, and few wildcards")
+    for name, record_type in types.items():
+        for field, symbol in record_type.units.items():
+            if not find_unit(symbol):
+                key = ("types", name, "units", field)
+                raise ConfigError(key, f"{quote(symbol)} is not a unit", did_you_mean(symbol, UNITS))
+        for check in record_type.derived:
+            texts = {relation.replace(" ", "-"): text for relation, text in check.expectations}
+            texts |= {"value": check.value, "when": check.when}
+            for key_name, text in (*texts.items(), *check.unchecked_when, ("tolerance", check.tolerance)):
+                try:
+                    _check(text, is_tolerance=key_name == "tolerance")
+                except CalcError as error:
+                    raise ConfigError(
+                        ("types", name, "derived", check.name, key_name), error.message
+                    ) from None
+
+
+def _check(text: str, *, is_tolerance: bool) -> None:
+    if not text:
+        return
+    expression = parse(text)
+    if is_tolerance and not isinstance(expression, Number):
+        raise CalcError("must be a figure such as `2%`")
+    for node in walk(expression):
+        if isinstance(node, Call) and node.function not in SPECIAL_FORMS:
+            bind(node.function, len(node.arguments), tuple(name for name, _ in node.keywords))

@@ -1,0 +1,163 @@
+"""Turns the preset and the user's tables into a `Config`, or says which key is wrong."""
+
+import re
+from collections.abc import Collection
+from typing import Any
+
+from validator.kb.config import ANY_TYPE, Config, Derived, Names, Override, RecordType, RefField
+from validator.kb.tables import ConfigError, Table, merge, require_choice
+from validator.model import ERROR, OFF, WARNING, quote
+
+TOP_KEYS = "preset types every-type data documents exclude schemas packaged-schemas unique-ids names severity overrides"
+_TYPE_KEYS = (
+    "files label schema id-field type-field id-matches-file name-fields brand-field codename-fields "
+    "claims-field refs units defaults derived facts new"
+)
+_REF_KEYS = "to acyclic codenames-in"
+_RELATIONS = {"equals": "equals", "at-most": "at most", "at-least": "at least"}
+_DERIVED_KEYS = "field value each when unchecked-when tolerance after help equals at-most at-least"
+
+
+def read_config(preset: dict[str, Any], user: dict[str, Any], rule_names: Collection[str]) -> Config:
+    top = Table(merge(preset, user), (), TOP_KEYS)
+    shared = top.table("every-type", _TYPE_KEYS).values
+    users = Table(user, ()).table("types").values
+    # The user's own types come first, and so win a file that two globs match.
+    declared = {
+        name: table for name, table in (users | top.table("types").values).items() if table is not False
+    }
+    types = {}
+    for name, values in declared.items():
+        own = Table(values, ("types", name), _TYPE_KEYS)
+        if not re.fullmatch(r"[\w.-]+", name):
+            raise ConfigError(own.key, "is not a valid type name", "use letters, digits, `_` and `-`")
+        mine = merge(user.get("every-type", {}), users.get(name, {}))
+        types[name] = _read_type(Table(merge(shared, values), own.key), mine, declared)
+    labels = [record_type.label for record_type in types.values()]
+    for name, record_type in types.items():
+        if labels.count(record_type.label) > 1:
+            raise ConfigError(
+                ("types", name, "label"), f"{quote(record_type.label)} is the label of two types"
+            )
+    if "names" in user or any(key in str(user) for key in ("derived", "units", "facts")):
+        from validator.kb.config_checks import check_expressions
+
+        check_expressions(types, top.table("names").strings("codename-shapes"))
+    names = top.table("names", "brands generic-words codename-shapes")
+    uniqueness = require_choice(("unique-ids",), top.get("unique-ids", "type"), ("type", "global"), "a scope")
+    return Config(
+        types=types,
+        data_folders=top.paths("data"),
+        documents=top.paths("documents", ("docs/**/*.{md,markdown,txt}",)),
+        exclude=top.paths("exclude"),
+        schema_folder=top.path("schemas", "schemas"),
+        ids_unique_across_types=uniqueness == "global",
+        uses_packaged_schemas=top.get("packaged-schemas", False),
+        names=Names(
+            frozenset(names.strings("brands")),
+            frozenset(names.strings("generic-words")),
+            names.strings("codename-shapes"),
+        ),
+        severity=_read_severity(top.table("severity"), rule_names),
+        overrides=tuple(_read_override(item, rule_names) for item in top.get("overrides", list[Any]())),
+        identity=repr(
+            {key: value for key, value in top.values.items() if key not in ("severity", "overrides")}
+        ),
+    )
+
+
+def _read_type(table: Table, mine: dict[str, Any], type_names: Collection[str]) -> RecordType:
+    name = table.key[-1]
+    if not table.paths("files"):
+        raise ConfigError(table.key, "has no `files`", f'add, for instance, files = "{name}s/*.yaml"')
+    units, facts = table.table("units"), table.table("facts")
+    flat_units = Table(units.dotted(), units.key)
+    derived = table.table("derived")
+    return RecordType(
+        name=name,
+        label=table.get("label", name),
+        files=table.paths("files"),
+        schema=table.path("schema"),
+        id_field=table.get("id-field", ""),
+        type_field=table.get("type-field", ""),
+        id_matches_file=table.get("id-matches-file", False),
+        name_fields=table.strings("name-fields"),
+        brand_field=table.get("brand-field", ""),
+        codename_fields=table.strings("codename-fields"),
+        claims_field=table.get("claims-field", "claims"),
+        refs=_read_refs(table.table("refs"), Table(mine, table.key).table("refs"), type_names),
+        units={field: flat_units.get(field, "") for field in flat_units.values},
+        defaults=table.table("defaults").dotted(),
+        derived=tuple(
+            _read_derived(derived, check) for check, value in derived.values.items() if value is not False
+        ),
+        facts={field: facts.strings(field) for field in facts.values},
+        new_fields={field: table.table("new").get(field, "") for field in table.table("new").values},
+        is_users="files" in mine,
+    )
+
+
+def _read_refs(table: Table, mine: Table, type_names: Collection[str]) -> dict[str, RefField]:
+    leaf_keys = frozenset(_REF_KEYS.split())
+    users = mine.dotted(leaf_keys)
+    refs = {}
+    for field, value in table.dotted(leaf_keys).items():
+        if value is False:
+            continue
+        options = Table(value if isinstance(value, dict) else {"to": value}, (*table.key, field), _REF_KEYS)
+        targets = options.strings("to")
+        if not targets:
+            raise ConfigError(
+                options.key, "names no target type", f'write {field} = "<type>", or "*" for any'
+            )
+        for target in targets:
+            require_choice(options.key, target, [*type_names, ANY_TYPE], "a record type")
+        targets = tuple(type_names) if ANY_TYPE in targets else targets
+        sibling = options.get("codenames-in", "")
+        refs[field] = RefField(field, targets, options.get("acyclic", False), sibling, "", field in users)
+        if sibling:
+            parent, dot, last = field.rpartition(".")
+            refs[parent + dot + sibling] = RefField(parent + dot + sibling, targets, ids_in=last)
+    return refs
+
+
+def _read_derived(checks: Table, name: str) -> Derived:
+    table = checks.table(name, _DERIVED_KEYS)
+    relations = [key for key in _RELATIONS if key in table.values]
+    if not relations or not table.get("field", ""):
+        raise ConfigError(table.key, "needs `field`, and one of `equals`, `at-most` and `at-least`")
+    if table.get("after", ""):
+        earlier = list(checks.values)[: list(checks.values).index(name)]
+        require_choice((*table.key, "after"), table.get("after", ""), earlier, "an earlier check")
+    exceptions = table.table("unchecked-when")
+    return Derived(
+        name=name,
+        field=table.get("field", ""),
+        expectations=tuple((_RELATIONS[key], table.get(key, "")) for key in relations),
+        value=table.get("value", ""),
+        each=table.get("each", ""),
+        when=table.get("when", ""),
+        unchecked_when=tuple((reason, exceptions.get(reason, "")) for reason in exceptions.values),
+        tolerance=table.get("tolerance", ""),
+        after=table.get("after", ""),
+        help=table.get("help", ""),
+    )
+
+
+def _read_severity(table: Table, rule_names: Collection[str]) -> dict[str, str]:
+    """A rule's own entry wins over its family's."""
+    families = {name.partition("-")[0] for name in rule_names}
+    severity: dict[str, str] = {}
+    for selector in sorted(table.values, key=len):
+        key = (*table.key, selector)
+        require_choice(key, selector, [*rule_names, *sorted(families)], "a rule or a family of rules")
+        level = require_choice(key, table.get(selector, ""), (ERROR, WARNING, OFF), "a severity")
+        severity |= {name: level for name in rule_names if selector in (name, name.partition("-")[0])}
+    return severity
+
+
+def _read_override(values: Any, rule_names: Collection[str]) -> Override:
+    table = Table(values, ("overrides",), "files severity")
+    if not table.paths("files"):
+        raise ConfigError(table.key, "has no `files`")
+    return Override(table.paths("files"), _read_severity(table.table("severity"), rule_names))

@@ -1,0 +1,142 @@
+"""The whole knowledge base, and every use of one record by another."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+from validator.kb.config import Config, RefField
+from validator.kb.facts import FileFacts, Link, Record, stem
+from validator.kb.names import CODENAME, FORCED, ID, MISSING, WRONG_TYPE, NameIndex, Resolution
+from validator.kb.schema_set import SchemaSet
+from validator.model import Place
+
+FIELD, WIKILINK, CLAIM = "field", "wikilink", "claim"
+MISPLACED, DOCUMENT, KNOWN_CODENAME = "misplaced id", "document", "known codename"
+SOUND = (ID, DOCUMENT, KNOWN_CODENAME)
+
+
+class Use(NamedTuple):
+    """One reference: a value of a reference field, a wikilink, or a read in a declared claim."""
+
+    source: FileFacts
+    via: str
+    place: Place
+    value: str
+    resolution: Resolution
+    field: RefField | None = None
+
+    @property
+    def list_index(self) -> int | None:
+        last = self.place.at[-1] if self.place.at and self.via == FIELD else None
+        return last if isinstance(last, int) else None
+
+    @property
+    def target(self) -> FileFacts | None:
+        return self.resolution.records[0] if self.resolution.kind in (ID, DOCUMENT) else None
+
+
+class Corpus:
+    """`load` gives a record's value by path; only claims that read other records call it."""
+
+    def __init__(
+        self, config: Config, schemas: SchemaSet, files: Sequence[FileFacts], load: Callable[[str], Any]
+    ) -> None:
+        self.config = config
+        self.schemas = schemas
+        self.files = files
+        self.records = [facts for facts in files if facts.type]
+        self.names = NameIndex(self.records, config)
+        self.load = lru_cache(maxsize=2048)(load)
+
+    @cached_property
+    def by_path(self) -> dict[str, FileFacts]:
+        return {facts.path: facts for facts in self.files}
+
+    def record(self, facts: FileFacts) -> Record:
+        return Record(facts.path, self.config.types[facts.type], facts.key or "", self.load(facts.path))
+
+    @cached_property
+    def _documents(self) -> dict[str, FileFacts]:
+        """Each document by its stem and by each ending of its path, with or without the extension."""
+        names: dict[str, FileFacts] = {}
+        for facts in (facts for facts in self.files if not facts.type):
+            parts = facts.path.split("/")
+            for start in range(len(parts)):
+                folder = "".join(f"{part}/" for part in parts[start:-1])
+                names.setdefault(folder + parts[-1], facts)
+                names.setdefault(folder + stem(facts.path), facts)
+        return names
+
+    def resolve_field(self, value: str, field: RefField) -> Resolution:
+        resolution = self.names.resolve(value, field.targets)
+        if not field.ids_in:
+            return resolution
+        if resolution.kind == CODENAME:
+            return resolution._replace(kind=KNOWN_CODENAME)
+        if resolution.kind in (ID, FORCED):
+            return resolution._replace(kind=MISPLACED)
+        return resolution if resolution.kind == WRONG_TYPE else Resolution(MISSING)
+
+    def resolve_anywhere(self, value: str) -> Resolution:
+        """For a declared claim or a command, where any type will do and a path is as good as an id."""
+        record = self.names.by_path(value)
+        return Resolution(ID, (record,)) if record else self.names.resolve(value, self.names.all_types)
+
+    def resolve_link(self, target: str) -> Resolution:
+        if found := self.names.with_id(target, self.names.all_types):
+            return Resolution(ID, tuple(found))
+        if document := self._documents.get(target):
+            return Resolution(DOCUMENT, (document,))
+        return self.resolve_anywhere(target)
+
+    def field_uses(self, facts: FileFacts, *, broken_only: bool = False) -> Iterator[Use]:
+        fields = self.config.types[facts.type].refs if facts.type else {}
+        for name, values in facts.refs.items():
+            field = fields[name]
+            # Nearly every value is an id of the field's one type, and needs no more than this.
+            known = (
+                self.names.ids[field.targets[0]]
+                if broken_only and len(field.targets) == 1 and not field.ids_in
+                else ()
+            )
+            for index, value in enumerate(values):
+                if value not in known:
+                    resolution = self.resolve_field(value, field)
+                    if not (broken_only and resolution.kind in SOUND):
+                        yield Use(
+                            facts,
+                            FIELD,
+                            Place(facts.path, tuple(facts.ref_places[name][index])),
+                            value,
+                            resolution,
+                            field,
+                        )
+
+    def text_uses(self, facts: FileFacts, via: str) -> Iterator[Use]:
+        resolve = self.resolve_link if via == WIKILINK else self.resolve_anywhere
+        for link in facts.links if via == WIKILINK else facts.claim_reads:
+            yield Use(facts, via, place_in_text(facts.path, link), link[3], resolve(link[3]))
+
+    def uses(self, *, broken_only: bool = False) -> Iterator[Use]:
+        for facts in self.files:
+            yield from self.field_uses(facts, broken_only=broken_only)
+            if facts.claim_reads or facts.links:
+                for via in (CLAIM, WIKILINK):
+                    yield from (
+                        u
+                        for u in self.text_uses(facts, via)
+                        if not (broken_only and u.resolution.kind in SOUND)
+                    )
+
+    def reference_count(self) -> int:
+        types = self.config.types
+        return sum(
+            len(values)
+            for facts in self.records
+            for name, values in facts.refs.items()
+            if not types[facts.type].refs[name].ids_in
+        )
+
+
+def place_in_text(path: str, link: Link) -> Place:
+    return Place(path, None if link[0] is None else tuple(link[0]), (link[1], link[2]))

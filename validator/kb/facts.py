@@ -1,0 +1,88 @@
+"""All that linking needs to know about one file. Plain data, so that it can be cached as JSON."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from validator.kb.config import RecordType
+from validator.model import Fault, FieldPath
+
+# [path of the string or None in a document, start, end, target]
+Link = Sequence[Any]
+
+
+class FileFacts(NamedTuple):
+    """`type` is "" for a document. An unreadable record still holds the id of its file name."""
+
+    path: str
+    type: str
+    id: str
+    key: str | None
+    readable: bool = True
+    other_id: str = ""  # its id field, where that disagrees with the file name
+    names: Sequence[str] = ()
+    brand: str = ""
+    codenames: Sequence[str] = ()
+    refs: dict[str, list[str]] = {}  # noqa: RUF012 - never mutated
+    ref_places: dict[str, list[Sequence[str | int]]] = {}  # noqa: RUF012
+    links: Sequence[Link] = ()
+    claim_reads: Sequence[Link] = ()
+    mentions: Sequence[Sequence[Any]] = ()
+    figures: dict[str, list[str]] = {}  # noqa: RUF012
+    needs_corpus: bool = False  # it has declared claims, or a check that reads other records
+    verdicts: Sequence[int] = (0, 0, 0)
+    faults: Sequence[Fault] = ()
+
+
+class Record(NamedTuple):
+    """A record while it is being checked."""
+
+    path: str
+    type: RecordType
+    key: str
+    value: dict[str, Any]
+
+
+def claim_entries(record: Record) -> list[tuple[int, dict[str, Any]]]:
+    """The record's declared claims. A list of anything else under that name is ordinary data."""
+    entries = record.value.get(record.type.claims_field)
+    entries = entries if isinstance(entries, list) else []
+    marks = ("expr", "equals", "at_most", "at_least")
+    return [
+        (i, item)
+        for i, item in enumerate(entries)
+        if isinstance(item, dict) and any(key in item for key in marks)
+    ]
+
+
+def stem(path: str) -> str:
+    name = path.rpartition("/")[2]
+    return name.rpartition(".")[0] or name
+
+
+def field_values(value: Any, field: str) -> list[tuple[FieldPath, Any]]:
+    """The values at a dotted field path, passing through lists. `*` stands for any key."""
+    found: list[tuple[FieldPath, Any]] = [((), value)]
+    for name in field.split("."):
+        if name == "*":
+            found = [((*at, key), item[key]) for at, item in found if type(item) is dict for key in item]
+        else:
+            found = [((*at, name), item[name]) for at, item in found if type(item) is dict and name in item]
+        while any(type(item) is list for _, item in found):
+            found = [
+                entry
+                for at, item in found
+                for entry in (
+                    [((*at, index), inner) for index, inner in enumerate(item)] or [(at, None)]
+                    if type(item) is list
+                    else [(at, item)]
+                )
+            ]
+    return found
+
+
+def strings(value: Any, at: FieldPath = ()) -> Iterator[tuple[FieldPath, str]]:
+    for step, item in value.items() if type(value) is dict else enumerate(value):
+        if type(item) is str:
+            yield (*at, step), item
+        elif type(item) is dict or type(item) is list:
+            yield from strings(item, (*at, step))

@@ -1,0 +1,131 @@
+"""The reference graph. networkx is slow to import, so only the questions that need it do."""
+
+from collections.abc import Hashable, Iterable
+from typing import TYPE_CHECKING, TypeVar
+
+from validator.kb.corpus import KNOWN_CODENAME, Corpus, Use
+from validator.kb.facts import FileFacts
+from validator.kb.names import CODENAME
+from validator.kb.spelling import name_key
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+T = TypeVar("T", bound=Hashable)
+RECORD, DOCUMENT, BROKEN, CODENAME_NODE = "record", "document", "broken", "codename"
+
+
+def cycles(edges: list[tuple[T, T]]) -> list[tuple[list[T], set[T]]]:
+    """For each tangle, its shortest loop through its first edge, and all of its members."""
+    sources, targets = {source for source, _ in edges}, {target for _, target in edges}
+    edges = [(source, target) for source, target in edges if target in sources and source in targets]
+    if not edges:
+        return []
+    import networkx as nx
+
+    graph: nx.DiGraph[T] = nx.DiGraph(edges)
+    tangles = {node: members for members in nx.strongly_connected_components(graph) for node in members}
+    found: dict[int, tuple[list[T], set[T]]] = {}
+    for source, target in edges:
+        members = tangles[source]
+        if target in members and id(members) not in found:
+            found[id(members)] = ([source, *nx.shortest_path(graph, target, source)], members)
+    return list(found.values())
+
+
+def dependency_order(edges: list[tuple[T, T]]) -> list[T]:
+    """The nodes of an acyclic graph, each after all that it points at."""
+    if not edges:
+        return []
+    import networkx as nx
+
+    graph: nx.DiGraph[T] = nx.DiGraph(edges)
+    return list(reversed(list(nx.topological_sort(graph))))
+
+
+def codename_node(codename: str) -> str:
+    return f"codename:{name_key(codename)}"
+
+
+def add_codename(graph: "nx.MultiDiGraph[str]", codename: str, span: Iterable[FileFacts]) -> str:
+    if (node := codename_node(codename)) not in graph:
+        graph.add_node(node, kind=CODENAME_NODE, label=codename, type="", path="")
+        graph.add_edges_from((node, record.key or "", {"use": None}) for record in span)
+    return node
+
+
+def node_of(use: Use) -> tuple[str, str]:
+    """The name and the kind of the node that a reference leads to."""
+    if target := use.target:
+        return (target.key, RECORD) if target.key else (target.path, DOCUMENT)
+    if use.resolution.kind in (CODENAME, KNOWN_CODENAME):
+        return codename_node(use.value), CODENAME_NODE
+    return f"broken:{use.value}", BROKEN
+
+
+def edge_label(use: Use | None) -> str:
+    return "spans" if use is None else use.field.name if use.field else use.via
+
+
+def edges_of(graph: "nx.MultiDiGraph[str]") -> list[tuple[str, str, Use | None]]:
+    return [(source, target, data["use"]) for source, target, data in graph.edges(data=True)]
+
+
+def reference_graph(corpus: Corpus) -> "nx.MultiDiGraph[str]":
+    """Nodes have a `kind` and a `label`; an edge has its `use`, or none if a codename spans its end."""
+    import networkx as nx
+
+    graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
+    for facts in corpus.files:
+        kind = RECORD if facts.key else DOCUMENT
+        graph.add_node(
+            facts.key or facts.path,
+            kind=kind,
+            label=facts.key or facts.path,
+            type=facts.type,
+            path=facts.path,
+        )
+    for use in corpus.uses():
+        node, kind = node_of(use)
+        if kind == CODENAME_NODE:
+            add_codename(graph, use.value, use.resolution.records)
+        elif node not in graph:
+            graph.add_node(node, kind=kind, label=use.value, type="", path="")
+        graph.add_edge(use.source.key or use.source.path, node, use=use)
+    return graph
+
+
+def dependents(
+    graph: "nx.MultiDiGraph[str]", nodes: Iterable[str], *, reverse: bool = True
+) -> dict[str, int]:
+    """The files that lead to any of `nodes` (or that they lead to), with the number of steps."""
+    import networkx as nx
+
+    view = graph.reverse(copy=False) if reverse else graph
+    layers = nx.bfs_layers(view, [node for node in nodes if node in graph])
+    return {
+        node: steps
+        for steps, layer in enumerate(layers)
+        for node in sorted(layer)
+        if steps and graph.nodes[node]["kind"] in (RECORD, DOCUMENT)
+    }
+
+
+def route(graph: "nx.MultiDiGraph[str]", start: str, end: str) -> list[str]:
+    """A shortest path, along the references if there is one, and else in either direction."""
+    import networkx as nx
+
+    sound = graph.subgraph(node for node in graph if graph.nodes[node]["kind"] != BROKEN)
+    for view in (sound, sound.reverse(copy=False), sound.to_undirected(as_view=True)):
+        try:
+            return list(nx.shortest_path(view, start, end))
+        except (nx.NetworkXNoPath, nx.NodeNotFound):
+            continue
+    return []
+
+
+def neighbourhood(graph: "nx.MultiDiGraph[str]", centre: str, depth: int) -> "nx.MultiDiGraph[str]":
+    import networkx as nx
+
+    near = nx.single_source_shortest_path_length(graph.to_undirected(as_view=True), centre, depth)
+    return graph.subgraph(near)

@@ -1,0 +1,216 @@
+"""Resolves a value to a record. A name is forced only when no choice is left to make."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from validator.kb.config import Config
+from validator.kb.facts import FileFacts
+from validator.kb.near_misses import NearMisses
+from validator.kb.spelling import codenames_in, name_key, shape_pattern, squash, words
+from validator.syntax.document import RECORD_SUFFIXES
+
+ID, FORCED, CODENAME, AMBIGUOUS, WRONG_TYPE, MISSING = (
+    "id",
+    "forced",
+    "codename",
+    "ambiguous",
+    "wrong type",
+    "missing",
+)
+# Alone, these tell variants apart but name nothing: `80gb`, `8b`, `4`, `v3`.
+_VARIANT = re.compile(r"v?[0-9]{1,3}|[0-9]+[gmt]?b")
+
+
+class Resolution(NamedTuple):
+    """`records` is the target, or every record that fits. A codename may be a part's name as well."""
+
+    kind: str
+    records: tuple[FileFacts, ...] = ()
+    is_also_name: bool = False
+
+
+class _Name(NamedTuple):
+    record: FileFacts
+    brands: frozenset[str]
+    core: tuple[str, ...]
+
+
+class _TypeNames:
+    """The looser names of one type's records; built only when some value is not an id."""
+
+    def __init__(self, records: Iterable[FileFacts], config: Config) -> None:
+        self.records = list(records)
+        self._config = config
+        self.by_spelling: dict[str, list[FileFacts]] = defaultdict(list)
+        self.by_core: dict[str, list[_Name]] = defaultdict(list)
+        self.by_word: dict[str, list[_Name]] = defaultdict(list)
+        self.brands = config.names.brands | {word for record in self.records for word in words(record.brand)}
+        for record in self.records:
+            spellings = [words(name) for name in (record.id, *record.names)]
+            for key in set(map(squash, spellings)):
+                self.by_spelling[key].append(record)
+            brands = frozenset(word for parts in spellings for word in parts if word in self.brands)
+            name = _Name(record, brands | set(words(record.brand)), self.split(spellings[0])[1])
+            self.by_core[squash(name.core)].append(name)
+            for word in {*name.core, *(part.rstrip("0123456789") for part in name.core)}:
+                self.by_word[word].append(name)
+
+    def split(self, parts: tuple[str, ...]) -> tuple[frozenset[str], tuple[str, ...]]:
+        """A name's leading brand words, and the rest."""
+        count = next((index for index, word in enumerate(parts) if word not in self.brands), len(parts))
+        return frozenset(parts[:count]), parts[count:]
+
+    def fitting(self, parts: tuple[str, ...]) -> tuple[list[FileFacts], list[FileFacts]]:
+        """The records that have this name but for brand words, and those that are narrower things."""
+        brands, core = self.split(parts)
+        if not core or all(map(_VARIANT.fullmatch, core)):
+            return [], []
+        same = [name.record for name in self.by_core.get(squash(core), ()) if brands <= name.brands]
+        rarest = min((self.by_word.get(word, ()) for word in core), key=len)
+        narrower = [name.record for name in rarest if brands <= name.brands and _narrows(name.core, core)]
+        return same, [record for record in narrower if record not in same]
+
+    @cached_property
+    def codenames(self) -> dict[str, list[FileFacts]]:
+        spans: dict[str, list[FileFacts]] = defaultdict(list)
+        for record in self.records:
+            own = squash(self.split(words(record.id))[1]) if record.codenames else ""
+            found = (
+                item
+                for text in record.codenames
+                for item in codenames_in(text, self._config.names.generic_words)
+            )
+            # In `m-series (M4 Max)` the brackets only repeat the part's own name.
+            for key in {name_key(name) for name, leads in found if leads or name_key(name) != own}:
+                spans[key].append(record)
+        return spans
+
+    @cached_property
+    def near_misses(self) -> NearMisses:
+        return NearMisses(record.id for record in self.records)
+
+
+def _narrows(core: tuple[str, ...], value: tuple[str, ...]) -> bool:
+    """Whether `a100 40gb sxm4` is a case of `a100 sxm`."""
+    rest = iter(core[1:])
+    return core[0] == value[0] and all(
+        any(wanted in (word, word.rstrip("0123456789")) for word in rest) for wanted in value[1:]
+    )
+
+
+class NameIndex:
+    def __init__(self, records: Iterable[FileFacts], config: Config) -> None:
+        self._config = config
+        self.ids: dict[str, dict[str, FileFacts]] = {name: {} for name in config.types}
+        records = list(records)
+        for record in records:
+            self.ids[record.type].setdefault(record.id, record)
+        self._primary = {name: list(by_id.values()) for name, by_id in self.ids.items()}
+        for record in records:
+            if record.other_id:
+                self.ids[record.type].setdefault(record.other_id, record)
+        self._prefixes = {
+            prefix: name for name, kind in config.types.items() for prefix in (name, kind.label)
+        }
+        self._shapes = shape_pattern(config.names.codename_shapes)
+        self._names: dict[str, _TypeNames] = {}
+        self._resolved: dict[tuple[str, tuple[str, ...]], Resolution] = {}
+        self.all_types = tuple(config.types)
+
+    def _of(self, type_name: str) -> _TypeNames:
+        if type_name not in self._names:
+            self._names[type_name] = _TypeNames(self._primary[type_name], self._config)
+        return self._names[type_name]
+
+    def with_id(self, value: str, types: Iterable[str]) -> list[FileFacts]:
+        return [self.ids[name][value] for name in types if value in self.ids[name]]
+
+    @cached_property
+    def _by_path(self) -> dict[str, FileFacts]:
+        return {
+            record.path.rpartition(".")[0]: record for records in self._primary.values() for record in records
+        }
+
+    def by_path(self, value: str) -> FileFacts | None:
+        """The record that `type/id`, `directory/id` or its file's path names."""
+        if "/" not in value:
+            return None
+        bare = value.rpartition(".")[0] if value.lower().endswith(RECORD_SUFFIXES) else value
+        prefix, _, record_id = bare.partition("/")
+        found = self.ids[self._prefixes[prefix]].get(record_id) if prefix in self._prefixes else None
+        return found or self._by_path.get(bare.removeprefix("./"))
+
+    def reference_to(self, record: FileFacts, types: Iterable[str]) -> str:
+        """How a field of these target types must name a record."""
+        return (
+            record.id
+            if len(self.with_id(record.id, types)) < 2 or self._config.ids_unique_across_types
+            else f"{record.type}/{record.id}"
+        )
+
+    def codename_span(self, value: str, types: Iterable[str]) -> list[FileFacts] | None:
+        """The records that a codename spans, or None if the value is no codename."""
+        key = name_key(value)
+        carriers = [name for name in types if self._config.types[name].codename_fields]
+        span = [record for name in carriers for record in self._of(name).codenames.get(key, ())]
+        return span if span or (carriers and self._shapes and self._shapes.fullmatch(key)) else None
+
+    def resolve(self, value: str, types: tuple[str, ...]) -> Resolution:
+        if (value, types) not in self._resolved:
+            kind, records, is_also_name = self._resolve(value, types)
+            self._resolved[value, types] = Resolution(kind, tuple(sorted(records, key=_order)), is_also_name)
+        return self._resolved[value, types]
+
+    def _resolve(self, value: str, types: tuple[str, ...]) -> tuple[str, list[FileFacts], bool]:
+        if exact := self.with_id(value, types):
+            # Where ids must be unique, `id-duplicate` reports the clash once, for all its uses.
+            is_one = len(exact) == 1 or self._config.ids_unique_across_types
+            return (ID, exact[:1], False) if is_one else (AMBIGUOUS, exact, False)
+        if record := self.by_path(value.strip()):
+            if record.type not in types:
+                return WRONG_TYPE, [record], False
+            return ID if value == self.reference_to(record, types) else FORCED, [record], False
+        kind, records = self.by_name(value, types)
+        if (span := self.codename_span(value, types)) is not None:
+            return CODENAME, span, kind == FORCED
+        if elsewhere := self.with_id(value, self.all_types):
+            return WRONG_TYPE, elsewhere, False
+        return kind, records, False
+
+    def by_name(self, value: str, types: Iterable[str]) -> tuple[str, list[FileFacts]]:
+        """FORCED, AMBIGUOUS, or MISSING with the one narrower record, if there is one."""
+        parts = words(value[:300])
+        if not parts:
+            return MISSING, []
+        key, tables = squash(parts), [self._of(name) for name in types]
+        if spelled := [record for table in tables for record in table.by_spelling.get(key, ())]:
+            by_id = [record for record in spelled if name_key(record.id) == key]
+            return FORCED if len(by_id or spelled) == 1 else AMBIGUOUS, by_id or spelled
+        fits = [table.fitting(parts) for table in tables]
+        same, narrower = ([record for fit in fits for record in fit[side]] for side in (0, 1))
+        if len(same) + len(narrower) > 1:
+            return AMBIGUOUS, same + narrower
+        return (FORCED, same) if same else (MISSING, narrower)
+
+    def suggestions(self, value: str, types: tuple[str, ...]) -> tuple[str, ...]:
+        """Near misses, best first."""
+        resolution = self.resolve(value, types)
+        first = [record.id for record in resolution.records] if resolution.kind in (MISSING, FORCED) else []
+        scored = [
+            item
+            for name in types
+            if self._primary[name]
+            for item in self._of(name).near_misses.suggest(value)
+        ]
+        scored.sort(key=lambda item: (-item[0], item[1]))
+        return tuple(dict.fromkeys([*first, *(name for _, name in scored)]))[:3]
+
+    def known_codenames(self, types: Iterable[str]) -> list[str]:
+        return [key for name in types for key in self._of(name).codenames]
+
+
+def _order(record: FileFacts) -> tuple[str, str]:
+    return record.id, record.type

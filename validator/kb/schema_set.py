@@ -1,0 +1,198 @@
+"""The schemas of a knowledge base. A `$ref` resolves among the given files, and nowhere else."""
+
+import posixpath
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote as quote_url
+from urllib.parse import unquote, urljoin
+
+from validator.kb import draft3
+from validator.model import FieldPath, KbcheckError, quote, shorten
+from validator.syntax.document import Document
+from validator.syntax.encoding import Lines, decode, decode_lossy
+from validator.syntax.errors import ReadError
+
+PACKAGED = "(packaged)"
+# Only gives relative references something to resolve against; nothing is ever fetched.
+_BASE = "https://schemas.invalid/"
+_BACKTRACK_LIMIT = 100_000
+
+
+def file_uri(path: str) -> str:
+    return _BASE + quote_url(path, errors="surrogateescape")
+
+
+def keyword_values(schema: Any, keyword: str, at: FieldPath = ()) -> Iterator[tuple[FieldPath, str]]:
+    """Every string that is the value of `keyword`, at any depth."""
+    for step, value in schema.items() if isinstance(schema, dict) else enumerate(schema):
+        if isinstance(value, dict | list):
+            if step not in ("enum", "const", "default", "examples") or at[-1:] == ("properties",):
+                yield from keyword_values(value, keyword, (*at, step))
+        elif step == keyword and isinstance(value, str):
+            yield (*at, step), value
+
+
+def read_schema(path: str, content: bytes) -> Document:
+    try:
+        document = Document(path, decode(content))
+        if not isinstance(document.value, dict | bool):
+            raise ReadError("a schema must be a mapping")
+    except ReadError as error:
+        line, column = Lines(decode_lossy(content)).position(error.start)
+        raise KbcheckError(f"{path}:{line}:{column}: broken schema: {error.message}", error.help) from None
+    return document
+
+
+class SchemaSet:
+    """Validators are compiled on first use, and never sent to a worker."""
+
+    def __init__(self, files: dict[str, bytes], by_type: dict[str, str]) -> None:
+        self.files = files
+        self.by_type = by_type
+        self._documents: dict[str, Document] = {}
+        self._validators: dict[str, Any] = {}
+        self._used: dict[str, list[str]] = {}
+        self._allowed: dict[tuple[str, FieldPath], bool] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SchemaSet, (self.files, self.by_type)
+
+    def document(self, path: str) -> Document:
+        if path not in self._documents:
+            self._documents[path] = read_schema(path, self.files[path])
+        return self._documents[path]
+
+    def schema(self, path: str) -> Any:
+        schema = self.document(path).value
+        return draft3.upgrade(schema) if draft3.is_draft3(schema) else schema
+
+    def _own_uri(self, path: str) -> str:
+        try:
+            schema = self.document(path).value
+            declared = schema.get("$id", schema.get("id")) if isinstance(schema, dict) else None
+            return (
+                urljoin(file_uri(path), declared).partition("#")[0]
+                if isinstance(declared, str)
+                else file_uri(path)
+            )
+        except (KbcheckError, ValueError):
+            return file_uri(path)  # a broken file is reported if something uses it
+
+    def path_of(self, uri: str, near: str) -> str | None:
+        """The file that a URI names: by path, by `$id`, or by its place beside a schema with an `$id`."""
+        uri = uri.partition("#")[0]
+        if uri.startswith(_BASE) and (path := unquote(uri.removeprefix(_BASE))) in self.files:
+            return path
+        candidates = sorted(
+            self.files,
+            key=lambda path: (path != near, path.startswith(PACKAGED) != near.startswith(PACKAGED)),
+        )
+        for path in candidates:
+            if self._own_uri(path) == uri:
+                return path
+        for path in candidates:
+            own = self._own_uri(path)
+            if own.split("/")[:3] == uri.split("/")[:3]:
+                relative = posixpath.relpath("/" + unquote(uri), "/" + posixpath.dirname(unquote(own)))
+                if (
+                    beside := posixpath.normpath(posixpath.join(posixpath.dirname(path), relative))
+                ) in self.files:
+                    return beside
+        return None
+
+    def subschema(self, uri: str, near: str) -> tuple[Any, str]:
+        """What a URI with a JSON pointer names, or None, and the file that it is in."""
+        path = self.path_of(uri, near)
+        try:
+            value = self.schema(path) if path else None
+            for step in unquote(uri.partition("#")[2]).split("/")[1:]:
+                step = step.replace("~1", "/").replace("~0", "~")
+                value = value[int(step)] if isinstance(value, list) else (value or {})[step]
+        except (LookupError, TypeError, ValueError):
+            value = None
+        return value, path or near
+
+    def follow(self, reference: str, near: str) -> tuple[Any, str]:
+        """The target of a `$ref` that is written in the file `near`."""
+        return self.subschema(urljoin(self._own_uri(near), reference), near)
+
+    def validator(self, type_name: str) -> Any | None:
+        """A compiled jsonschema-rs validator, or None if the type has no schema."""
+        path = self.by_type.get(type_name)
+        if path is not None and path not in self._validators:
+            self._validators[path] = self._compile(path)
+        return self._validators[path] if path else None
+
+    def used_by(self, type_name: str) -> list[str]:
+        """A type's schema file, then those that it refers to."""
+        return self._used[self.by_type[type_name]] if self.validator(type_name) else []
+
+    def _compile(self, path: str) -> Any:
+        import jsonschema_rs
+
+        used = self._used[path] = [path]
+        failures = []
+
+        def retrieve(uri: str) -> Any:
+            try:
+                if (found := self.path_of(uri, path)) is None:
+                    raise self._unresolved(uri, used)
+                used.append(found)
+                return self.schema(found)
+            except KbcheckError as error:
+                failures.append(error)
+                raise
+
+        try:
+            return jsonschema_rs.validator_for(
+                self.schema(path),
+                base_uri=file_uri(path),
+                retriever=retrieve,
+                validate_formats=True,
+                pattern_options=jsonschema_rs.FancyRegexOptions(backtrack_limit=_BACKTRACK_LIMIT),
+            )
+        except (ValueError, jsonschema_rs.ReferencingError) as error:
+            raise failures[0] if failures else self._broken(error, used) from None
+
+    def _position(self, path: str, at: FieldPath) -> str:
+        document = self.document(path)
+        line, column = Lines(document.text).position(document.locate(at)[0])
+        return f"{path}:{line}:{column}"
+
+    def _references(self, paths: list[str]) -> Iterator[tuple[str, FieldPath, str]]:
+        for path in paths:
+            if isinstance(schema := self.document(path).value, dict):
+                for keyword in ("$ref", "$dynamicRef", "$schema"):
+                    yield from ((path, at, text) for at, text in keyword_values(schema, keyword))
+
+    def _unresolved(self, uri: str, used: list[str]) -> KbcheckError:
+        name = unquote(posixpath.basename(uri))
+        found = (item for item in self._references(used) if item[2].partition("#")[0].endswith(name))
+        path, at, text = next(found, (used[0], (), uri))
+        return KbcheckError(
+            f"{self._position(path, at)}: broken schema: {quote(text)} is not a schema inside the root",
+            "kbcheck never uses the network; keep a copy beside the schema and refer to it by its file name",
+        )
+
+    def _broken(self, error: Exception, used: list[str]) -> KbcheckError:
+        message = str(getattr(error, "message", error)).replace(_BASE, "")
+        at = tuple(getattr(error, "instance_path", ()))
+        path = next((path for path in used if at and self.document(path).root.find(at)[2]), used[0])
+        for source, place, text in () if at else self._references(used):
+            if (pointer := text.partition("#")[2] or text) in message and pointer:
+                path, at = source, place
+                break
+        return KbcheckError(f"{self._position(path, at)}: broken schema: {shorten(message, 300)}")
+
+    def allows_field(self, type_name: str, at: FieldPath) -> bool:
+        """Whether the schema lets a record have a list of strings at `at`."""
+        shape = tuple(step if isinstance(step, str) else 0 for step in at)
+        if (type_name, shape) not in self._allowed:
+            from validator.kb.violations import violations
+
+            probe: Any = ["probe"]
+            for step in reversed(shape):
+                probe = {step: probe} if isinstance(step, str) else [probe]
+            found = violations(self, type_name, probe)
+            self._allowed[type_name, shape] = not any(item.on_key and item.at == shape for item in found)
+        return self._allowed[type_name, shape]

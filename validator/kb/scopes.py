@@ -1,0 +1,140 @@
+"""Lets expressions read records, and notes each value that they read."""
+
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Any
+
+from validator.calc.exact import CalcError
+from validator.calc.quantity import Quantity
+from validator.calc.rounding import read_field
+from validator.calc.units import find_unit
+from validator.calc.values import Absent, Scope, Value
+from validator.kb.corpus import Corpus
+from validator.kb.facts import Record
+from validator.kb.names import ID
+from validator.model import FieldPath, Place, did_you_mean, format_field, quote
+
+
+class Unresolved(CalcError):
+    """An input is at fault, and another finding says so."""
+
+
+class Reads:
+    """What one evaluation has read, and how it reaches other records and named claims."""
+
+    def __init__(
+        self,
+        corpus: Corpus | None = None,
+        named: "Callable[[Record, str, Reads], Value | None] | None" = None,
+    ) -> None:
+        self.corpus = corpus
+        self.named = named
+        self.inputs: dict[Place, tuple[str, Quantity]] = {}  # with a claim's name, if it is one
+
+    def record(self, reference: str) -> "RecordScope":
+        if self.corpus is None:
+            raise CalcError(f"there is no knowledge base in which to look up {quote(reference)}")
+        resolution = self.corpus.resolve_anywhere(reference)
+        if resolution.kind != ID:
+            near = [record.id for record in resolution.records] or self.corpus.names.suggestions(
+                reference, self.corpus.names.all_types
+            )
+            raise Unresolved(
+                f"{quote(reference)} is not a record's id"
+                + (f"; did you mean {quote(near[0])}?" if near else "")
+            )
+        if not resolution.records[0].readable:
+            raise Unresolved(f"{resolution.records[0].path} cannot be read")
+        return RecordScope(self.corpus.record(resolution.records[0]), self)
+
+    def described(self) -> tuple[tuple[Place, str], ...]:
+        return tuple(
+            (
+                place,
+                f"{name or format_field(place.at or ())} = {quantity.format(digits=12 if quantity.unit else 6)}",
+            )
+            for place, (name, quantity) in list(self.inputs.items())[:20]
+        )
+
+
+class _MissingField(Absent):
+    """Looks for a likely typo only when the message is needed."""
+
+    def __init__(self, scope: "RecordScope", name: str) -> None:
+        self._scope = scope
+        self._name = name
+
+    def explain(self) -> str:
+        key, fields = self._scope.own.key, self._scope.fields
+        if self._name in fields:
+            return f"{quote(self._name)} is null in {key}"
+        hint = did_you_mean(self._name, fields)
+        return f"{key} has no field {quote(self._name)}" + (f"; {hint}" if hint else "")
+
+
+class RecordScope(Scope):
+    """A record, or a mapping inside it. In a row, `record` names the whole record."""
+
+    def __init__(
+        self,
+        record: Record,
+        reads: Reads,
+        at: FieldPath = (),
+        fields: dict[str, Any] | None = None,
+        prefix: str = "",
+    ) -> None:
+        self.own = record
+        self.reads = reads
+        self.at = at
+        self.fields = record.value if fields is None else fields
+        self._prefix = prefix
+
+    def record(self, reference: str) -> Scope:
+        return self.reads.record(reference)
+
+    def field(self, name: str) -> Value:
+        raw = self.fields.get(name)
+        if raw is None:
+            raw = self.own.type.defaults.get(self._prefix + name)
+        if raw is not None:
+            return raw if type(raw) in (str, bool) else self._wrap(raw, (*self.at, name), self._prefix + name)
+        if name == "record" and name not in self.fields:
+            return RecordScope(self.own, self.reads)
+        if (
+            not self.at
+            and self.reads.named
+            and (value := self.reads.named(self.own, name, self.reads)) is not None
+        ):
+            return value
+        return _MissingField(self, name)
+
+    def _wrap(self, raw: Any, at: FieldPath, field: str) -> Value:
+        if isinstance(raw, dict):
+            return RecordScope(self.own, self.reads, at, raw, field + ".")
+        if isinstance(raw, list):
+            return [self._wrap(item, (*at, index), field) for index, item in enumerate(raw)]
+        if raw is None:
+            return Absent(f"{quote(format_field(at))} is null in {self.own.key}")
+        if isinstance(raw, bool | str):
+            return raw
+        if not isinstance(raw, int | float | Decimal):
+            return str(raw)
+        written = read_field(raw if isinstance(raw, int | Decimal) else Decimal(str(raw)))
+        quantity = Quantity.of(
+            written.value, find_unit(self.own.type.units.get(field, "")), written.as_operand()
+        )
+        self.reads.inputs[Place(self.own.path, at)] = ("", quantity)
+        return quantity
+
+
+class CommandScope(Scope):
+    """For an expression that belongs to no record."""
+
+    def __init__(self, reads: Reads) -> None:
+        self._reads = reads
+
+    def field(self, name: str) -> Value:
+        return Absent(f"{quote(name)} is not a field here; write [[id]].{name}")
+
+    def record(self, reference: str) -> Scope:
+        return self._reads.record(reference)

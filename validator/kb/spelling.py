@@ -1,0 +1,51 @@
+"""When two spellings are the same name."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+_SEPARATORS = re.compile(r"[\s_./\-‐‑‒–—―−﹘﹣\u00ad\u200b-\u200d\u2060\ufeff]+")
+_CODENAME_SEPARATORS = re.compile(r"[(),;/+]| - ")
+
+
+def words(name: str) -> tuple[str, ...]:
+    folded = name.lower() if name.isascii() else unicodedata.normalize("NFKC", name).casefold()
+    return tuple(filter(None, _SEPARATORS.split(folded)))
+
+
+def squash(parts: Iterable[str]) -> str:
+    """Separators matter only between digits: `nvlink4` is `nvlink-4`, but `3-1` is not `31`."""
+    key = ""
+    for part in parts:
+        key += "-" + part if part[0].isdigit() and key[-1:].isdigit() else part
+    return key
+
+
+def name_key(name: str) -> str:
+    return squash(words(name))
+
+
+def codenames_in(text: str, generic_words: frozenset[str]) -> Iterator[tuple[str, bool]]:
+    """The codenames in `vega 10 (GCN 5, gfx900)`, each with whether it leads the text."""
+    for position, part in enumerate(_CODENAME_SEPARATORS.split(text[:500])):
+        parts = part.split()
+        for candidate in (parts, [word for word in parts if word.lower() not in generic_words]):
+            if 0 < len(candidate) <= 4 and words(" ".join(candidate)):
+                yield " ".join(candidate), position == 0
+
+
+def shape_pattern(shapes: Iterable[str]) -> re.Pattern[str] | None:
+    """In a shape, `#` is a number and `?` an optional letter: `gfx#?`."""
+    wildcards = {"#": "[0-9]{2,6}+", "?": "[a-z]?"}
+    patterns = [
+        "".join(wildcards.get(char) or re.escape(char) for char in name_key(shape)) for shape in shapes
+    ]
+    return re.compile("|".join(patterns)) if patterns else None
+
+
+def hidden_difference(value: str) -> str:
+    """What a reader could not see in a value that looks like an id."""
+    if value != value.strip():
+        return "a stray space"
+    odd = next((char for char in value if not char.isascii() and _SEPARATORS.match(char)), None)
+    return f"a look-alike character, U+{ord(odd):04X} ({unicodedata.name(odd, '?').lower()})" if odd else ""
