@@ -1,0 +1,158 @@
+"""Known debt. An entry is one finding, identified by what it is and never by where it stands."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from validator.kb.facts import stem
+from validator.model import Fault, KbcheckError, did_you_mean, format_field, plain_value, quote
+from validator.syntax.document import Document, load
+from validator.syntax.encoding import Lines, decode_lossy, detect
+from validator.syntax.errors import ReadError
+
+BASELINE_FILE = "kbcheck-baseline.json"
+VERSION = 1
+_KEYS = ("record", "rule", "field", "value", "reason")
+
+Identity = tuple[str, str, str, str]
+
+
+class Entry(NamedTuple):
+    """`record` is a record's key, `document:<stem>`, or the path of a file that is neither."""
+
+    record: str
+    rule: str
+    field: str
+    value: Any
+    reason: str = ""
+
+    @property
+    def identity(self) -> Identity:
+        value = self.value
+        if isinstance(value, str) and self.rule.startswith("claim"):
+            value = " ".join(value.split())  # rewrapping a paragraph changes nothing
+        elif isinstance(value, float) and value.is_integer():
+            value = int(value)
+        return self.record, self.rule, self.field, json.dumps(value)
+
+    def with_id(self, old: str, new: str) -> "Entry":
+        """The entry as it will be once references to the record `old` are renamed."""
+        value = self.value
+        if isinstance(value, str) and self.rule in ("ref-cycle", "ref-wrong-type") and value == old:
+            value = new
+        elif isinstance(value, str) and "[[" in value:
+            link = rf"(\[\[\s*(?:[^\[\]|]*/)?){re.escape(old)}(?=(?:\.\w+)?\s*[\]|#])"
+            value = re.sub(link, lambda found: found[1] + new, value)
+        return self._replace(value=value)
+
+    def as_json(self) -> dict[str, Any]:
+        return {key: value for key, value in self._asdict().items() if key != "reason" or value}
+
+
+def subject_of(path: str, record: str | None, rule: str) -> str:
+    return record or (path if rule == "file-stray" else f"document:{stem(path)}")
+
+
+def entry_for(fault: Fault) -> Entry:
+    field = format_field(fault.place.at or (), indices=False)
+    return Entry(subject_of(fault.place.path, fault.record, fault.rule), fault.rule, field, fault.value)
+
+
+def read_baseline(content: bytes) -> list[Entry]:
+    text = decode_lossy(content, bounded=False)
+
+    def broken(offset: int, problem: str, help: str = "") -> KbcheckError:
+        line, column = Lines(text).position(offset)
+        return KbcheckError(f"{BASELINE_FILE}:{line}:{column}: broken baseline: {problem}", help)
+
+    try:
+        value = load(BASELINE_FILE, text, bounded=False)
+    except ReadError as error:
+        raise broken(error.start, error.message, error.help) from None
+
+    def broken_at(at: tuple[str | int, ...], problem: str, help: str = "") -> KbcheckError:
+        return broken(Document(BASELINE_FILE, text).locate(at)[0], problem, help)
+
+    if not isinstance(value, dict) or type(value.get("version")) is not int:
+        raise broken(0, "it has no `version`", "`kbcheck baseline` writes a new one once this is deleted")
+    if value["version"] != VERSION:
+        raise broken_at(
+            ("version",), f"this kbcheck reads version {VERSION}, not {value['version']}", "upgrade kbcheck"
+        )
+    if not isinstance(value.get("entries"), list) or set(value) != {"version", "entries"}:
+        raise broken(0, "it must hold `version` and a list of `entries`, and nothing else")
+    entries = []
+    for index, item in enumerate(value["entries"]):
+        if not isinstance(item, dict) or not all(isinstance(item.get(key), str) for key in _KEYS[:3]):
+            raise broken_at(("entries", index), "an entry needs `record`, `rule` and `field` as text")
+        if unknown := [key for key in item if key not in _KEYS]:
+            raise broken_at(
+                ("entries", index, unknown[0]),
+                f"unknown key {quote(unknown[0])}",
+                did_you_mean(unknown[0], _KEYS),
+            )
+        if not isinstance(item.get("reason", ""), str):
+            raise broken_at(("entries", index, "reason"), "`reason` must be text")
+        entries.append(
+            Entry(
+                item["record"],
+                item["rule"],
+                item["field"],
+                plain_value(item.get("value")),
+                item.get("reason", ""),
+            )
+        )
+    return entries
+
+
+def write_baseline(entries: Iterable[Entry], like: bytes | None = None) -> bytes:
+    """One entry a line, sorted, in the encoding and line ends of the file that it replaces."""
+    ordered = sorted(entries, key=lambda entry: (entry.identity, entry.reason))
+    lines = ",\n".join(f"    {json.dumps(entry.as_json(), ensure_ascii=False)}" for entry in ordered)
+    text = f'{{\n  "version": {VERSION},\n  "entries": [\n{lines}{chr(10) if lines else ""}  ]\n}}\n'
+    text = text.encode("utf-8", "backslashreplace").decode()  # a file name need not be valid Unicode
+    if like and "\r\n" in decode_lossy(like[:200]):
+        text = text.replace("\n", "\r\n")
+    return detect(like or b"{").encode(text)
+
+
+class Matched(NamedTuple):
+    open: list[Fault]
+    covered: list[Fault]
+    used: list[Entry]
+    unused: list[Entry]
+
+
+def match(
+    faults: Iterable[Fault], entries: list[Entry], was_run: Callable[[str], bool] = lambda _: True
+) -> Matched:
+    """Each entry covers one fault. Entries with a reason are used first, so that they survive."""
+    if not entries:
+        return Matched(list(faults), [], [], [])
+    waiting: dict[Identity, list[Entry]] = {}
+    for entry in sorted(entries, key=lambda entry: bool(entry.reason)):
+        waiting.setdefault(entry.identity, []).append(entry)
+    # Two rules may see one fault. In a narrowed run, the one that was not recorded may show.
+    twins = {(e.record, *e.identity[2:]) for e in entries if not was_run(e.rule) and e.value is not None}
+    result = Matched([], [], [], [])
+    for fault in faults:
+        identity = entry_for(fault).identity
+        if waiting.get(identity):
+            result.used.append(waiting[identity].pop())
+            result.covered.append(fault)
+        else:
+            (result.covered if (identity[0], *identity[2:]) in twins else result.open).append(fault)
+    result.unused.extend(entry for group in waiting.values() for entry in group)
+    return result
+
+
+def added_entries(before: Iterable[Entry], after: Iterable[Entry]) -> list[Entry]:
+    known = Counter(entry.identity for entry in before)
+    added = []
+    for entry in after:
+        known[entry.identity] -= 1
+        if known[entry.identity] < 0:
+            added.append(entry)
+    return added

@@ -1,0 +1,146 @@
+"""Runs the configuration's checks of one field against others."""
+
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from validator.calc.evaluate import evaluate
+from validator.calc.exact import CalcError
+from validator.calc.parser import parse
+from validator.calc.quantity import Quantity
+from validator.calc.rounding import read_field
+from validator.calc.values import Scope, as_list, as_quantities, as_quantity, is_true
+from validator.calc.verdict import EQUALS, familiar_slip, require_same_dimension, satisfies, with_tolerance
+from validator.kb.config import Derived
+from validator.kb.corpus import Corpus
+from validator.kb.facts import Record
+from validator.kb.scopes import Reads, RecordScope
+from validator.model import FAILS, HOLDS, UNCHECKED, Claim, Place, plain_value, quote
+from validator.rules import claim_derived
+from validator.rules.base import Tally
+
+_MAX_ROWS = 200
+
+
+class _Outcome(NamedTuple):
+    verdict: str
+    reason: str = ""
+    stated: Quantity | None = None
+    relation: str = ""
+    options: tuple[Quantity, ...] = ()
+
+
+@lru_cache(maxsize=256)
+def _tolerance(text: str) -> Quantity | None:
+    return as_quantity(evaluate(parse(text), Scope())) if text else None
+
+
+def _applies(check: Derived, scope: RecordScope) -> bool | CalcError:
+    """An error is true as well, so that the check is counted as unchecked."""
+    try:
+        return not check.when or is_true(evaluate(parse(check.when), scope))
+    except CalcError as error:
+        return error
+
+
+def _stated(check: Derived, scope: RecordScope) -> Quantity:
+    tolerance = _tolerance(check.tolerance)
+    if check.value:
+        stated = as_quantity(evaluate(parse(check.value), scope))
+    else:
+        raw: Any = scope.fields[check.field]
+        stated = as_quantity(scope.field(check.field))
+        if isinstance(raw, int | Decimal) and (tolerance is None or tolerance.value):
+            written = read_field(raw)
+            stated = Quantity.of(written.value, stated.unit, written.as_result())
+    if tolerance is None:
+        return stated
+    widened = with_tolerance(stated, tolerance)
+    if tolerance.value:
+        widened.low, widened.high = min(widened.low, stated.low), max(widened.high, stated.high)
+    return widened
+
+
+def _judge(check: Derived, scope: RecordScope, applicability: bool | CalcError) -> _Outcome:
+    if isinstance(applicability, CalcError):
+        raise applicability
+    for reason, condition in check.unchecked_when:
+        if is_true(evaluate(parse(condition), scope)):
+            return _Outcome(UNCHECKED, reason)
+    scope.reads.inputs.clear()
+    stated, outcome = _stated(check, scope), _Outcome(HOLDS)
+    for relation, text in check.expectations:
+        options = as_quantities(evaluate(parse(text), scope))
+        for option in options:
+            require_same_dimension(option, stated)
+        fitting = [option for option in options if satisfies(stated, relation, option)]
+        if not fitting:
+            return _Outcome(FAILS, "", stated, relation, tuple(options))
+        if relation != EQUALS and len(fitting) < len(options):
+            return _Outcome(UNCHECKED, "it depends on which of several limits applies")
+        outcome = _Outcome(HOLDS, "", stated, relation, tuple(fitting))
+    return outcome
+
+
+def _describe(check: Derived, scope: RecordScope, outcome: _Outcome) -> Claim:
+    place, stated = Place(scope.own.path, (*scope.at, check.field)), outcome.stated
+    raw = scope.fields[check.field]
+    text = check.field if isinstance(raw, list | dict) else f"{check.field} = {raw}"
+    inputs = tuple(entry for entry in scope.reads.described() if entry[0] != place)
+    working, hint = f"{check.name}: {outcome.reason}", ""
+    if stated:
+        nearest = min(outcome.options, key=lambda option: abs(option.value - stated.value))
+        bound = "" if outcome.relation == EQUALS else f"{outcome.relation} "
+        subject = f"{quote(check.field)} is" if not check.value else f"{quote(check.value)} is"
+        link = "but" if outcome.verdict == FAILS else "and"
+        expected = bound + nearest.format(stated.unit, 6)
+        working = f"{subject} {stated.format(digits=6)}, {link} the {check.name} check gives {expected}"
+        hint = familiar_slip(nearest, stated) if outcome.verdict == FAILS and not bound else ""
+    return Claim(
+        claim_derived.RULE.name,
+        place,
+        scope.own.key,
+        text,
+        outcome.verdict,
+        working,
+        hint,
+        inputs if stated else (),
+    )
+
+
+def _applicable(check: Derived, root: RecordScope) -> Iterator[tuple[RecordScope, bool | CalcError]]:
+    rows = as_list(root.field(check.each)) if check.each else [root]
+    scopes = [row for row in rows if isinstance(row, RecordScope) and row.fields.get(check.field) is not None]
+    if len(scopes) > _MAX_ROWS:
+        yield scopes[0], CalcError(f"the list has more than the limit of {_MAX_ROWS} rows")
+        return
+    for scope in scopes:
+        if applicability := _applies(check, scope):
+            yield scope, applicability
+
+
+def _run_one(check: Derived, scope: RecordScope, applicability: bool | CalcError, tally: Tally) -> str:
+    try:
+        outcome = _judge(check, scope, applicability)
+    except CalcError as error:
+        outcome = _Outcome(UNCHECKED, error.message)
+    tally.add(
+        outcome.verdict,
+        lambda: _describe(check, scope, outcome),
+        lambda claim: claim_derived.fault(claim, plain_value(scope.fields[check.field]), check.help),
+    )
+    return outcome.verdict
+
+
+def run_checks(record: Record, checks: Iterable[Derived], tally: Tally, corpus: Corpus | None = None) -> None:
+    root, failed = RecordScope(record, Reads(corpus)), set()
+    for check in checks:
+        if check.after not in failed:
+            verdicts = [_run_one(check, *entry, tally) for entry in _applicable(check, root)]
+            failed |= {check.name} if FAILS in verdicts else set()
+
+
+def needs_corpus(record: Record, checks: Iterable[Derived]) -> bool:
+    root = RecordScope(record, Reads())
+    return any(True for check in checks for _ in _applicable(check, root))

@@ -1,0 +1,117 @@
+"""Works out lines, columns and excerpts, only for what is shown."""
+
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from validator.engine.gate import severity_of
+from validator.kb.config import Config
+from validator.model import Claim, Fault, Finding, Place, Related, format_field
+from validator.syntax.document import Document
+from validator.syntax.encoding import Lines, decode_lossy
+from validator.syntax.errors import ReadError
+
+_EXCERPT_BEFORE, _EXCERPT_WIDTH = 30, 170
+
+
+class Region(NamedTuple):
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+class LocatedClaim(NamedTuple):
+    """A numeric claim. `verdict` is `holds`, `fails` or `unchecked`."""
+
+    rule: str
+    verdict: str
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    record: str | None
+    field: str | None
+    text: str
+    working: str
+    hint: str
+    inputs: tuple[Related, ...]
+
+
+class Locator:
+    def __init__(
+        self, read: Callable[[str], bytes], progress: Callable[[str, int, int], None] | None = None
+    ) -> None:
+        self._progress = progress
+        self._read = read
+        self._open = lru_cache(maxsize=64)(self._open_uncached)
+
+    def _open_uncached(self, path: str) -> tuple[Document, Lines]:
+        try:
+            text = decode_lossy(self._read(path))
+        except ReadError:
+            text = ""
+        return Document(path, text), Lines(text)
+
+    def region(self, place: Place) -> Region:
+        if place.at is None and place.span is None:
+            return Region(1, 1, 1, 1)
+        document, lines = self._open(place.path)
+        span = place.span or (0, 0)
+        if place.at is not None:
+            try:
+                span = document.locate(place.at, place.span, on_key=place.on_key)
+            except (ReadError, ValueError, LookupError):
+                span = (0, 0)  # the file has changed since it was checked
+        start = min(span[0], len(document.text))
+        end = start + len(document.text[start : span[1]].rstrip("\r\n" if place.at is None else None))
+        return Region(*lines.position(start), *lines.position(end))
+
+    def _related(self, places: Iterable[tuple[Place, str]]) -> tuple[Related, ...]:
+        return tuple(Related(place.path, *self.region(place)[:2], message) for place, message in places)
+
+    def _finding(self, fault: Fault, config: Config) -> Finding:
+        place, region = fault.place, self.region(fault.place)
+        excerpt, first = "", 1
+        if place.at is not None or place.span is not None:
+            first = region.column - _EXCERPT_BEFORE if region.column > 2 * _EXCERPT_BEFORE else 1
+            excerpt = self._open(place.path)[1].slice(region.line, first, _EXCERPT_WIDTH)
+        field = format_field(place.at) if place.at else None
+        severity = severity_of(fault.rule, place.path, config)
+        return Finding(
+            *(fault.rule, severity, place.path, *region, fault.record, field, fault.value, fault.message),
+            *(
+                fault.candidates,
+                fault.fixable,
+                fault.label,
+                fault.help,
+                self._related(fault.related),
+                excerpt,
+                first,
+            ),
+        )
+
+    def findings(self, faults: Iterable[Fault], config: Config) -> list[Finding]:
+        ordered, found = sorted(faults, key=lambda fault: fault.place.path), []
+        for fault in ordered:
+            found.append(self._finding(fault, config))
+            if self._progress:
+                self._progress("Locating", len(found), len(ordered))
+        return sorted(found, key=lambda f: (f.path, f.line, f.column, f.rule, f.field or "", f.message))
+
+    def claims(self, claims: Iterable[Claim]) -> list[LocatedClaim]:
+        found = [
+            LocatedClaim(
+                *(claim.rule, claim.verdict, claim.place.path, *self.region(claim.place), claim.record),
+                *(
+                    format_field(claim.place.at or ()) or None,
+                    claim.text,
+                    claim.working,
+                    claim.hint,
+                    self._related(claim.inputs),
+                ),
+            )
+            for claim in sorted(claims, key=lambda claim: claim.place.path)
+        ]
+        return sorted(found, key=lambda claim: (claim.path, claim.line, claim.column, claim.rule))

@@ -1,0 +1,16 @@
+from validator.model import ERROR, Fault, Place
+from validator.rules.base import Rule, example
+
+RULE = Rule(
+    "file-limit",
+    ERROR,
+    "A file is past a limit of size, depth, digits, alias expansion or expression size.",
+    "The limits lie far above real use. They keep one hostile or generated file from stalling the "
+    "gate. What is past a limit is not checked, and every other file still is.",
+    failing=example("engines", "vllm", "features: &all [*all]"),
+    passing=example("engines", "vllm", "features: &all [batching]\nstable_features: *all"),
+)
+
+
+def expression_fault(place: Place, record: str | None, message: str) -> Fault:
+    return Fault(RULE.name, place, record, None, message, help="split it into steps; it was not checked")

@@ -1,0 +1,35 @@
+from validator.kb.config import Config
+from validator.kb.globs import fixed_folder
+from validator.model import ERROR, Fault, Place, nearest, quote
+from validator.rules.base import Rule, example
+
+RULE = Rule(
+    "file-stray",
+    ERROR,
+    "A record-like file lies among the data, but no type claims it.",
+    "A JSON or YAML file in a misspelt folder, in a subfolder or with the wrong extension would "
+    "otherwise pass unchecked. Move it, give its folder a schema or a type, or list it under `exclude`.",
+    failing=example("engines", "vllm") | example("engine", "sglang"),
+    passing=example("engines", "vllm") | example("engines", "sglang"),
+)
+
+
+def fault(path: str, config: Config, *, is_folder_link: bool = False) -> Fault:
+    place, folder = Place(path), path.rpartition("/")[0]
+    if is_folder_link:
+        message = "this symbolic link is not followed, so nothing behind it is checked"
+        return Fault(
+            RULE.name, place, None, None, message, help="move the files here, or list it under `exclude`"
+        )
+    globs = {fixed_folder(glob): glob for record_type in config.types.values() for glob in record_type.files}
+    if folder in globs:
+        help = f"records here match {quote(globs[folder])}; rename the file, or widen `files`"
+    elif (near := nearest(folder, globs)) and (
+        folder.startswith(near + "/") or nearest(folder.rpartition("/")[2], [near.rpartition("/")[2]])
+    ):
+        help = f"did you mean to put it in {quote(near + '/')}?"
+    else:
+        help = f"add a schema for its folder to {config.schema_folder}/, declare a type, or list it under `exclude`"
+    return Fault(
+        RULE.name, place, None, None, "no record type claims this file, so it is not checked", help=help
+    )

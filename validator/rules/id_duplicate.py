@@ -1,0 +1,37 @@
+from collections.abc import Iterator
+
+from validator.kb.corpus import Corpus
+from validator.kb.facts import FileFacts
+from validator.model import ERROR, Fault, Place, quote
+from validator.rules.base import Rule, example
+
+RULE = Rule(
+    "id-duplicate",
+    ERROR,
+    "Two records have one id.",
+    "A reference to the id could mean either. Ids are unique within a type, and under the `inference` "
+    "preset across all types.",
+    failing=example("engines", "triton") | example("compilers", "triton"),
+    passing=example("engines", "triton-server") | example("compilers", "triton"),
+)
+
+
+def faults(corpus: Corpus) -> Iterator[Fault]:
+    def id_place(facts: FileFacts) -> Place:
+        field = corpus.config.types[facts.type].id_field
+        return Place(facts.path, (field,) if field and facts.readable else None)
+
+    first_uses: dict[tuple[str, str], FileFacts] = {}
+    across_types = corpus.config.ids_unique_across_types
+    for facts in corpus.records:
+        first = first_uses.setdefault(("" if across_types else facts.type, facts.id), facts)
+        if first is not facts:
+            yield Fault(
+                RULE.name,
+                id_place(facts),
+                facts.key,
+                facts.id,
+                f"the id {quote(facts.id)} is already used by {first.path}",
+                help="delete one of the two, or give it another id",
+                related=((id_place(first), "the other use"),),
+            )

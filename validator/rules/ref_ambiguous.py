@@ -1,0 +1,23 @@
+from validator.kb.corpus import Corpus, Use
+from validator.model import ERROR, Fault, join_words, quote
+from validator.rules.base import Rule, example
+from validator.rules.references import bottleneck, candidate_ids, use_fault
+
+_A100S = example("accelerators", "nvidia-a100-40gb") | example("accelerators", "nvidia-a100-80gb")
+
+RULE = Rule(
+    "ref-ambiguous",
+    ERROR,
+    "A reference fits several records.",
+    "Choosing a variant would invent a fact, so kbcheck lists them all and changes nothing. "
+    "`kbcheck fix-refs --interactive` shows the fields that tell them apart.",
+    failing=_A100S | bottleneck("affected_by_hardware: [a100]"),
+    passing=_A100S | bottleneck("affected_by_hardware: [nvidia-a100-80gb]"),
+)
+
+
+def fault(use: Use, corpus: Corpus) -> Fault:
+    candidates = candidate_ids(use, corpus)
+    message = f"{quote(use.value)} fits {len(candidates)} records"
+    help = "choose with `kbcheck fix-refs --interactive`"
+    return use_fault(RULE, use, message, f"could be {join_words(candidates, 'or')}", help, candidates)

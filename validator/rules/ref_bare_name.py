@@ -1,0 +1,30 @@
+from validator.kb.corpus import Corpus, Use
+from validator.kb.spelling import hidden_difference
+from validator.model import ERROR, Fault, quote
+from validator.rules.base import Rule
+from validator.rules.references import MI300X, an_id, bottleneck, candidate_ids, use_fault
+
+RULE = Rule(
+    "ref-bare-name",
+    ERROR,
+    "A reference is not an id, but forces exactly one record.",
+    "The value is the record's name, an alias, its path, or its id in another spelling or without the "
+    "brand. No choice is left to make, so `kbcheck fix-refs` writes the id.",
+    failing=MI300X | bottleneck("affected_by_hardware: [MI300X]"),
+    passing=MI300X | bottleneck("affected_by_hardware: [amd-instinct-mi300x]"),
+)
+
+
+def fault(use: Use, corpus: Corpus) -> Fault:
+    candidates, hidden = candidate_ids(use, corpus), hidden_difference(use.value)
+    message = f"{quote(use.value)} has {hidden}, so it is" if hidden else f"{quote(use.value)} is a name,"
+    help = "`kbcheck fix-refs` writes the id"
+    return use_fault(
+        RULE,
+        use,
+        f"{message} not {an_id(use)}",
+        f"can only be {candidates[0]}",
+        help,
+        candidates,
+        fixable=True,
+    )

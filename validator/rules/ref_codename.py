@@ -1,0 +1,43 @@
+from validator.kb.corpus import Corpus, Use
+from validator.model import ERROR, Fault, join_words, quote
+from validator.rules.base import Rule
+from validator.rules.references import MI300X, an_id, bottleneck, candidate_ids, use_fault
+
+RULE = Rule(
+    "ref-codename",
+    ERROR,
+    "An architecture codename stands in a field of ids.",
+    "A codename spans every part of an architecture, including those with no record yet, so it is "
+    "never expanded to ids, even when it spans one. `kbcheck fix-refs` moves it to the field's "
+    "sibling for codenames, if there is one and the schema allows it.",
+    failing=MI300X | bottleneck("affected_by_hardware: [amd-instinct-mi300x, gfx942]"),
+    passing=MI300X
+    | bottleneck("affected_by_hardware: [amd-instinct-mi300x]\naffected_by_architecture: [gfx942]"),
+)
+
+
+def sibling_of(use: Use) -> str:
+    """The field to which a misplaced list item may move, or ""."""
+    return (use.field.codenames_in or use.field.ids_in) if use.field and use.list_index is not None else ""
+
+
+def schema_allows_move(use: Use, corpus: Corpus) -> bool:
+    return corpus.schemas.allows_field(use.source.type, (*(use.place.at or ())[:-2], sibling_of(use)))
+
+
+def fault(use: Use, corpus: Corpus) -> Fault:
+    candidates, sibling = candidate_ids(use, corpus), sibling_of(use)
+    fixable = False
+    if use.resolution.is_also_name:
+        help = "it is a part's name as well; say which is meant with `kbcheck fix-refs --interactive`"
+    elif not sibling:
+        help = (
+            "this field has no sibling for codenames; name the records with `kbcheck fix-refs --interactive`"
+        )
+    elif fixable := schema_allows_move(use, corpus):
+        help = f"`kbcheck fix-refs` moves it to {quote(sibling)}"
+    else:
+        help = f"`kbcheck fix-refs --extend-schema` adds {quote(sibling)} to the schema and moves it there"
+    label = f"spans {join_words(candidates)}" if candidates else "no record carries it"
+    message = f"{quote(use.value)} is an architecture codename, not {an_id(use)}"
+    return use_fault(RULE, use, message, label, help, candidates, fixable=fixable)

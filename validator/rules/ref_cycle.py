@@ -1,0 +1,48 @@
+import itertools
+from collections.abc import Iterator
+
+from validator.kb.corpus import Corpus
+from validator.kb.graph import cycles
+from validator.model import ERROR, Fault, Place, quote
+from validator.rules.base import Rule, example
+
+_CONFIG = {"kbcheck.toml": '[types.engine.refs]\nfork_of = { to = "engine", acyclic = true }\n'}
+
+RULE = Rule(
+    "ref-cycle",
+    ERROR,
+    "References form a cycle through a field declared acyclic, or between declared claims.",
+    "A record cannot be its own ancestor, and a claim cannot feed itself. Each tangle is reported "
+    "once, with its shortest loop.",
+    failing=_CONFIG | example("engines", "a", "fork_of: b") | example("engines", "b", "fork_of: a"),
+    passing=_CONFIG | example("engines", "a") | example("engines", "b", "fork_of: a"),
+)
+
+
+def fault(names: list[str], places: list[Place], record: str | None, value: str, through: str) -> Fault:
+    """`names` go round the loop and back to the start; `places` are where each step is written."""
+    shown = names if len(names) <= 8 else [*names[:6], "…", names[-1]]
+    related = tuple(
+        (place, f"leads on to {name}") for place, name in zip(places[1:8], names[2:], strict=False)
+    )
+    message = f"{through} a cycle: {' -> '.join(shown)}"
+    return Fault(
+        RULE.name, places[0], record, value, message, help="remove one of these references", related=related
+    )
+
+
+def faults(corpus: Corpus) -> Iterator[Fault]:
+    fields = {
+        name for kind in corpus.config.types.values() for name, field in kind.refs.items() if field.acyclic
+    }
+    for name in sorted(fields):
+        steps = {
+            (facts.key or "", use.target.key or ""): use
+            for facts in corpus.records
+            if name in facts.refs and corpus.config.types[facts.type].refs[name].acyclic
+            for use in corpus.field_uses(facts)
+            if use.target and use.field and use.field.name == name
+        }
+        for loop, _ in cycles(list(steps)):
+            uses = [steps[step] for step in itertools.pairwise(loop)]
+            yield fault(loop, [use.place for use in uses], loop[0], uses[0].value, f"{quote(name)} forms")

@@ -1,0 +1,39 @@
+from validator.kb.corpus import MISPLACED, Corpus, Use
+from validator.model import ERROR, Fault, quote, with_article
+from validator.rules.base import Rule, example
+from validator.rules.ref_codename import schema_allows_move, sibling_of
+from validator.rules.references import MI300X, bottleneck, candidate_ids, target_types, use_fault, wanted
+
+RULE = Rule(
+    "ref-wrong-type",
+    ERROR,
+    "A reference names a record of a type that its field does not take.",
+    "Programs that follow the field expect one kind of record. An id in a field of codenames is "
+    "misplaced in the same way, and `kbcheck fix-refs` moves it back to the field of ids.",
+    failing=example("engines", "vllm") | bottleneck("affected_by_hardware: [vllm]"),
+    passing=MI300X | bottleneck("affected_by_hardware: [amd-instinct-mi300x]"),
+)
+
+
+def fault(use: Use, corpus: Corpus) -> Fault:
+    record = use.resolution.records[0]
+    found = f"{quote(use.value)} is {with_article(record.type)}"
+    if use.resolution.kind == MISPLACED:
+        sibling = sibling_of(use)
+        fixable = bool(sibling) and schema_allows_move(use, corpus)
+        help = (
+            f"`kbcheck fix-refs` moves it to {quote(sibling)}" if fixable else "move it to the field of ids"
+        )
+        return use_fault(
+            RULE,
+            use,
+            f"{found}, not a codename",
+            record.path,
+            help,
+            candidate_ids(use, corpus),
+            fixable=fixable,
+        )
+    takes = "a codename" if use.field and use.field.ids_in else with_article(wanted(use))
+    help = "move it to a field that takes its type, or choose another with `kbcheck fix-refs --interactive`"
+    candidates = corpus.names.suggestions(use.value, target_types(use, corpus))
+    return use_fault(RULE, use, f"{found}, but this field takes {takes}", record.path, help, candidates)

@@ -1,0 +1,46 @@
+"""What the `ref-*` rules share: the wording of a target, and the shape of a fault."""
+
+from collections.abc import Iterable
+
+from validator.kb.corpus import Corpus, Use
+from validator.model import Fault, join_words, with_article
+from validator.rules.base import Rule, example
+
+MI300X = example("accelerators", "amd-instinct-mi300x", "architecture: CDNA3 (gfx942)")
+
+
+def bottleneck(fields: str) -> dict[str, str]:
+    return example("flops", "decode", fields)
+
+
+def target_types(use: Use, corpus: Corpus) -> tuple[str, ...]:
+    return use.field.targets if use.field else corpus.names.all_types
+
+
+def wanted(use: Use) -> str:
+    """`accelerator`, or `record` where nearly any type will do."""
+    return join_words(use.field.targets, "or") if use.field and len(use.field.targets) <= 3 else "record"
+
+
+def an_id(use: Use) -> str:
+    return f"{with_article(wanted(use))} id"
+
+
+def candidate_ids(use: Use, corpus: Corpus) -> tuple[str, ...]:
+    types = target_types(use, corpus)
+    return tuple(corpus.names.reference_to(record, types) for record in use.resolution.records)
+
+
+def use_fault(
+    rule: Rule,
+    use: Use,
+    message: str,
+    label: str = "",
+    help: str = "",
+    candidates: Iterable[str] = (),
+    *,
+    fixable: bool = False,
+) -> Fault:
+    return Fault(
+        rule.name, use.place, use.source.key, use.value, message, label, help, tuple(candidates), fixable
+    )
