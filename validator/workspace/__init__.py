@@ -1,0 +1,1 @@
+"""All input and output: configuration, discovery, git, the cache, workers and atomic writes."""

@@ -1,0 +1,214 @@
+"""Plans the repair of references: what changes, and what is left for a person."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from validator.engine import baseline
+from validator.engine.analyse import REFERENCE_RULES, Analyser
+from validator.engine.gate import counted, severity_of, within
+from validator.engine.link import fault_of, rule_of
+from validator.engine.locate import Locator
+from validator.engine.repairs import choose, extend_schemas
+from validator.engine.rewrite import FileChange, Rewrite, rewrite_what_is_safe
+from validator.kb.corpus import Corpus, Use
+from validator.model import (
+    ERROR,
+    OFF,
+    Fault,
+    Finding,
+    KbcheckError,
+    Place,
+    did_you_mean,
+    format_field,
+    plural,
+    quote,
+)
+from validator.rules import ref_cycle
+from validator.syntax.errors import ReadError
+from validator.workspace import transaction
+from validator.workspace.debt import baseline_entries
+from validator.workspace.discovery import Workspace
+from validator.workspace.survey import Effort, Survey, survey
+from validator.workspace.tree import Overlay
+
+GRAPH_RULES = REFERENCE_RULES | {"ref-link"}
+Decisions = Mapping[str | Place, Sequence[str]]
+
+
+class Repair(NamedTuple):
+    """One reference that changes, at its position before the change. No `new` values removes it."""
+
+    path: str
+    line: int
+    column: int
+    record: str | None
+    field: str | None
+    old: str
+    new: tuple[str, ...]
+    moved_to: str | None
+
+
+class FixPlan(NamedTuple):
+    """`left` is located in the files as they will be. `known` counts more that the baseline covers."""
+
+    root: str
+    changes: tuple[FileChange, ...]
+    repairs: tuple[Repair, ...]
+    left: tuple[Finding, ...]
+    known: int
+    extended_schemas: tuple[str, ...]
+    notices: tuple[str, ...]
+
+    @property
+    def exit_status(self) -> int:
+        return int(any(finding.severity == ERROR for finding in self.left))
+
+    def apply(self) -> None:
+        """Write every change, or none."""
+        transaction.commit(self.root, self.changes, "fix-refs")
+
+
+def survey_references(workspace: Workspace, effort: Effort) -> Survey:
+    surveyed = survey(workspace, GRAPH_RULES, effort)
+    if surveyed.crashes:
+        raise KbcheckError(surveyed.crashes[0])
+    return surveyed
+
+
+def broken_uses(corpus: Corpus, scopes: tuple[str, ...]) -> list[Use]:
+    """The broken references under `scopes`, but for those whose rule is off."""
+    return [
+        use
+        for use in corpus.uses(broken_only=True)
+        if within(use.source.path, scopes)
+        and severity_of(rule_of(use).name, use.source.path, corpus.config) != OFF
+    ]
+
+
+def _require_used(decisions: Decisions, uses: list[Use], corpus: Corpus) -> list[str]:
+    """A mapping that has done its work may be given again; one for a sound id is a mistake."""
+    values = {use.value for use in uses}
+    notices = []
+    for old in (key for key in decisions if isinstance(key, str) and key not in values):
+        for target in decisions[old]:
+            if not (
+                corpus.names.with_id(target, corpus.names.all_types)
+                or corpus.names.by_path(target)
+                or corpus.names.codename_span(target, corpus.names.all_types)
+            ):
+                raise KbcheckError(f"no record has the id {quote(target)}")
+        hint = (
+            "it is a record's id; see `kbcheck rename`"
+            if corpus.names.with_id(old, corpus.names.all_types)
+            else did_you_mean(old, values)
+        )
+        notices.append(f"no broken reference has the value {quote(old)}" + (f"; {hint}" if hint else ""))
+    return notices
+
+
+def _rewrite_files(
+    surveyed: Survey, corpus: Corpus, rewrites: list[Rewrite], effort: Effort
+) -> tuple[list[FileChange], dict[Place, str]]:
+    by_path: dict[str, list[Rewrite]] = defaultdict(list)
+    for rewrite in rewrites:
+        by_path[rewrite.use.source.path].append(rewrite)
+    changes: list[FileChange] = []
+    refused: dict[Place, str] = {}
+    for done, (path, group) in enumerate(by_path.items()):
+        effort.progress("Repairing", done, len(by_path))
+        try:
+            before = surveyed.workspace.tree.read(path)
+        except ReadError as error:
+            raise KbcheckError(f"{path}: {error.message}") from None
+        if surveyed.workspace.tree.is_link(path):
+            after, reasons = before, {rewrite.use.place: "the file is a symbolic link" for rewrite in group}
+        else:
+            after, reasons = rewrite_what_is_safe(
+                path, group[0].use.source.type, before, group, corpus.schemas
+            )
+        refused |= reasons
+        changes += [FileChange(path, before, after)] if after != before else []
+    return changes, refused
+
+
+def _faults_left(corpus: Corpus, scopes: tuple[str, ...], reasons: dict[tuple[str, str], str]) -> list[Fault]:
+    faults = [*(fault for facts in corpus.files for fault in facts.faults), *ref_cycle.faults(corpus)]
+    for use in broken_uses(corpus, scopes):
+        fault = fault_of(use, corpus)
+        reason = reasons.get((use.source.path, use.value))
+        faults.append(fault._replace(fixable=False, help=f"left as it is: {reason}") if reason else fault)
+    shown = GRAPH_RULES | {"file-syntax", "file-limit"}
+    return counted((fault for fault in faults if within(fault.place.path, scopes)), shown, corpus.config)
+
+
+def _after(surveyed: Survey, corpus: Corpus, changes: list[FileChange]) -> tuple[Corpus, Overlay]:
+    """The corpus as the changes will leave it."""
+    analyser = Analyser(corpus.config, corpus.schemas, GRAPH_RULES)
+    contents = {change.path: change.after for change in changes}
+    files = [
+        analyser.analyse(f.path, f.type, content) if (content := contents.get(f.path)) else f
+        for f in corpus.files
+    ]
+    return Corpus(corpus.config, corpus.schemas, files, corpus.load), Overlay(
+        surveyed.workspace.tree, contents
+    )
+
+
+def plan_repairs(
+    surveyed: Survey,
+    scopes: tuple[str, ...],
+    decisions: Decisions,
+    effort: Effort,
+    *,
+    extend_schema: bool,
+    use_baseline: bool,
+) -> FixPlan:
+    corpus, tree = surveyed.corpus, surveyed.workspace.tree
+    uses = broken_uses(corpus, scopes)
+    notices = _require_used(decisions, uses, corpus)
+    if extend_schema:
+        undecided = [use for use in uses if use.value not in decisions and use.place not in decisions]
+        corpus = Corpus(corpus.config, extend_schemas(undecided, corpus), corpus.files, corpus.load)
+    rewrites = [rewrite for use in uses if (rewrite := choose(use, decisions, corpus))]
+    changes, refused = _rewrite_files(surveyed, corpus, rewrites, effort)
+    made = [rewrite for rewrite in rewrites if rewrite.use.place not in refused]
+    old_schemas = surveyed.corpus.schemas.files
+    extended = [
+        FileChange(path, old_schemas[path], new)
+        for path, new in corpus.schemas.files.items()
+        if new != old_schemas[path]
+    ]
+    reasons = {
+        (r.use.source.path, r.use.value): refused[r.use.place] for r in rewrites if r.use.place in refused
+    }
+    repaired, overlay = _after(surveyed, corpus, changes) if changes else (corpus, tree)
+    matched = baseline.match(
+        _faults_left(repaired, scopes, reasons), baseline_entries(tree) if use_baseline else []
+    )
+    if strays := surveyed.workspace.strays:
+        notices.append(
+            f"no type claims {plural(len(strays), 'file')}, so references there were not looked at; see `kbcheck check`"
+        )
+    locator = Locator(tree.read)
+    repairs = [
+        Repair(
+            use.place.path,
+            *locator.region(use.place)[:2],
+            use.source.key,
+            format_field(use.place.at or ()) or None,
+            use.value,
+            values,
+            move_to or None,
+        )
+        for use, values, move_to in made
+    ]
+    return FixPlan(
+        root=tree.root,
+        changes=(*extended, *changes),
+        repairs=tuple(sorted(repairs, key=lambda repair: repair[:3])),
+        left=tuple(Locator(overlay.read).findings(matched.open, corpus.config)),
+        known=len(matched.covered),
+        extended_schemas=tuple(change.path for change in extended),
+        notices=(*surveyed.workspace.notices, *notices),
+    )

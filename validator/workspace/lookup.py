@@ -1,0 +1,52 @@
+"""Finds the record that a person names on the command line, and vets a new id."""
+
+import re
+
+from validator.kb.corpus import Corpus
+from validator.kb.facts import FileFacts
+from validator.kb.names import AMBIGUOUS, CODENAME, ID
+from validator.model import KbcheckError, join_words, quote
+
+# It must work as a file name everywhere, and inside a [[wikilink]].
+_SAFE_ID = re.compile(r"[^\W_](?:[\w.+@-]{0,198}[\w+])?")
+_DEVICE_NAMES = re.compile(r"(?:con|prn|aux|nul|com[0-9]|lpt[0-9])(?:\..*)?", re.IGNORECASE)
+
+
+def find_record(corpus: Corpus, name: str) -> FileFacts:
+    """By id, `type/id`, `directory/id` or path."""
+    kind, records, _ = corpus.resolve_anywhere(name)
+    if kind == ID:
+        return records[0]
+    choices = [f"{record.type}/{record.id}" if record.id == name else record.id for record in records]
+    if kind in (AMBIGUOUS, CODENAME):
+        raise KbcheckError(
+            f"{quote(name)} does not name one record",
+            f"say which: {join_words(choices, 'or', 12)}" if choices else "",
+        )
+    near = corpus.names.suggestions(name.rpartition("/")[2], corpus.names.all_types)
+    raise KbcheckError(
+        f"no record has the id {quote(name)}", f"did you mean {join_words(near, 'or')}?" if near else ""
+    )
+
+
+def require_free_id(corpus: Corpus, type_name: str, record_id: str, if_taken: str = "") -> None:
+    if not _SAFE_ID.fullmatch(record_id) or _DEVICE_NAMES.fullmatch(record_id):
+        raise KbcheckError(
+            f"{quote(record_id)} is not a valid id", "use letters, digits and hyphens, as a file name can"
+        )
+    types = corpus.names.all_types if corpus.config.ids_unique_across_types else (type_name,)
+    # Ids that differ only in case are one file on macOS and Windows.
+    holder = next(
+        (
+            r
+            for name in types
+            for key, r in corpus.names.ids[name].items()
+            if key.lower() == record_id.lower()
+        ),
+        None,
+    )
+    if holder:
+        raise KbcheckError(
+            f"the id {quote(record_id)} is taken by {holder.path}",
+            if_taken if holder.type == type_name else "",
+        )

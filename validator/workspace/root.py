@@ -1,0 +1,97 @@
+"""Finds the root of a knowledge base, and relates command-line paths to it."""
+
+import os
+from collections.abc import Iterator, Sequence
+
+from validator.model import KbcheckError
+from validator.syntax.errors import ReadError
+from validator.workspace.tree import read_regular_file
+
+CONFIG_FILE, PYPROJECT = "kbcheck.toml", "pyproject.toml"
+
+
+def _upwards(folder: str) -> Iterator[str]:
+    """Each folder from here up, as far as the top of a git repository."""
+    while True:
+        yield folder
+        parent = os.path.dirname(folder)
+        if parent == folder or os.path.lexists(os.path.join(folder, ".git")):
+            return
+        folder = parent
+
+
+def _is_configured(folder: str) -> bool:
+    if os.path.lexists(os.path.join(folder, CONFIG_FILE)):
+        return True
+    try:
+        return b"tool.kbcheck" in read_regular_file(os.path.join(folder, PYPROJECT))
+    except (OSError, ReadError):
+        return False
+
+
+def _holds_records(data: str) -> bool:
+    try:
+        return any(entry.is_dir() and not entry.name.startswith(".") for entry in os.scandir(data))
+    except OSError:
+        return False
+
+
+def _search(start: str) -> str | None:
+    folders = list(_upwards(start))
+    for folder in folders:
+        if _is_configured(folder) or _holds_records(os.path.join(folder, "data")):
+            return folder
+    return next((folder for folder in folders if os.path.isdir(os.path.join(folder, "data"))), None)
+
+
+def find_root(explicit: str | os.PathLike[str] | None = None, paths: Sequence[str] = ()) -> str:
+    if explicit is not None:
+        if not os.path.isdir(explicit):
+            raise KbcheckError(f"the root {os.fspath(explicit)} is not a folder")
+        return os.path.realpath(explicit)
+    root = _search(os.getcwd())
+    for path in paths[:1]:
+        location = os.path.realpath(path)
+        # A folder that is a knowledge base of its own stands for itself.
+        if os.path.isdir(location) and _is_configured(location):
+            return location
+        root = root or (_search(location) if os.path.exists(location) else None)
+    if root is None:
+        raise KbcheckError(
+            f"no knowledge base here: neither {os.getcwd()} nor a folder above it has {CONFIG_FILE} or data/",
+            "pass --root DIR, or start one with `kbcheck init`",
+        )
+    return os.path.realpath(root)
+
+
+def relative_path(root: str, path: str) -> str:
+    """A path as given on the command line, from the working directory or else from the root."""
+    location = os.path.abspath(path)
+    in_root = os.path.join(root, path)
+    is_under_root = os.path.join(os.path.realpath(os.path.dirname(location)), "").startswith(
+        os.path.join(root, "")
+    )
+    if os.path.lexists(in_root) and not (
+        os.path.lexists(location) and (is_under_root or os.path.realpath(location) == root)
+    ):
+        location = os.path.abspath(in_root)
+    real = (
+        os.path.realpath(location)
+        if os.path.isdir(location)
+        else os.path.join(os.path.realpath(os.path.dirname(location)), os.path.basename(location))
+    )
+    try:
+        relative = os.path.relpath(real, root).replace(os.sep, "/")
+    except ValueError:
+        return real  # on another Windows drive
+    return "" if relative == "." else relative
+
+
+def repository_top(root: str) -> str | None:
+    return next((folder for folder in _upwards(root) if os.path.lexists(os.path.join(folder, ".git"))), None)
+
+
+def repository_prefix(root: str) -> str:
+    """What turns a path from the root into one from the top of its repository."""
+    relative = os.path.relpath(root, repository_top(root) or root).replace(os.sep, "/")
+    return "" if relative == "." else relative + "/"

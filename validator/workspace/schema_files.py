@@ -1,0 +1,107 @@
+"""Gathers each type's schema, and every local file that it may refer to."""
+
+import os
+import posixpath
+from urllib.parse import unquote
+
+from validator.kb.config import Config
+from validator.kb.schema_set import PACKAGED, SchemaSet, keyword_values, read_schema
+from validator.model import KbcheckError, did_you_mean, quote
+from validator.syntax.document import RECORD_SUFFIXES
+from validator.syntax.errors import ReadError
+from validator.workspace.settings import PACKAGE_FOLDER
+from validator.workspace.tree import Tree, is_hidden
+
+_MAX_SCHEMA_FILES = 2000
+_KNOWN_FORMATS = frozenset(
+    "date date-time time duration email idn-email hostname idn-hostname ipv4 ipv6 uri uri-reference "
+    "iri iri-reference uri-template uuid json-pointer relative-json-pointer regex ip-address "
+    "host-name".split()
+)
+
+
+def packaged_schemas() -> dict[str, bytes]:
+    """A wheel carries a copy of the project's top-level schemas/; a checkout uses the original."""
+    folder = os.path.join(PACKAGE_FOLDER, "schemas")
+    folder = folder if os.path.isdir(folder) else os.path.join(os.path.dirname(PACKAGE_FOLDER), "schemas")
+    files = {}
+    for name in sorted(os.listdir(folder)):
+        if name.endswith(".json"):
+            with open(os.path.join(folder, name), "rb") as file:
+                files[name] = file.read()
+    return files
+
+
+def _own_schema(tree: Tree, config: Config, type_name: str) -> str | None:
+    if configured := config.types[type_name].schema:
+        if not tree.exists(configured):
+            near = [entry.path for entry in tree.walk(posixpath.dirname(configured), recursive=False)]
+            raise KbcheckError(
+                f"`types.{type_name}.schema`: there is no file {quote(configured)}",
+                did_you_mean(configured, near),
+            )
+        return configured
+    paths = (f"{config.schema_folder}/{type_name}.schema{suffix}" for suffix in RECORD_SUFFIXES)
+    return next((path for path in paths if tree.exists(path)), None)
+
+
+def _read(tree: Tree, path: str) -> bytes:
+    try:
+        return tree.read(path)
+    except ReadError as error:
+        raise KbcheckError(f"{path}: broken schema: {error.message}", error.help) from None
+
+
+def _neighbours(tree: Tree, config: Config, path: str) -> dict[str, bytes]:
+    """The files among which a reference by `$id` is looked for."""
+    found: dict[str, bytes] = {}
+    for folder in dict.fromkeys((posixpath.dirname(path), config.schema_folder)):
+        for entry in tree.walk(folder, recursive=bool(folder)):
+            if entry.path.lower().endswith(RECORD_SUFFIXES) and len(found) < _MAX_SCHEMA_FILES:
+                try:
+                    found[entry.path] = tree.read(entry.path)
+                except ReadError:
+                    continue
+    return found
+
+
+def load_schemas(tree: Tree, config: Config) -> tuple[SchemaSet, list[str]]:
+    """The schemas, and notices about them."""
+    by_type = {name: path for name in config.types if (path := _own_schema(tree, config, name))}
+    files: dict[str, bytes] = {}
+    nearby: dict[str, bytes] = {}
+    notices, pending = [], list(by_type.values())
+    while pending:
+        if (path := pending.pop()) in files:
+            continue
+        files[path] = _read(tree, path)
+        schema = read_schema(path, files[path]).value
+        for _, reference in keyword_values(schema, "$ref") if isinstance(schema, dict) else ():
+            name = unquote(reference.partition("#")[0])
+            target = posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
+            if (
+                name
+                and not target.startswith("/")
+                and not is_hidden(target)
+                and "\0" not in target
+                and target.lower().endswith(RECORD_SUFFIXES)
+                and tree.exists(target)
+            ):
+                pending.append(target)
+            elif name and path not in nearby:
+                nearby |= _neighbours(tree, config, path)
+        formats = (
+            {name for _, name in keyword_values(schema, "format")} if isinstance(schema, dict) else set()
+        )
+        notices += [
+            f"{path}: the format {quote(name)} is unknown, so it is not checked"
+            for name in sorted(formats - _KNOWN_FORMATS)
+        ]
+    if config.uses_packaged_schemas:
+        packaged = {f"{PACKAGED}/{name}": content for name, content in packaged_schemas().items()}
+        fallbacks = {
+            name: path for name in config.types if (path := f"{PACKAGED}/{name}.schema.json") in packaged
+        }
+        if fallbacks.keys() - by_type.keys():
+            files, by_type = files | packaged, fallbacks | by_type
+    return SchemaSet(nearby | files, by_type), sorted(notices)

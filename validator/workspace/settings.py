@@ -1,0 +1,127 @@
+"""Reads the configuration, and reports a mistake in it with its position."""
+
+import os
+import re
+import tomllib
+from collections.abc import Iterable
+from functools import cache
+from typing import Any, NamedTuple
+
+import validator
+from validator.kb.config import Config
+from validator.kb.config_reader import read_config
+from validator.kb.tables import ConfigError, Table, require_choice
+from validator.model import KbcheckError
+from validator.rules import RULES
+from validator.syntax.encoding import Lines, decode
+from validator.syntax.errors import ReadError
+from validator.workspace.root import CONFIG_FILE, PYPROJECT
+from validator.workspace.tree import Tree
+
+PACKAGE_FOLDER = os.path.dirname(validator.__file__)
+_PRESETS = ("inference", "none")
+
+
+class Settings(NamedTuple):
+    """The user's tables, and the text that they came from."""
+
+    path: str
+    text: str
+    tables: dict[str, Any]
+
+    def error(self, mistake: ConfigError) -> KbcheckError:
+        key = ".".join(part if re.fullmatch(r"[\w-]+", part) else f'"{part}"' for part in mistake.key)
+        line, column = Lines(self.text).position(self._offset(mistake.key))
+        separator = ":" if mistake.problem.startswith(("`", "there", "expected", "the")) else ""
+        return KbcheckError(
+            f"{self.path}:{line}:{column}: `{key}`{separator} {mistake.problem}", mistake.help
+        )
+
+    def _offset(self, key: tuple[str, ...]) -> int:
+        """TOML parsers keep no positions, so follow the key's parts through the text."""
+        text = re.sub(r"(?m)^[ \t]*#.*", lambda comment: " " * len(comment.group()), self.text)
+        offset = max(text.find("tool.kbcheck"), 0)
+        found = offset
+        for part in key:
+            if match := re.compile(rf"""(?<![\w-]){re.escape(part)}["']?[ \t]*[=.\]]""").search(text, offset):
+                found, offset = match.span()
+        return found
+
+
+def read_settings(tree: Tree) -> Settings:
+    for path in (CONFIG_FILE, PYPROJECT):
+        if not tree.exists(path):
+            continue
+        try:
+            text = decode(tree.read(path))
+            if path == PYPROJECT and "kbcheck" not in text:
+                continue
+            tables = tomllib.loads(text)
+        except ReadError as error:
+            raise KbcheckError(f"{path}: {error.message}", error.help) from None
+        except (ValueError, RecursionError) as error:
+            position = re.search(r" \(at line (\d+), column (\d+)\)", str(error))
+            where = f":{position[1]}:{position[2]}" if position else f":{text.count(chr(10)) + 1}:1"
+            problem = (
+                "it is nested too deeply"
+                if isinstance(error, RecursionError)
+                else str(error).partition(" (at ")[0]
+            )
+            raise KbcheckError(f"{path}{where}: broken configuration: {problem}") from None
+        if path == PYPROJECT or set(tables) == {"tool"}:
+            tool = tables.get("tool")
+            tables = tool.get("kbcheck", {}) if isinstance(tool, dict) else {}
+        return Settings(path, text, tables)
+    return Settings(CONFIG_FILE, "", {})
+
+
+@cache
+def _preset(name: str) -> dict[str, Any]:
+    if name == "none":
+        return {}
+    with open(os.path.join(PACKAGE_FOLDER, "presets", f"{name}.toml"), "rb") as file:
+        return tomllib.load(file)
+
+
+def _type_names(folder: str) -> Iterable[str]:
+    """What the schema of `metric-exposures/` may be called."""
+    for name in (folder.removesuffix("s"), re.sub("ies$", "y", folder), folder.removesuffix("es"), folder):
+        yield from (name.replace("-", "_"), name)
+
+
+def _with_discovered_types(preset: dict[str, Any], user: Table, tree: Tree) -> dict[str, Any]:
+    """A data folder that no type knows becomes a type if a schema for it exists."""
+    declared = preset.get("types", {}) | user.table("types").values
+    schema_folder = user.path("schemas", "schemas")
+    schemas = {
+        os.path.basename(entry.path).partition(".schema.")[0]
+        for entry in tree.walk(schema_folder, recursive=False)
+        if ".schema." in entry.path
+    }
+    schemas -= {
+        name for name in schemas if name in preset.get("types", {}) or not re.fullmatch(r"[\w-]+", name)
+    }
+    found = {}
+    for data in user.paths("data", tuple(preset.get("data", ()))) if schemas else ():
+        folders = {entry.path.removeprefix(data + "/").rpartition("/")[0] for entry in tree.walk(data)}
+        for folder in sorted(folder for folder in folders if re.fullmatch(r"[\w-]+", folder)):
+            name = next((name for name in _type_names(folder) if name in schemas), None)
+            if (
+                name
+                and f"{data}/{folder}/" not in str(declared)
+                and "files" not in str(declared.get(name, ""))
+            ):
+                found[name] = {"files": f"{data}/{folder}/*.{{json,yaml,yml}}", "label": folder}
+    return preset | {"types": preset.get("types", {}) | found}
+
+
+def load_config(tree: Tree) -> Config:
+    settings = read_settings(tree)
+    try:
+        user = Table(settings.tables, ())
+        preset = _preset(require_choice(("preset",), user.get("preset", "inference"), _PRESETS, "a preset"))
+        return read_config(_with_discovered_types(preset, user, tree), settings.tables, RULES)
+    except ConfigError as mistake:
+        raise settings.error(mistake) from None
+    except RecursionError:
+        raise KbcheckError(f"{settings.path}: broken configuration: it is nested too deeply") from None

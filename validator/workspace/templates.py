@@ -1,0 +1,96 @@
+"""The files that `kbcheck init` writes."""
+
+import json
+
+from validator.workspace.origin import Origin
+
+CONFIG = """\
+# The preset knows the record types, their reference fields and their formulas.
+# Tables added here extend it. With "none", declare your own under [types].
+preset = "inference"
+"""
+
+STARTER_PATH = "data/sources/json-schema-2020-12.yaml"
+_STARTER = """\
+# A first record, so that there is something to check. Delete it once you have your own.
+id: json-schema-2020-12
+type: source
+name: JSON Schema, draft 2020-12
+kind: spec-sheet
+url: https://json-schema.org/draft/2020-12/schema
+status: draft
+confidence: 0.5
+accessed: {today}
+updated: {today}
+"""
+
+_WORKFLOW = """\
+name: kbcheck
+# No `paths:` filter: a required check that is skipped blocks the merge.
+on:
+  pull_request:
+  merge_group:
+permissions:
+  contents: read
+jobs:
+  kbcheck:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with: {{fetch-depth: 0, persist-credentials: false}}
+{steps}"""
+
+_PIP_STEPS = """\
+      - uses: actions/setup-python@v5
+        with: {{python-version: "3.12"}}
+      - name: Install kbcheck
+        env:
+          KBCHECK_SOURCE: {source}
+        run: pip install "${{KBCHECK_SOURCE:?set the repository variable KBCHECK_SOURCE to a pip URL of kbcheck}}"
+      - name: Check the knowledge base
+        env:
+          ROOT: {root}
+          BASE: ${{{{ github.event.merge_group.base_sha || format('origin/{{0}}', github.base_ref) }}}}
+        run: kbcheck check --root "$ROOT" --since "$BASE" --format github --format "markdown:$GITHUB_STEP_SUMMARY"
+"""
+
+
+def starter_record(today: str) -> str:
+    return _STARTER.format(today=today)
+
+
+def hook_entry(origin: Origin | None, root: str) -> list[str]:
+    """The lines of one item of `repos`. With no origin, the hook runs the kbcheck that is installed."""
+    arguments = [f"      args: [--root, {json.dumps(root)}]"] if root else []
+    if origin:
+        return [
+            f"- repo: {json.dumps(origin.url)}",
+            f"  rev: {json.dumps(origin.revision)}",
+            "  hooks:",
+            "    - id: kbcheck",
+            *arguments,
+        ]
+    settings = (
+        "name: kbcheck",
+        "entry: kbcheck check --tracked",
+        "language: system",
+        "always_run: true",
+        "pass_filenames: false",
+    )
+    return [
+        "- repo: local",
+        "  hooks:",
+        "    - id: kbcheck",
+        *(f"      {line}" for line in settings),
+        *arguments,
+    ]
+
+
+def workflow(origin: Origin | None, root: str) -> str:
+    if origin and origin.github_name:
+        inputs = f"        with: {{root: {json.dumps(root)}}}\n" if root else ""
+        return _WORKFLOW.format(steps=f"      - uses: {origin.github_name}@{origin.revision}\n{inputs}")
+    source = (
+        json.dumps(origin.requirement) if origin and not origin.is_local else "${{ vars.KBCHECK_SOURCE }}"
+    )
+    return _WORKFLOW.format(steps=_PIP_STEPS.format(source=source, root=json.dumps(root or ".")))

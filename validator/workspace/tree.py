@@ -1,0 +1,183 @@
+"""The files under a root. Nothing outside it is read, and nothing that could block."""
+
+import errno
+import hashlib
+import os
+import stat
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from validator.syntax.errors import MAX_FILE_BYTES, ReadError
+
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+_NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
+
+
+class Listed(NamedTuple):
+    path: str
+    is_folder_link: bool = False
+
+
+def digest_of(content: bytes) -> str:
+    """Git's name for this content, so that the work tree and git objects share cache entries."""
+    return hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
+
+
+def leaves_root() -> ReadError:
+    return ReadError(
+        "a symbolic link leads outside the root, or to a hidden file, so it is not read",
+        help="put the file itself here",
+    )
+
+
+def is_hidden(path: str) -> bool:
+    return path.startswith(".") or "/." in path
+
+
+class Tree(ABC):
+    """Paths are relative to the root, with `/`. Hidden files and folders are not listed."""
+
+    root: str
+
+    @abstractmethod
+    def walk(self, folder: str, *, recursive: bool = True) -> Iterator[Listed]: ...
+
+    @abstractmethod
+    def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
+        """At most `limit` + 1 bytes. Raises `ReadError` if the file cannot or must not be read."""
+
+    @abstractmethod
+    def exists(self, path: str) -> bool: ...
+
+    def known_digest(self, path: str) -> str | None:
+        return None
+
+    def is_link(self, path: str) -> bool:
+        return os.path.islink(os.path.join(self.root, path))
+
+    def close(self) -> None:  # noqa: B027 - most trees hold nothing open
+        """Release what reading needed. The tree can still be read afterwards."""
+
+
+def read_regular_file(location: str, limit: int = MAX_FILE_BYTES, flags: int = 0) -> bytes:
+    descriptor = os.open(location, _READ_FLAGS | flags)
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode):
+            raise ReadError("this is not a regular file, so it is not read", help="remove it")
+        content = os.read(descriptor, min(status.st_size, limit) + 1)
+        while len(content) < min(status.st_size, limit + 1) and (
+            more := os.read(descriptor, limit + 1 - len(content))
+        ):
+            content += more
+        return content
+    finally:
+        os.close(descriptor)
+
+
+class WorkTree(Tree):
+    """With `only`, any other file is as good as absent. `named` files may lie anywhere: a person gave them."""
+
+    def __init__(
+        self, root: str, only: frozenset[str] | None = None, named: frozenset[str] = frozenset()
+    ) -> None:
+        self.root = os.path.realpath(root)
+        self._only = only
+        self._named = named
+        self._safe_folders: set[str] = set()
+
+    def _inside(self, location: str) -> str | None:
+        """Where a location really is, relative to the root; None if outside it or in `.git`."""
+        real, base = os.path.realpath(location), os.path.join(self.root, "")
+        relative = os.path.join(real, "").removeprefix(base).replace(os.sep, "/").rstrip("/")
+        return (
+            relative
+            if os.path.join(real, "").startswith(base) and ".git" not in relative.lower().split("/")
+            else None
+        )
+
+    def is_safe_folder(self, folder: str) -> bool:
+        if folder not in self._safe_folders and self._inside(os.path.join(self.root, folder)) is not None:
+            self._safe_folders.add(folder)
+        return folder in self._safe_folders
+
+    def walk(self, folder: str, *, recursive: bool = True) -> Iterator[Listed]:
+        if not self.is_safe_folder(folder):
+            yield Listed(folder, True)
+            return
+        pending = [folder]
+        while pending:
+            current = pending.pop()
+            prefix = f"{current}/" if current else ""
+            for entry in self._entries(current):
+                if entry.name[0] == ".":
+                    continue
+                if entry.is_dir(follow_symlinks=False):
+                    pending += [prefix + entry.name] if recursive else []
+                elif self._only is None or prefix + entry.name in self._only:
+                    yield Listed(prefix + entry.name, entry.is_symlink() and os.path.isdir(entry.path))
+
+    def _entries(self, folder: str) -> list[os.DirEntry[str]]:
+        try:
+            with os.scandir(os.path.join(self.root, folder)) as entries:
+                return list(entries)
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+
+    def exists(self, path: str) -> bool:
+        return os.path.lexists(os.path.join(self.root, path)) and (self._only is None or path in self._only)
+
+    def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
+        location = f"{self.root}/{path}"
+        try:
+            if path in self._named:
+                return read_regular_file(os.path.join(self.root, path), limit)
+            if not self.is_safe_folder(path.rpartition("/")[0]):
+                raise leaves_root()
+            try:
+                if _NO_FOLLOW or not os.path.islink(location):
+                    return read_regular_file(location, limit, _NO_FOLLOW)
+            except OSError as error:
+                if error.errno not in (errno.ELOOP, errno.EMLINK):
+                    raise
+            target = self._inside(location)
+            if target is None or is_hidden(target):
+                raise leaves_root()
+            return read_regular_file(location, limit)
+        except OSError as error:
+            raise ReadError(f"the file cannot be read: {error.strerror}") from None
+
+
+class Overlay(Tree):
+    """A tree as it would be with some files changed (or, for None, deleted)."""
+
+    def __init__(self, base: Tree, changes: dict[str, bytes | None]) -> None:
+        self.root = base.root
+        self._base = base
+        self._changes = changes
+
+    def walk(self, folder: str, *, recursive: bool = True) -> Iterator[Listed]:
+        yield from (
+            entry for entry in self._base.walk(folder, recursive=recursive) if entry.path not in self._changes
+        )
+        yield from (
+            Listed(path)
+            for path, content in self._changes.items()
+            if content is not None and lies_in(path, folder, recursive)
+        )
+
+    def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
+        content = self._changes.get(path)
+        return self._base.read(path, limit) if content is None else content
+
+    def exists(self, path: str) -> bool:
+        return self._changes[path] is not None if path in self._changes else self._base.exists(path)
+
+
+def lies_in(path: str, folder: str, recursive: bool) -> bool:
+    prefix = f"{folder}/" if folder else ""
+    if not path.startswith(prefix):
+        return False
+    rest = path[len(prefix) :]
+    return not is_hidden(rest) and (recursive or "/" not in rest)

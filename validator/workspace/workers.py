@@ -1,0 +1,91 @@
+"""Analyses files, on several cores when the work repays their start."""
+
+import os
+import signal
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from validator.engine.analyse import PROSE_RULES, Analyser
+from validator.engine.link import crash_message
+from validator.kb.facts import FileFacts
+from validator.model import KbcheckError
+from validator.syntax.document import is_json
+from validator.syntax.errors import MAX_FILE_BYTES, ReadError
+from validator.workspace.tree import Tree, digest_of
+
+# Rough seconds for one file, and the least work for which a worker pays.
+_JSON_COST, _YAML_COST, _PROSE_COST, _WORTH_A_WORKER = 0.00005, 0.0004, 0.0008, 0.2
+_BATCH = 100
+
+Job = tuple[str, str]
+
+
+class Analysed(NamedTuple):
+    """`digest` is None if the result must not be cached."""
+
+    facts: FileFacts
+    digest: str | None
+    crash: str = ""
+
+
+def analyse_file(tree: Tree, analyser: Analyser, path: str, type_name: str) -> Analysed:
+    try:
+        content = tree.read(path)
+    except ReadError as error:
+        return Analysed(analyser.analyse(path, type_name, error), None)
+    try:
+        facts = analyser.analyse(path, type_name, content)
+    except KbcheckError:
+        raise
+    except Exception as error:
+        return Analysed(analyser.blank(path, type_name), None, crash_message(path, error))
+    return Analysed(
+        facts, tree.known_digest(path) or (digest_of(content) if len(content) <= MAX_FILE_BYTES else None)
+    )
+
+
+_context: tuple[Tree, Analyser] | None = None
+
+
+def _start_worker(tree: Tree, analyser: Analyser) -> None:
+    global _context
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C for all
+    _context = tree, analyser
+
+
+def _analyse_batch(jobs: list[Job]) -> list[Analysed]:
+    assert _context is not None
+    return [analyse_file(*_context, *job) for job in jobs]
+
+
+def _worker_count(jobs: list[Job], analyser: Analyser, wanted: int) -> int:
+    if wanted:
+        return min(wanted, len(jobs))
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    prose = 0 if analyser.rules.isdisjoint(PROSE_RULES) else _PROSE_COST
+    seconds = sum(prose + (_JSON_COST if is_json(path) else _YAML_COST) for path, _ in jobs)
+    return min(cores, int(seconds / _WORTH_A_WORKER), 16)
+
+
+def analyse_files(tree: Tree, analyser: Analyser, jobs: list[Job], workers: int) -> Iterator[Analysed]:
+    """Results come in the order of `jobs`. With `workers` 0, the work decides how many."""
+    done = 0
+    if (count := _worker_count(jobs, analyser, workers)) > 1:
+        from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+        size = min(_BATCH, -(-len(jobs) // count))
+        pool = None
+        try:
+            pool = ProcessPoolExecutor(count, initializer=_start_worker, initargs=(tree, analyser))
+            for results in pool.map(
+                _analyse_batch, [jobs[start : start + size] for start in range(0, len(jobs), size)]
+            ):
+                yield from results
+                done += len(results)
+        except (BrokenProcessPool, OSError, NotImplementedError):
+            pass  # a sandbox may forbid processes, or kill one; this process does the rest
+        finally:
+            if pool:
+                pool.shutdown(cancel_futures=True)
+    for job in jobs[done:]:
+        yield analyse_file(tree, analyser, *job)
