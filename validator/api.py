@@ -1,0 +1,76 @@
+"""kbcheck for other programs. Everything in `__all__` is stable; see docs/api.md."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+
+from validator.engine.locate import LocatedClaim
+from validator.model import Finding, KbcheckError, Place, Related
+from validator.workspace.checking import CheckOptions, run_check
+from validator.workspace.fixing import FixPlan, Repair, plan_repairs, survey_references
+from validator.workspace.opening import Root, opened
+from validator.workspace.report import Report
+from validator.workspace.survey import Effort
+
+__all__ = [
+    "Finding",
+    "FixPlan",
+    "KbcheckError",
+    "LocatedClaim",
+    "Related",
+    "Repair",
+    "Report",
+    "check",
+    "claims",
+    "plan_fixes",
+]
+
+Paths = Iterable[str | os.PathLike[str]]
+
+
+def _strings(items: Paths | str) -> tuple[str, ...]:
+    return (items,) if isinstance(items, str) else tuple(os.fspath(item) for item in items)
+
+
+def check(
+    root: Root = None,
+    paths: Paths = (),
+    *,
+    select: Iterable[str] = (),
+    ignore: Iterable[str] = (),
+    strict: bool = False,
+    since: str | None = None,
+    staged: bool = False,
+    baseline: bool = True,
+    cache: bool = True,
+    jobs: int = 1,
+) -> Report:
+    """Check a knowledge base, as `kbcheck check` does. Raises `KbcheckError` if it cannot be checked."""
+    options = CheckOptions(
+        _strings(paths), _strings(select), _strings(ignore), strict, since, staged, baseline=baseline
+    )
+    return run_check(root, options, Effort(cache, jobs))
+
+
+def plan_fixes(
+    root: Root = None,
+    paths: Paths = (),
+    *,
+    mapping: Mapping[str, Sequence[str]] | None = None,
+    extend_schema: bool = False,
+    baseline: bool = True,
+    cache: bool = True,
+) -> FixPlan:
+    """Plan what `kbcheck fix-refs` would do. No record changes until the plan's `apply()` is called."""
+    decisions: dict[str | Place, Sequence[str]] = {old: _strings(new) for old, new in (mapping or {}).items()}
+    with opened(root, _strings(paths)) as (workspace, scopes):
+        surveyed = survey_references(workspace, Effort(cache))
+        return plan_repairs(
+            surveyed, scopes, decisions, Effort(cache), extend_schema=extend_schema, use_baseline=baseline
+        )
+
+
+def claims(root: Root = None, subjects: Paths = (), *, cache: bool = True) -> list[LocatedClaim]:
+    """Every numeric claim of the given ids and paths, or of the whole knowledge base."""
+    from validator.workspace.claim_listing import list_claims
+
+    return list_claims(root, _strings(subjects), Effort(cache))[0]

@@ -1,0 +1,68 @@
+import sys
+
+import click
+
+from validator.cli import options, output
+from validator.engine.baseline import BASELINE_FILE
+from validator.engine.gate import active_rules
+from validator.model import plural
+from validator.render.common import describe_entry
+from validator.workspace import transaction
+from validator.workspace.checking import selected_rules
+from validator.workspace.debt import plan_baseline
+from validator.workspace.opening import opened
+from validator.workspace.survey import Effort, survey
+
+
+def record_debt(
+    folder: str,
+    paths: tuple[str, ...] = (),
+    select: tuple[str, ...] = (),
+    ignore: tuple[str, ...] = (),
+    *,
+    prune: bool = False,
+    diff: bool = False,
+    cache: bool = True,
+) -> None:
+    selected = selected_rules(select, ignore)
+    with opened(folder, paths) as (workspace, scopes), output.progress() as progress:
+        rules = active_rules(selected, workspace.config)
+        surveyed = survey(workspace, rules, Effort(cache, 0, progress))
+        plan = plan_baseline(surveyed, selected, rules, scopes, prune_only=prune)
+    if diff:
+        output.patch(plan.changes, folder)
+    else:
+        transaction.commit(folder, plan.changes, "baseline")
+    output.notes(
+        f"dropped the waiver of {describe_entry(e)}, which no longer matches: {e.reason}"
+        for e in plan.removed
+        if e.reason
+    )
+    total = plural(plan.total, "entry", "entries")
+    summary = f"{BASELINE_FILE} {'would hold' if diff else 'holds'} {total}: {plan.added:,} added, {len(plan.removed):,} removed."
+    output.lines([summary], sys.stderr if diff else None)
+
+
+@click.command("baseline")
+@options.paths
+@options.root
+@click.option("--prune", is_flag=True, help="Only remove entries that no longer match; never add one.")
+@options.select
+@options.ignore
+@options.diff
+@options.no_cache
+def command(
+    paths: tuple[str, ...],
+    root: str | None,
+    prune: bool,
+    select: tuple[str, ...],
+    ignore: tuple[str, ...],
+    diff: bool,
+    no_cache: bool,
+) -> None:
+    """Record today's findings as known debt.
+
+    With PATHS, --select or --ignore, entries outside that scope stay as they are.
+    """
+    folder, _ = options.ready_to_write(root, paths, diff=diff)
+    record_debt(folder, paths, select, ignore, prune=prune, diff=diff, cache=not no_cache)

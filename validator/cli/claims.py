@@ -1,0 +1,32 @@
+import click
+
+from validator.cli import options, output
+from validator.model import FAILS, VERDICTS
+from validator.render import claims as rendering
+from validator.workspace.claim_listing import list_claims
+from validator.workspace.survey import Effort
+
+
+@click.command("claims")
+@click.argument("subjects", nargs=-1, metavar="[ID or PATH]...", shell_complete=options.complete_ids)
+@options.root
+@options.text_or_json
+@click.option(
+    "--verdict", "verdicts", multiple=True, type=click.Choice(VERDICTS), help="List only these. Repeatable."
+)
+@options.no_cache
+def command(
+    subjects: tuple[str, ...], root: str | None, format_name: str, verdicts: tuple[str, ...], no_cache: bool
+) -> int:
+    """List each numeric claim, with its verdict and its working.
+
+    The exit status is 1 if a listed claim fails.
+    """
+    with output.progress() as progress:
+        claims, notices = list_claims(root, subjects, Effort(not no_cache, 0, progress))
+    claims = [claim for claim in claims if not verdicts or claim.verdict in verdicts]
+    output.notes(notices)
+    output.write(
+        rendering.render_json(claims, notices) if format_name == "json" else rendering.render_text(claims)
+    )
+    return int(any(claim.verdict == FAILS for claim in claims))

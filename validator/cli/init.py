@@ -1,0 +1,63 @@
+import os
+
+import click
+
+from validator.cli import options, output
+from validator.cli.baseline import record_debt
+from validator.engine.baseline import BASELINE_FILE
+from validator.model import KbcheckError
+from validator.workspace import transaction
+from validator.workspace.origin import find_origin
+from validator.workspace.root import find_root, repository_top
+from validator.workspace.scaffold import plan_scaffold
+
+
+def _folder(root: str | None) -> str:
+    """The knowledge base that the working directory is in, if it is in one, and else that directory."""
+    if root is not None:
+        return os.path.realpath(root)
+    here = os.path.realpath(os.getcwd())
+    try:
+        found = find_root()
+    except KbcheckError:
+        return here
+    return (
+        found
+        if os.listdir(here) and (repository_top(here) or os.path.relpath(here, found).startswith("data"))
+        else here
+    )
+
+
+@click.command("init")
+@options.root
+@click.option("--baseline", is_flag=True, help="Also record today's findings as known debt.")
+@click.option(
+    "--repo", metavar="URL", help="The git URL of kbcheck; by default, the one that it was installed from."
+)
+@click.option("--rev", metavar="REF", help="The tag or commit of kbcheck to pin.")
+@options.diff
+def command(root: str | None, baseline: bool, repo: str | None, rev: str | None, diff: bool) -> None:
+    """Set up a knowledge base and its gate.
+
+    Adds the configuration, schemas if there are none, the pre-commit hook and the GitHub workflow.
+    It overwrites nothing, so it can be run again.
+    """
+    folder, origin = _folder(root), find_origin(repo, rev)
+    if not diff:
+        os.makedirs(folder, exist_ok=True)
+        transaction.recover(repository_top(folder) or folder)
+    plan = plan_scaffold(folder, origin)
+    if diff:
+        output.patch(plan.changes, plan.top)
+        return
+    transaction.commit(plan.top, plan.changes, "init")
+    output.lines(
+        f"{'created' if change.before is None else 'extended':<9}{change.path}" for change in plan.changes
+    )
+    output.lines(f"{'kept':<9}{path}" for path in plan.kept)
+    if baseline and os.path.lexists(os.path.join(folder, BASELINE_FILE)):
+        output.lines([f"{'kept':<9}{BASELINE_FILE}"])
+    elif baseline:
+        record_debt(folder)
+    output.notes(plan.notices)
+    output.lines(["Next: `kbcheck check`, then `pre-commit install` and commit."])

@@ -1,0 +1,116 @@
+"""Results go to standard output; progress and diagnostics go to standard error."""
+
+import io
+import os
+import re
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TextIO
+
+import click
+
+if TYPE_CHECKING:
+    from validator.engine.rewrite import FileChange
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_ASCII_STAND_INS = str.maketrans({"×": "x", "÷": "/", "−": "-", "…": "~", "·": "*", "≈": "~"})
+_QUIET_SECONDS = 1.0
+
+
+def tolerate_any_encoding() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def without_colour(text: str) -> str:
+    return _COLOUR.sub("", text)
+
+
+def write(text: str, stream: TextIO | None = None) -> None:
+    stream = stream or sys.stdout
+    wanted = os.environ.get("FORCE_COLOR") or (stream.isatty() and os.environ.get("TERM") != "dumb")
+    if "utf" not in (stream.encoding or "utf").lower():
+        text = text.translate(_ASCII_STAND_INS)
+    if wanted and not os.environ.get("NO_COLOR"):
+        click.echo(text, stream, nl=False, color=True)
+    else:
+        stream.write(without_colour(text))
+    stream.flush()
+
+
+def _diagnose(label: str, message: str) -> None:
+    from validator.render.escape import plain
+
+    write(f"{label}: {plain(message)}\n", sys.stderr)
+
+
+def error(message: str, help: str = "") -> None:
+    _diagnose("\x1b[1;31merror\x1b[0m", message)
+    if help:
+        _diagnose("help", help)
+
+
+def notes(notices: Iterable[str]) -> None:
+    for notice in notices:
+        _diagnose("note", notice)
+
+
+def lines(texts: Iterable[str], stream: TextIO | None = None) -> None:
+    """Lines that may hold record text."""
+    from validator.render.escape import plain
+
+    write("".join(f"{plain(text)}\n" for text in texts), stream)
+
+
+def patch(changes: "Iterable[FileChange]", root: str) -> None:
+    from validator.render.escape import plain
+    from validator.render.patch import render_patch
+    from validator.workspace.root import repository_prefix
+
+    content = render_patch(changes, repository_prefix(root))
+    if sys.stdout.isatty() or (
+        os.environ.get("GITHUB_ACTIONS") and re.search(rb"##\[|(?m:^\s*::)|\r[^\n]|\x1b", content)
+    ):
+        write(
+            "".join(
+                f"{plain(line.expandtabs(4))}\n" for line in content.decode("utf-8", "replace").splitlines()
+            )
+        )
+    else:
+        sys.stdout.buffer.write(content)
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str, int, int], None]]:
+    """A bar that appears on a terminal once the work has taken a second, and never in a log."""
+    due = (
+        time.monotonic() + _QUIET_SECONDS
+        if sys.stderr.isatty() and not os.environ.get("CI")
+        else float("inf")
+    )
+    bar: Any = None
+
+    def update(stage: str, done: int, total: int) -> None:
+        nonlocal due, bar
+        if time.monotonic() < due:
+            return
+        due = time.monotonic() + 0.1
+        if bar is None:
+            from rich.console import Console
+            from rich.progress import Progress
+
+            bar = Progress(
+                console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False
+            )
+            bar.add_task(stage)
+            bar.start()
+        bar.update(bar.task_ids[0], description=stage, completed=done, total=total, refresh=True)
+
+    try:
+        yield update
+    finally:
+        if bar is not None:
+            bar.stop()

@@ -1,0 +1,110 @@
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+import click
+
+from validator.cli import options, output
+from validator.kb.graph import dependents
+from validator.model import plural
+from validator.render.escape import dump_json
+from validator.workspace.fixing import survey_references
+from validator.workspace.opening import opened
+from validator.workspace.queries import Queries, Row
+from validator.workspace.survey import Effort
+
+
+def load_queries(root: str | None) -> Queries:
+    with opened(root) as (workspace, _), output.progress() as progress:
+        surveyed = survey_references(workspace, Effort(True, 0, progress))
+    output.notes(
+        f"{facts.path} cannot be read, so its references are missing"
+        for facts in surveyed.corpus.files
+        if not facts.readable
+    )
+    return Queries(surveyed)
+
+
+def _where(row: Row) -> str:
+    return f"{row['path']}:{row['line']}:{row['column']}" if "path" in row else ""
+
+
+def _by_field(heading: str, rows: list[Row], end: str) -> Iterator[str]:
+    yield f"{heading}:" if rows else f"{heading} nothing."
+    names = [
+        row[end].removeprefix("broken:").removeprefix("codename:")
+        + ("" if row["status"] == "ok" else f" ({row['status']})")
+        for row in rows
+    ]
+    width = min(max(map(len, names), default=0), 60)
+    for field, group in groupby(zip(rows, names, strict=True), lambda item: item[0]["field"]):
+        yield f"  {field}"
+        yield from (f"    {name:<{width}}  {_where(row)}".rstrip() for row, name in group)
+
+
+def _describe(answer: dict[str, Any]) -> Iterator[str]:
+    if "uncited" in answer:
+        yield from answer["uncited"]
+    elif "path" in answer:
+        yield from (
+            f"{row['source']} --{row['field']}--> {row['target']}  {_where(row)}".rstrip()
+            for row in answer["path"]
+        )
+        yield from ["No path joins them."] * (not answer["path"])
+    else:
+        yield answer["node"]
+        yield from _by_field("Points at", answer["outgoing"], "target")
+        yield from _by_field("Is cited by", answer["incoming"], "source")
+        for key, heading in (("affects", "A change to it would affect"), ("depends_on", "It depends on")):
+            if key in answer:
+                yield f"{heading} {plural(len(answer[key]), 'file')}" + (":" if answer[key] else ".")
+                yield from (f"  {node}  ({plural(steps, 'step')})" for node, steps in answer[key].items())
+
+
+@click.command("refs")
+@click.argument("name", metavar="[ID]", required=False, shell_complete=options.complete_ids)
+@options.root
+@click.option(
+    "--transitive",
+    "--impact",
+    "-t",
+    is_flag=True,
+    help="Also all that a change to it would affect, and all that it depends on.",
+)
+@click.option(
+    "--to",
+    "--path",
+    "other",
+    metavar="ID",
+    shell_complete=options.complete_ids,
+    help="The shortest path to this record.",
+)
+@click.option("--uncited", "--orphans", is_flag=True, help="List the records that nothing cites.")
+@options.text_or_json
+def command(
+    name: str | None, root: str | None, transitive: bool, other: str | None, uncited: bool, format_name: str
+) -> None:
+    """Show what a record points at, and what points at it.
+
+    ID may also be a codename, or a value that references dangle on.
+    """
+    if (name is None) != uncited:
+        raise click.UsageError("give an ID, or --uncited")
+    queries = load_queries(root)
+    answer: dict[str, Any]
+    if name is None:
+        answer = {"uncited": queries.uncited()}
+    elif other is not None:
+        answer = {"path": queries.steps(queries.node(name), queries.node(other))}
+    else:
+        node = queries.node(name)
+        answer = {"node": node, "outgoing": queries.outgoing(node), "incoming": queries.incoming(node)}
+        if transitive:
+            answer |= {
+                "affects": dependents(queries.graph, [node]),
+                "depends_on": dependents(queries.graph, [node], reverse=False),
+            }
+    if format_name == "json":
+        output.write(dump_json({"version": 1, **answer}))
+    else:
+        output.lines(_describe(answer))

@@ -1,0 +1,52 @@
+import sys
+
+import click
+
+from validator.cli import options, output
+from validator.model import plural
+from validator.workspace import transaction
+from validator.workspace.fixing import survey_references
+from validator.workspace.opening import opened
+from validator.workspace.renaming import plan_rename
+from validator.workspace.survey import Effort
+
+
+@click.command("rename")
+@click.argument("old", shell_complete=options.complete_ids)
+@click.argument("new", shell_complete=options.complete_ids)
+@options.root
+@click.option(
+    "--merge", is_flag=True, help="OLD is a duplicate of NEW: point everything at NEW, and delete OLD."
+)
+@options.diff
+@options.no_cache
+def command(old: str, new: str, root: str | None, merge: bool, diff: bool, no_cache: bool) -> None:
+    """Rename a record and everything that points at it.
+
+    Where two types share the id, write OLD as type/id.
+    """
+    description = f"rename {old} {new}" + " --merge" * merge
+    folder, completed = options.ready_to_write(root, diff=diff)
+    if completed == description:
+        return
+    with opened(folder) as (workspace, _), output.progress() as progress:
+        plan = plan_rename(
+            survey_references(workspace, Effort(not no_cache, 0, progress)), old, new, merge=merge
+        )
+    if diff:
+        output.patch(plan.changes, folder)
+    else:
+        transaction.commit(folder, plan.changes, description)
+    lines = []
+    if plan.mentions:
+        lines += [f"Left alone, {plural(len(plan.mentions), 'plain mention')} of `{plan.old.id}`:"]
+        lines += [
+            f"  {item.path}:{item.line}:{item.column}  {item.message}".rstrip() for item in plan.mentions
+        ]
+    if plan.dropped:
+        lines += [f"Not carried over from {plan.old.path}:", *(f"  {field}" for field in plan.dropped)]
+    verb = ("Would merge" if merge else "Would rename") if diff else "Merged" if merge else "Renamed"
+    lines.append(
+        f"{verb} {plan.old.path} {'into' if merge else 'to'} {plan.new_path}, with {plural(plan.references, 'reference')}."
+    )
+    output.lines(lines, sys.stderr if diff else None)

@@ -1,0 +1,90 @@
+"""What several formats say in the same words."""
+
+import hashlib
+import posixpath
+from collections import Counter
+from collections.abc import Iterable
+
+from validator.engine.baseline import Entry
+from validator.model import Finding, plural, shorten
+from validator.workspace.report import Report
+
+
+def location(finding: Finding, prefix: str = "") -> str:
+    return f"{repository_path(finding.path, prefix)}:{finding.line}:{finding.column}"
+
+
+def repository_path(path: str, prefix: str) -> str:
+    return posixpath.normpath(prefix + path) if prefix else path
+
+
+def full_message(finding: Finding) -> str:
+    return f"{finding.message} ({finding.label})" if finding.label else finding.message
+
+
+def details(finding: Finding, prefix: str = "") -> list[str]:
+    """The lines that follow a message where there is no excerpt."""
+    lines = [f"{repository_path(item.path, prefix)}:{item.line}: {item.message}" for item in finding.related]
+    return lines + ([f"help: {finding.help}"] if finding.help else [])
+
+
+def fingerprints(findings: Iterable[Finding]) -> list[str]:
+    """Stable across edits that only move a finding, and unique within a run."""
+    seen: Counter[str] = Counter()
+    prints = []
+    for finding in findings:
+        field = "".join(part.partition("[")[0] for part in (finding.field or "").split("]"))
+        identity = ascii((finding.record or finding.path, finding.rule, field, finding.value))
+        seen[identity] += 1
+        prints.append(hashlib.sha256(f"{identity}{seen[identity]}".encode()).hexdigest()[:32])
+    return prints
+
+
+def describe_entry(entry: Entry) -> str:
+    value = "" if entry.value is None else f" = {shorten(str(entry.value), 60)}"
+    return f"{entry.rule} in {entry.record}" + (f": {entry.field}{value}" if entry.field or value else "")
+
+
+def growth_headline(report: Report) -> str:
+    count = plural(len(report.added_entries), "entry", "entries")
+    return f"This change adds {count} to the baseline" + (
+        ", which is not allowed" if report.growth_fails else ""
+    )
+
+
+def stale_headline(report: Report) -> str:
+    count = plural(len(report.stale_entries), "stale baseline entry", "stale baseline entries")
+    return f"No finding matches {count}; remove what is stale with `kbcheck baseline --prune`"
+
+
+def claim_counts(holds: int, fails: int, unchecked: int) -> str:
+    return f"{plural(holds + fails + unchecked, 'claim')} ({holds:,} hold, {fails:,} fail, {unchecked:,} unchecked)"
+
+
+def scope_line(report: Report) -> str:
+    records, references = plural(report.records, "record"), plural(report.references, "reference")
+    return f"Checked {records}, {references} and {claim_counts(*report.claims.values())}."
+
+
+def outcome_line(report: Report) -> str:
+    found = (
+        f"{plural(report.errors, 'error')} and {plural(report.warnings, 'warning')}"
+        if report.findings
+        else "no findings"
+    )
+    text = f"New since {report.change.base}: {found}" if report.change else found[0].upper() + found[1:]
+    asides = [f"{report.baselined:,} in the baseline"] if report.baselined else []
+    if report.change:
+        asides += [
+            f"{count:,} {what}"
+            for count, what in (
+                (report.change.inherited, "already there"),
+                (len(report.change.fixed), "fixed"),
+            )
+            if count
+        ]
+    return (
+        text
+        + (f" ({', '.join(asides)})" if asides else "")
+        + (", but the check is incomplete." if report.crashes else ".")
+    )

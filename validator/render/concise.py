@@ -1,0 +1,14 @@
+"""One line a finding, for editors and grep."""
+
+from validator.render import common
+from validator.render.escape import plain
+from validator.render.text import rule_tag, summary_lines
+from validator.workspace.report import Report
+
+
+def render(report: Report) -> str:
+    lines = [
+        f"{plain(common.location(f))}: {rule_tag(f)}: {plain(common.full_message(f))}"
+        for f in report.findings
+    ]
+    return "\n".join((*lines, *[""] * bool(lines), *summary_lines(report))) + "\n"

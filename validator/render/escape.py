@@ -1,0 +1,67 @@
+"""Record text comes from strangers. Wherever it is written, it stays text."""
+
+import json
+import re
+from typing import Any
+
+# Controls, line separators, direction overrides, zero-width characters and stray surrogates.
+_UNSAFE = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
+)
+_MARKDOWN = re.compile(r"[\\`*_{}\[\]()#+!|~$:@<>&\"']|(?<=www)\.|^[-=]")
+
+
+def _spell_out(match: re.Match[str]) -> str:
+    return match.group().encode("unicode_escape").decode()
+
+
+def plain(text: str) -> str:
+    """One line that neither a terminal nor a CI runner takes for a command."""
+    text = _UNSAFE.sub(_spell_out, text).replace("##[", "##\\[").replace("##vso[", "##vso\\[")
+    return re.sub(r"^(\s*)::", r"\1\\::", text) if "::" in text else text
+
+
+def markdown(text: str) -> str:
+    """Text in which nothing is markup, a link or a mention."""
+    # GitHub finds mentions and links after it has decoded entities, so those get a word joiner too.
+    return _MARKDOWN.sub(
+        lambda match: f"&#{ord(match.group())};" + "&#8288;" * (match.group() in "@:."),
+        _UNSAFE.sub(_spell_out, text),
+    )
+
+
+def markdown_code(text: str) -> str:
+    return f"<code>{markdown(text)}</code>"
+
+
+def markdown_message(text: str) -> str:
+    """A message, whose backticks mark code."""
+    parts = text.split("`")
+    if len(parts) % 2 == 0:
+        return markdown(text)
+    return "".join(markdown_code(part) if index % 2 else markdown(part) for index, part in enumerate(parts))
+
+
+def dump_json(value: Any) -> str:
+    text = json.dumps(value, indent=2) if _is_small(value) else _one_item_a_line(value)
+    return text.replace("##[", "#\\u0023[").replace("##vso[", "#\\u0023vso[") + "\n"
+
+
+def _is_small(value: Any) -> bool:
+    return not isinstance(value, dict) or all(
+        not isinstance(item, list) or len(item) < 1000 for item in value.values()
+    )
+
+
+def _one_item_a_line(value: dict[str, Any]) -> str:
+    """Python indents JSON ten times as slowly as it writes it."""
+    members = (
+        f"  {json.dumps(key)}: "
+        + (
+            "[\n    " + ",\n    ".join(map(json.dumps, item)) + "\n  ]"
+            if item and isinstance(item, list)
+            else json.dumps(item)
+        )
+        for key, item in value.items()
+    )
+    return "{\n" + ",\n".join(members) + "\n}"

@@ -1,0 +1,59 @@
+"""Workflow commands, which GitHub shows as annotations."""
+
+from validator.engine.baseline import BASELINE_FILE
+from validator.model import ERROR, WARNING, Finding
+from validator.render import common
+from validator.render.escape import plain
+from validator.workspace.report import Report
+
+
+def _data(text: str) -> str:
+    return plain("|" + text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))[1:]
+
+
+def _command(level: str, properties: dict[str, object], lines: list[str]) -> str:
+    written = ",".join(
+        f"{name}={_data(str(value)).replace(':', '%3A').replace(',', '%2C')}"
+        for name, value in properties.items()
+    )
+    return f"::{level} {written}::{'%0A'.join(_data(plain(line)) for line in lines)}"
+
+
+def _annotation(finding: Finding, prefix: str) -> str:
+    properties: dict[str, object] = {
+        "file": common.repository_path(finding.path, prefix),
+        "line": finding.line,
+        "endLine": finding.end_line,
+    }
+    if finding.line == finding.end_line:
+        properties |= {"col": finding.column, "endColumn": finding.end_column}
+    properties["title"] = f"kbcheck ({finding.rule})"
+    # The log shows only the message, so the location is repeated in it.
+    lines = [
+        f"{common.location(finding, prefix)}: {common.full_message(finding)}",
+        *common.details(finding, prefix),
+    ]
+    return _command(finding.severity, properties, lines)
+
+
+def render(report: Report) -> str:
+    on_baseline: dict[str, object] = {
+        "file": report.prefix + BASELINE_FILE,
+        "line": 1,
+        "title": "kbcheck (baseline)",
+    }
+    lines = [_command(ERROR, {"title": "kbcheck (internal error)"}, [crash]) for crash in report.crashes]
+    # Only ten annotations of a severity are shown, so this one goes first.
+    if report.added_entries:
+        entries = map(common.describe_entry, report.added_entries[:20])
+        lines.append(
+            _command(
+                ERROR if report.growth_fails else WARNING,
+                on_baseline,
+                [common.growth_headline(report), *entries],
+            )
+        )
+    lines += (_annotation(finding, report.prefix) for finding in report.findings)
+    if report.stale_entries:
+        lines.append(_command("notice", on_baseline, [common.stale_headline(report)]))
+    return "\n".join((*lines, common.scope_line(report), plain(common.outcome_line(report)))) + "\n"

@@ -1,0 +1,44 @@
+"""The JSON report. Later releases may add keys, but never change or remove one."""
+
+from typing import Any
+
+from validator.model import Finding
+from validator.render.escape import dump_json
+from validator.workspace.report import Report
+
+VERSION = 1
+
+
+def finding_json(finding: Finding) -> dict[str, Any]:
+    fields = finding._asdict() | {"related": [item._asdict() for item in finding.related]}
+    del fields["excerpt_column"]
+    return fields
+
+
+def render(report: Report) -> str:
+    document: dict[str, Any] = {
+        "version": VERSION,
+        "findings": [finding_json(finding) for finding in report.findings],
+        "summary": {
+            "records": report.records,
+            "references": report.references,
+            "errors": report.errors,
+            "warnings": report.warnings,
+            "baselined": report.baselined,
+            "claims": report.claims,
+        },
+        "notices": [*report.notices, *report.crashes],
+        "baseline": {
+            "stale": [entry.as_json() for entry in report.stale_entries],
+            "added": [entry.as_json() for entry in report.added_entries],
+        },
+    }
+    if change := report.change:
+        fixed = [finding_json(finding) for finding in change.fixed]
+        document["since"] = {
+            "base": change.base,
+            "changed": change.files,
+            "inherited": change.inherited,
+            "fixed": fixed,
+        }
+    return dump_json(document)

@@ -1,0 +1,51 @@
+"""Changes as a patch that `git apply` takes, byte for byte."""
+
+import difflib
+import os
+import re
+from collections.abc import Iterable, Iterator
+
+from validator.engine.rewrite import FileChange
+
+_LINE = re.compile(rb"[^\n]*\n|[^\n]+")
+
+
+def _name(side: str, path: str) -> bytes:
+    name = os.fsencode(side + path)
+    quoted = re.sub(rb"[^ !#-\[\]-~]|#(?=#)", lambda match: b"\\%03o" % match.group()[0], name)
+    return name if quoted == name else b'"' + quoted + b'"'
+
+
+def _hunks(before: bytes, after: bytes, old: bytes, new: bytes) -> Iterator[bytes]:
+    names = [name + b"\t" * (b" " in name) for name in (old, new)]
+    for line in difflib.diff_bytes(
+        difflib.unified_diff, _LINE.findall(before), _LINE.findall(after), names[0], names[1]
+    ):
+        yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
+
+
+def render_patch(changes: Iterable[FileChange], prefix: str = "") -> bytes:
+    """`prefix` makes paths relative to the top of the repository, as git has them."""
+    changes = list(changes)
+    contents = {change.path: change.before for change in changes}
+    moved = {change.moved_from for change in changes}
+    lines = []
+    for path, before, after, moved_from in changes:
+        if path in moved:
+            continue
+        old, new = _name("a/", prefix + (moved_from or path)), _name("b/", prefix + path)
+        lines.append(b"diff --git %b %b\n" % (old, new))
+        if moved_from:
+            before = contents[moved_from]
+            lines.append(
+                b"rename from %b\nrename to %b\n" % (_name("", prefix + moved_from), _name("", prefix + path))
+            )
+        elif before is None or after is None:
+            lines.append(b"%b file mode 100644\n" % (b"new" if before is None else b"deleted"))
+        lines += _hunks(
+            before or b"",
+            after or b"",
+            b"/dev/null" if before is None else old,
+            b"/dev/null" if after is None else new,
+        )
+    return b"".join(lines)

@@ -1,0 +1,139 @@
+"""Findings for a person at a terminal: an excerpt each, repeats folded, and what to run next."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from validator.model import ERROR, Finding, plural
+from validator.render import common
+from validator.render.escape import plain
+from validator.workspace.report import Report
+
+BOLD, RED, GREEN, YELLOW, BLUE = "1", "1;31", "1;32", "1;33", "1;34"
+_MAX_REPEATS = 8
+_MAX_ENTRIES = 10
+
+
+def paint(text: str, style: str) -> str:
+    return f"\x1b[{style}m{text}\x1b[0m"
+
+
+def severity_style(severity: str) -> str:
+    return RED if severity == ERROR else YELLOW
+
+
+def rule_tag(finding: Finding) -> str:
+    return paint(f"{finding.severity}[{finding.rule}]", severity_style(finding.severity))
+
+
+def _shown(text: str) -> str:
+    return plain("|" + text.replace("\t", "    "))[1:]
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(
+        0 if unicodedata.combining(char) else 1 + (unicodedata.east_asian_width(char) in "WF")
+        for char in text
+    )
+
+
+def _excerpt(finding: Finding, gutter: str) -> Iterator[str]:
+    start = finding.column - finding.excerpt_column
+    end = (
+        finding.end_column - finding.excerpt_column
+        if finding.end_line == finding.line
+        else len(finding.excerpt)
+    )
+    # Long lines are cut a little after the mark, so that it stays in view.
+    stop = max(end + 30, 100)
+    lead, tail = "…" * (finding.excerpt_column > 1), "…" * (len(finding.excerpt) > stop)
+    before = lead + _shown(finding.excerpt[:start])
+    marks = "^" * max(_width(lead + _shown(finding.excerpt[:end])) - _width(before), 1)
+    bar = paint(f"{gutter} |", BLUE)
+    yield bar
+    yield f"{paint(f'{finding.line} |', BLUE)} {lead}{_shown(finding.excerpt[:stop])}{tail}"
+    yield f"{bar} {' ' * _width(before)}{paint(f'{marks} {plain(finding.label)}'.rstrip(), severity_style(finding.severity))}"
+
+
+def _block(finding: Finding, repeats: Sequence[Finding]) -> Iterator[str]:
+    gutter = " " * len(str(finding.line))
+    equals = paint(f"{gutter} =", BLUE)
+    yield f"{rule_tag(finding)}: {paint(plain(finding.message), BOLD)}"
+    yield f"{paint(f'{gutter}-->', BLUE)} {plain(common.location(finding))}"
+    if finding.excerpt:
+        yield from _excerpt(finding, gutter)
+    for item in finding.related:
+        yield f"{equals} note: {plain(f'{item.path}:{item.line}: {item.message}')}"
+    by_path: dict[str, list[Finding]] = {}
+    for repeat in repeats:
+        by_path.setdefault(repeat.path, []).append(repeat)
+    for group in list(by_path.values())[:_MAX_REPEATS]:
+        more = f" and {len(group) - 1} more in that file" if group[1:] else ""
+        yield f"{equals} also: {plain(common.location(group[0]))}{more}"
+    if len(by_path) > _MAX_REPEATS:
+        yield f"{equals} also: in {plural(len(by_path) - _MAX_REPEATS, 'more file')}; `--format concise` lists them all"
+    if finding.help:
+        yield f"{equals} help: {plain(finding.help)}"
+    yield ""
+
+
+def finding_lines(findings: Iterable[Finding]) -> Iterator[str]:
+    """A finding that repeats is shown once, with its other places."""
+    groups: dict[tuple[object, ...], list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault(
+            (finding.rule, finding.severity, finding.message, finding.help, finding.related), []
+        ).append(finding)
+    for first, *repeats in groups.values():
+        yield from _block(first, repeats)
+
+
+def _counts_by_rule(findings: Sequence[Finding]) -> Iterator[str]:
+    counts = Counter(finding.rule for finding in findings)
+    fixable = Counter(finding.rule for finding in findings if finding.fixable)
+    distinct = Counter(rule for rule, _ in {(finding.rule, finding.message) for finding in findings})
+    for rule, count in counts.most_common():
+        asides = [f"{distinct[rule]:,} distinct"] * (distinct[rule] < count) + [
+            f"{fixable[rule]:,} fixable"
+        ] * bool(fixable[rule])
+        yield f"{count:>6,}  {rule:<18}{', '.join(asides)}".rstrip()
+
+
+def _next_steps(report: Report) -> Iterator[str]:
+    findings = report.findings
+    if fixable := sum(finding.fixable for finding in findings):
+        yield f"Next: `kbcheck fix-refs` repairs {fixable:,} of these."
+    elif any("--extend-schema" in finding.help for finding in findings):
+        yield "Next: `kbcheck fix-refs --extend-schema` gives the codenames a field of their own."
+    elif any(finding.rule.startswith("ref") and finding.candidates for finding in findings):
+        yield "Next: `kbcheck fix-refs --interactive` settles the references, one value at a time."
+    else:
+        yield f"Next: `kbcheck rule {Counter(finding.rule for finding in findings).most_common(1)[0][0]}` explains the rule."
+    if len(findings) > 20 and not (report.baselined or report.change):
+        yield "To turn the gate on today, `kbcheck baseline` records the rest as known debt."
+
+
+def summary_lines(report: Report) -> Iterator[str]:
+    for headline, entries in (
+        (common.stale_headline(report), report.stale_entries),
+        (common.growth_headline(report), report.added_entries),
+    ):
+        if entries:
+            yield paint(
+                f"{headline}:", RED if entries is report.added_entries and report.growth_fails else YELLOW
+            )
+            yield from (f"  - {plain(common.describe_entry(entry))}" for entry in entries[:_MAX_ENTRIES])
+            yield from [f"  - and {len(entries) - _MAX_ENTRIES:,} more"] * (len(entries) > _MAX_ENTRIES)
+            yield ""
+    if report.findings:
+        yield from (*_counts_by_rule(report.findings), "")
+    yield common.scope_line(report)
+    yield paint(plain(common.outcome_line(report)), RED if report.exit_status else GREEN)
+    if report.findings:
+        yield from _next_steps(report)
+
+
+def render(report: Report) -> str:
+    return "\n".join((*finding_lines(report.findings), *summary_lines(report))) + "\n"
