@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from validator.kb.config import Config
 from validator.kb.facts import FileFacts
-from validator.kb.near_misses import NearMisses
+from validator.kb.near_misses import NearMisses, best_first
 from validator.kb.spelling import codenames_in, name_key, shape_pattern, squash, words
 from validator.syntax.document import RECORD_SUFFIXES
 
@@ -90,7 +90,7 @@ class _TypeNames:
 
     @cached_property
     def near_misses(self) -> NearMisses:
-        return NearMisses(record.id for record in self.records)
+        return NearMisses((record.id for record in self.records), lambda parts: self.split(parts)[1])
 
 
 def _narrows(core: tuple[str, ...], value: tuple[str, ...]) -> bool:
@@ -205,7 +205,7 @@ class NameIndex:
             if self._primary[name]
             for item in self._of(name).near_misses.suggest(value)
         ]
-        scored.sort(key=lambda item: (-item[0], item[1]))
+        scored.sort(key=best_first)
         return tuple(dict.fromkeys([*first, *(name for _, name in scored)]))[:3]
 
     def known_codenames(self, types: Iterable[str]) -> list[str]:

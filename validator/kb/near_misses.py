@@ -2,22 +2,29 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from validator.kb.spelling import words
 
-_SCORE_ALL_BELOW = 300
-_NEIGHBOURS = 12
-_MAX_POSTINGS = 40
-_CUTOFF = 72
+_SCORE_ALL_BELOW = 200
+_NEIGHBOURS = 10
+_MAX_POSTINGS = 20
 _LIMIT = 3
+# Ids share long brand prefixes, so a whole id must be closer than its distinctive part.
+_WHOLE_CUTOFF, _CORE_CUTOFF, _LONG_CORE_CUTOFF = 87, 72, 80
+_BROADER_SCORE, _PART_SCORE = 95.0, 73.0
 
 
 class NearMisses:
     """A typo leaves a name's start, its end or one of its rarer words intact; only those ids are scored."""
 
-    def __init__(self, ids: Iterable[str]) -> None:
+    def __init__(
+        self, ids: Iterable[str], without_brands: Callable[[tuple[str, ...]], tuple[str, ...]]
+    ) -> None:
+        self._without_brands = without_brands
         self._ids = {"-".join(words(name)): name for name in sorted(ids)}
+        self._cores = {key: "-".join(without_brands(tuple(key.split("-")))) for key in self._ids}
+        self._by_core = {core: key for key, core in self._cores.items()}
         self._forward = sorted(self._ids)
         self._backward = sorted(key[::-1] for key in self._ids)
         self._by_word: dict[str, list[str]] = defaultdict(list)
@@ -42,24 +49,24 @@ class NearMisses:
         from rapidfuzz import fuzz, process
 
         parts = words(value[:200])
-        key = "-".join(parts)
-        pool = self._pool(key) if key else []
-        scores = {
-            name: score
-            for name, score, _ in process.extract(
-                key, pool, scorer=fuzz.ratio, score_cutoff=_CUTOFF, limit=_LIMIT
-            )
-        }
-        if 4 <= len(key) <= 16:
-            # A short value is usually a part name, which is only the end of an id.
-            for name, score, _ in process.extract(
-                key, pool, scorer=fuzz.partial_ratio, score_cutoff=80, limit=_LIMIT + 2
+        key, core = "-".join(parts), self._without_brands(parts)
+        if not core:
+            return []
+        pool, core_key = self._pool(key), "-".join(core)
+        # `sxm` is a part of several ids, and `b200-sxm` is more specific than the id `b200`.
+        scores = dict.fromkeys(self._by_word.get(core_key, ())[:_LIMIT], _PART_SCORE)
+        for length in range(1, len(core)):
+            if broader := self._by_core.get("-".join(core[:length])):
+                scores[broader] = _BROADER_SCORE
+        core_cutoff = _CORE_CUTOFF if len(core_key) <= 16 else _LONG_CORE_CUTOFF
+        cores = list(map(self._cores.__getitem__, pool))
+        for query, choices, cutoff in ((key, pool, _WHOLE_CUTOFF), (core_key, cores, core_cutoff)):
+            for _, score, index in process.extract(
+                query, choices, scorer=fuzz.ratio, score_cutoff=cutoff, limit=_LIMIT
             ):
-                if len(name) > len(key):
-                    scores[name] = max(
-                        scores.get(name, 0), score * 0.8 + fuzz.ratio(key, name[-len(key) :]) * 0.15
-                    )
-        ranked = sorted(
-            ((score, self._ids[name]) for name, score in scores.items()), key=lambda item: (-item[0], item[1])
-        )
-        return ranked[:_LIMIT]
+                scores[pool[index]] = max(scores.get(pool[index], 0), score)
+        return sorted(((score, self._ids[name]) for name, score in scores.items()), key=best_first)[:_LIMIT]
+
+
+def best_first(item: tuple[float, str]) -> tuple[float, str]:
+    return -item[0], item[1]

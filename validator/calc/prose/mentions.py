@@ -33,6 +33,7 @@ _QUALIFIED = OBSERVED | word_set(
     "originally planned announced pair node cluster platform system server rack pod superchip tray between "
     "combined together mode partition partitioned slice"
 )
+_RESTRICTS = word_set("per each that which for")
 _NAME_WORDS = 5
 
 
@@ -146,6 +147,13 @@ def _subject(sentence: Sentence, figure: Figure, first: int, end: int, generic: 
     return _name_ending_at(sentence, index - 1, generic)
 
 
+def _is_qualified(sentence: Sentence, first: int, end: int) -> bool:
+    start, stop = sentence.clause(first, word_set("; :"))
+    if sentence.word(first - 1) == "the":
+        start = first - 3  # `the 192 GB of ...` is taken for granted, even after an `if`
+    return sentence.has(_QUALIFIED, start, min(stop, end + 4))
+
+
 def mentions(sentence: Sentence, cues: list[Cue], generic: frozenset[str]) -> Iterator[Mention]:
     """`generic` words may follow a name without changing what it names: `the MI350X accelerator`."""
     for figure in sentence.figures:
@@ -159,15 +167,8 @@ def mentions(sentence: Sentence, cues: list[Cue], generic: frozenset[str]) -> It
         for cue in cues:
             if figure.dimension != cue.dimension or not (span := _cue_span(sentence, figure, cue)):
                 continue
-            start, end = sentence.clause(figure.first, word_set("; :"))
-            is_share = figure.per not in ("", *generic) or sentence.word(span[1]) in (
-                "per",
-                "each",
-                "that",
-                "which",
-                "for",
-            )
-            if not is_share and not sentence.has(_QUALIFIED, start, min(end, span[1] + 4)):
+            is_share = figure.per not in ("", *generic) or sentence.word(span[1]) in _RESTRICTS
+            if not is_share and not _is_qualified(sentence, *span):
                 yield Mention(cue.key, figure, _subject(sentence, figure, *span, generic), *span)
             break
 

@@ -12,7 +12,8 @@ _REJECTS = re.compile(
       | corrected\ (?:on|to|from|in|here)|(?:since|been|was|now)\ (?:corrected|fixed|removed)
       | (?:earlier|previous|old|older|original|first|prior)\ (?:revision|version|draft|note|text|value|edit)
       | (?:previously|formerly|originally|used\ to|once)\ (?:said|say|read|claimed|claim|stated|state|listed|gave)
-      | should\ (?:read|be|have\ been|say)\ \W?[0-9]+|(?:correct|right|true|real)\ (?:figure|value|answer|product|ratio|total|sum|number|result)
+      | should\ (?:read|be|have\ been|say)\ \W?[0-9]+
+      | (?:correct|right|true|real)\ (?:figure|value|answer|product|ratio|total|sum|number|result)
       | (?:not|n't|cannot|never)\ (?:\w+\ )?(?:add\ up|hold|follow|compute|reconcile|square|squared|match
           |repeat|quote|cite|copy
           |trust|believe|reproduce|right|true|correct|work\ out|survive|supported|check\ out)

@@ -1,0 +1,17 @@
+name: Data
+# No `paths:` filter: a required check that is skipped blocks the merge.
+on:
+  push:
+    branches: [main]
+  pull_request:
+  merge_group:
+permissions:
+  contents: read
+jobs:
+  kbcheck:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with: {fetch-depth: 0, persist-credentials: false}
+      - uses: ./
+        with: {strict: true, fail-on-baseline-growth: true}

@@ -1,0 +1,20 @@
+# Deleted files are never passed to a hook, and a record can break another, so both hooks always
+# look at the whole knowledge base. pre-commit stashes unstaged edits; --tracked hides untracked files.
+- id: kbcheck
+  name: kbcheck
+  description: Check the schemas, references and numbers of a knowledge base.
+  entry: kbcheck check --tracked
+  language: python
+  always_run: true
+  pass_filenames: false
+  stages: [pre-commit, pre-merge-commit, manual]
+  minimum_pre_commit_version: "3.2.0"
+- id: kbcheck-fix-refs
+  name: kbcheck fix-refs
+  description: Apply the reference repairs that the data forces.
+  entry: kbcheck fix-refs --tracked
+  language: python
+  always_run: true
+  pass_filenames: false
+  stages: [pre-commit, manual]
+  minimum_pre_commit_version: "3.2.0"

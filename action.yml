@@ -1,0 +1,46 @@
+name: kbcheck
+description: Gate a knowledge base on its schemas, references and numbers.
+inputs:
+  root:
+    description: The root of the knowledge base, from the top of the repository.
+    default: .
+  since:
+    description: >-
+      Report only what is new against this ref. By default that is the base of the pull request or
+      merge group; on other events, or with `none`, everything is reported.
+    default: ""
+  strict:
+    description: Whether warnings fail too.
+    default: "false"
+  fail-on-baseline-growth:
+    description: Whether a change that adds baseline entries fails.
+    default: "false"
+  sarif:
+    description: A file to write a SARIF report to.
+    default: ""
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v5
+      with:
+        python-version: "3.12"
+        update-environment: false
+    - name: Install kbcheck
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      # -I keeps a venv.py or pip.py in the pull request from being imported.
+      run: |
+        "$PYTHON" -I -m venv "$RUNNER_TEMP/kbcheck"
+        "$RUNNER_TEMP/kbcheck/bin/python" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
+    - name: Check the knowledge base
+      shell: bash
+      env:
+        INPUT_ROOT: ${{ inputs.root }}
+        INPUT_SINCE: ${{ inputs.since }}
+        INPUT_STRICT: ${{ inputs.strict }}
+        INPUT_FAIL_ON_BASELINE_GROWTH: ${{ inputs.fail-on-baseline-growth }}
+        INPUT_SARIF: ${{ inputs.sarif }}
+        MERGE_GROUP_BASE: ${{ github.event.merge_group.base_sha }}
+      run: PATH="$RUNNER_TEMP/kbcheck/bin:$PATH" bash "$GITHUB_ACTION_PATH/.github/gate.sh"
