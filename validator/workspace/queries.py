@@ -25,7 +25,9 @@ class Queries:
         """The node of a record, a codename, a document, or a value that some reference dangles on."""
         kind, records, _ = self._corpus.resolve_anywhere(name)
         if kind == CODENAME:
-            return graphs.add_codename(self.graph, name, records)
+            node = graphs.add_codename(self.graph, name, records)
+            self._edges = graphs.edges_of(self.graph)
+            return node
         if kind == FORCED:
             return records[0].key or ""
         is_id = kind == ID or self._corpus.names.with_id(name, self._corpus.names.all_types)

@@ -13,7 +13,7 @@ from validator.kb.config_reader import read_config
 from validator.kb.tables import ConfigError, Table, require_choice
 from validator.model import KbcheckError
 from validator.rules import RULES
-from validator.syntax.encoding import Lines, decode
+from validator.syntax.encoding import LINE_END, Lines, decode
 from validator.syntax.errors import ReadError
 from validator.workspace.root import CONFIG_FILE, PYPROJECT
 from validator.workspace.tree import Tree
@@ -53,7 +53,7 @@ def read_settings(tree: Tree) -> Settings:
         if not tree.exists(path):
             continue
         try:
-            text = decode(tree.read(path))
+            text = LINE_END.sub("\n", decode(tree.read(path)))
             if path == PYPROJECT and "kbcheck" not in text:
                 continue
             tables = tomllib.loads(text)

@@ -237,8 +237,10 @@ def _carry_out(root: str, journal: IO[bytes], steps: list[_Step], changes: Seque
             raise _Unfinished(error.errno, error.strerror, error.filename) from None
         _clean_up(root, steps)
         raise
-    _sync_folders(root, steps)
-    _clean_up(root, steps)
+    try:
+        _sync_folders(root, steps)
+    finally:
+        _clean_up(root, steps)
 
 
 def _restage(root: str, step: _Step) -> None:

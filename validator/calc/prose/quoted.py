@@ -53,14 +53,14 @@ def _is_pin_rate(sentence: Sentence, figure: Figure) -> bool:
 def quoted_pin_rates(text: str, bus: Quantity, bandwidth: Quantity) -> list[Quantity]:
     """A rate is this part's if its sentence gives this bus or bandwidth, or opens the text and gives no other."""
     rates = []
-    for position, sentence in enumerate(_sentences(text)):
+    for sentence in _sentences(text):
         widths = [f for f in sentence.figures if f.dimension == DATA and f.unit and f.unit.scale == 1]
         totals = [f for f in sentence.figures if f.dimension == BANDWIDTH and f.unit and not f.unit.in_bits]
         is_ours = any(f.value == bus.value for f in widths) or any(_is_near(f, bandwidth) for f in totals)
         names_other = any(
             word.endswith("'s") or word in ("other", "sibling", "variant") for word in sentence.words
         )
-        if is_ours or (position == 0 and not widths and not totals and not names_other):
+        if is_ours or (not sentence.offset and not widths and not totals and not names_other):
             rates += [work_out(figure) for figure in sentence.figures if _is_pin_rate(sentence, figure)]
     return rates
 

@@ -1,0 +1,146 @@
+"""Builds knowledge bases on disk, and runs the command on them."""
+
+import contextlib
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from validator.cli import run
+
+PROJECT = Path(__file__).parents[1]
+KBCHECK = [sys.executable, "-m", "validator"]
+COMMON = {"status": "draft", "confidence": 0.5, "updated": "2026-01-02", "sources": []}
+FLOP_YAML = (
+    "id: decode\ntype: flop\nname: Decode\nclass: decode_gemm\nbound_by: memory\n"
+    "status: draft\nconfidence: 0.5\nupdated: 2026-01-02\nsources: []\n"
+)
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+class KnowledgeBase:
+    def __init__(self, root):
+        self.root = root
+
+    def write(self, path, content):
+        file = self.root / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        if not isinstance(content, str | bytes):
+            content = json.dumps(content, indent=2) + "\n"
+        file.write_bytes(content.encode() if isinstance(content, str) else content)
+        return file
+
+    def read(self, path):
+        return (self.root / path).read_bytes().decode()
+
+    def load(self, path):
+        return json.loads(self.read(path))
+
+    def edit(self, path, old, new):
+        assert old in self.read(path)
+        self.write(path, self.read(path).replace(old, new))
+
+    def snapshot(self):
+        files = (
+            path
+            for path in self.root.rglob("*")
+            if path.is_file() and not {".git", ".kbcheck_cache"} & set(path.parts)
+        )
+        return {path.relative_to(self.root).as_posix(): path.read_bytes() for path in files}
+
+    def record(self, folder, type_name, record_id, /, **fields):
+        record = {"id": record_id, "type": type_name, "name": f"The {record_id}", **COMMON, **fields}
+        return self.write(f"data/{folder}/{record_id}.json", record)
+
+    def accelerator(self, record_id, **fields):
+        return self.record("accelerators", "accelerator", record_id, **fields)
+
+    def flop(self, record_id, **fields):
+        return self.record(
+            "flops", "flop", record_id, **{"class": "decode_gemm", "bound_by": "memory", **fields}
+        )
+
+    def model(self, record_id, **fields):
+        return self.record(
+            "models", "model", record_id, **{"architecture": "dense", "params_b": 100, **fields}
+        )
+
+    def link(self, record_id, **fields):
+        return self.record("interconnect", "interconnect", record_id, kind="other", **fields)
+
+    def flop_yaml(self, fields):
+        return self.write("data/flops/decode.yaml", FLOP_YAML + fields)
+
+    def with_hardware(self):
+        cdna3 = {"vendor": "amd", "architecture": "CDNA3 (gfx942)"}
+        self.accelerator("amd-instinct-mi300x", name="AMD Instinct MI300X", vram_gb=192, tdp_w=750, **cdna3)
+        self.accelerator("amd-instinct-mi300a", vram_gb=128, **cdna3)
+        self.accelerator("nvidia-a100-40gb-sxm4", vendor="nvidia", architecture="ampere", vram_gb=40)
+        self.accelerator("nvidia-a100-80gb-sxm4", vendor="nvidia", architecture="ampere", vram_gb=80)
+        self.link("fabric", bandwidth_gbps=64, link_count=7)
+        return self
+
+    def run(self, *arguments):
+        """In this process, which is quick; `spawn` is for what needs a real one."""
+        out, err = (io.TextIOWrapper(io.BytesIO(), encoding="utf-8", newline="") for _ in range(2))
+        with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+            status = run([str(argument) for argument in arguments])
+        out.flush()
+        err.flush()
+        return Result(status, out.buffer.getvalue().decode(), err.buffer.getvalue().decode())
+
+    def spawn(self, *arguments, command=KBCHECK, **options):
+        done = subprocess.run(
+            [*command, *arguments], capture_output=True, timeout=120, **{"cwd": self.root, **options}
+        )
+        return Result(
+            done.returncode, done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace")
+        )
+
+    def report(self, *arguments):
+        result = self.run("check", "--format", "json", *arguments)
+        assert result.status in (0, 1), result.err
+        return result.json
+
+    def findings(self, *arguments):
+        return self.report(*arguments)["findings"]
+
+    def rules(self, *arguments):
+        return [finding["rule"] for finding in self.findings(*arguments)]
+
+    def only(self, *arguments):
+        (finding,) = self.findings(*arguments)
+        return finding
+
+    def underlined(self, finding):
+        lines = (
+            self.read(finding["path"])
+            .removeprefix("\ufeff")
+            .split("\n")[finding["line"] - 1 : finding["end_line"]]
+        )
+        lines[-1] = lines[-1][: finding["end_column"] - 1]
+        return "\n".join(lines)[finding["column"] - 1 :]
+
+    def claims(self, *arguments):
+        claims = self.run("claims", "--format", "json", *arguments).json["claims"]
+        return [claim for claim in claims if claim["field"] != "confidence"]
+
+    def git(self, *arguments):
+        result = self.spawn(*arguments, command=["git"])
+        assert result.status == 0, result.err
+        return result.out
+
+    def commit(self):
+        self.git("add", "-A")
+        self.git("commit", "-qm", "change")

@@ -1,0 +1,84 @@
+import pytest
+
+FILE = "kbcheck-baseline.json"
+
+
+@pytest.fixture
+def indebted(kb):
+    kb.flop_yaml("affected_by_hardware: [gone, a100]\nnotes: So 2 x 4 = 10.\n")
+    kb.flop("other", bound_by="luck")
+    assert kb.run("baseline").status == 0
+    return kb
+
+
+def test_the_stored_format(indebted):
+    assert indebted.read(FILE) == (
+        '{\n  "version": 1,\n  "entries": [\n'
+        '    {"record": "flops/decode", "rule": "claim-equation", "field": "notes", "value": "2 x 4 = 10"},\n'
+        '    {"record": "flops/decode", "rule": "ref-ambiguous", "field": "affected_by_hardware", "value": "a100"},\n'
+        '    {"record": "flops/decode", "rule": "ref-dangling", "field": "affected_by_hardware", "value": "gone"},\n'
+        '    {"record": "flops/other", "rule": "schema", "field": "bound_by", "value": "luck"}\n  ]\n}\n'
+    )
+    assert (indebted.run("check").status, indebted.report()["summary"]["baselined"]) == (0, 4)
+    assert len(indebted.findings("--no-baseline")) == 4
+
+
+def test_moving_reordering_and_rewrapping_change_nothing(indebted):
+    indebted.flop_yaml(
+        "# a comment\nnotes: |\n  Now 2 x 4\n  = 10.\naffected_by_hardware: [a100, gone]\n"
+    ).rename(indebted.root / "data/flops/decode.yml")
+    report = indebted.report()
+    assert (report["findings"], report["baseline"]["stale"]) == ([], [])
+
+
+@pytest.mark.parametrize(("now", "new"), [("[fresh, a100]", "fresh"), ("[gone, gone, a100]", "gone")])
+def test_an_entry_hides_only_its_own_finding(indebted, now, new):
+    indebted.edit("data/flops/decode.yaml", "[gone, a100]", now)
+    assert indebted.only()["value"] == new
+
+
+def test_stale_entries_are_reported_and_pruning_never_adds(indebted):
+    indebted.edit("data/flops/decode.yaml", "gone", "fresh")
+    assert "1 stale baseline entry" in indebted.run("check").out
+    indebted.run("baseline", "--prune")
+    assert [entry["value"] for entry in indebted.load(FILE)["entries"]] == ["2 x 4 = 10", "a100", "luck"]
+
+
+def test_a_reason_survives(indebted):
+    indebted.edit(FILE, '"2 x 4 = 10"', '"2 x 4 = 10", "reason": "a joke"')
+    indebted.flop("third", sources=["missing"])
+    indebted.run("baseline")
+    assert indebted.load(FILE)["entries"][0]["reason"] == "a joke"
+
+
+@pytest.mark.parametrize(
+    "narrowing", [["--select", "schema"], ["data/flops/other.json"], ["--ignore", "ref,claim"]]
+)
+def test_a_narrowed_run_leaves_the_rest_alone(indebted, narrowing):
+    indebted.flop_yaml("")
+    before = indebted.read(FILE)
+    assert indebted.report(*narrowing)["baseline"]["stale"] == []
+    indebted.run("baseline", *narrowing)
+    assert indebted.read(FILE) == before
+
+
+def test_an_unreadable_record_keeps_its_entries(indebted):
+    indebted.flop_yaml("oops: [")
+    indebted.run("baseline", "--prune")
+    assert len(indebted.load(FILE)["entries"]) == 4
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('"version": 1', '"version": 2', "upgrade"),
+        ('"entries": [', '"entries": [\n<<<<<<< HEAD', ":4:1"),
+        ('"value": "luck"', '"reasn": "x"', "`reason`"),
+    ],
+)
+@pytest.mark.parametrize("command", ["check", "baseline"])
+def test_a_broken_baseline_exits_2_and_is_kept(indebted, command, old, new, cause):
+    indebted.edit(FILE, old, new)
+    before, result = indebted.read(FILE), indebted.run(command)
+    assert (result.status, indebted.read(FILE)) == (2, before)
+    assert cause in result.err

@@ -1,0 +1,124 @@
+import pytest
+
+GQA = {"num_layers": 32, "num_kv_heads": 8, "head_dim": 128}
+KV = "kv_cache_bytes_per_token"
+
+
+def rows(*specs):
+    return [
+        {"precision": precision, "tflops": rate, "basis": "derived"} | ({} if dense else {"dense": False})
+        for precision, rate, dense in specs
+    ]
+
+
+def memory(basis, bandwidth=8000):
+    return {"memory_bus_bit": 8192, "memory_bandwidth_gbps": bandwidth, "memory_bandwidth_basis": basis}
+
+
+def link(basis, bandwidth=25):
+    return {"bandwidth_gbps": bandwidth, "link_count": 18, "bandwidth_basis": basis}
+
+
+@pytest.mark.parametrize(
+    ("kind", "fields", "verdicts"),
+    [
+        ("accelerator", memory("HBM3E at 8 Gb/s a pin."), "holds"),
+        ("accelerator", memory("HBM3E at 8 Gb/s a pin.", 16000), "fails"),
+        ("accelerator", memory("Printed as 8 TB/s, against the older part's 5.2 Gbps."), "unchecked"),
+        ("accelerator", memory("A vendor figure. The MI300X runs at 5.2 Gbps."), "unchecked"),
+        (
+            "accelerator",
+            {"flops": rows(("fp8", 1960, True), ("fp8", 3920, False), ("fp16", 700, True))},
+            "holds",
+        ),
+        (
+            "accelerator",
+            {"flops": rows(("fp16", 72, True), ("fp16", 1150, True), ("fp16", 2300, False))},
+            "holds",
+        ),
+        (
+            "accelerator",
+            {"flops": rows(("fp16", 72, True), ("fp16", 2300, True), ("fp16", 2300, False))},
+            "fails",
+        ),
+        (
+            "accelerator",
+            {"flops": rows(("fp8", 1000, True), ("fp8", 505, True), ("fp8", 1010, False))},
+            "fails holds",
+        ),
+        ("accelerator", {"flops": rows(("fp8", 3920, False))}, "unchecked"),
+        ("model", GQA | {KV: 131072, "attention_variant": "sliding-window hybrid"}, "holds"),
+        ("model", GQA | {KV: 262144}, "fails"),
+        ("model", {KV: 131072, "num_layers": 32}, "unchecked"),
+        ("model", GQA | {KV: 36864, "kv_lora_rank": 512, "qk_rope_head_dim": 64}, "holds"),
+        ("model", GQA | {KV: 36864, "attention_variant": "MLA"}, "unchecked"),
+        (
+            "model",
+            GQA | {KV: 8192, "architecture": "hybrid-mamba", "attention_layer_indices": [3, 7]},
+            "holds",
+        ),
+        (
+            "model",
+            GQA | {KV: 8192, "architecture": "hybrid-mamba", "attention_layer_indices": []},
+            "unchecked",
+        ),
+        ("model", {KV: 0, "architecture": "recurrent"}, "holds"),
+        ("model", GQA | {KV: 0, "task": "embedding"}, "unchecked"),
+        ("model", GQA | {KV: 100, "kv_compression": "shared between layers"}, "unchecked"),
+        ("model", GQA | {KV: 100, "task": "speech-to-text"}, "unchecked"),
+        ("model", {"active_params_b": 39, "flops_per_token_active": 234e9}, "fails holds"),
+        ("model", {"params_b": 3.97, "active_params_b": 3.974}, "holds"),
+        ("model", {"params_b": 8, "active_params_b": 16}, "fails"),
+        ("model", {"num_experts": 8, "experts_per_token": 9}, "fails"),
+        ("model", {"num_layers": 3, "layer_types": ["attention", None]}, "fails"),
+        ("link", link("Per link, one way. The aggregate is 900 GB/s bidirectional."), "holds"),
+        ("link", link("Per link, one way. The aggregate is 900 GB/s bidirectional.", 50), "fails"),
+        ("link", link("Per link, one way. Seven links total 350 GB/s bidirectional."), "unchecked"),
+        ("link", link("The x16 total in one direction.", 63), ""),
+    ],
+)
+def test_checks_and_their_exceptions(empty, kind, fields, verdicts):
+    getattr(empty, kind)("r", **fields)
+    assert (
+        sorted({claim["verdict"] for claim in empty.claims() if claim["rule"] == "claim-derived"})
+        == verdicts.split()
+    )
+    assert empty.rules() == ["claim-derived"] * ("fails" in verdicts)
+
+
+@pytest.mark.parametrize("confidence", [-0.1, 1.04, 95])
+def test_confidence(empty, confidence):
+    empty.flop("r", confidence=confidence)
+    assert empty.only()["field"] == "confidence"
+
+
+@pytest.mark.parametrize(
+    ("intensity", "bound_by", "verdicts"),
+    [
+        ("~2 flop/byte", "memory", ["holds"]),
+        (2, "compute", ["fails"]),
+        (900, "memory", ["fails"]),
+        (300, "memory", ["unchecked"]),
+        ("2 at batch 1", "compute", []),
+    ],
+)
+def test_roofline(empty, intensity, bound_by, verdicts):
+    empty.accelerator(
+        "chip", memory_bandwidth_gbps=4000, flops=rows(("bf16", 1000, True), ("fp8", 2000, True))
+    )
+    empty.flop("r", arithmetic_intensity=intensity, bound_by=bound_by, affected_by_hardware=["chip"])
+    assert [claim["verdict"] for claim in empty.claims("r")] == verdicts
+
+
+def test_a_user_adds_a_check_and_turns_one_off(empty):
+    empty.write(
+        "kbcheck.toml",
+        '[types.benchmark.units]\nrate = "tok/s"\nenergy = "mJ/token"\n'
+        '[types.benchmark.derived.energy]\nfield = "energy"\nwhen = \'scope == "device"\'\nequals = "power_w / rate"\n'
+        "[every-type.derived]\nconfidence = false\n",
+    )
+    for name, scope, energy in (("a", "device", 200), ("b", "device", 400), ("c", "node", 400)):
+        empty.record(
+            "benchmarks", "benchmark", name, power_w=900, rate=4500, scope=scope, energy=energy, confidence=7
+        )
+    assert empty.only()["message"] == "`energy` is 400 mJ/token, but the energy check gives 200 mJ/token"

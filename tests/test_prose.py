@@ -1,0 +1,135 @@
+import pytest
+
+from tests.evaluation import measure
+from validator.calc.prose.reader import read_claims
+
+# In each sentence, {right|wrong} is the stated result.
+CLAIMS = [
+    "14Gbps x 320-bit = {560|650} GB/s",
+    "5.2Gbps x 5120-bit = {3350|3500} GB/s",
+    "1215 MHz x 2 (DDR) x 5120 bit / 8 = {1555|1755} GB/s",
+    "8 x 400 Gb/s = {400|3200} GB/s",
+    "Latency rises {3|4}x, from 310 to 930 µs.",
+    "6144/48 = {128|182}",
+    "2 x 4 = {8|10}",
+    "2 x (8-1) / 8 = {1.75|2.75}",
+    "Do NOT apply it here: it would give 61 x 128 x 128 x 2 x 2 = {3,997,696|4,000,256} B/token.",
+    "24*4*64*4 = 24,576 B = {24|42} KiB",
+    "40 blocks x 2 (K, V) x width 80 x 2 bytes = {12,800|18,200}",
+    "61 x (512 + 64) x 2 = 61 x 576 x 2 = {70,272|72,272} B",
+    "{300|400} GB/s (6 x 400 Gbps ports)",
+    "900 W at 4,500 tok/s gives {0.2|0.5} J/token",
+    "A 70B model's weights in BF16 need {140|210} GB.",
+    "12 TB/s over 5 dies, {2.4|3.4} TB/s each",
+    "2.4 Tbps ({300|240} GB/s)",
+    "60 vs 69 tok/s (+{15|25}%)",
+    "25 x 8 = 200 per port, x12 = {2,400|4,200}",
+    "{680|860} B: 640 of data plus 40 of scales",
+    "64 GB/s per direction ({128|153.6} GB/s bidirectional)",
+    "The 896 GB/s aggregate is {7|1.7}x the PCIe Gen5 x16 bandwidth (128 GB/s).",
+    "It has {1.59|1.95}x the bandwidth (5.3 TB/s vs 3.35 TB/s).",
+    "This 288GB of capacity is {50|33}% higher than the 192GB of the other.",
+    "Its 224 KiB is {two-thirds|well under half} of the larger model's 320 KiB.",
+    "Weights take 51 GB, leaving {13|23} GB of a 64 GB card.",
+    "That gives (10*8192*c + 52*8192*1024)/c = 81,920 + {436,207,616|436,224}/c B/token.",
+    "3 × 2³⁰ B ÷ 1\u202f024 − 0 B ≈ {3|5}\u00a0MiB",
+    "2 x 70 × 10⁹ = {1.4|2.4} × 10^11",
+    "**7 x 128** = `{896|869}`",
+    "9/10 = {0.9|0.7}-roughly",
+]
+SILENT = [
+    "4x L4 and 8x22B on x16, in a 2x2x4 torus.",
+    "Run PP=2 / batch 16 with 2:4 sparsity on 0.21.3, since 2026-10-03.",
+    "Bytes = layers x heads x 2 x 2 = 4,000,256.",
+    "2 x 4090 = 48 GB, and 2 x 24 GB = 30 tok/s.",
+    "1,5 x 2 = 3 in German notation.",
+    "8 channels x DDR5-6400 = 409.6 GB/s",
+    "989 / 3350 = 295",
+    "128k x 320 KiB = 40 GB",
+    "Table 3.1 / FP8 / H100 = 3 rows.",
+    "The blog says 7 x 128 = 869, which is wrong.",
+    "The blog says 7 x 128 = 869. That is a typo.",
+    "It is 1.6x faster at 300 W vs 250 W.",
+    "Throughput rose 2.7x when the batch limit went from 16 to 128.",
+    "MXFP4 runs at 9.2 PFLOPS / 10.1 PFLOPS - 2x the FP8 rate.",
+    "Decode fell from 12.1 tok/s to 4.2 tok/s, with the attention kernel growing 28.3x.",
+    "The rack holds 72 GPUs at 1,200 W each and is provisioned for 132 kW overall.",
+    "A 40 GB model on 1,008 GB/s gives 19 tok/s.",
+    "2*c + 3 = 5*c + 1",
+]
+
+
+def verdicts(text):
+    return [claim.judgement.verdict for claim in read_claims(text)]
+
+
+def variants(template):
+    before, _, rest = template.partition("{")
+    choices, _, after = rest.partition("}")
+    return [before + choice + after for choice in choices.split("|")]
+
+
+@pytest.mark.parametrize("template", CLAIMS)
+def test_right_holds_and_wrong_fails_once(template):
+    right, wrong = variants(template)
+    assert set(verdicts(right)) == {"holds"}
+    assert verdicts(wrong).count("fails") == 1
+
+
+@pytest.mark.parametrize("text", SILENT)
+def test_no_false_alarm(text):
+    assert "fails" not in verdicts(text)
+
+
+def test_a_fitting_pair_elsewhere_confirms_nothing():
+    assert verdicts("With 80 GB and 160 GB cards, decode gains 2x (130 vs 100 tok/s).") == ["fails"]
+
+
+def test_a_claim_without_operands_is_counted_as_unchecked():
+    assert verdicts("The refresh is 1.6x faster.") == ["unchecked"]
+
+
+def test_the_finding_underlines_the_claim_through_escapes_and_folding(kb):
+    kb.flop("escaped", notes='A "quoted" é\nline: 7 × 128 = 869 GB/s, sadly.')
+    kb.flop_yaml("notes: >-\n  It's a long way to say that the links give 7 x\n  128 = 869 GB/s.\n")
+    folded, escaped = kb.findings()
+    assert (kb.underlined(folded), folded["value"]) == ("7 x\n  128 = 869 GB/s", "7 x 128 = 869 GB/s")
+    assert kb.underlined(escaped) == "7 \\u00d7 128 = 869 GB/s"
+    assert escaped["message"] == "7 × 128 is 896 GB/s, not 869 GB/s"
+
+
+def test_documents_in_docs_and_named_ones_anywhere(kb):
+    kb.write("docs/a.md", "- 2 x 4 = 8\n- 3 x 4 = 13\n\n```\n2 x 2 = 5\n```\n| 1 + 1 = 2 | 5 |\n")
+    article = kb.write("../article.txt", "So 2 x 4 = 10.")
+    assert kb.only()["line"] == 2
+    assert kb.only(article)["path"] == "../article.txt"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The MI300X has a 750W TDP.", ["holds"]),
+        ("The MI300X has a 1,000W TDP.", ["fails"]),
+        ("AMD Instinct MI300X's 256 GB of HBM3 is ample.", ["fails"]),
+        ("If it helps, use the 96 GB of HBM3 on the MI300X.", ["fails"]),
+        ("The MI300X has 192 GB of HBM3 and a 550 W TDP.", ["holds", "fails"]),
+        ("The MI300X is large. The 192GB of HBM3 is its point.", ["holds"]),
+        ("The MI300X is large. The 80GB of HBM3 is small.", ["unchecked"]),
+        ("The MI300X platform has 1,536 GB of HBM3.", []),
+        ("Two MI300X have 384 GB of HBM3.", []),
+        ("8x MI300X has 1,536 GB of HBM3.", []),
+        ("The A100 has 80 GB of HBM2e.", []),
+    ],
+)
+def test_figures_about_records(kb, text, expected):
+    kb.write("docs/a.md", text)
+    claims = kb.claims("docs/a.md")
+    assert [claim["verdict"] for claim in claims] == expected
+    assert all(claim["inputs"][0]["path"].endswith("mi300x.json") for claim in claims)
+
+
+def test_the_labelled_sentences_meet_the_targets():
+    for name in measure.SETS:
+        total = measure.score(measure.load(name))["all"]
+        assert total["false alarms"] <= 0.01 * total["right or claim-free"], name
+        assert total["spoiled and caught"] >= 0.75 * total["right"], name

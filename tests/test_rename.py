@@ -1,0 +1,72 @@
+import pytest
+
+OLD, NEW = "amd-instinct-mi300x", "amd-mi300x-oam"
+
+
+@pytest.fixture
+def cited(kb):
+    kb.flop_yaml(
+        f"affected_by_hardware: ['{OLD}']  # {OLD}\nclaims:\n- {{expr: '[[{OLD}]].vram_gb', equals: 1 GB}}\n"
+        f"notes: >\n  See [[accelerators/{OLD}|the {OLD}]].\n"
+    )
+    kb.write("docs/a.md", f"\ufeff[[{OLD}]] [[data/accelerators/{OLD}.json#top]]\r\n`[[{OLD}]]`\r\n")
+    kb.edit(f"data/accelerators/{OLD}.json", '"sources": []', '"sources": ["missing"]')
+    (kb.root / f"data/accelerators/{OLD}.json").chmod(0o640)
+    kb.run("baseline")
+    return kb
+
+
+def test_everything_follows_and_renaming_back_restores_every_byte(cited):
+    before, result = cited.snapshot(), cited.run("rename", OLD, NEW)
+    assert cited.load(f"data/accelerators/{NEW}.json")["id"] == NEW
+    assert (cited.root / f"data/accelerators/{NEW}.json").stat().st_mode & 0o777 == 0o640
+    assert f"['{NEW}']  # {OLD}" in cited.read("data/flops/decode.yaml")
+    assert f"[[accelerators/{NEW}|the {OLD}]]" in cited.read("data/flops/decode.yaml")
+    assert (
+        cited.read("docs/a.md") == f"\ufeff[[{NEW}]] [[data/accelerators/{NEW}.json#top]]\r\n`[[{OLD}]]`\r\n"
+    )
+    assert "docs/a.md:2:4" in result.out
+    report = cited.report()
+    assert (report["findings"], report["baseline"]["stale"]) == ([], [])
+    cited.run("rename", NEW, OLD)
+    assert cited.snapshot() == before
+
+
+def test_the_patch_is_the_same_change(cited):
+    cited.git("init", "-q")
+    before, patch = cited.snapshot(), cited.run("rename", OLD, NEW, "--diff").out
+    assert cited.snapshot() == before
+    assert cited.spawn("apply", command=["git"], input=patch.encode()).status == 0
+    cited.run("rename", NEW, OLD)
+    assert cited.snapshot() == before
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        (OLD, "fabric", "taken"),
+        (OLD, "amd-instinct-mi300a", "--merge"),
+        (OLD, "../out", "not a valid id"),
+        (OLD, "Big_Name", "pattern"),
+        ("mi300x", NEW, OLD),
+    ],
+)
+def test_refusals_change_nothing(cited, old, new, cause):
+    before, result = cited.snapshot(), cited.run("rename", old, new)
+    assert (result.status, cited.snapshot()) == (2, before)
+    assert cause in result.err
+
+
+def test_an_unreadable_referrer_stops_it(cited):
+    cited.write("data/flops/broken.json", f'{{"affected_by_hardware": ["{OLD}"],}}')
+    assert "broken.json cannot be read" in cited.run("rename", OLD, NEW).err
+
+
+def test_merge(kb):
+    kb.accelerator("mi300x-copy", vram_gb=191)
+    kb.flop("decode", affected_by_hardware=["mi300x-copy", OLD], notes="See [[mi300x-copy]].")
+    result = kb.run("rename", "mi300x-copy", OLD, "--merge")
+    assert "vram_gb: 191" in result.out
+    assert kb.load("data/flops/decode.json")["affected_by_hardware"] == [OLD]
+    assert not (kb.root / "data/accelerators/mi300x-copy.json").exists()
+    assert kb.findings() == []

@@ -1,0 +1,38 @@
+"""A rule's examples are its manual page, so they must be true."""
+
+import pytest
+
+from validator import __version__
+from validator.rules import RULES
+
+
+def load(kb, files):
+    for path, text in files.items():
+        kb.write(path, text)
+    # The examples leave out the fields that the packaged schemas require.
+    kb.write("kbcheck.toml", "packaged-schemas = false\n" + files.get("kbcheck.toml", ""))
+
+
+@pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
+def test_failing_example_gives_exactly_its_rule(empty, rule):
+    load(empty, rule.failing)
+    finding = empty.only()
+    assert (finding["rule"], finding["severity"]) == (rule.name, rule.severity)
+    assert rule.summary in empty.run("rule", rule.name).out
+
+
+@pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
+def test_passing_example_is_clean(empty, rule):
+    load(empty, rule.passing)
+    assert empty.findings() == []
+
+
+def test_rule_list_and_typo(empty):
+    assert [line.split()[0] for line in empty.run("rule").out.splitlines()] == list(RULES)
+    result = empty.run("rule", "ref-dangeling")
+    assert result.status == 2
+    assert "did you mean `ref-dangling`" in result.err
+
+
+def test_version(empty):
+    assert empty.spawn("--version").out == f"kbcheck {__version__}\n"

@@ -1,0 +1,171 @@
+"""The cache and the workers make a run faster, never different."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pexpect
+import pytest
+
+from tests.benchmark import generate
+from tests.support import KBCHECK
+from validator.engine.analyse import Analyser
+
+WITH_START_METHOD = "import multiprocessing, sys; multiprocessing.set_start_method(sys.argv.pop(1)); from validator.cli import main; main()"
+AT_ONCE = "from validator.cli import main, output; output._QUIET_SECONDS = 0; main()"
+
+
+@pytest.fixture
+def varied(kb):
+    generate.write(kb.root, 40, dangling=0.2)
+    kb.flop_yaml(
+        "affected_by_hardware: [mi300x, gfx942]\nnotes: So 2 x 4 = 10, [[gone]]. The MI300X has a 1 kW TDP.\nx: 1.50\n"
+    )
+    kb.flop("claims", claims=[{"expr": "[[fabric]].link_count", "equals": 8}], confidence=1.5)
+    kb.write("data/flops/broken.json", "{")
+    kb.write("docs/a.md", "[[gone]] and 3 x 3 = 10")
+    return kb
+
+
+def check(kb, *options):
+    return kb.run("check", "--format", "json", *options)
+
+
+def shards(kb):
+    return list((kb.root / ".kbcheck_cache").glob("*/*"))
+
+
+@pytest.fixture
+def analysed(monkeypatch):
+    paths, original = [], Analyser.analyse
+    monkeypatch.setattr(
+        Analyser, "analyse", lambda self, path, *rest: paths.append(path) or original(self, path, *rest)
+    )
+    return paths
+
+
+def test_cold_equals_warm_and_only_an_edit_is_reread(varied, analysed):
+    uncached = check(varied, "--no-cache")
+    assert not (varied.root / ".kbcheck_cache").exists()
+    assert check(varied) == uncached
+    analysed.clear()
+    assert (check(varied), analysed) == (uncached, [])
+    varied.flop("claims")
+    assert (check(varied) != uncached, analysed) == (True, ["data/flops/claims.json"])
+
+
+def test_git_runs_reuse_the_cache_which_ignores_itself(repo, analysed):
+    check(repo)
+    analysed.clear()
+    assert (check(repo, "--staged").status, check(repo, "--since", "HEAD").status, analysed) == (0, 0, [])
+    assert repo.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize("options", [[], ["--staged"]])
+def test_serial_equals_parallel(varied, method, options):
+    varied.git("init", "-q")
+    varied.git("add", ".")
+    parallel = varied.spawn(
+        method,
+        "check",
+        "--format",
+        "json",
+        "--no-cache",
+        "-j3",
+        *options,
+        command=[sys.executable, "-c", WITH_START_METHOD],
+    )
+    assert parallel == check(varied, "--no-cache", "-j1", *options)
+
+
+def test_an_edit_that_keeps_size_and_time(kb):
+    file = kb.flop("decode", notes="So 2 x 4 = 8.")
+    assert kb.rules() == []
+    status = file.stat()
+    kb.edit("data/flops/decode.json", "= 8", "= 9")
+    os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert kb.rules() == ["claim-equation"]
+
+
+@pytest.mark.parametrize(
+    ("path", "content"),
+    [
+        ("schemas/interconnect.schema.json", {"required": ["x"]}),
+        ("kbcheck.toml", 'types.interconnect.refs.kind = "source"'),
+    ],
+)
+def test_schemas_and_configuration_are_part_of_the_key(kb, path, content):
+    assert kb.findings() == []
+    kb.write(path, content)
+    assert kb.only()["record"] == "interconnect/fabric"
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda path: path.write_bytes(path.read_bytes()[:-9]),
+        lambda path: path.write_bytes(path.read_bytes().replace(b"claim-equation", b"claim-comparison")),
+        lambda path: (path.unlink(), os.mkfifo(path)),
+        lambda path: (path.unlink(), path.mkdir()),
+    ],
+    ids=["cut", "forged", "fifo", "folder"],
+)
+def test_a_damaged_cache_changes_nothing(varied, damage):
+    expected = check(varied)
+    for path in shards(varied):
+        damage(path)
+    assert check(varied) == check(varied) == expected
+
+
+def test_a_committed_cache_is_not_trusted(varied, tmp_path, analysed):
+    check(varied)
+    shutil.copytree(varied.root, tmp_path / "clone")
+    count = len(analysed)
+    check(varied, "--root", tmp_path / "clone")
+    assert len(analysed) == 2 * count
+
+
+@pytest.mark.parametrize(
+    "block",
+    [lambda path, outside: path.symlink_to(outside), lambda path, _: path.write_text("")],
+    ids=["link", "file"],
+)
+def test_a_cache_that_cannot_be_written(varied, tmp_path, block):
+    (tmp_path / "outside").mkdir()
+    block(varied.root / ".kbcheck_cache", tmp_path / "outside")
+    assert check(varied) == check(varied, "--no-cache")
+    assert list((tmp_path / "outside").iterdir()) == []
+
+
+def test_concurrent_runs(varied):
+    runs = [
+        subprocess.Popen([*KBCHECK, "check", "--format", "json"], cwd=varied.root, stdout=subprocess.PIPE)
+        for _ in range(3)
+    ]
+    assert (
+        {run.communicate()[0].decode() for run in runs}
+        == {check(varied).out}
+        == {check(varied, "--no-cache").out}
+    )
+
+
+def test_unselected_rules_load_no_heavy_library(kb):
+    modules = kb.spawn(
+        "check", "--select", "schema", command=[sys.executable, "-X", "importtime", "-m", "validator"]
+    ).err
+    assert [
+        name
+        for name in ("networkx", "rich", "rapidfuzz", "ruamel.yaml.main", "validator.calc")
+        if f" {name}\n" in modules
+    ] == []
+
+
+def test_progress_is_shown_on_a_terminal_only(varied):
+    assert b"Checking" in pexpect.run(
+        f'{sys.executable} -c "{AT_ONCE}" check --no-cache',
+        cwd=varied.root,
+        env=os.environ | {"TERM": "xterm"},
+    )
+    assert varied.spawn("check", command=[sys.executable, "-c", AT_ONCE]).err == ""
