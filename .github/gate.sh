@@ -2,6 +2,15 @@
 # The body of action.yml. Inputs arrive through the environment, so none can be run as code.
 set -euo pipefail
 
+is_on() {
+  case $2 in
+    true | True | TRUE) return 0 ;;
+    false | False | FALSE | "") return 1 ;;
+  esac
+  echo "::error::The input $1 must be true or false."
+  exit 2
+}
+
 since=${INPUT_SINCE:-${MERGE_GROUP_BASE:-}}
 if [[ -z $since && -n ${GITHUB_BASE_REF:-} ]]; then
   since=origin/$GITHUB_BASE_REF
@@ -14,13 +23,17 @@ fi
 if [[ -n ${INPUT_SARIF:-} ]]; then
   arguments+=("--format=sarif:$INPUT_SARIF")
 fi
-if [[ ${INPUT_STRICT:-} == true ]]; then
+if is_on strict "${INPUT_STRICT:-}"; then
   arguments+=(--strict)
 fi
 if [[ -n $since && $since != none ]]; then
   arguments+=("--since=$since")
-  if [[ ${INPUT_FAIL_ON_BASELINE_GROWTH:-} == true ]]; then
+fi
+if is_on fail-on-baseline-growth "${INPUT_FAIL_ON_BASELINE_GROWTH:-}"; then
+  if [[ -n $since && $since != none ]]; then
     arguments+=(--fail-on-baseline-growth)
+  else
+    echo "::notice::This run has no base to compare with, so baseline growth is not checked."
   fi
 fi
 

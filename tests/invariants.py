@@ -4,10 +4,9 @@ import contextlib
 
 from validator.calc.evaluate import evaluate
 from validator.calc.exact import CalcError
-from validator.calc.parser import parse
 from validator.calc.prose.mentions import Cue, mentions, names_in
 from validator.calc.prose.reader import read_claims
-from validator.calc.prose.sentences import Sentence
+from validator.calc.prose.sentence import Sentence
 from validator.calc.prose.tokens import normalise
 from validator.calc.quantity import Quantity
 from validator.calc.units import DATA
@@ -55,7 +54,7 @@ def splicer(text):
 
 def expressions(text):
     with contextlib.suppress(CalcError):
-        value = evaluate(parse(text), Scope())
+        value = evaluate(text, Scope())
         if isinstance(value, Quantity):
             assert value.low <= value.value <= value.high
             assert value.format()

@@ -5,13 +5,12 @@ import pytest
 
 from validator.calc.evaluate import evaluate
 from validator.calc.formulas import FORMULAS
-from validator.calc.parser import parse
 from validator.calc.units import find_unit
 from validator.calc.values import Scope
 
 
 def calc(text, unit=""):
-    value = evaluate(parse(text), Scope())
+    value = evaluate(text, Scope())
     scale = find_unit(unit) if unit else None
     assert value.is_comparable(scale.dimension if scale else 0)
     return value.value / (scale.scale if scale else 1)

@@ -11,26 +11,27 @@ def test_json_contract(kb):
     report = kb.report()
     (finding,) = report["findings"]
     expected = {
-        **{
-            "rule": "ref-codename",
-            "severity": "error",
-            "path": "data/flops/decode.json",
-            "record": "flops/decode",
-        },
-        **{
-            "line": 13,
-            "column": 5,
-            "end_line": 13,
-            "end_column": 13,
-            "field": "affected_by_hardware[1]",
-            "value": "gfx942",
-        },
-        **{"candidates": ["amd-instinct-mi300a", "amd-instinct-mi300x"], "fixable": True},
+        "rule": "ref-codename",
+        "severity": "error",
+        "path": "data/flops/decode.json",
+        "record": "flops/decode",
+        "line": 13,
+        "column": 5,
+        "end_line": 13,
+        "end_column": 13,
+        "field": "affected_by_hardware[1]",
+        "value": "gfx942",
+        "candidates": ["amd-instinct-mi300a", "amd-instinct-mi300x"],
+        "fixable": True,
     }
     assert {key: finding[key] for key in expected} == expected
     assert report["version"] == 1
     assert report["summary"] == {
-        **{"records": 6, "references": 2, "errors": 1, "warnings": 0, "baselined": 0},
+        "records": 6,
+        "references": 2,
+        "errors": 1,
+        "warnings": 0,
+        "baselined": 0,
         "claims": {"holds": 7, "fails": 0, "unchecked": 0},
     }
 

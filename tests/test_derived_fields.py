@@ -43,7 +43,11 @@ def link(basis, bandwidth=25):
         ),
         (
             "accelerator",
-            {"flops": rows(("fp8", 1000, True), ("fp8", 505, True), ("fp8", 1010, False))},
+            {
+                "flops": rows(
+                    ("fp8", 1000, True), ("fp8", 505, True), ("fp8", 1010, False), ("fp8", 1000, False)
+                )
+            },
             "fails holds",
         ),
         ("accelerator", {"flops": rows(("fp8", 3920, False))}, "unchecked"),

@@ -17,7 +17,6 @@ from tests.support import KnowledgeBase
 from validator import api
 from validator.calc.evaluate import evaluate
 from validator.calc.exact import CalcError
-from validator.calc.parser import parse
 from validator.calc.prose.reader import read_claims
 from validator.calc.values import Scope
 from validator.syntax.document import Document
@@ -159,7 +158,7 @@ arithmetic = st.recursive(
 
 @given(arithmetic)
 def test_arithmetic_is_exact(case):
-    assert evaluate(parse(case[0]), Scope()).value == case[1]
+    assert evaluate(case[0], Scope()).value == case[1]
 
 
 @given(
@@ -171,8 +170,8 @@ def test_an_interval_holds_every_value_that_rounds_to_the_inputs(tenths, operato
     written = operator.join(f"{n // 10}.{n % 10}" for n in tenths)
     actual = operator.join(f"({10 * n + nudge}/100)" for n, nudge in zip(tenths, nudges, strict=False))
     with contextlib.suppress(CalcError):
-        interval = evaluate(parse(written), Scope())
-        assert interval.low <= evaluate(parse(actual), Scope()).value <= interval.high
+        interval = evaluate(written, Scope())
+        assert interval.low <= evaluate(actual, Scope()).value <= interval.high
 
 
 @given(

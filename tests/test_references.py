@@ -7,18 +7,15 @@ A100S = ["nvidia-a100-40gb-sxm4", "nvidia-a100-80gb-sxm4"]
 @pytest.fixture
 def parts(kb):
     for record_id, architecture in {
-        **{
-            "amd-instinct-mi250": None,
-            "amd-instinct-mi250x": None,
-            "nvidia-h100-sxm": "hopper",
-            "nvidia-b200": None,
-        },
-        **{
-            "nvidia-rtx-4090": "ada (AD102)",
-            "amd-radeon-vii": "vega 10 (GCN 5, gfx900)",
-            "apple-m4-max": "m-series (M4 Max)",
-        },
-        **{"amd-ryzen-395": "rdna3.5 (Strix Halo iGPU, gfx1151)", "intel-gaudi3": "gaudi3"},
+        "amd-instinct-mi250": None,
+        "amd-instinct-mi250x": None,
+        "nvidia-h100-sxm": "hopper",
+        "nvidia-b200": None,
+        "nvidia-rtx-4090": "ada (AD102)",
+        "amd-radeon-vii": "vega 10 (GCN 5, gfx900)",
+        "apple-m4-max": "m-series (M4 Max)",
+        "amd-ryzen-395": "rdna3.5 (Strix Halo iGPU, gfx1151)",
+        "intel-gaudi3": "gaudi3",
     }.items():
         kb.accelerator(
             record_id, architecture=architecture, aliases=["Big Red"] * (record_id == "amd-radeon-vii")

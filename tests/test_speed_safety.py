@@ -12,7 +12,9 @@ from tests.benchmark import generate
 from tests.support import KBCHECK
 from validator.engine.analyse import Analyser
 
-WITH_START_METHOD = "import multiprocessing, sys; multiprocessing.set_start_method(sys.argv.pop(1)); from validator.cli import main; main()"
+WITH_START_METHOD = (
+    "import multiprocessing as m, sys, validator.cli as c; m.set_start_method(sys.argv.pop(1)); c.main()"
+)
 AT_ONCE = "from validator.cli import main, output; output._QUIET_SECONDS = 0; main()"
 
 

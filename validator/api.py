@@ -24,11 +24,15 @@ __all__ = [
     "plan_fixes",
 ]
 
-Paths = Iterable[str | os.PathLike[str]]
+Paths = Iterable[str | os.PathLike[str]] | os.PathLike[str]
 
 
-def _strings(items: Paths | str) -> tuple[str, ...]:
-    return (items,) if isinstance(items, str) else tuple(os.fspath(item) for item in items)
+def _strings(items: Paths) -> tuple[str, ...]:
+    return (
+        (os.fspath(items),)
+        if isinstance(items, str | os.PathLike)
+        else tuple(os.fspath(item) for item in items)
+    )
 
 
 def check(

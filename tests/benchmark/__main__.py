@@ -63,9 +63,20 @@ def git(root, *arguments):
     )
 
 
+def flattened(schema, shared):
+    """With shared definitions inlined and no descriptions, as the peer is several times faster so."""
+    if not isinstance(schema, dict):
+        return schema
+    if "$ref" in schema:
+        return flattened(shared[schema["$ref"].rpartition("/")[2]], shared)
+    return {key: flattened(value, shared) for key, value in schema.items() if key != "description"}
+
+
 def peer(root, kind, files, repeats):
     """The peer takes one schema a run."""
-    command = [str(BIN / "check-jsonschema"), "--schemafile", str(SCHEMAS / f"{kind}.schema.json"), *files]
+    shared, schema = (json.loads((SCHEMAS / f"{name}.schema.json").read_text()) for name in ("common", kind))
+    (root.parent / "peer.json").write_text(json.dumps(flattened(schema, shared["$defs"])))
+    command = [str(BIN / "check-jsonschema"), "--schemafile", "../peer.json", *files]
     return timed(command, root, lambda _: None, repeats)[0]
 
 

@@ -92,12 +92,15 @@ def has(value: Value) -> Value:
 @lru_cache(maxsize=256)
 def _phrase_pattern(phrases: tuple[str, ...]) -> re.Pattern[str]:
     alternatives = ("[ _-]".join(map(re.escape, re.split("[ _-]", phrase))) for phrase in phrases)
-    return re.compile(rf"(?<![a-z])(?:{'|'.join(alternatives)})(?![a-z])", re.IGNORECASE)
+    return re.compile(
+        rf"(?<![a-z])(?<!not )(?<!no )(?<!non-)(?<!without )(?:{'|'.join(alternatives)})(?![a-z])",
+        re.IGNORECASE,
+    )
 
 
 @function
 def mentions(text: Value, *phrases: Value) -> Value:
-    """Whether a text, or any text of a list, holds one of the phrases as whole words, in any case."""
+    """Whether a text, or any text of a list, holds one of the phrases as whole words, and not after `not`."""
     pattern = _phrase_pattern(tuple(map(str, phrases)))
     return any(isinstance(item, str) and pattern.search(item) for item in as_list(text))
 

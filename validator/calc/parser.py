@@ -211,10 +211,10 @@ class _Parser:
         word = _UNIT_WORD.match(self.text, end)
         # Attached, `B` is billions; apart, it is bytes.
         if word and word.group() in COUNT_SUFFIXES and self.text[word.end() : word.end() + 2] != "/s":
-            written, end = _times(written, COUNT_SUFFIXES[word.group()]), word.end()
+            written, end = written.times(COUNT_SUFFIXES[word.group()]), word.end()
         self._seek(end)
         if len(self.token) > 1 and self.token in COUNT_SUFFIXES:
-            written, end = _times(written, COUNT_SUFFIXES[self.token]), self.end
+            written, end = written.times(COUNT_SUFFIXES[self.token]), self.end
             self._take()
         if in_dollars:
             return Number(written, self._unit("$", end), hedged)
@@ -245,10 +245,6 @@ class _Parser:
             raise CalcError(f"{quote(symbol)} is not a unit" + (f"; {hint}" if hint else ""), self.start)
         self._seek(end)
         return unit
-
-
-def _times(written: Written, factor: int) -> Written:
-    return Written(written.value * factor, written.step * factor, written.is_decimal)
 
 
 @lru_cache(maxsize=4096)

@@ -1,5 +1,7 @@
 """An exact value with a dimension, and the interval that its written digits leave open."""
 
+from functools import lru_cache
+
 from validator.calc.exact import MAX_BITS, ONE, ZERO, CalcError, Fraction, bounded, format_number
 from validator.calc.units import (
     BANDWIDTH,
@@ -46,6 +48,9 @@ class Quantity:
             margin *= unit.scale
         return cls(number, dimension, number - margin, number + margin, unit)
 
+    def __bool__(self) -> bool:
+        return bool(self.value)
+
     def __repr__(self) -> str:
         return f"Quantity({self.format()})"
 
@@ -77,8 +82,8 @@ class Quantity:
         value = bounded(self.value * other.value)
         if self.low is self.high and other.low is other.high:
             return Quantity(value, dimension)
-        if self.low >= 0 and other.low >= 0:
-            return Quantity(value, dimension, bounded(self.low * other.low), bounded(self.high * other.high))
+        if self.low >= ZERO and other.low >= ZERO:
+            return Quantity(value, dimension, self.low * other.low, bounded(self.high * other.high))
         corners = [bounded(a * b) for a in (self.low, self.high) for b in (other.low, other.high)]
         return Quantity(value, dimension, min(corners), max(corners))
 
@@ -86,7 +91,7 @@ class Quantity:
         return self.dimension == DATA and self.unit is not None and self.unit.scale == 1
 
     def inverse(self) -> "Quantity":
-        if self.low <= 0 <= self.high:
+        if self.low <= ZERO <= self.high:
             raise CalcError("division by zero" if not self.value else "division by a value that may be zero")
         if self.low is self.high:
             return Quantity(1 / self.value, -self.dimension)
@@ -139,6 +144,7 @@ class Quantity:
         return f"{number}{'' if unit.symbol in ('', '%') else ' '}{unit.symbol}"
 
 
+@lru_cache(maxsize=256)
 def _check_dimension(dimension: Dimension) -> None:
     if max(map(abs, exponents(dimension))) > _MAX_DIMENSION_POWER:
         raise CalcError("the unit is raised to too high a power")

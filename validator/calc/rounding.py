@@ -2,43 +2,49 @@
 
 from decimal import Decimal
 from functools import lru_cache
-from typing import NamedTuple
 
-from validator.calc.exact import ZERO, CalcError, Fraction
+from validator.calc.exact import ONE, ZERO, CalcError, Fraction
 
 TRAILING_ZERO_SLACK = Fraction(3, 100)
 HEDGE_SLACK = Fraction(1, 10)
+_HALF = Fraction(1, 2)
 _MAX_LENGTH = 120
 _MAX_EXPONENT = 300
 
 
-class Written(NamedTuple):
+class Written:
     """A number, and the place value of its last written digit."""
 
-    value: Fraction
-    step: Fraction
-    is_decimal: bool
+    __slots__ = ("_result_margin", "is_decimal", "operand_margin", "step", "value")
 
-    def as_operand(self) -> Fraction:
-        """The margin of an input: a decimal was rounded, and a whole number is exact."""
-        return self.step / 2 if self.is_decimal else ZERO
+    def __init__(self, value: Fraction, step: Fraction, is_decimal: bool) -> None:
+        self.value = value
+        self.step = step
+        self.is_decimal = is_decimal
+        # As an input, a decimal was rounded and a whole number is exact.
+        self.operand_margin = step * _HALF if is_decimal else ZERO
+        self._result_margin = self.operand_margin
 
-    def as_result(self) -> Fraction:
-        """The margin of a stated result: it was rounded to its last digit, or to its trailing zeros."""
-        margin = self.step / 2
-        if self.is_decimal or not self.value:
-            return margin
-        digits, place = abs((self.value / self.step).numerator), 1
-        while digits % (place * 10) == 0:
-            place *= 10
-        return (
-            margin if place == 1 else max(margin, min(margin * place, abs(self.value) * TRAILING_ZERO_SLACK))
-        )
+    def times(self, factor: int | Fraction) -> "Written":
+        return Written(self.value * factor, self.step * factor, self.is_decimal)
+
+    @property
+    def result_margin(self) -> Fraction:
+        """A stated result was rounded to its last digit, or to its trailing zeros."""
+        if not self._result_margin:
+            margin, digits, place = self.step * _HALF, (self.value / self.step).numerator, 1
+            while digits and digits % (place * 10) == 0:
+                place *= 10
+            wider = min(margin * place, abs(self.value) * TRAILING_ZERO_SLACK) if place > 1 else margin
+            self._result_margin = max(margin, wider)
+        return self._result_margin
 
 
 @lru_cache(maxsize=8192)
 def read_number(digits: str) -> Written:
     """Read `1,075.2`, `8_192` or `70e9`."""
+    if len(digits) < 16 and digits.isdigit():
+        return Written(Fraction(int(digits)), ONE, False)
     mantissa, _, exponent = digits.replace(",", "").replace("_", "").lower().partition("e")
     if len(digits) > _MAX_LENGTH or (exponent and abs(int(exponent)) > _MAX_EXPONENT):
         raise CalcError("a number is too large to work out exactly")

@@ -34,10 +34,6 @@ class Absent:
 Value = Quantity | str | bool | Absent | Scope | list[Any]
 
 
-def is_true(value: Value) -> bool:
-    return bool(value.value if isinstance(value, Quantity) else value)
-
-
 def as_list(value: Value) -> list[Value]:
     return value if isinstance(value, list) else [] if isinstance(value, Absent) else [value]
 

@@ -4,11 +4,8 @@ from validator.calc.exact import CalcError, Fraction
 from validator.calc.quantity import Quantity
 from validator.calc.units import (
     BANDWIDTH,
-    DATA,
-    OPERATIONS,
     PERCENT,
     THROUGHPUT,
-    Dimension,
     base_unit,
     describe,
     exponents,
@@ -45,27 +42,26 @@ def with_tolerance(stated: Quantity, tolerance: Quantity) -> Quantity:
     return Quantity(stated.value, stated.dimension, stated.value - margin, stated.value + margin, stated.unit)
 
 
-def _familiar_factors(dimension: Dimension) -> list[tuple[Fraction, str]]:
-    data, _, operations, *_ = exponents(dimension)
-    if dimension == BANDWIDTH:
-        twice = "one direction mixed up with both"
-    elif dimension == THROUGHPUT:
-        twice = "a sparse figure mixed up with a dense one"
-    else:
-        twice = "something counted twice, such as direction or sparsity"
-    factors = [(Fraction(2), f"a factor of 2: {twice}?")]
-    if data or not dimension:
+def _familiar_factors(stated: Quantity) -> list[tuple[Fraction, str]]:
+    data, _, operations, *_ = exponents(stated.dimension)
+    twice = {
+        BANDWIDTH: "one direction mixed up with both",
+        THROUGHPUT: "a sparse figure mixed up with a dense one",
+    }
+    factors = [
+        (Fraction(2), f"a factor of 2: {twice.get(stated.dimension, 'direction, sparsity, or K and V')}?")
+    ]
+    if data:
         factors.append((Fraction(8), "a factor of 8: bits mixed up with bytes?"))
-    if operations or not dimension:
-        training = "training (6 FLOPs a parameter) mixed up with inference (2)"
-        factors.append((Fraction(3), f"a factor of 3: {training}?"))
+    if operations or (not stated.dimension and stated.value >= 10**8):
+        factors.append(
+            (Fraction(3), "a factor of 3: training (6 FLOPs a parameter) mixed up with inference (2)?")
+        )
     factors += [(Fraction(n), f"a factor of {n}: the wrong prefix?") for n in (1000, 1024)]
-    if data or not dimension:
-        factors += [
+    for power, prefix in enumerate("KMGT", 1) if data else ():
+        factors.append(
             (Fraction(1024, 1000) ** power, f"1000 against 1024: {prefix}B mixed up with {prefix}iB?")
-            for power, prefix in enumerate("KMGT", 1)
-            if dimension in (DATA, BANDWIDTH, DATA - OPERATIONS) or power == 1 or data
-        ]
+        )
     return factors
 
 
@@ -73,12 +69,10 @@ def familiar_slip(computed: Quantity, stated: Quantity) -> str:
     """Why a failed claim may be off, or "" if the gap is no familiar one."""
     if not computed.value or not stated.value:
         return ""
-    point = Quantity(computed.value, computed.dimension)
-    for factor, reason in _familiar_factors(stated.dimension):
-        # The small binary factors would fit any loose figure, so they must fit the point value.
-        subject = computed if factor >= 2 else point
-        if subject.scaled(factor).overlaps(stated) or subject.scaled(1 / factor).overlaps(stated):
-            return f"off by {reason}"
-    if not stated.dimension and point.inverse().overlaps(stated):
-        return "the ratio is inverted"
-    return ""
+    ratio = abs(max(computed.value / stated.value, stated.value / computed.value))
+    factor, reason = min(_familiar_factors(stated), key=lambda entry: abs(ratio / entry[0] - 1))
+    # The binary factors lie so close together that only a near-exact fit says anything.
+    if abs(ratio / factor - 1) <= (Fraction(1, 25) if factor >= 2 else Fraction(1, 400)):
+        return f"off by {reason}"
+    is_inverted = not stated.dimension and abs(computed.value * stated.value - 1) <= Fraction(1, 25)
+    return "the ratio is inverted" if is_inverted else ""

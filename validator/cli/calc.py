@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
-from validator.calc.evaluate import describe_functions
 from validator.calc.exact import CalcError
 from validator.calc.quantity import Quantity
+from validator.calc.signatures import describe_functions
 from validator.calc.units import UNITS, Unit, describe, find_unit, readable_unit
 from validator.calc.values import Value, as_quantity
 from validator.cli import options, output

@@ -5,7 +5,10 @@ import click
 from validator.cli import options, output
 from validator.model import KbcheckError, did_you_mean, quote
 from validator.render import FORMATS, render
+from validator.render.common import growth_headline
 from validator.workspace.checking import CheckOptions, run_check
+from validator.workspace.report import Report
+from validator.workspace.root import relative_path
 from validator.workspace.survey import Effort
 
 
@@ -18,13 +21,23 @@ def _destinations(formats: tuple[str, ...]) -> dict[str, str]:
                 f"{quote(name)} is not a format",
                 did_you_mean(name, FORMATS) or f"choose from {', '.join(FORMATS)}",
             )
-        file = "" if file == "-" else file
+        file = "" if file in ("", "-") else os.path.normpath(file)
         if destinations.setdefault(file, name) != name:
             raise KbcheckError(
                 f"two formats cannot both go to {file or 'standard output'}",
                 f"send one to a file: --format {name}:FILE",
             )
     return {"": "text"} | destinations
+
+
+def _write_file(file: str, name: str, report: Report) -> None:
+    if os.path.islink(file) and not os.path.abspath(file).startswith("/dev/"):
+        raise KbcheckError(f"{file} is a symbolic link, so the report is not written through it")
+    if relative_path(report.root, os.path.abspath(file)) in report.files:
+        raise KbcheckError(f"{file} is part of the knowledge base, so no report is written over it")
+    os.makedirs(os.path.dirname(file) or ".", exist_ok=True)
+    with open(file, "w", encoding="utf-8", errors="backslashreplace", newline="\n") as stream:
+        stream.write(output.without_colour(render(name, report)))
 
 
 @click.command("check")
@@ -92,12 +105,10 @@ def command(
         report = run_check(root, wanted, Effort(not no_cache, jobs, progress))
     for file, name in destinations.items():
         if file:
-            if os.path.islink(file) and not os.path.abspath(file).startswith("/dev/"):
-                raise KbcheckError(f"{file} is a symbolic link, so the report is not written through it")
-            os.makedirs(os.path.dirname(file) or ".", exist_ok=True)
-            with open(file, "w", encoding="utf-8", errors="backslashreplace", newline="\n") as stream:
-                stream.write(output.without_colour(render(name, report)))
+            _write_file(file, name, report)
     output.notes(report.notices)
+    if report.added_entries and destinations[""] not in ("text", "concise"):
+        output.notes([growth_headline(report)])
     output.write(render(destinations[""], report))
     for crash in report.crashes:
         output.error(crash)

@@ -19,7 +19,9 @@ _ASCII_STAND_INS = str.maketrans({"×": "x", "÷": "/", "−": "-", "…": "~", 
 _QUIET_SECONDS = 1.0
 
 
-def tolerate_any_encoding() -> None:
+def prepare_streams() -> None:
+    """Whatever the encoding, and even if a stream is closed, writing must not fail."""
+    sys.stdout, sys.stderr = sys.stdout or open(os.devnull, "w"), sys.stderr or open(os.devnull, "w")  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

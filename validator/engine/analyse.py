@@ -21,7 +21,7 @@ from validator.rules import (
 )
 from validator.rules.base import Tally
 from validator.syntax import document
-from validator.syntax.encoding import decode
+from validator.syntax.encoding import decode, decode_lossy
 from validator.syntax.errors import ReadError
 
 if TYPE_CHECKING:
@@ -90,16 +90,25 @@ class Analyser:
                 raise content
             source = load_record(path, content) if type_name else decode(content)
         except ReadError as error:
-            return blank._replace(faults=[file_syntax.fault(path, blank.key, error)])
+            return self._unreadable(blank, error, decode_lossy(content) if isinstance(content, bytes) else "")
         if isinstance(source, str):
             conflict = document.conflict_marker(without_fences(source))
-            tally.faults += [file_syntax.fault(path, None, conflict)] if conflict else []
+            tally.faults += [file_syntax.fault(path, None, conflict, source)] if conflict else []
             found = self._read_texts([(None, source)], path, None, tally)
         else:
             found = self._record(blank, self.config.types[type_name], source, tally)
         if claims is not None:
             claims += tally.claims
         return blank._replace(readable=True, verdicts=tally.counts, faults=tally.faults, **found)
+
+    def _unreadable(self, blank: FileFacts, error: ReadError, text: str) -> FileFacts:
+        """The file still holds its id: its name, or what a glance at its id field shows."""
+        kind = self.config.types.get(blank.type)
+        if kind and kind.id_field and not kind.id_matches_file:
+            field = re.escape(kind.id_field)
+            if found := re.search(rf"""(?m)(?:^{field}|"{field}") *: *["']?([^"'#,\r\n]{{1,200}})""", text):
+                blank = blank._replace(id=found[1].strip(), key=kind.key(found[1].strip()))
+        return blank._replace(faults=[file_syntax.fault(blank.path, blank.key, error, text)])
 
     def _record(
         self, blank: FileFacts, kind: RecordType, value: dict[str, Any], tally: Tally
@@ -115,6 +124,7 @@ class Analyser:
             tally.faults += schema.faults(record, self.schemas)
         if self._finds_names:
             found["names"] = [name for field in kind.name_fields for name in _texts(value.get(field))]
+            found["aliases"] = [name for field in kind.alias_fields for name in _texts(value.get(field))]
             found["codenames"] = [name for field in kind.codename_fields for name in _texts(value.get(field))]
             found["brand"] = "".join(_texts(value.get(kind.brand_field))[:1])
             found |= self._numbers(record, tally)
@@ -145,6 +155,9 @@ class Analyser:
 
             found |= {"needs_corpus": True, "claim_reads": record_reads(record)}
         if self._checks:
+            found["users_fields"] = [
+                name for name in record.type.users_fields if field_values(record.value, name)
+            ]
             from validator.engine import derived
 
             near, far = self._checks[record.type.name]

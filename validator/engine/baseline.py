@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from validator.kb.facts import stem
 from validator.model import Fault, KbcheckError, did_you_mean, format_field, plain_value, quote
 from validator.syntax.document import Document, load
-from validator.syntax.encoding import Lines, decode_lossy, detect
+from validator.syntax.encoding import Lines, decode, decode_lossy, detect
 from validator.syntax.errors import ReadError
 
 BASELINE_FILE = "kbcheck-baseline.json"
@@ -20,7 +20,7 @@ Identity = tuple[str, str, str, str]
 
 
 class Entry(NamedTuple):
-    """`record` is a record's key, `document:<stem>`, or the path of a file that is neither."""
+    """`record` is a record's key, or the path of any other file."""
 
     record: str
     rule: str
@@ -51,13 +51,18 @@ class Entry(NamedTuple):
         return {key: value for key, value in self._asdict().items() if key != "reason" or value}
 
 
-def subject_of(path: str, record: str | None, rule: str) -> str:
-    return record or (path if rule == "file-stray" else f"document:{stem(path)}")
+def moved_documents(before: Iterable[str], after: Iterable[str]) -> dict[str, str]:
+    """New paths by old, for files that have left one folder and turned up in just one other."""
+    old, new = set(before), set(after)
+    arrivals: dict[str, list[str]] = {}
+    for path in new - old:
+        arrivals.setdefault(stem(path), []).append(path)
+    return {path: found[0] for path in old - new if len(found := arrivals.get(stem(path), [])) == 1}
 
 
 def entry_for(fault: Fault) -> Entry:
     field = format_field(fault.place.at or (), indices=False)
-    return Entry(subject_of(fault.place.path, fault.record, fault.rule), fault.rule, field, fault.value)
+    return Entry(fault.record or fault.place.path, fault.rule, field, fault.value)
 
 
 def read_baseline(content: bytes) -> list[Entry]:
@@ -68,9 +73,9 @@ def read_baseline(content: bytes) -> list[Entry]:
         return KbcheckError(f"{BASELINE_FILE}:{line}:{column}: broken baseline: {problem}", help)
 
     try:
-        value = load(BASELINE_FILE, text, bounded=False)
+        value = load(BASELINE_FILE, decode(content, bounded=False), bounded=False)
     except ReadError as error:
-        raise broken(error.start, error.message, error.help) from None
+        raise broken(error.start, error.message, error.help if text.strip() else "delete it") from None
 
     def broken_at(at: tuple[str | int, ...], problem: str, help: str = "") -> KbcheckError:
         return broken(Document(BASELINE_FILE, text).locate(at)[0], problem, help)

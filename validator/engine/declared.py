@@ -76,9 +76,9 @@ def _stated(text: str, scope: Scope) -> Quantity:
         expression.operand if isinstance(expression, Prefix) and expression.operator == "-" else expression
     )
     if not isinstance(number, Number):
-        return as_quantity(evaluate(expression, scope))
+        return as_quantity(evaluate(text, scope))
     written = number.written
-    margin = max(written.as_result(), written.value * HEDGE_SLACK if number.hedged else written.step / 2)
+    margin = max(written.result_margin, written.value * HEDGE_SLACK if number.hedged else written.step / 2)
     return Quantity.of(written.value if number is expression else -written.value, number.unit, margin)
 
 
@@ -100,8 +100,7 @@ class DeclaredClaims:
         self._edges = (
             [(key, source) for key in self._entries for source in self._sources(key)] if self._named else []
         )
-        self._cycles = cycles(self._edges)
-        self._tangled = {member for _, members in self._cycles for member in members}
+        self._cycles, self._tangled = cycles(self._edges)
 
     def _sources(self, key: _Key) -> Iterator[_Key]:
         """The named claims that a claim reads."""
@@ -121,7 +120,7 @@ class DeclaredClaims:
                     yield found
 
     def cycle_faults(self) -> Iterator[Fault]:
-        for loop, _ in self._cycles:
+        for loop in self._cycles:
             entries = [self._entries[key] for key in loop]
             names = [f"{entry.record}.{entry.fields['name']}" for entry in entries]
             places = [entry.place("expr") for entry in entries[:-1]]
@@ -180,7 +179,7 @@ class DeclaredClaims:
         if key in self._tangled:
             raise Unresolved("it is part of a cycle")
         scope = RecordScope(record, reads)
-        computed = as_quantity(evaluate(parse(str(fields["expr"])), scope))
+        computed = as_quantity(evaluate(str(fields["expr"]), scope))
         self._values[key] = (computed, reads)
         shown = f"{quote(' '.join(str(fields['expr']).split()))} is"
         working = f"{shown} {computed.format(digits=6)}; no value is stated for it"
@@ -196,9 +195,7 @@ class DeclaredClaims:
                 result = result.scaled(stated.unit.scale, stated.dimension)  # `7 * 128` equals `896 GB/s`
             require_same_dimension(result, stated)
             if "tolerance" in fields:
-                stated = with_tolerance(
-                    stated, as_quantity(evaluate(parse(str(fields["tolerance"])), Scope()))
-                )
+                stated = with_tolerance(stated, as_quantity(evaluate(str(fields["tolerance"]), Scope())))
                 result = Quantity(result.value, result.dimension)
             elif relation != EQUALS:
                 stated = Quantity(stated.value, stated.dimension, unit=stated.unit)

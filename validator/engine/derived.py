@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 
 from validator.calc.evaluate import evaluate
 from validator.calc.exact import CalcError
-from validator.calc.parser import parse
 from validator.calc.quantity import Quantity
 from validator.calc.rounding import read_field
-from validator.calc.values import Scope, as_list, as_quantities, as_quantity, is_true
+from validator.calc.values import Scope, as_list, as_quantities, as_quantity
 from validator.calc.verdict import EQUALS, familiar_slip, require_same_dimension, satisfies, with_tolerance
 from validator.kb.config import Derived
 from validator.kb.corpus import Corpus
@@ -33,13 +32,13 @@ class _Outcome(NamedTuple):
 
 @lru_cache(maxsize=256)
 def _tolerance(text: str) -> Quantity | None:
-    return as_quantity(evaluate(parse(text), Scope())) if text else None
+    return as_quantity(evaluate(text, Scope())) if text else None
 
 
 def _applies(check: Derived, scope: RecordScope) -> bool | CalcError:
     """An error is true as well, so that the check is counted as unchecked."""
     try:
-        return not check.when or is_true(evaluate(parse(check.when), scope))
+        return not check.when or bool(evaluate(check.when, scope))
     except CalcError as error:
         return error
 
@@ -47,13 +46,13 @@ def _applies(check: Derived, scope: RecordScope) -> bool | CalcError:
 def _stated(check: Derived, scope: RecordScope) -> Quantity:
     tolerance = _tolerance(check.tolerance)
     if check.value:
-        stated = as_quantity(evaluate(parse(check.value), scope))
+        stated = as_quantity(evaluate(check.value, scope))
     else:
         raw: Any = scope.fields[check.field]
         stated = as_quantity(scope.field(check.field))
         if isinstance(raw, int | Decimal) and (tolerance is None or tolerance.value):
             written = read_field(raw)
-            stated = Quantity.of(written.value, stated.unit, written.as_result())
+            stated = Quantity.of(written.value, stated.unit, written.result_margin)
     if tolerance is None:
         return stated
     widened = with_tolerance(stated, tolerance)
@@ -66,12 +65,12 @@ def _judge(check: Derived, scope: RecordScope, applicability: bool | CalcError) 
     if isinstance(applicability, CalcError):
         raise applicability
     for reason, condition in check.unchecked_when:
-        if is_true(evaluate(parse(condition), scope)):
+        if evaluate(condition, scope):
             return _Outcome(UNCHECKED, reason)
     scope.reads.inputs.clear()
     stated, outcome = _stated(check, scope), _Outcome(HOLDS)
     for relation, text in check.expectations:
-        options = as_quantities(evaluate(parse(text), scope))
+        options = as_quantities(evaluate(text, scope))
         for option in options:
             require_same_dimension(option, stated)
         fitting = [option for option in options if satisfies(stated, relation, option)]
@@ -89,7 +88,7 @@ def _describe(check: Derived, scope: RecordScope, outcome: _Outcome) -> Claim:
     text = check.field if isinstance(raw, list | dict) else f"{check.field} = {raw}"
     inputs = tuple(entry for entry in scope.reads.described() if entry[0] != place)
     working, hint = f"{check.name}: {outcome.reason}", ""
-    if stated:
+    if stated is not None:
         nearest = min(outcome.options, key=lambda option: abs(option.value - stated.value))
         bound = "" if outcome.relation == EQUALS else f"{outcome.relation} "
         subject = f"{quote(check.field)} is" if not check.value else f"{quote(check.value)} is"
@@ -105,7 +104,7 @@ def _describe(check: Derived, scope: RecordScope, outcome: _Outcome) -> Claim:
         outcome.verdict,
         working,
         hint,
-        inputs if stated else (),
+        () if stated is None else inputs,
     )
 
 

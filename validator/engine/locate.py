@@ -65,7 +65,7 @@ class Locator:
             except (ReadError, ValueError, LookupError):
                 span = (0, 0)  # the file has changed since it was checked
         start = min(span[0], len(document.text))
-        end = start + len(document.text[start : span[1]].rstrip("\r\n" if place.at is None else None))
+        end = start + len(document.text[start : span[1]].rstrip("\r\n" if place.at is None else " \t\r\n"))
         return Region(*lines.position(start), *lines.position(end))
 
     def _related(self, places: Iterable[tuple[Place, str]]) -> tuple[Related, ...]:

@@ -9,7 +9,7 @@ from validator.calc.prose.judge import stated_quantity
 from validator.calc.prose.mentions import Cue, mentions, names_in
 from validator.calc.prose.reader import MAX_OPERATORS, ProseClaim, TooLong, claims_in, sentences
 from validator.calc.prose.rejection import is_rejected
-from validator.calc.prose.sentences import Sentence
+from validator.calc.prose.sentence import Sentence
 from validator.calc.prose.statement import EQUATION
 from validator.calc.prose.terms import AS_WRITTEN, BINARY_COUNTS, BINARY_UNITS
 from validator.calc.rounding import read_field
@@ -37,7 +37,7 @@ def known_figures(record: Record) -> dict[str, list[str]]:
         value = record.value.get(field)
         if value is not None and not isinstance(value, str | bool | list | dict):
             written, unit = read_field(value), find_unit(record.type.units.get(field, "")) or PLAIN
-            bounds = ((written.value + sign * written.as_operand()) * unit.scale for sign in (-1, 1))
+            bounds = ((written.value + sign * written.operand_margin) * unit.scale for sign in (-1, 1))
             figures[field] = [*map(str, bounds), f"{value:,} {unit.symbol}".strip()]
     return figures
 

@@ -22,6 +22,7 @@ class Rewrite(NamedTuple):
     use: Use
     values: tuple[str, ...]
     move_to: str = ""
+    may_repeat: bool = False  # a rename keeps a list as it is, repeats included
 
     @property
     def position(self) -> int:
@@ -61,7 +62,9 @@ def _list_edits(
             yield Remove((*at, index)) if is_there else Move((*at, index), rewrite.move_to, rewrite.values[0])
             fresh = []
         else:
-            fresh = [item for item in dict.fromkeys(rewrite.values) if item not in present]
+            fresh = [
+                item for item in dict.fromkeys(rewrite.values) if rewrite.may_repeat or item not in present
+            ]
             present += fresh
             yield Replace((*at, index), fresh[0]) if fresh else Remove((*at, index))
             yield from (Insert((*at, index + offset), item) for offset, item in enumerate(fresh[1:]))

@@ -47,6 +47,7 @@ class RecordType(NamedTuple):
     type_field: str
     id_matches_file: bool
     name_fields: tuple[str, ...]
+    alias_fields: tuple[str, ...]
     brand_field: str
     codename_fields: tuple[str, ...]
     claims_field: str
@@ -57,6 +58,7 @@ class RecordType(NamedTuple):
     facts: dict[str, tuple[str, ...]]
     new_fields: dict[str, str]
     is_users: bool
+    users_fields: tuple[str, ...]  # named by the user's own units and checks, so a typo is worth a note
 
     def key(self, record_id: str) -> str:
         """How findings and the baseline name a record."""
@@ -85,4 +87,5 @@ class Config(NamedTuple):
     names: Names
     severity: dict[str, str]
     overrides: tuple[Override, ...]
+    users_globs: tuple[tuple[str, str], ...]  # each with its key
     identity: str  # differs whenever any setting does

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from validator.calc.evaluate import SPECIAL_FORMS, bind
+from validator.calc.evaluate import compiled
 from validator.calc.exact import CalcError
-from validator.calc.parser import Call, Number, parse, walk
+from validator.calc.parser import Number, parse
 from validator.calc.units import UNITS, find_unit
 from validator.kb.config import RecordType
 from validator.kb.tables import ConfigError
@@ -35,9 +35,6 @@ def check_expressions(types: dict[str, RecordType], codename_shapes: Iterable[st
 def _check(text: str, *, is_tolerance: bool) -> None:
     if not text:
         return
-    expression = parse(text)
-    if is_tolerance and not isinstance(expression, Number):
+    compiled(text)
+    if is_tolerance and not isinstance(parse(text), Number):
         raise CalcError("must be a figure such as `2%`")
-    for node in walk(expression):
-        if isinstance(node, Call) and node.function not in SPECIAL_FORMS:
-            bind(node.function, len(node.arguments), tuple(name for name, _ in node.keywords))

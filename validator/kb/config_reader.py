@@ -10,7 +10,7 @@ from validator.model import ERROR, OFF, WARNING, quote
 
 TOP_KEYS = "preset types every-type data documents exclude schemas packaged-schemas unique-ids names severity overrides"
 _TYPE_KEYS = (
-    "files label schema id-field type-field id-matches-file name-fields brand-field codename-fields "
+    "files label schema id-field type-field id-matches-file name-fields alias-fields brand-field codename-fields "
     "claims-field refs units defaults derived facts new"
 )
 _REF_KEYS = "to acyclic codenames-in"
@@ -32,7 +32,7 @@ def read_config(preset: dict[str, Any], user: dict[str, Any], rule_names: Collec
         if not re.fullmatch(r"[\w.-]+", name):
             raise ConfigError(own.key, "is not a valid type name", "use letters, digits, `_` and `-`")
         mine = merge(user.get("every-type", {}), users.get(name, {}))
-        types[name] = _read_type(Table(merge(shared, values), own.key), mine, declared)
+        types[name] = _read_type(Table(merge(shared, values), own.key), mine, users.get(name, {}), declared)
     labels = [record_type.label for record_type in types.values()]
     for name, record_type in types.items():
         if labels.count(record_type.label) > 1:
@@ -45,6 +45,7 @@ def read_config(preset: dict[str, Any], user: dict[str, Any], rule_names: Collec
         check_expressions(types, top.table("names").strings("codename-shapes"))
     names = top.table("names", "brands generic-words codename-shapes")
     uniqueness = require_choice(("unique-ids",), top.get("unique-ids", "type"), ("type", "global"), "a scope")
+    overrides = tuple(_read_override(item, rule_names) for item in top.get("overrides", list[Any]()))
     return Config(
         types=types,
         data_folders=top.paths("data"),
@@ -59,20 +60,29 @@ def read_config(preset: dict[str, Any], user: dict[str, Any], rule_names: Collec
             names.strings("codename-shapes"),
         ),
         severity=_read_severity(top.table("severity"), rule_names),
-        overrides=tuple(_read_override(item, rule_names) for item in top.get("overrides", list[Any]())),
+        overrides=overrides,
+        users_globs=(
+            *(("documents", glob) for glob in Table(user, ()).paths("documents")),
+            *(("overrides.files", glob) for override in overrides for glob in override.files),
+        ),
         identity=repr(
             {key: value for key, value in top.values.items() if key not in ("severity", "overrides")}
         ),
     )
 
 
-def _read_type(table: Table, mine: dict[str, Any], type_names: Collection[str]) -> RecordType:
+def _read_type(
+    table: Table, mine: dict[str, Any], own: dict[str, Any], type_names: Collection[str]
+) -> RecordType:
     name = table.key[-1]
     if not table.paths("files"):
         raise ConfigError(table.key, "has no `files`", f'add, for instance, files = "{name}s/*.yaml"')
     units, facts = table.table("units"), table.table("facts")
     flat_units = Table(units.dotted(), units.key)
     derived = table.table("derived")
+    checks = tuple(
+        _read_derived(derived, check) for check, value in derived.values.items() if value is not False
+    )
     return RecordType(
         name=name,
         label=table.get("label", name),
@@ -82,19 +92,25 @@ def _read_type(table: Table, mine: dict[str, Any], type_names: Collection[str]) 
         type_field=table.get("type-field", ""),
         id_matches_file=table.get("id-matches-file", False),
         name_fields=table.strings("name-fields"),
+        alias_fields=table.strings("alias-fields"),
         brand_field=table.get("brand-field", ""),
         codename_fields=table.strings("codename-fields"),
         claims_field=table.get("claims-field", "claims"),
         refs=_read_refs(table.table("refs"), Table(mine, table.key).table("refs"), type_names),
         units={field: flat_units.get(field, "") for field in flat_units.values},
         defaults=table.table("defaults").dotted(),
-        derived=tuple(
-            _read_derived(derived, check) for check, value in derived.values.items() if value is not False
-        ),
+        derived=checks,
         facts={field: facts.strings(field) for field in facts.values},
         new_fields={field: table.table("new").get(field, "") for field in table.table("new").values},
         is_users="files" in mine,
+        users_fields=_users_fields(Table(own, table.key), checks),
     )
+
+
+def _users_fields(own: Table, checks: tuple[Derived, ...]) -> tuple[str, ...]:
+    added = own.table("derived").values
+    checked = (f"{check.each}.{check.field}".lstrip(".") for check in checks if check.name in added)
+    return tuple(dict.fromkeys((*own.table("units").dotted(), *checked)))
 
 
 def _read_refs(table: Table, mine: Table, type_names: Collection[str]) -> dict[str, RefField]:

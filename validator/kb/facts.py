@@ -20,6 +20,7 @@ class FileFacts(NamedTuple):
     readable: bool = True
     other_id: str = ""  # its id field, where that disagrees with the file name
     names: Sequence[str] = ()
+    aliases: Sequence[str] = ()
     brand: str = ""
     codenames: Sequence[str] = ()
     refs: dict[str, list[str]] = {}  # noqa: RUF012 - never mutated
@@ -28,6 +29,7 @@ class FileFacts(NamedTuple):
     claim_reads: Sequence[Link] = ()
     mentions: Sequence[Sequence[Any]] = ()
     figures: dict[str, list[str]] = {}  # noqa: RUF012
+    users_fields: Sequence[str] = ()  # those of its type's that it has
     needs_corpus: bool = False  # it has declared claims, or a check that reads other records
     verdicts: Sequence[int] = (0, 0, 0)
     faults: Sequence[Fault] = ()

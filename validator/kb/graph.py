@@ -13,24 +13,30 @@ if TYPE_CHECKING:
 
 T = TypeVar("T", bound=Hashable)
 RECORD, DOCUMENT, BROKEN, CODENAME_NODE = "record", "document", "broken", "codename"
+_MAX_LOOPS_IN_A_TANGLE = 20
 
 
-def cycles(edges: list[tuple[T, T]]) -> list[tuple[list[T], set[T]]]:
-    """For each tangle, its shortest loop through its first edge, and all of its members."""
+def cycles(edges: list[tuple[T, T]]) -> tuple[list[list[T]], set[T]]:
+    """Loops that each need an edge of their own removed, and every node that lies on any loop."""
     sources, targets = {source for source, _ in edges}, {target for _, target in edges}
     edges = [(source, target) for source, target in edges if target in sources and source in targets]
     if not edges:
-        return []
+        return [], set()
     import networkx as nx
 
     graph: nx.DiGraph[T] = nx.DiGraph(edges)
-    tangles = {node: members for members in nx.strongly_connected_components(graph) for node in members}
-    found: dict[int, tuple[list[T], set[T]]] = {}
-    for source, target in edges:
-        members = tangles[source]
-        if target in members and id(members) not in found:
-            found[id(members)] = ([source, *nx.shortest_path(graph, target, source)], members)
-    return list(found.values())
+    loops: list[list[T]] = []
+    tangled: set[T] = set()
+    for _ in range(_MAX_LOOPS_IN_A_TANGLE):
+        tangles = {node: members for members in nx.strongly_connected_components(graph) for node in members}
+        edges = [(source, target) for source, target in edges if target in tangles[source]]
+        firsts = {id(tangles[source]): (source, target) for source, target in reversed(edges)}
+        tangled.update(source for source, _ in edges)
+        loops += ([source, *nx.shortest_path(graph, target, source)] for source, target in firsts.values())
+        graph.remove_edges_from(firsts.values())
+        if not (edges := [edge for edge in edges if graph.has_edge(*edge)]):
+            break
+    return loops, tangled
 
 
 def dependency_order(edges: list[tuple[T, T]]) -> list[T]:

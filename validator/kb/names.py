@@ -45,13 +45,16 @@ class _TypeNames:
         self.records = list(records)
         self._config = config
         self.by_spelling: dict[str, list[FileFacts]] = defaultdict(list)
+        self.by_title: dict[str, list[FileFacts]] = defaultdict(list)
         self.by_core: dict[str, list[_Name]] = defaultdict(list)
         self.by_word: dict[str, list[_Name]] = defaultdict(list)
         self.brands = config.names.brands | {word for record in self.records for word in words(record.brand)}
         for record in self.records:
             spellings = [words(name) for name in (record.id, *record.names)]
-            for key in set(map(squash, spellings)):
+            for key in {squash(spellings[0]), *map(name_key, record.aliases)}:
                 self.by_spelling[key].append(record)
+            for key in set(map(squash, spellings[1:])):
+                self.by_title[key].append(record)
             brands = frozenset(word for parts in spellings for word in parts if word in self.brands)
             name = _Name(record, brands | set(words(record.brand)), self.split(spellings[0])[1])
             self.by_core[squash(name.core)].append(name)
@@ -66,9 +69,11 @@ class _TypeNames:
     def fitting(self, parts: tuple[str, ...]) -> tuple[list[FileFacts], list[FileFacts]]:
         """The records that have this name but for brand words, and those that are narrower things."""
         brands, core = self.split(parts)
+        titled = self.by_title.get(squash(parts), [])
         if not core or all(map(_VARIANT.fullmatch, core)):
-            return [], []
+            return titled, []
         same = [name.record for name in self.by_core.get(squash(core), ()) if brands <= name.brands]
+        same += [record for record in titled if record not in same]
         rarest = min((self.by_word.get(word, ()) for word in core), key=len)
         narrower = [name.record for name in rarest if brands <= name.brands and _narrows(name.core, core)]
         return same, [record for record in narrower if record not in same]
@@ -151,12 +156,15 @@ class NameIndex:
             else f"{record.type}/{record.id}"
         )
 
+    def _is_compiler_target(self, value: str) -> bool:
+        return bool(self._shapes and self._shapes.fullmatch(name_key(value)))
+
     def codename_span(self, value: str, types: Iterable[str]) -> list[FileFacts] | None:
         """The records that a codename spans, or None if the value is no codename."""
         key = name_key(value)
         carriers = [name for name in types if self._config.types[name].codename_fields]
         span = [record for name in carriers for record in self._of(name).codenames.get(key, ())]
-        return span if span or (carriers and self._shapes and self._shapes.fullmatch(key)) else None
+        return span if span or (carriers and self._is_compiler_target(value)) else None
 
     def resolve(self, value: str, types: tuple[str, ...]) -> Resolution:
         if (value, types) not in self._resolved:
@@ -175,7 +183,10 @@ class NameIndex:
             return ID if value == self.reference_to(record, types) else FORCED, [record], False
         kind, records = self.by_name(value, types)
         if (span := self.codename_span(value, types)) is not None:
-            return CODENAME, span, kind == FORCED
+            # `h100` stays a part's name although some `architecture` mentions it.
+            is_part = bool(records) and any(map(str.isdigit, value)) and not self._is_compiler_target(value)
+            if not (is_part and kind == AMBIGUOUS and set(map(_order, records)) != set(map(_order, span))):
+                return CODENAME, span, is_part or kind == FORCED
         if elsewhere := self.with_id(value, self.all_types):
             return WRONG_TYPE, elsewhere, False
         return kind, records, False
@@ -190,6 +201,8 @@ class NameIndex:
             by_id = [record for record in spelled if name_key(record.id) == key]
             return FORCED if len(by_id or spelled) == 1 else AMBIGUOUS, by_id or spelled
         fits = [table.fitting(parts) for table in tables]
+        # A datasheet named after a part is no variant of that part, so only its own type counts.
+        fits = [fit for fit in fits if fit[0]] or fits
         same, narrower = ([record for fit in fits for record in fit[side]] for side in (0, 1))
         if len(same) + len(narrower) > 1:
             return AMBIGUOUS, same + narrower

@@ -72,6 +72,13 @@ class _MissingField(Absent):
         return f"{key} has no field {quote(self._name)}" + (f"; {hint}" if hint else "")
 
 
+class _Mistyped(Absent):
+    """The record's own schema finding says so, and its readers are unchecked."""
+
+    def explain(self) -> str:
+        raise Unresolved(self.reason)
+
+
 class RecordScope(Scope):
     """A record, or a mapping inside it. In a row, `record` names the whole record."""
 
@@ -82,12 +89,15 @@ class RecordScope(Scope):
         at: FieldPath = (),
         fields: dict[str, Any] | None = None,
         prefix: str = "",
+        root: "RecordScope | None" = None,
     ) -> None:
         self.own = record
         self.reads = reads
         self.at = at
         self.fields = record.value if fields is None else fields
         self._prefix = prefix
+        self._root = root or self
+        self._rows: dict[str, Value] = {}
 
     def record(self, reference: str) -> Scope:
         return self.reads.record(reference)
@@ -96,32 +106,41 @@ class RecordScope(Scope):
         raw = self.fields.get(name)
         if raw is None:
             raw = self.own.type.defaults.get(self._prefix + name)
-        if raw is not None:
-            return raw if type(raw) in (str, bool) else self._wrap(raw, (*self.at, name), self._prefix + name)
+            if raw is None:
+                return self._other_name(name)
+        kind = type(raw)
+        if kind is bool or (kind is str and not self.reads.named):
+            text: Value = raw
+            return text
+        if kind is list and raw and type(raw[0]) is dict:
+            # Checks over rows ask for the same list again and again.
+            if name not in self._rows:
+                self._rows[name] = self._wrap(raw, (*self.at, name), self._prefix + name)
+            return self._rows[name]
+        return self._wrap(raw, (*self.at, name), self._prefix + name)
+
+    def _other_name(self, name: str) -> Value:
         if name == "record" and name not in self.fields:
-            return RecordScope(self.own, self.reads)
-        if (
-            not self.at
-            and self.reads.named
-            and (value := self.reads.named(self.own, name, self.reads)) is not None
-        ):
-            return value
-        return _MissingField(self, name)
+            return self._root
+        value = self.reads.named(self.own, name, self.reads) if self.reads.named and not self.at else None
+        return _MissingField(self, name) if value is None else value
 
     def _wrap(self, raw: Any, at: FieldPath, field: str) -> Value:
         if isinstance(raw, dict):
-            return RecordScope(self.own, self.reads, at, raw, field + ".")
+            return RecordScope(self.own, self.reads, at, raw, field + ".", self._root)
         if isinstance(raw, list):
             return [self._wrap(item, (*at, index), field) for index, item in enumerate(raw)]
         if raw is None:
             return Absent(f"{quote(format_field(at))} is null in {self.own.key}")
+        if isinstance(raw, str) and self.reads.named and field in self.own.type.units:
+            return _Mistyped(f"{quote(format_field(at))} of {self.own.key} is text, not a number")
         if isinstance(raw, bool | str):
             return raw
         if not isinstance(raw, int | float | Decimal):
             return str(raw)
         written = read_field(raw if isinstance(raw, int | Decimal) else Decimal(str(raw)))
         quantity = Quantity.of(
-            written.value, find_unit(self.own.type.units.get(field, "")), written.as_operand()
+            written.value, find_unit(self.own.type.units.get(field, "")), written.operand_margin
         )
         self.reads.inputs[Place(self.own.path, at)] = ("", quantity)
         return quantity

@@ -28,7 +28,9 @@ def name_key(name: str) -> str:
 def codenames_in(text: str, generic_words: frozenset[str]) -> Iterator[tuple[str, bool]]:
     """The codenames in `vega 10 (GCN 5, gfx900)`, each with whether it leads the text."""
     for position, part in enumerate(_CODENAME_SEPARATORS.split(text[:500])):
-        parts = part.split()
+        # In `blackwell (GB202, consumer)`, a plain word in brackets is a remark.
+        is_remark = position and "(" in text and part.strip().isalpha() and part.islower() and "," in text
+        parts = [] if is_remark else part.split()
         for candidate in (parts, [word for word in parts if word.lower() not in generic_words]):
             if 0 < len(candidate) <= 4 and words(" ".join(candidate)):
                 yield " ".join(candidate), position == 0

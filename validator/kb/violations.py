@@ -158,7 +158,12 @@ def violations(schemas: SchemaSet, type_name: str, record: Any) -> list[Violatio
 def _violation(record: Any, error: _Error) -> Violation:
     if error.keyword == "required":
         name = error.details["property"]
-        help = "add it; write null only where the schema allows that"
+        typo = nearest(name, (key for key in value_at(record, error.at) if abs(len(key) - len(name)) < 3))
+        help = (
+            f"is {quote(typo)} a misspelling of it?"
+            if typo
+            else "add it, with a value that a source supports"
+        )
         return Violation((*error.at, name), "required", None, f"missing required field {quote(name)}", help)
     if error.keyword == "propertyNames":
         name = error.details["error"].instance

@@ -50,6 +50,13 @@ def explain(
 ) -> tuple[str, str, tuple[str, ...]]:
     """The message, the help and the candidates."""
     field = quote(format_field(at, indices=False)) if at else "the record"
+    field = f"an item of {field}" if at and isinstance(at[-1], int) else field
+    if "Error executing regex" in fallback:
+        return (
+            f"{field} could not be checked: the schema's pattern backtracks past the limit",
+            "simplify the pattern",
+            (),
+        )
     if keyword == "type":
         wanted = join_words((_TYPES[name] for name in sorted(details["types"], key="null".__eq__)), "or")
         return f"{field} must be {wanted}, not {show(value)}", _type_help(details["types"], value), ()
@@ -74,12 +81,6 @@ def explain(
         return f"{field} {_LIMITS[keyword].format(next(iter(details.values())))}, not {actual}", "", ()
     if keyword == "requiredOne":
         return f"{field} needs one of the fields {join_words(map(quote, details['names']), 'or')}", "", ()
-    if "backtrack" in fallback:
-        return (
-            f"{field} could not be checked: the schema's pattern backtracks past the limit",
-            "simplify the pattern",
-            (),
-        )
     return (
         f"{field} {_OTHERS[keyword]}" if keyword in _OTHERS else f"{field}: {shorten(fallback, 200)}",
         "",

@@ -14,8 +14,10 @@ RULE = Rule(
 )
 
 
-def fault(path: str, record: str | None, error: ReadError) -> Fault:
-    """Also serves `file-limit`, since the error knows its rule."""
+def fault(path: str, record: str | None, error: ReadError, text: str = "") -> Fault:
+    """Also serves `file-limit`. The value is the text at the fault, so that a known one hides no other."""
+    before, after = text[max(error.start - 30, 0) : error.start], text[error.start : error.start + 30]
+    value = (before.rpartition("\n")[2] + after.partition("\n")[0]).strip() or None
     return Fault(
-        error.rule, Place(path, None, (error.start, error.end)), record, None, error.message, help=error.help
+        error.rule, Place(path, None, (error.start, error.end)), record, value, error.message, help=error.help
     )

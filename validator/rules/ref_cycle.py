@@ -12,8 +12,8 @@ RULE = Rule(
     "ref-cycle",
     ERROR,
     "References form a cycle through a field declared acyclic, or between declared claims.",
-    "A record cannot be its own ancestor, and a claim cannot feed itself. Each tangle is reported "
-    "once, with its shortest loop.",
+    "A record cannot be its own ancestor, and a claim cannot feed itself. Each loop is reported "
+    "once, at one of its references.",
     failing=_CONFIG | example("engines", "a", "fork_of: b") | example("engines", "b", "fork_of: a"),
     passing=_CONFIG | example("engines", "a") | example("engines", "b", "fork_of: a"),
 )
@@ -43,6 +43,6 @@ def faults(corpus: Corpus) -> Iterator[Fault]:
             for use in corpus.field_uses(facts)
             if use.target and use.field and use.field.name == name
         }
-        for loop, _ in cycles(list(steps)):
+        for loop in cycles(list(steps))[0]:
             uses = [steps[step] for step in itertools.pairwise(loop)]
             yield fault(loop, [use.place for use in uses], loop[0], uses[0].value, f"{quote(name)} forms")

@@ -22,7 +22,13 @@ RULE = Rule(
 def fault(use: Use, corpus: Corpus) -> Fault:
     types = target_types(use, corpus)
     if not use.value.strip():
-        return use_fault(RULE, use, "an empty string names no record", help="remove it, or write null")
+        help = "write null" if use.list_index is None else "remove it"
+        return use_fault(
+            RULE,
+            use,
+            "an empty string names no record",
+            help=help,
+        )
     if use.field and use.field.ids_in:
         near = nearest(name_key(use.value), corpus.names.known_codenames(types))
         message = f"no {wanted(use)} has the codename {quote(use.value)}"

@@ -23,11 +23,13 @@ RULE = Rule(
 def faults(record: Record, schemas: SchemaSet) -> Iterator[Fault]:
     for item in violations(schemas, record.type.name, record.value):
         place = Place(record.path, item.at, None, item.on_key)
+        # A list or a mapping can break several keywords, and the baseline must tell them apart.
+        value = item.keyword if isinstance(item.value, list | dict) else plain_value(item.value)
         yield Fault(
             RULE.name,
             place,
             record.key,
-            plain_value(item.value),
+            value,
             item.message,
             "",
             item.help,

@@ -47,8 +47,8 @@ def detect(content: bytes) -> Encoding:
     return _PLAIN
 
 
-def decode(content: bytes) -> str:
-    if len(content) > MAX_FILE_BYTES:
+def decode(content: bytes, *, bounded: bool = True) -> str:
+    if bounded and len(content) > MAX_FILE_BYTES:
         raise too_large()
     name, bom = detect(content)
     body = content[len(bom) :]

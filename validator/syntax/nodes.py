@@ -14,7 +14,7 @@ _ESCAPE = (
 )
 _PIECES = {'"': re.compile(_ESCAPE + r"|[^\s\\]+"), "'": re.compile(r"''|[^\s']+")}
 _WORDS = re.compile(r"\S+")
-_PROPERTIES = re.compile(r"(?:[&!]\S*\s+(?:#[^\r\n]*\s+)*)*")
+_PROPERTIES = re.compile(r"(?:[&!]\S*+[ \t\r\n]++(?:#[^\r\n]*+[ \t\r\n]++)*+)*+")
 
 
 class Node:

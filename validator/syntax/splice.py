@@ -34,7 +34,7 @@ def _items(node: Node) -> list[Node]:
 
 def _end(text: str, node: Node) -> int:
     """A block scalar's own end lies past its final line breaks."""
-    return node.start + len(text[node.start : node.end].rstrip())
+    return node.start + len(text[node.start : node.end].rstrip(" \t\r\n"))
 
 
 def replace_scalar(document: Document, at: FieldPath, value: str | None) -> str:

@@ -2,16 +2,16 @@
 
 from typing import NamedTuple
 
-from validator.engine.baseline import Entry
+from validator.engine.baseline import BASELINE_FILE, Entry
 from validator.engine.gate import active_rules, concerns, within
 from validator.engine.locate import Locator
 from validator.model import VERDICTS, KbcheckError, plural
 from validator.rules import RULES, expand
 from validator.workspace.cache import Cache
-from validator.workspace.debt import assess, looked_at
+from validator.workspace.debt import assess, baseline_entries, looked_at
 from validator.workspace.opening import Root, opened
 from validator.workspace.report import Report
-from validator.workspace.root import repository_prefix
+from validator.workspace.root import CONFIG_FILE, PYPROJECT, repository_prefix
 from validator.workspace.survey import Effort, Survey, blind_spots, survey
 
 
@@ -81,7 +81,7 @@ def run_check(root: Root, options: CheckOptions, effort: Effort) -> Report:
         elif assessment.entries and (options.staged or options.tracked):
             from validator.workspace import git, history
 
-            added = history.staged_debt(git.Repository(folder), surveyed, assessment.entries)
+            added = history.staged_debt(git.Repository(folder), surveyed, baseline_entries(workspace.tree))
         cache.save()
         findings = Locator(workspace.tree.read, effort.progress).findings(
             (f for f in faults if concerns(f, scopes)), config
@@ -101,5 +101,7 @@ def run_check(root: Root, options: CheckOptions, effort: Effort) -> Report:
         change=change,
         strict=options.strict,
         growth_fails=options.growth_fails,
+        root=folder,
+        files=frozenset((*workspace.files, *workspace.schemas.files, BASELINE_FILE, CONFIG_FILE, PYPROJECT)),
         prefix=repository_prefix(folder),
     )

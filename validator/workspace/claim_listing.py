@@ -62,14 +62,14 @@ def calculate(root: Root, text: str, effort: Effort) -> tuple[Value, list[str]]:
     """An expression's value and its inputs. Records are loaded only if it names one."""
     expression = parse(text)
     if not any(isinstance(node, RecordRead) for node in walk(expression)) and "records(" not in text:
-        return evaluate(expression, CommandScope(Reads())), []
+        return evaluate(text, CommandScope(Reads())), []
     with opened(root) as (workspace, _):
         corpus = survey(workspace, frozenset({"claim-declared"}), effort).corpus
         declared, tallies = DeclaredClaims(corpus), defaultdict[str, Tally](Tally)
         for key in declared.in_order():
             declared.run(key, tallies[key[0]])
         reads, locator = Reads(corpus, declared.named_value), Locator(workspace.tree.read)
-        value = evaluate(expression, CommandScope(reads))
+        value = evaluate(text, CommandScope(reads))
         return value, [
             f"{place.path}:{locator.region(place).line}: {note}" for place, note in reads.described()
         ]

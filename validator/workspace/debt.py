@@ -11,6 +11,7 @@ from validator.engine.rewrite import FileChange
 from validator.model import KbcheckError
 from validator.rules import RULES
 from validator.syntax.errors import ReadError
+from validator.workspace.discovery import DOCUMENT_SUFFIXES
 from validator.workspace.survey import Survey
 from validator.workspace.tree import Tree
 
@@ -34,6 +35,21 @@ def baseline_entries(tree: Tree) -> list[Entry]:
     return [] if content is None else baseline.read_baseline(content)
 
 
+def current_entries(surveyed: Survey) -> list[Entry]:
+    """The baseline's entries, with those of a document that has moved following it."""
+    tree = surveyed.workspace.tree
+    entries = baseline_entries(tree)
+    named = {entry.record for entry in entries if entry.record.lower().endswith(DOCUMENT_SUFFIXES)}
+    present = [
+        *(facts.path for facts in surveyed.corpus.files if not facts.type),
+        *filter(tree.exists, named),
+    ]
+    moved = baseline.moved_documents(named, present)
+    return [
+        entry._replace(record=moved[entry.record]) if entry.record in moved else entry for entry in entries
+    ]
+
+
 class Assessment(NamedTuple):
     linked: Linked
     entries: list[Entry]
@@ -43,23 +59,36 @@ class Assessment(NamedTuple):
 def assess(surveyed: Survey, rules: frozenset[str], *, use_baseline: bool = True) -> Assessment:
     linked = link(surveyed.corpus, rules)
     faults = counted([*linked.faults, *surveyed.workspace.strays], rules, surveyed.corpus.config)
-    entries = baseline_entries(surveyed.workspace.tree) if use_baseline else []
+    entries = current_entries(surveyed) if use_baseline else []
     return Assessment(linked, entries, baseline.match(faults, entries, rules.__contains__))
 
 
 def looked_at(surveyed: Survey, selected: frozenset[str], scopes: tuple[str, ...]) -> Callable[[Entry], bool]:
     """Whether this run would have found an entry's fault, were it still there."""
-    files = {baseline.subject_of(facts.path, facts.key, ""): facts for facts in surveyed.corpus.files}
+    files = {facts.key or facts.path: facts for facts in surveyed.corpus.files}
     is_whole = selected == frozenset(RULES)
     # A reference or a claim may only seem mended because the record at its other end is unreadable.
     is_blind = any(not facts.readable for facts in surveyed.corpus.records)
+
+    types = [
+        surveyed.corpus.config.types[facts.type] for facts in surveyed.corpus.records if not facts.readable
+    ]
+    blind_labels = {kind.label for kind in types if kind.id_field and not kind.id_matches_file}
 
     def was_looked_at(entry: Entry) -> bool:
         if not is_whole and entry.rule not in selected:
             return False
         facts = files.get(entry.record)
         if facts is None:
-            return within(entry.record, scopes)
+            # A document that is checked only when it is named, or a record whose id cannot be read.
+            is_unread = entry.record.lower().endswith(DOCUMENT_SUFFIXES) and surveyed.workspace.tree.exists(
+                entry.record
+            )
+            return (
+                within(entry.record, scopes)
+                and not is_unread
+                and entry.record.partition("/")[0] not in blind_labels
+            )
         reads_others = entry.rule in ("claim-declared", "claim-fact", "ref-cycle")
         return (
             within(facts.path, scopes)

@@ -93,6 +93,11 @@ def open_workspace(tree: Tree, documents: Iterable[str] = ()) -> Workspace:
         for name, glob in owners
         if config.types[name].is_users and glob not in used
     ]
+    notices += [
+        f"`{key}`: {quote(glob)} matches no file"
+        for key, glob in config.users_globs
+        if not any(matches([glob], path) for path in (*files, *(fault.place.path for fault in strays)))
+    ]
     files |= {path: "" for path in documents if path not in files}
     return Workspace(tree, config, schemas, dict(sorted(files.items())), strays, notices)
 

@@ -27,7 +27,7 @@ from validator.model import (
 from validator.rules import ref_cycle
 from validator.syntax.errors import ReadError
 from validator.workspace import transaction
-from validator.workspace.debt import baseline_entries
+from validator.workspace.debt import current_entries
 from validator.workspace.discovery import Workspace
 from validator.workspace.survey import Effort, Survey, survey
 from validator.workspace.tree import Overlay
@@ -184,7 +184,7 @@ def plan_repairs(
     }
     repaired, overlay = _after(surveyed, corpus, changes) if changes else (corpus, tree)
     matched = baseline.match(
-        _faults_left(repaired, scopes, reasons), baseline_entries(tree) if use_baseline else []
+        _faults_left(repaired, scopes, reasons), current_entries(surveyed) if use_baseline else []
     )
     if strays := surveyed.workspace.strays:
         notices.append(
@@ -201,7 +201,7 @@ def plan_repairs(
             values,
             move_to or None,
         )
-        for use, values, move_to in made
+        for use, values, move_to, _ in made
     ]
     return FixPlan(
         root=tree.root,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from validator.engine.baseline import Entry, added_entries
+from validator.engine.baseline import Entry, added_entries, moved_documents
 from validator.engine.gate import active_rules, compare
 from validator.engine.locate import Locator
 from validator.kb.graph import dependents, reference_graph
@@ -68,17 +68,22 @@ def _keys(surveyed: Survey) -> dict[str, str]:
     return {facts.key: facts.path for facts in surveyed.corpus.records if facts.key}
 
 
+def _documents(surveyed: Survey) -> list[str]:
+    return [facts.path for facts in surveyed.corpus.files if not facts.type]
+
+
 def new_debt(base: Tree, entries: list[Entry], renamed: dict[str, str]) -> list[Entry]:
     """The baseline's entries that the base did not have. Renaming a record adds none."""
     try:
         old = baseline_entries(base)
     except KbcheckError:
         old = []
+    added = added_entries(old, entries)
     ids = [(before.partition("/")[2], after.partition("/")[2]) for before, after in renamed.items()]
     old = [entry._replace(record=renamed.get(entry.record, entry.record)) for entry in old]
     for before, after in ids:
         old = [entry.with_id(before, after) for entry in old]
-    return added_entries(old, entries)
+    return min(added, added_entries(old, entries), key=len)
 
 
 def _impact(change: Change, old: Survey | None, new: Survey, assessment: Assessment) -> Change:
@@ -112,7 +117,11 @@ def compare_with(
 ) -> Compared:
     old, before, notices = None, [], []
     try:
-        workspace = open_workspace(base)
+        workspace = open_workspace(
+            base, (path for path, kind in new.workspace.files.items() if not kind and base.exists(path))
+        )
+        if not workspace.has_records:
+            notices.append(f"{name} has no records under this root, so every finding counts as new")
         rules = active_rules(selected, workspace.config)
         old = survey(workspace, rules, effort, cache)
         before = assess(old, rules, use_baseline=use_baseline).matched.open
@@ -121,6 +130,7 @@ def compare_with(
         notices.append(f"{name} cannot be checked, so every finding counts as new: {error.message}")
     config, current = new.corpus.config, assessment.matched
     renamed = renamed_records(base, _keys(old), new.workspace.tree, _keys(new)) if old else {}
+    renamed |= moved_documents(_documents(old), _documents(new)) if old else {}
     old_config = old.corpus.config if old else config
     fresh, gone = compare(before, old_config, current.open, config, renamed)
     # A finding that went into the baseline is not fixed.

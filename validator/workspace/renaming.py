@@ -9,10 +9,11 @@ from validator.engine import baseline
 from validator.engine.analyse import load_record
 from validator.engine.locate import Locator
 from validator.engine.rewrite import FileChange, Rewrite, rewrite_file
-from validator.kb.corpus import MISPLACED, Corpus, Use
+from validator.kb.corpus import DOCUMENT, MISPLACED, Corpus, Use
 from validator.kb.facts import FileFacts, stem, strings
 from validator.kb.globs import matches
-from validator.kb.names import FORCED, ID, WRONG_TYPE
+from validator.kb.markup import wikilinks
+from validator.kb.names import CODENAME, FORCED, ID, WRONG_TYPE
 from validator.kb.wording import show
 from validator.model import KbcheckError, Place, Related, format_field, quote, with_article
 from validator.rules.references import target_types
@@ -75,6 +76,16 @@ def _destination(
             )
         return survivor.path, survivor
     require_free_id(corpus, old.type, new_id, "to fold a duplicate into it, add --merge")
+    if corpus.resolve_link(new_id).kind in (DOCUMENT, CODENAME):
+        raise KbcheckError(
+            f"{quote(new_id)} already names a document or a codename, whose uses it would take over"
+        )
+    if not any(wikilinks(f"[[{new_id}]]")) and any(
+        link[3] == old.id for facts in corpus.files for link in facts.links
+    ):
+        raise KbcheckError(
+            f"[[{new_id}]] would not be read as a link", "choose an id that is not just a number"
+        )
     folder, _, name = old.path.rpartition("/")
     if (
         corpus.config.types[old.type].id_field
@@ -167,9 +178,8 @@ def plan_rename(surveyed: Survey, old_name: str, new_name: str, *, merge: bool) 
     for use in corpus.uses():
         if _points_at(use, old) and not (merge and use.source is old):
             is_self = use.source is survivor and use.list_index is not None
-            rewrites[use.source.path].append(
-                Rewrite(use, () if is_self else (_new_value(use, old, new_id, new_path, corpus),))
-            )
+            values = () if is_self else (_new_value(use, old, new_id, new_path, corpus),)
+            rewrites[use.source.path].append(Rewrite(use, values, may_repeat=not merge))
     changes = []
     for path, group in rewrites.items():
         before, is_own = _read(tree, path), path == old.path
@@ -189,7 +199,7 @@ def plan_rename(surveyed: Survey, old_name: str, new_name: str, *, merge: bool) 
         )
     if new_path != old.path:
         changes.append(FileChange(old.path, _read(tree, old.path), None))
-    touched = {baseline.subject_of(path, corpus.by_path[path].key, "") for path in rewrites}
+    touched = {corpus.by_path[path].key or path for path in rewrites}
     changes += _baseline_change(tree, old, kind.key(new_id), new_id, touched, merge=merge)
     overlay = Overlay(tree, {change.path: change.after for change in changes})
     mentions = _mentions(corpus, old, overlay, {old.path: None if merge else new_path})

@@ -32,6 +32,8 @@ class Report(NamedTuple):
     change: Change | None = None
     strict: bool = False
     growth_fails: bool = False
+    root: str = ""
+    files: frozenset[str] = frozenset()  # all that the check may read
     prefix: str = ""
 
     @property

@@ -1,10 +1,13 @@
 """Plans what `kbcheck init` adds to a folder. It never replaces what is there."""
 
 import datetime
+import json
 import os
+import re
 from typing import NamedTuple
 
 from validator.engine.rewrite import FileChange
+from validator.kb.facts import field_values
 from validator.syntax import layout
 from validator.syntax.document import Document
 from validator.syntax.edits import same_value
@@ -19,7 +22,7 @@ from validator.workspace.schema_files import packaged_schemas
 from validator.workspace.settings import read_settings
 from validator.workspace.tree import WorkTree
 
-HOOK_FILE, WORKFLOW_FILE = ".pre-commit-config.yaml", ".github/workflows/kbcheck.yml"
+HOOK_FILE = ".pre-commit-config.yaml"
 
 
 class Scaffold(NamedTuple):
@@ -29,6 +32,18 @@ class Scaffold(NamedTuple):
     changes: list[FileChange]
     kept: list[str]
     notices: list[str]
+
+
+def _has_hook(content: bytes, root: str) -> bool:
+    try:
+        hooks = [hook for _, hook in field_values(Document(HOOK_FILE, decode(content)).value, "repos.hooks")]
+    except ReadError:
+        return False
+    ours = (str(hook) for hook in hooks if isinstance(hook, dict) and hook.get("id") == "kbcheck")
+    return any(
+        re.search(rf"--root\W+{re.escape(root)}/?['\" ]", hook) if root else "--root" not in hook
+        for hook in ours
+    )
 
 
 def _with_hook(content: bytes, entry: list[str]) -> bytes | None:
@@ -77,8 +92,17 @@ def plan_scaffold(root: str, origin: Origin | None) -> Scaffold:
     top, prefix = repository_top(root) or root, repository_prefix(root)
     tree, entry = WorkTree(top), templates.hook_entry(origin, prefix.rstrip("/"))
     files = {prefix + path: content for path, content in _knowledge_base_files(root).items()}
-    files[WORKFLOW_FILE] = (
-        None if tree.exists(WORKFLOW_FILE) else templates.workflow(origin, prefix.rstrip("/")).encode()
+    workflow = ".github/workflows/kbcheck.yml"
+    if (
+        prefix
+        and tree.exists(workflow)
+        and json.dumps(prefix.rstrip("/")) not in decode_lossy(tree.read(workflow))
+    ):
+        workflow = (
+            f".github/workflows/kbcheck-{prefix.rstrip('/').replace('/', '-')}.yml"  # a second knowledge base
+        )
+    files[workflow] = (
+        None if tree.exists(workflow) else templates.workflow(origin, prefix.rstrip("/")).encode()
     )
     plan = Scaffold(top, [], [path for path, content in files.items() if content is None], [])
     plan.changes.extend(
@@ -97,14 +121,15 @@ def plan_scaffold(root: str, origin: Origin | None) -> Scaffold:
             before = tree.read(HOOK_FILE)
         except ReadError:
             before = b""
-        after = None if "kbcheck" in decode_lossy(before) else _with_hook(before, entry)
+        is_hooked = _has_hook(before, prefix.rstrip("/"))
+        after = None if is_hooked else _with_hook(before, entry)
         if after:
             plan.changes.append(FileChange(HOOK_FILE, before, after))
         else:
             plan.kept.append(HOOK_FILE)
-        if after is None and "kbcheck" not in decode_lossy(before):
+        if after is None and not is_hooked:
             plan.notices.extend((f"add this to `repos` in {HOOK_FILE}:", *(f"  {line}" for line in entry)))
-    if files[WORKFLOW_FILE] and (origin is None or origin.is_local):
+    if files[workflow] and (origin is None or origin.is_local):
         plan.notices.append(
             "kbcheck was not installed from a public git URL, so the workflow takes it from the repository "
             "variable KBCHECK_SOURCE; set that, or pass --repo and --rev"

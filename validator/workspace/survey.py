@@ -117,4 +117,8 @@ def blind_spots(surveyed: Survey, rules: frozenset[str]) -> list[str]:
             for field in (field.name for field in kind.refs.values() if field.is_users and counts[name]):
                 if not any(field in facts.refs for facts in records if facts.type == name):
                     notices.append(f"`types.{name}.refs`: no record has the field {quote(field)}")
+    for name, kind in config.types.items() if "claim-derived" in rules else ():
+        for field in kind.users_fields if counts[name] else ():
+            if not any(field in facts.users_fields for facts in records if facts.type == name):
+                notices.append(f"`types.{name}`: no record has the field {quote(field)}")
     return notices

@@ -144,6 +144,10 @@ class WorkTree(Tree):
             target = self._inside(location)
             if target is None or is_hidden(target):
                 raise leaves_root()
+            if not self.exists(target):
+                raise ReadError(
+                    "the file cannot be read: it is a symbolic link to a missing or untracked file"
+                )
             return read_regular_file(location, limit)
         except OSError as error:
             raise ReadError(f"the file cannot be read: {error.strerror}") from None

@@ -3,8 +3,9 @@
 import re
 from typing import NamedTuple
 
-from validator.calc.prose.figures import Figure, superscript_value
-from validator.calc.prose.sentences import Sentence
+from validator.calc.prose.figures import Figure
+from validator.calc.prose.numerals import superscript_value
+from validator.calc.prose.sentence import Sentence
 from validator.calc.prose.statement import Operation, Term
 from validator.calc.prose.tokens import SUPERSCRIPTS
 from validator.calc.prose.words import DETERMINERS, STOPS, word_set
@@ -23,10 +24,13 @@ OPERATORS = {
     "multiplied": "x",
     "divided": "/",
 }
+OPERATOR_WORDS = frozenset(OPERATORS) | word_set("multiplying multiply dividing divide")
 SPOKEN_OPERATORS = word_set("times plus minus multiplied divided")
 _GERUNDS = {"multiplying": "x", "multiply": "x", "dividing": "/", "divide": "/"}
 _ATTACHED_TIMES = re.compile(r"x([0-9]{1,6}(?:\.[0-9]{1,6})?)")
 _PHRASE_ENDS = STOPS | word_set("vs against than or")
+_PIECE_ENDS = _PHRASE_ENDS | word_set(", ; : =")
+_NEW_PHRASE = STOPS | DETERMINERS
 _MAX_WORDS = 7
 _MAX_NESTING = 8
 
@@ -37,14 +41,23 @@ class Operand(NamedTuple):
     end: int
 
 
-class Piece(NamedTuple):
-    """The tokens between two operators, and the operands among them."""
+class Piece:
+    """The tokens after one operator and before the next: operands, and the indices of other words."""
 
-    operator: str
-    start: int
-    end: int
-    operands: list[Operand]
-    words: list[int]
+    has_stop = False
+
+    def __init__(self, operator: str, start: int) -> None:
+        self.operator = operator
+        self.start = start
+        self.operands: list[Operand] = []
+        self.words: list[int] = []
+
+    @property
+    def is_single(self) -> bool:
+        """Whether it is one operand with its own words. After a dash, more than a word is prose."""
+        if len(self.operands) != 1 or self.has_stop or len(self.words) > _MAX_WORDS:
+            return False
+        return self.operator != "-" or self.operands[0].first - self.start <= 1
 
 
 class Side(NamedTuple):
@@ -60,56 +73,47 @@ class Side(NamedTuple):
 
 def split(sentence: Sentence, start: int, end: int, nesting: int = 0) -> list[Piece]:
     words, figure_at = sentence.words, sentence.figure_at
-    pieces = [Piece("", start, end, [], [])]
-    gerund = ""
-
-    def cut(operator: str, at: int, next_start: int) -> None:
-        pieces[-1] = pieces[-1]._replace(end=at)
-        pieces.append(Piece(operator, next_start, end, [], []))
-
-    index = start
+    piece = Piece("", start)
+    pieces, gerund, index = [piece], "", start
     while index < end:
-        word, piece = words[index], pieces[-1]
+        word, following, operator = words[index], index + 1, ""
         if figure := figure_at.get(index):
             if figure.sign and piece.operands and piece.operands[-1].end == index:
-                cut(figure.sign, index, index)
-            pieces[-1].operands.append(Operand(figure, index, figure.end))
-            index = figure.end
-            if figure.is_factor and index < end and (index in figure_at or words[index] == "("):
-                cut("x", index, index)
-            continue
-        if word in OPERATORS and not (word == "/" and piece.operands and _is_per(sentence, index)):
-            cut(OPERATORS[word], index, index + 1 + (sentence.word(index + 1) == "by"))
-            index = pieces[-1].start - 1
+                pieces.append(piece := Piece(figure.sign, index))
+            piece.operands.append(Operand(figure, index, figure.end))
+            following = figure.end
+            if figure.is_factor and following < end and (following in figure_at or words[following] == "("):
+                operator = "x"
+        elif word in OPERATORS and not (word == "/" and piece.operands and _is_per(sentence, index)):
+            operator, following = OPERATORS[word], following + (sentence.word(following) == "by")
+        elif word == "by" and gerund and piece.operands:
+            operator, gerund = gerund, ""
         elif word == "(" and index in sentence.brackets:
-            closing = sentence.brackets[index]
-            _add_group(sentence, piece, index, closing, nesting)
-            index = closing
-        elif (
-            word[0] in SUPERSCRIPTS and piece.operands and superscript_value(word).isdigit() and len(word) < 4
-        ):
-            base = piece.operands.pop()
-            piece.operands.append(
-                Operand(Operation(base.term, "^", int(superscript_value(word))), base.first, index + 1)
-            )
-        elif word == "," and sentence.word(index + 1) in SPOKEN_OPERATORS:
-            pass
+            following = sentence.brackets[index] + 1
+            _add_group(sentence, piece, index, following - 1, nesting)
         elif (
             word[0] == "x"
             and (attached := _ATTACHED_TIMES.fullmatch(word))
             and not _follows_name(sentence, index)
         ):
-            cut("x", index, index)
-            pieces[-1].operands.append(
-                Operand(Figure(read_number(attached[1]), index, index + 1), index, index + 1)
+            pieces.append(piece := Piece("x", index))
+            piece.operands.append(
+                Operand(Figure(read_number(attached[1]), index, following), index, following)
             )
-        elif word == "by" and gerund and piece.operands:
-            cut(gerund, index, index + 1)
-            gerund = ""
-        else:
+        elif (
+            word[0] in SUPERSCRIPTS and piece.operands and len(word) < 4 and superscript_value(word).isdigit()
+        ):
+            base = piece.operands.pop()
+            piece.operands.append(
+                Operand(Operation(base.term, "^", int(superscript_value(word))), base.first, following)
+            )
+        elif word != "," or sentence.word(following) not in SPOKEN_OPERATORS:
             gerund = _GERUNDS.get(word, gerund)
             piece.words.append(index)
-        index += 1
+            piece.has_stop = piece.has_stop or word in _PIECE_ENDS
+        if operator:
+            pieces.append(piece := Piece(operator, following))
+        index = following
     return pieces
 
 
@@ -128,24 +132,13 @@ def _is_per(sentence: Sentence, slash: int) -> bool:
 def _add_group(sentence: Sentence, piece: Piece, opening: int, closing: int, nesting: int) -> None:
     """Brackets hold an operand, unless they follow one, when they hold a remark on it."""
     last = piece.operands[-1] if piece.operands else None
-    is_remark = last and opening - last.end <= 5 and not sentence.has(STOPS | DETERMINERS, last.end, opening)
+    is_remark = last and opening - last.end <= 5 and not sentence.has(_NEW_PHRASE, last.end, opening)
     if (
         not is_remark
         and nesting < _MAX_NESTING
         and (side := whole(sentence, opening + 1, closing, nesting + 1))
     ):
         piece.operands.append(Operand(side.term, opening, closing + 1))
-
-
-def _is_single(sentence: Sentence, piece: Piece) -> bool:
-    return (
-        len(piece.operands) == 1
-        and len(piece.words) <= _MAX_WORDS
-        and (piece.operator != "-" or piece.operands[0].first - piece.start <= 1)
-        and not any(
-            sentence.words[index] in _PHRASE_ENDS or sentence.words[index] in ",;:=" for index in piece.words
-        )
-    )
 
 
 def combine(first: Term, rest: list[tuple[str, Term]] | tuple[tuple[str, Term], ...]) -> Term:
@@ -169,16 +162,18 @@ def combine(first: Term, rest: list[tuple[str, Term]] | tuple[tuple[str, Term], 
 
 
 def _side(head: Operand, tail: list[Piece], doubt: str = "", worded: bool = False) -> Side:
+    if not tail:
+        return Side(*head, worded, doubt)
     operands = [piece.operands[0] for piece in tail]
     term = combine(head.term, [(piece.operator, piece.operands[0].term) for piece in tail])
     worded = worded or any(piece.words for piece in tail)
-    return Side(term, head.first, (operands[-1] if operands else head).end, worded, doubt)
+    return Side(term, head.first, operands[-1].end, worded, doubt)
 
 
 def whole(sentence: Sentence, start: int, end: int, nesting: int = 0) -> Side | None:
     """The tokens as one expression, or None if they are anything more or less."""
     pieces = split(sentence, start, end, nesting)
-    if not all(_is_single(sentence, piece) for piece in pieces):
+    if not all(piece.is_single for piece in pieces):
         return None
     return _side(pieces[0].operands[0], pieces[1:], worded=bool(pieces[0].words))
 
@@ -187,7 +182,7 @@ def ending_at(sentence: Sentence, start: int, end: int) -> list[Side]:
     """The expression that ends at `end`, then a shorter one if a dash in it may be punctuation."""
     pieces = split(sentence, start, end)
     head = len(pieces) - 1
-    while head and _is_single(sentence, pieces[head]):
+    while head and pieces[head].is_single:
         head -= 1
     piece, doubt = pieces[head], ""
     trailing = [index for index in piece.words if piece.operands and index >= piece.operands[-1].end]
@@ -205,10 +200,14 @@ def ending_at(sentence: Sentence, start: int, end: int) -> list[Side]:
             and all(sentence.words[i] in ("and", "then") for i in piece.words)
         ):
             rest = tuple((item.operator, item.operands[0].term) for item in pieces[1:])
-            return [_side(pieces[1].operands[0], pieces[2:])._replace(first=piece.end, opens_with=rest)]
+            return [
+                _side(pieces[1].operands[0], pieces[2:])._replace(
+                    first=max(pieces[1].start - 1, start), opens_with=rest
+                )
+            ]
         if pieces[head].operator != "-":
             return []  # it has a free variable
-        last_word = sentence.word(piece.end - 1)
+        last_word = sentence.word(pieces[head].start - 2)
         doubt = "it may have a free variable" if "_" in last_word or len(last_word) == 1 else ""
         piece, trailing = pieces[head], pieces[head].words
     elif piece.operator not in ("", "-") and len(piece.operands) > 1:
@@ -229,7 +228,7 @@ def starting_at(sentence: Sentence, start: int, end: int) -> Side | None:
     if any(sentence.words[index] not in DETERMINERS for index in range(start, lead)):
         return None
     count, doubt = 1, ""
-    while count < len(pieces) and _is_single(sentence, pieces[count - 1]):
+    while count < len(pieces) and pieces[count - 1].is_single:
         piece = pieces[count]
         is_prose = piece.operator == "-" and (not piece.operands or piece.words)
         if is_prose or not piece.operands or piece.operands[0].first - piece.start > 2:

@@ -1,7 +1,7 @@
 """What a comparison says that it is about: `faster` is no claim on two prices."""
 
 from validator.calc.prose.figures import Figure
-from validator.calc.prose.sentences import Sentence
+from validator.calc.prose.sentence import Sentence
 from validator.calc.prose.words import CLAUSE_ENDS, singular, word_set
 from validator.calc.units import (
     BANDWIDTH,
@@ -14,6 +14,7 @@ from validator.calc.units import (
     POWER,
     THROUGHPUT,
     TIME,
+    TOKENS,
     without_tokens,
 )
 
@@ -36,6 +37,7 @@ _GROUPS: tuple[tuple[str, tuple[int, ...]], ...] = (
     ("accuracy perplexity quality score efficiency efficient utilization utilisation mfu", ()),
 )
 _DIMENSIONS = {word: dimensions for words, dimensions in _GROUPS for word in words.split()}
+_CONTEXT = word_set("context window")
 _NORMALISERS = word_set("watt dollar joule $ perf/w perf/$ per-watt per-dollar")
 _OUTCOMES = frozenset(word for words, dimensions in _GROUPS[:4] + _GROUPS[-1:] for word in words.split())
 _PHRASE_ENDS = CLAUSE_ENDS | word_set("( ) than from to at on with and but vs against while for when")
@@ -43,8 +45,10 @@ _PHRASE_ENDS = CLAUSE_ENDS | word_set("( ) than from to at on with and but vs ag
 
 def _phrase(sentence: Sentence, start: int, step: int, limit: int) -> list[str]:
     words = []
-    for index in range(start, start + step * limit, step):
-        if not sentence.word(index) or sentence.word(index) in _PHRASE_ENDS or index in sentence.figure_at:
+    for index in range(
+        start, min(start + limit, len(sentence.words)) if step > 0 else max(start - limit, -1), step
+    ):
+        if sentence.words[index] in _PHRASE_ENDS or index in sentence.figure_at:
             break
         words.append(sentence.words[index])
     return words
@@ -65,6 +69,8 @@ def names_dimension(sentence: Sentence, stated: Figure, first: Figure, second: F
         return False
     nouns = {first.noun, second.noun} - {""}
     if not dimension:
+        if TOKENS in (first.dimension, second.dimension) and not _CONTEXT.isdisjoint(before):
+            return True
         if not nouns.isdisjoint(map(singular, after + (before if stated.first < first.first else []))):
             return True
         if first.suffix > 1 and any(word in _DIMENSIONS for word in after + before):

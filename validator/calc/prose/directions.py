@@ -1,7 +1,11 @@
 """Whether a rate is for one direction or for both."""
 
+from collections.abc import Iterator
+
+from validator.calc.exact import Fraction
 from validator.calc.prose.figures import Figure
-from validator.calc.prose.sentences import Sentence
+from validator.calc.prose.sentence import Sentence
+from validator.calc.prose.statement import Reading, Term
 from validator.calc.prose.words import word_set
 from validator.calc.units import BANDWIDTH
 
@@ -21,15 +25,24 @@ _COUNTERS = {
 }
 _NOUNS = word_set("direction directions way ways")
 DIRECTION_WORDS = frozenset(_WORDS) | _NOUNS
+_NEGATIONS = word_set("not nor")
 _BREAKS = word_set(", ; ( ) or so and but which")
+
+
+def other_direction(sentence: Sentence, term: Term) -> Iterator[Reading]:
+    """Where a sentence speaks of directions, a factor of two may be no mistake."""
+    if not DIRECTION_WORDS.isdisjoint(sentence.vocabulary):
+        for factor in (Fraction(2), Fraction(1, 2)):
+            yield Reading(term, factor, confirms=False, note="for two directions")
 
 
 def direction_marks(sentence: Sentence) -> list[tuple[int, int]]:
     """Each word that names a direction, with ONE_WAY or BOTH_WAYS."""
     marks = []
-    for index, word in enumerate(sentence.words):
+    for index in sentence.positions(DIRECTION_WORDS):
+        word = sentence.words[index]
         ways = _COUNTERS.get(sentence.word(index - 1)) if word in _NOUNS else _WORDS.get(word)
-        if ways and not sentence.has(word_set("not nor"), index - 3, index):
+        if ways and not sentence.has(_NEGATIONS, index - 3, index):
             marks.append((index, ways))
     return marks
 
@@ -42,7 +55,7 @@ def directions(sentence: Sentence) -> dict[Figure, int]:
         costs = []
         for rate in rates:
             start, end = (rate.end, index) if rate.end <= index else (index + 1, rate.first)
-            breaks = sum(word in _BREAKS for word in sentence.words[start:end])
+            breaks = sum(map(_BREAKS.__contains__, sentence.words[start:end]))
             is_label = (
                 rate.end <= index
                 and sentence.word(start) in "(,"

@@ -3,9 +3,9 @@
 import math
 from typing import NamedTuple
 
-from validator.calc.exact import ONE, CalcError, Fraction, format_number
+from validator.calc.exact import ONE, ZERO, CalcError, Fraction, format_number
 from validator.calc.prose.figures import ABOUT, AT_LEAST, AT_MOST, Figure
-from validator.calc.prose.sentences import Sentence
+from validator.calc.prose.sentence import Sentence
 from validator.calc.prose.statement import UNWRITTEN, Reading, Statement, leaves
 from validator.calc.prose.terms import (
     AS_WRITTEN,
@@ -38,7 +38,7 @@ class Judgement(NamedTuple):
 def stated_quantity(figure: Figure, slack: Fraction | None = None, mode: int = AS_WRITTEN) -> Quantity:
     """The interval in which a stated result says that the true one lies."""
     written = figure.written
-    margin = written.as_result()
+    margin = written.result_margin
     if figure.hedge == ABOUT:
         margin = max(margin, written.value * HEDGE_SLACK)
     if slack is not None:
@@ -63,7 +63,7 @@ def _compute(reading: Reading, statement: Statement, mode: int) -> Quantity:
             computed = computed.scaled(reading.factor)
     if not computed.is_comparable(stated.dimension):
         raise CalcError("the units do not agree")
-    return -computed if computed.value < 0 else computed
+    return -computed if computed.value < ZERO else computed
 
 
 def _is_cut_off(computed: Quantity, stated: Quantity, figure: Figure) -> bool:
@@ -72,18 +72,27 @@ def _is_cut_off(computed: Quantity, stated: Quantity, figure: Figure) -> bool:
     return 0 < computed.value - stated.value < min(step, stated.value * TRAILING_ZERO_SLACK)
 
 
+def _prefix(figure: Figure) -> str:
+    return figure.unit.symbol[:2] if figure.unit and figure.unit.binary != figure.unit.scale else ""
+
+
 def _fits_in_binary(reading: Reading, statement: Statement) -> Quantity | None:
     """The result if it fits once GB is taken for GiB, or k for 1,024."""
-    figures = [statement.stated, *leaves(reading.term)]
-    units = [BINARY_UNITS] if any(f.unit and f.unit.binary != f.unit.scale for f in figures) else []
-    counts = [BINARY_COUNTS] if any(1 < f.suffix < 10**9 for f in figures) else []
-    modes = [AS_WRITTEN, *units, *counts, *([BINARY_UNITS | BINARY_COUNTS] if units and counts else [])]
-    for mode in modes if len(modes) > 1 else ():
+    result, operands = statement.stated, leaves(reading.term)
+    figures = [result, *operands]
+    usable = BINARY_UNITS * any(map(_prefix, figures)) | BINARY_COUNTS * any(
+        1 < f.suffix < 10**9 for f in figures
+    )
+    # Nobody writes one prefix in two senses within one calculation.
+    shared = BINARY_UNITS * any(_prefix(f) == _prefix(result) != "" for f in operands)
+    shared |= BINARY_COUNTS * any(f.suffix == result.suffix > 1 for f in operands)
+    modes = [mode for mode in range(4) if not mode & ~usable] if usable else []
+    for mode in modes:
         computed = _compute(reading, statement, mode)
-        for stated_mode in modes:
-            stated = stated_quantity(statement.stated, statement.slack, stated_mode)
+        for stated_mode in (other for other in modes if not (other ^ mode) & shared):
+            stated = stated_quantity(result, statement.slack, stated_mode)
             if stated.value and computed.overlaps(stated):
-                return computed.scaled(statement.stated.value / stated.value)
+                return computed.scaled(result.value / stated.value)
     return None
 
 
@@ -113,7 +122,7 @@ def judge(statement: Statement) -> Judgement:
             return Judgement(
                 UNCHECKED, statement, remark=f"it holds only {reading.note or 'by another reading'}"
             )
-        if binary := _fits_in_binary(reading, statement):
+        if (binary := _fits_in_binary(reading, statement)) is not None:
             verdict = HOLDS if reading.confirms else UNCHECKED
             return Judgement(verdict, statement, reading, binary, "with a prefix read as a power of 1,024")
     return _judge_mismatch(statement, stated, tried)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from validator.calc.prose.figures import ABOUT, EXACTLY, Figure
-from validator.calc.prose.sentences import Sentence
+from validator.calc.prose.sentence import Sentence
 from validator.calc.prose.words import (
     CLAUSE_ENDS,
     DETERMINERS,
@@ -127,7 +127,7 @@ def _subject(sentence: Sentence, figure: Figure, first: int, end: int, generic: 
     if previous.endswith("'s"):
         return _name_ending_at(sentence, index, generic)
     if previous == "its":
-        start = sentence.clause(index - 1)[0]
+        start = sentence.clause_start(index - 1)
         verb = next(
             (
                 i

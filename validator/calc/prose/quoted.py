@@ -6,7 +6,7 @@ from validator.calc.exact import Fraction
 from validator.calc.prose.directions import direction_marks, directions
 from validator.calc.prose.figures import Figure
 from validator.calc.prose.reader import TooLong, sentences
-from validator.calc.prose.sentences import Sentence
+from validator.calc.prose.sentence import Sentence
 from validator.calc.prose.terms import work_out
 from validator.calc.prose.tokens import normalise
 from validator.calc.prose.words import COMPARERS, word_set
@@ -16,6 +16,12 @@ from validator.calc.units import BANDWIDTH, DATA
 _HYPOTHETICAL = COMPARERS | word_set(
     "assumption assumes assuming would wrong if not predecessor previous sibling's"
 )
+_ASSUMED = word_set("assumption assumed would wrong")
+_OTHER_BUSES = word_set("pcie nvlink link lane ethernet")
+_OTHER_PARTS = word_set("other sibling variant same")
+_SEVERAL_BUSES = word_set("dual two both pair")
+_ELSEWHERE = word_set("if had previous prior predecessor")
+_DOUBLED, _SEMICOLON = word_set("ddr"), word_set(";")
 _TOTALS = word_set("aggregate aggregates aggregated total totals totalling")
 _FASTEST_PIN = 64 * 10**9
 _NEAR = Fraction(3, 100)
@@ -42,27 +48,49 @@ def _is_near(figure: Figure, quantity: Quantity) -> bool:
     )
 
 
-def _is_pin_rate(sentence: Sentence, figure: Figure) -> bool:
+def _pin_rate(sentence: Sentence, figure: Figure) -> Quantity | None:
     if figure.unit is None or figure.in_range or figure.value > _FASTEST_PIN:
-        return False
+        return None
+    start, end = sentence.clause(figure.first, _SEMICOLON)
+    if sentence.has(_HYPOTHETICAL, start, figure.first) or sentence.has(_ASSUMED, figure.end, end):
+        return None
+    if sentence.has(_OTHER_BUSES, max(start, figure.first - 6), figure.end + 2):
+        return None
+    if figure.unit.symbol.endswith("Hz"):
+        return work_out(figure).scaled(2) if sentence.has(_DOUBLED, figure.end, figure.end + 2) else None
     is_rate = (figure.dimension == BANDWIDTH and figure.unit.in_bits) or figure.unit.symbol.endswith("T/s")
-    start, end = sentence.clause(figure.first, word_set(";"))
-    return is_rate and not sentence.has(_HYPOTHETICAL, start, end)
+    return work_out(figure) if is_rate else None
 
 
 def quoted_pin_rates(text: str, bus: Quantity, bandwidth: Quantity) -> list[Quantity]:
-    """A rate is this part's if its sentence gives this bus or bandwidth, or opens the text and gives no other."""
-    rates = []
+    """Every rate that is quoted, provided that one of them is clearly this part's.
+
+    It is if its sentence gives this bus or bandwidth, or opens the text and names nothing else.
+    """
+    rates, is_clear = [], False
     for sentence in _sentences(text):
+        found = [rate for figure in sentence.figures if (rate := _pin_rate(sentence, figure))]
         widths = [f for f in sentence.figures if f.dimension == DATA and f.unit and f.unit.scale == 1]
         totals = [f for f in sentence.figures if f.dimension == BANDWIDTH and f.unit and not f.unit.in_bits]
         is_ours = any(f.value == bus.value for f in widths) or any(_is_near(f, bandwidth) for f in totals)
-        names_other = any(
-            word.endswith("'s") or word in ("other", "sibling", "variant") for word in sentence.words
-        )
-        if is_ours or (not sentence.offset and not widths and not totals and not names_other):
-            rates += [work_out(figure) for figure in sentence.figures if _is_pin_rate(sentence, figure)]
-    return rates
+        names_other = not _OTHER_PARTS.isdisjoint(sentence.vocabulary) or "'s " in sentence.text
+        is_opening = not sentence.offset and not totals and not names_other
+        is_clear |= bool(found) and (is_ours or is_opening) and _SEVERAL_BUSES.isdisjoint(sentence.vocabulary)
+        rates += found
+    return rates if is_clear else []
+
+
+def _is_total(sentence: Sentence, figure: Figure, per_link: Quantity, links: Quantity) -> bool:
+    if figure.dimension != BANDWIDTH or figure.per in ("link", "lane", "port") or not per_link.value:
+        return False
+    times = figure.value / per_link.value
+    is_one_link = any(abs(times - ways) < _NEAR for ways in (Fraction(1, 2), 1, 2))
+    is_called_total = sentence.has(_TOTALS, figure.lead - 6, figure.end + 6)
+    return (
+        is_called_total
+        and (not is_one_link or sentence.word(figure.lead - 1) == "total")
+        and times < 5 * links.value
+    )
 
 
 def quoted_link_totals(text: str, per_link: Quantity, links: Quantity) -> list[Quantity]:
@@ -70,18 +98,26 @@ def quoted_link_totals(text: str, per_link: Quantity, links: Quantity) -> list[Q
     opening = direction_marks(Sentence(normalise(text[:80])))
     marked, unmarked = [], []
     for sentence in _sentences(text):
-        counts = {
+        if (
+            _TOTALS.isdisjoint(sentence.vocabulary)
+            or not _ELSEWHERE.isdisjoint(sentence.vocabulary)
+            or not links
+        ):
+            continue
+        # A total may be of a few links, or leave out the one to the host: 7 of 8.
+        counts = [
             f.value for f in sentence.figures if f.is_count and "links" in sentence.words[f.end : f.end + 3]
-        }
-        if _TOTALS.isdisjoint(sentence.vocabulary) or counts - {links.value} or "if" in sentence.vocabulary:
+        ]
+        if any(
+            count / links.value < Fraction(1, 2) or Fraction(3, 4) <= count / links.value < 1
+            for count in counts
+        ):
             continue
         ways = directions(sentence)
-        for figure in sentence.figures:
-            is_total = figure.dimension == BANDWIDTH and figure.per not in ("link", "lane", "port")
-            if is_total and Fraction(21, 10) < figure.value / (per_link.value or 1) < 5 * links.value:
-                total = work_out(figure)
-                if opening and figure in ways:
-                    marked.append(total.scaled(Fraction(opening[0][1], ways[figure])))
-                else:
-                    unmarked += [total, total.scaled(Fraction(1, 2))]
+        for figure in (f for f in sentence.figures if _is_total(sentence, f, per_link, links)):
+            total = work_out(figure)
+            if opening and figure in ways:
+                marked.append(total.scaled(Fraction(opening[0][1], ways[figure])))
+            else:
+                unmarked += [total, total.scaled(Fraction(1, 2))]
     return marked or unmarked

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from validator.calc.prose.forms import COMPARISON_FORMS, EQUATION_FORMS
 from validator.calc.prose.judge import Judgement, judge, working
 from validator.calc.prose.rejection import is_rejected
-from validator.calc.prose.sentences import MAX_SENTENCE, Sentence, blocks, bounded_spans, sentence_spans
+from validator.calc.prose.sentence import Sentence
+from validator.calc.prose.splitting import MAX_SENTENCE, blocks, bounded_spans, sentence_spans
 from validator.calc.prose.statement import NO_CLAIM
 from validator.calc.prose.tokens import normalise
 from validator.model import FAILS, UNCHECKED, Span
@@ -65,10 +66,11 @@ def claims_in(sentence: Sentence, text: str, whole: bool = True) -> Iterator[Pro
     """`text` is all of the text, since the next sentence may reject this one."""
     if not sentence.figures:
         return
+    lacks = sentence.vocabulary.isdisjoint
     is_table = len(sentence.figures) > _MAX_COMPARED_FIGURES
     unchecked: dict[int, ProseClaim] = {}  # a later form may still make sense of these figures
     for triggers, read in EQUATION_FORMS if is_table else _ALL_FORMS:
-        if triggers and triggers.isdisjoint(sentence.vocabulary):
+        if any(map(lacks, triggers)):
             continue
         for statement in read(sentence):
             claim = ProseClaim(judge(statement), sentence)

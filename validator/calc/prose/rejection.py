@@ -2,7 +2,7 @@
 
 import re
 
-from validator.calc.prose.sentences import Sentence
+from validator.calc.prose.sentence import Sentence
 
 _REJECTS = re.compile(
     r"""\b(?: myth|wrong(?:ly)?|false(?:ly)?|incorrect(?:ly)?|mistake[ns]?|mistakenly|erroneous(?:ly)?|typo

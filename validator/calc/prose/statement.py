@@ -1,6 +1,6 @@
 """What a form hands to the judge: a stated figure, and the honest ways to compute it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from validator.calc.exact import ONE, Fraction
@@ -57,14 +57,10 @@ class Statement(NamedTuple):
 NO_CLAIM = "it may be no claim"
 
 
-def leaves(term: Term) -> Iterator[Figure]:
-    pending = [term]
-    while pending:
-        term = pending.pop()
-        if isinstance(term, Operation):
-            pending += (term.right, term.left)
-        elif isinstance(term, Figure):
-            yield term
+def leaves(term: Term) -> list[Figure]:
+    if isinstance(term, Operation):
+        return leaves(term.left) + leaves(term.right)
+    return [term] if isinstance(term, Figure) else []
 
 
 def comparison(

@@ -2,9 +2,9 @@
 
 import operator
 
-from validator.calc.exact import ZERO, Fraction, format_number
+from validator.calc.exact import Fraction, format_number
 from validator.calc.prose.figures import ABOUT, Figure
-from validator.calc.prose.sentences import Sentence
+from validator.calc.prose.sentence import Sentence
 from validator.calc.prose.statement import Operation, Term
 from validator.calc.quantity import Quantity
 from validator.calc.units import PERCENT
@@ -21,31 +21,32 @@ _OPERAND_SLACK = Fraction(1, 20)
 
 def figure_quantity(figure: Figure, margin: Fraction, mode: int) -> Quantity:
     unit, value = figure.unit, figure.written.value
-    if mode & DIGITS_ONLY and unit is not PERCENT:
+    if unit is not None and (unit is PERCENT or not mode & DIGITS_ONLY):
+        scale = unit.binary if mode & BINARY_UNITS else unit.scale
+        value, margin = value * scale, margin and margin * scale
+    else:
         unit = None
-    quantity = Quantity.of(value, unit, margin)
-    if mode & BINARY_UNITS and unit and unit.binary != unit.scale:
-        quantity = quantity.scaled(unit.binary / unit.scale)
     if mode & BINARY_COUNTS and figure.suffix in _BINARY_COUNT:
-        quantity = quantity.scaled(_BINARY_COUNT[figure.suffix])
-    return quantity
-
-
-def _operand_margin(figure: Figure, mode: int) -> Fraction:
-    written = figure.written
-    margin = written.step / 2 if written.is_decimal else ZERO
-    if not margin and ((mode & MEASURED and figure.unit) or figure.suffix >= 10**9):
-        margin = min(written.step / 2, written.value * _OPERAND_SLACK)
-    return max(margin, written.value * _OPERAND_SLACK) if figure.hedge == ABOUT else margin
+        value, margin = value * _BINARY_COUNT[figure.suffix], margin * _BINARY_COUNT[figure.suffix]
+    dimension = unit.dimension if unit else 0
+    if margin:
+        return Quantity(value, dimension, value - margin, value + margin, unit)
+    return Quantity(value, dimension, value, value, unit)
 
 
 def work_out(term: Term, mode: int = AS_WRITTEN) -> Quantity:
     if isinstance(term, Figure):
-        return figure_quantity(term, _operand_margin(term, mode), mode)
+        written = term.written
+        margin = written.operand_margin
+        if not written.is_decimal and ((mode & MEASURED and term.unit) or term.suffix >= 10**9):
+            margin = min(written.step / 2, written.value * _OPERAND_SLACK)
+        if term.hedge == ABOUT:
+            margin = max(margin, written.value * _OPERAND_SLACK)
+        return figure_quantity(term, margin, mode)
     if isinstance(term, Operation):
         result: Quantity = _APPLY[term.operator](work_out(term.left, mode), work_out(term.right, mode))
         return result
-    return Quantity.of(term)
+    return Quantity(Fraction(term))
 
 
 def write_out(term: Term, sentence: Sentence, outer: int = 0) -> str:

@@ -1,6 +1,9 @@
 """The one tokenizer. Spacing decides what a character means, so it is settled here and nowhere else."""
 
 import re
+from itertools import chain
+
+from validator.calc.prose.memo import Memo
 
 # Replacements keep the length, so that offsets hold for the original text.
 _LOOK_ALIKES = str.maketrans(
@@ -21,6 +24,7 @@ _LOOK_ALIKES = str.maketrans(
     }
 )
 _THIN_GROUP = re.compile("(?<=[0-9])[\u2009\u202f](?=[0-9]{3}(?![0-9]))")
+_NON_ASCII = re.compile(r"[^\x00-\x7f]+")
 _TIGHT_TIMES = re.compile(r"(?<=[^\W\d]|[)%])×(?=[\w(])|(?<=\d)×(?=[^\W\d])")
 
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
@@ -31,8 +35,7 @@ _WORD_REST = rf"[^\W{SUPERSCRIPTS}]*+(?:(?:[-.]\w|[/+'&]{_LETTER})[^\W{SUPERSCRI
 
 _TOKEN = re.compile(
     rf"""
-      [A-Za-wyz]++(?=[ ,])                              # most words, quickly
-    | (?:vs|i\.e|e\.g|approx)\.                          # abbreviations
+      (?:vs|i\.e|e\.g|approx)\.                          # abbreviations
     | https?://\S++ | \[\[[^\[\]]*+\]\]                 # links
     | (?<=[0-9)])x(?=[0-9(])                            # the x of 2x4
     | {_LETTER}{_WORD_REST}                             # words, units and labels: GB/s, FP8, K+V
@@ -46,9 +49,9 @@ _TOKEN = re.compile(
         (?: % | (?!x[0-9(])[-/]?{_LETTER}{_WORD_REST} )?  # a number, with what is attached to it
     | [{SUPERSCRIPTS}]++
     | -+> | => | [=!<>~]= | =~ | \+/- | -{{2,}}
-    | (?<=[0-9)])\*\*(?=[0-9]) | (?<=\ )\*\*(?=\ [0-9])
+    | (?<=[0-9)])\*\*(?=[0-9]) | (?<=\s)\*\*(?=\s)
     | (?<=\s)\*(?=\s) | (?<=[\w)%])\*(?=[\w($])         # any other * is emphasis or a footnote
-    | [^\s`'"*]
+    | (?!(?<=[A-Za-z_])=[0-9])[^\s`'"*]                 # but the = of TP=8 only joins a name to its value
     """,
     re.VERBOSE,
 )
@@ -76,17 +79,28 @@ _SPELLINGS = {
 def normalise(text: str) -> str:
     if text.isascii():
         return text
-    return _TIGHT_TIMES.sub("*", _THIN_GROUP.sub(",", text)).translate(_LOOK_ALIKES)
+    text = _TIGHT_TIMES.sub("*", text) if "×" in text else text
+    return _NON_ASCII.sub(lambda run: run.group().translate(_LOOK_ALIKES), _THIN_GROUP.sub(",", text))
+
+
+def _spelling(token: str) -> str:
+    lowered = token.lower()
+    return _SPELLINGS.get(lowered, lowered)
+
+
+_TOKENS_OF = Memo(lambda chunk: _TOKEN.findall(f" {chunk} "))
+_SPELLING_OF = Memo(_spelling)
 
 
 def tokenize(text: str) -> tuple[list[str], list[str]]:
     """The tokens as written, and in the lower-case spelling that the forms match on."""
-    raw = _TOKEN.findall(text)
-    lowered = "\n".join(raw).lower().split("\n")
-    if len(lowered) != len(raw):
-        lowered = [token.lower() for token in raw]
-    return raw, list(map(_SPELLINGS.get, lowered, lowered))
+    # Only a wikilink or a power of ten can hold a space; all else is split at spaces and looked up.
+    if "[[" in text or "x 10" in text or " x10" in text:
+        raw = _TOKEN.findall(f" {text} ")
+    else:
+        raw = list(chain.from_iterable(map(_TOKENS_OF.__getitem__, text.split())))
+    return raw, list(map(_SPELLING_OF.__getitem__, raw))
 
 
 def token_spans(text: str) -> list[tuple[int, int]]:
-    return [match.span() for match in _TOKEN.finditer(text)]
+    return [(match.start() - 1, match.end() - 1) for match in _TOKEN.finditer(f" {text} ")]

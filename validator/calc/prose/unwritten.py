@@ -6,12 +6,13 @@ from itertools import combinations
 
 from validator.calc.exact import ONE, CalcError, Fraction
 from validator.calc.prose.figures import Figure
-from validator.calc.prose.sentences import Sentence
+from validator.calc.prose.sentence import Sentence
 from validator.calc.prose.statement import UNWRITTEN, Operation, Reading, Term, leaves
 from validator.calc.prose.terms import DIGITS_ONLY, work_out
 from validator.calc.prose.words import word_set
 from validator.calc.quantity import Quantity
 from validator.calc.units import (
+    BANDWIDTH,
     DATA,
     FREQUENCY,
     PERCENT,
@@ -103,7 +104,7 @@ def _by_digits(term: Term, stated: Figure, figures: list[Figure], sentence: Sent
         steps = round(_thousands(target / (value * factor)))
         if abs(steps) > 5 or (factor is ONE and not steps and not stated.unit):
             continue
-        if steps and max(factor, 1 / factor) in _TIME_FACTORS and not exponents(stated.dimension)[3]:
+        if steps and max(factor, 1 / factor) in _TIME_FACTORS[2 if exponents(stated.dimension)[3] else 0 :]:
             continue
         is_natural = factor is ONE and (
             has_units or (steps <= 0 and (stated.unit is not None or stated.suffix > 1))
@@ -135,29 +136,35 @@ def _with_bytes_for_billions(term: Term) -> Term:
         and term.unit is None
         and term.written.value <= 8 * 10**9
     ):
-        written = term.written._replace(value=term.written.value / 10**9, step=term.written.step / 10**9)
-        return Figure(written, term.first, term.end, UNITS["B"])
+        return Figure(term.written.times(Fraction(1, 10**9)), term.first, term.end, UNITS["B"])
     return term
+
+
+def _adds_unlike(left: Term, right: Term) -> bool:
+    sides = leaves(left), leaves(right)
+    percents = [all(figure.unit is PERCENT for figure in side) for side in sides]
+    if percents[0] != percents[1] and not _is_one(left):
+        return True
+    # A count such as 32k is a kind of its own.
+    kinds = [{without_tokens(f.dimension) for f in side if f.unit or f.suffix > 1} for side in sides]
+    return all(kinds) and not kinds[0] & kinds[1]
+
+
+def _dimension(term: Term) -> int:
+    if not isinstance(term, Operation):
+        return term.dimension if isinstance(term, Figure) else 0
+    left, right = _dimension(term.left), _dimension(term.right)
+    if term.operator == "x":
+        return BANDWIDTH if left + right == DATA + BANDWIDTH else left + right
+    return left - right if term.operator == "/" else left or right
 
 
 def mixes_units(term: Term, stated: Figure) -> bool:
     """Whether the units show that this is no calculation, as in `2 x 24 GB = 30 tok/s`."""
-    if isinstance(term, Operation) and term.operator in "+-":
-        dimensions = [{f.unit.dimension for f in leaves(side) if f.unit} for side in (term.left, term.right)]
-        percents = [all(f.unit is PERCENT for f in leaves(side)) for side in (term.left, term.right)]
-        if percents[0] != percents[1] and not _is_one(term.left):
-            return True
-        if all(dimensions) and not {without_tokens(d) for d in dimensions[0]} & {
-            without_tokens(d) for d in dimensions[1]
-        }:
-            return True
-    try:
-        computed = work_out(term).dimension
-    except CalcError:
-        return False
-    if not computed or not stated.dimension:
-        return False
-    return sum(map(abs, exponents(without_tokens(stated.dimension - computed)))) > 1
+    if isinstance(term, Operation) and term.operator in "+-" and _adds_unlike(term.left, term.right):
+        return True
+    computed = _dimension(term) if stated.dimension else 0
+    return bool(computed) and sum(map(abs, exponents(without_tokens(stated.dimension - computed)))) > 1
 
 
 def _is_one(term: Term) -> bool:
@@ -173,7 +180,7 @@ def equation_readings(term: Term, stated: Figure, sentence: Sentence) -> Iterato
 
 
 def _readings(term: Term, stated: Figure, sentence: Sentence) -> Iterator[Reading]:
-    figures = list(leaves(term))
+    figures = leaves(term)
     if stated.is_percent:
         yield Reading(term)
         if any(figure.written.value == 100 for figure in figures):

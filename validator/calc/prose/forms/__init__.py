@@ -1,7 +1,7 @@
 """The families of claims. To add one, write a module with `TRIGGERS` and `read`, and list it here.
 
-`read` runs on a sentence that has one of the trigger words, or on every sentence if there are
-none. Order matters: a figure that one form has judged is not judged again by a later one.
+`TRIGGERS` is a tuple of sets; `read` runs on a sentence that has a word, or a mark, from each.
+Order matters: a figure that one form has judged is not judged again by a later one.
 """
 
 from collections.abc import Callable, Iterator
@@ -17,10 +17,10 @@ from validator.calc.prose.forms import (
     result_first,
     total,
 )
-from validator.calc.prose.sentences import Sentence
+from validator.calc.prose.sentence import Sentence
 from validator.calc.prose.statement import Statement
 
-Form = tuple[frozenset[str], Callable[[Sentence], Iterator[Statement]]]
+Form = tuple[tuple[frozenset[str], ...], Callable[[Sentence], Iterator[Statement]]]
 
 EQUATION_FORMS: tuple[Form, ...] = (
     (identity.TRIGGERS, identity.read),

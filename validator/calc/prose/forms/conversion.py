@@ -3,88 +3,76 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from validator.calc.exact import Fraction
-from validator.calc.prose.directions import DIRECTION_WORDS
+from validator.calc.prose.directions import DIRECTION_WORDS, other_direction
 from validator.calc.prose.figures import Figure
 from validator.calc.prose.pairs import alike
-from validator.calc.prose.sentences import Sentence
-from validator.calc.prose.statement import Reading, Statement, comparison
+from validator.calc.prose.sentence import TWO_ALIKE, Sentence
+from validator.calc.prose.statement import COMPARISON, NO_CLAIM, Reading, Statement
 from validator.calc.prose.words import CLAUSE_ENDS, COMPARERS, CONTRASTS, COPULAS, OBSERVED, word_set
-from validator.calc.units import DATA, TIME
-
-TRIGGERS: frozenset[str] = frozenset()
+from validator.calc.units import DATA, TIME, Unit
 
 _RESTATES = COPULAS | word_set("( , or i.e = ≈ -> equivalent converts works out comes so as — -")
+TRIGGERS = (frozenset({TWO_ALIKE}), _RESTATES)
+
 _FILLERS = _RESTATES | word_set(". to which that the a means")
-_SAME_FIGURE = (
-    CLAUSE_ENDS | DIRECTION_WORDS | word_set(") per each one in on at of so and which if when once before")
+# What may follow the second figure without making it a figure of something else.
+_CLOSERS = (
+    CLAUSE_ENDS
+    | DIRECTION_WORDS
+    | word_set(") per each one in on at of so and which if when once before")
+    | {""}
 )
+_OTHER_QUANTITY = OBSERVED | CONTRASTS | COMPARERS
 _MAX_GAP = 10
 
 
-def _doubt(sentence: Sentence, first: Figure, second: Figure) -> str:
-    gap = sentence.words[first.end : second.lead]
-    following = sentence.word(second.end)
-    if not (OBSERVED | CONTRASTS | COMPARERS).isdisjoint(sentence.words[first.end : second.end + 3]):
-        return "the second figure may be another quantity"
-    if second.per and second.per != first.per and not sentence.has(frozenset((second.per,)), 0, second.first):
-        return "the figures are per different things"
-    assert first.unit and second.unit
-    # Bits beside bytes, or GB beside GiB, are rarely two different things.
-    changes_system = first.unit.in_bits != second.unit.in_bits or ("i" in first.unit.symbol[:2]) != (
-        "i" in second.unit.symbol[:2]
-    )
-    if (
-        gap[-1:] == ["("]
-        and (following == ")" or (following in _SAME_FIGURE and changes_system))
-        and len(gap) <= 4
-    ):
-        return ""
-    linked = bool(gap) and gap[-1] in _FILLERS and not _RESTATES.isdisjoint(gap) and "and" not in gap
-    is_listed = gap == [","] and second.lead == second.first and not changes_system
-    if (
-        linked
-        and not is_listed
-        and (changes_system or (set(gap) <= _FILLERS and (not following or following in _SAME_FIGURE)))
-    ):
-        return ""
-    return (
-        ""
-        if changes_system and {"decimal", "binary"} & set(gap)
-        else "the second figure may be another quantity"
-    )
+def _system(unit: Unit) -> tuple[bool, bool]:
+    return unit.in_bits, "i" in unit.symbol[:2]
+
+
+def _restates(sentence: Sentence, first: Figure, second: Figure, *, changes_system: bool) -> bool:
+    """Bits beside bytes, or GB beside GiB, are rarely two different things, so they need less proof."""
+    gap, following = sentence.words[first.end : second.lead], sentence.word(second.end)
+    has_new_scope = second.per not in ("", first.per) and second.per not in sentence.words[: second.first]
+    if has_new_scope or following not in _CLOSERS or sentence.has(_OTHER_QUANTITY, first.end, second.end + 3):
+        return False
+    if gap[-1] == "(" and len(gap) <= 4:
+        return following == ")" or changes_system
+    if "decimal" in gap or "binary" in gap:
+        return changes_system
+    is_listed = gap == ["or"] or (gap == [","] and second.lead == second.first and not changes_system)
+    is_linked = gap[-1] in _FILLERS and "and" not in gap and (changes_system or _FILLERS.issuperset(gap))
+    return is_linked and not is_listed
+
+
+def _readings(sentence: Sentence, first: Figure) -> Iterator[Reading]:
+    yield Reading(first)
+    yield from other_direction(sentence, first)
+    for count in sentence.figures_in(first.first - 7, first.first + 8):
+        if count.is_count and count.value > 1:
+            yield from (
+                Reading(first, count.value**n, confirms=False, note="for several of them") for n in (1, -1)
+            )
 
 
 def read(sentence: Sentence) -> Iterator[Statement]:
     for first, second in pairwise(sentence.figures):
-        if not (
-            first.unit and second.unit and first.unit.scale != second.unit.scale and alike(first, second)
-        ):
+        if not (first.unit and second.unit and first.unit.scale != second.unit.scale):
             continue
-        if (
-            second.first in sentence.results
-            or second.first in sentence.operands
-            or first.in_range
-            or second.in_range
-        ):
+        is_taken = second.first in sentence.results or second.first in sentence.operands
+        if is_taken or first.in_range or second.in_range or not alike(first, second):
             continue
-        if second.lead - first.end > _MAX_GAP or not sentence.has(_RESTATES, first.end, second.lead):
-            continue
-        doubt = _doubt(sentence, first, second)
-        if doubt and not Fraction(9, 10) < (second.value / first.value if first.value else 0) < Fraction(
-            11, 10
-        ):
-            continue
-        readings = [Reading(first)]
-        if not DIRECTION_WORDS.isdisjoint(sentence.vocabulary):
-            readings += [
-                Reading(first, Fraction(2) ** n, confirms=False, note="for two directions") for n in (1, -1)
-            ]
-        for count in (
-            f for f in sentence.figures if f.is_count and f.value > 1 and abs(f.first - first.first) < 8
-        ):
-            readings += [
-                Reading(first, count.value**n, confirms=False, note="for several of them") for n in (1, -1)
-            ]
-        reach = 2.5 if first.dimension in (DATA, TIME) else 4.0
-        yield comparison("conversion", second, readings, doubt, reach)
+        if second.lead - first.end <= _MAX_GAP and sentence.has(_RESTATES, first.end, second.lead):
+            changes_system = _system(first.unit) != _system(second.unit)
+            doubt = "" if _restates(sentence, first, second, changes_system=changes_system) else NO_CLAIM
+            reach = 2.5 if first.dimension in (DATA, TIME) else 4.0
+            yield Statement(
+                COMPARISON,
+                "conversion",
+                second,
+                _readings(sentence, first),
+                first.first,
+                second.end,
+                doubt,
+                reach,
+            )

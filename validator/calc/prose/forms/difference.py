@@ -5,7 +5,7 @@ from functools import reduce
 
 from validator.calc.prose.figures import Figure
 from validator.calc.prose.pairs import alike, written_pairs
-from validator.calc.prose.sentences import Sentence
+from validator.calc.prose.sentence import THREE_FIGURES, TWO_ALIKE, Sentence
 from validator.calc.prose.statement import NO_CLAIM, Operation, Reading, Statement, Term, comparison
 from validator.calc.prose.words import COMPARERS, OBSERVED, word_set
 
@@ -18,9 +18,13 @@ _REST_BEFORE = word_set("leaves leaving leave remaining")
 _REST_AFTER = word_set("left free spare remaining remain remains")
 _SUM_BEFORE = word_set("total totals totalling totaling together sum sums add adds combined")
 _SUM_AFTER = word_set("total combined altogether together all")
-_PARTS = word_set("comprises comprising splits split made consists")
+_PARTS = word_set("comprises comprising splits split made consists breaks")
 _CUES = _GAP_AFTER | _GAP_BEFORE | _REST_BEFORE | _REST_AFTER | _SUM_BEFORE | _SUM_AFTER | _PARTS
-TRIGGERS = _CUES | word_set("( : over")
+TRIGGERS = (
+    frozenset({THREE_FIGURES}),
+    frozenset({TWO_ALIKE, "vs", "->", "to"}),
+    _CUES | word_set("( : over"),
+)
 _SHARES = word_set("each per apiece")
 
 
@@ -69,6 +73,8 @@ def _signed(sentence: Sentence, stated: Figure) -> Statement | None:
 
 
 def _cued(sentence: Sentence, stated: Figure, figures: list[Figure]) -> Statement | None:
+    if sum(figure.dimension == stated.dimension for figure in figures) < 3:
+        return None
     start, end = sentence.clause(stated.first)
     before, after = (
         sentence.words[max(stated.lead - 3, start) : stated.lead],
@@ -90,7 +96,7 @@ def _cued(sentence: Sentence, stated: Figure, figures: list[Figure]) -> Statemen
     doubt = "a part of it may be unwritten" if _has_unseen_part(sentence, peers) else ""
     if not _REST_BEFORE.isdisjoint(near) or not _REST_AFTER.isdisjoint(after):
         hides_overhead = len(peers) == 2 and not (OBSERVED | {"runtime"}).isdisjoint(sentence.vocabulary)
-        if hides_overhead or not COMPARERS.isdisjoint(sentence.vocabulary):
+        if hides_overhead or ";" in sentence.vocabulary or not COMPARERS.isdisjoint(sentence.vocabulary):
             doubt = "a part of it may be unwritten"
         return comparison("difference", stated, [Reading(Operation(largest, "-", _sum(rest)))], doubt, 4.0)
     if (

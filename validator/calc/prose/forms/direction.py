@@ -5,11 +5,12 @@ from itertools import pairwise
 
 from validator.calc.prose.directions import DIRECTION_WORDS, ONE_WAY, directions
 from validator.calc.prose.figures import Figure
-from validator.calc.prose.sentences import Sentence
+from validator.calc.prose.sentence import TWO_ALIKE, Sentence
 from validator.calc.prose.statement import Operation, Reading, Statement, Term, comparison
 from validator.calc.prose.words import COMPARERS, OBSERVED, word_set
 
-TRIGGERS = DIRECTION_WORDS
+TRIGGERS = (DIRECTION_WORDS, frozenset({TWO_ALIKE}))
+_MEASURED = OBSERVED | word_set("reached reaches hit hits got gets saw managed peaked benchmarked")
 _MAX_GAP = 18
 _OTHER_SUBJECT = COMPARERS | word_set("from up down previous older newer")
 
@@ -33,7 +34,7 @@ def _doubt(sentence: Sentence, first: Figure, second: Figure) -> str:
     named_between = any(raw[0].isupper() and raw in names for raw in sentence.raw[first.end : second.first])
     if labelled or named_between or sentence.has(_OTHER_SUBJECT, first.end, second.first):
         return "the two rates may be of different links"
-    return "one rate may be a measurement" if sentence.has(OBSERVED, first.lead - 4, second.end + 4) else ""
+    return "one rate may be a measurement" if sentence.has(_MEASURED, first.lead - 4, second.end + 4) else ""
 
 
 def read(sentence: Sentence) -> Iterator[Statement]:

@@ -5,22 +5,31 @@ from collections.abc import Iterator
 from itertools import chain
 
 from validator.calc.exact import ONE, CalcError
-from validator.calc.prose.arithmetic import OPERATORS, SPOKEN_OPERATORS, Side, combine, ending_at, starting_at
+from validator.calc.prose.arithmetic import (
+    OPERATOR_WORDS,
+    SPOKEN_OPERATORS,
+    Side,
+    combine,
+    ending_at,
+    starting_at,
+)
+from validator.calc.prose.directions import other_direction
 from validator.calc.prose.figures import Figure
 from validator.calc.prose.judge import judge
-from validator.calc.prose.sentences import Sentence
+from validator.calc.prose.sentence import A_PROPORTION, Sentence
 from validator.calc.prose.statement import EQUATION, NO_CLAIM, Operation, Reading, Statement, Term, leaves
 from validator.calc.prose.terms import work_out
 from validator.calc.prose.unwritten import equation_readings, mixes_units
 from validator.calc.prose.words import CLAUSE_ENDS, SETTINGS, word_set
 from validator.calc.rounding import Written
-from validator.calc.units import base_unit
+from validator.calc.units import base_unit, exponents
 from validator.model import HOLDS
 
 SIGNS = word_set("= ≈ ==")
 _VERBAL = word_set("is are gives give giving yields yielding makes making comes works -> totals for")
 _PARTICLES = word_set("to out us you")
-TRIGGERS = SIGNS | frozenset(OPERATORS) | word_set("multiplying dividing")
+_RELATIONS = SIGNS | _VERBAL
+TRIGGERS = (_RELATIONS, SIGNS | OPERATOR_WORDS | {A_PROPORTION})
 _ENDS = CLAUSE_ENDS | SIGNS | word_set("-> < > <= >= != & { }")
 WORDED_REACH = 4.0
 
@@ -29,9 +38,9 @@ def read(sentence: Sentence) -> Iterator[Statement]:
     earlier: list[Term] = []  # the sides of the chain that the last result closed
     result: Figure | None = None
     resume = 0
-    for index, word in enumerate(sentence.words):
-        verbal = word in _VERBAL
-        if not (verbal or word in SIGNS) or index < resume:
+    for index in sentence.positions(_RELATIONS):
+        verbal = sentence.words[index] not in SIGNS
+        if index < resume or index <= sentence.figures[0].first:
             continue
         after = index + 1
         while verbal and sentence.word(after) in _PARTICLES:
@@ -41,7 +50,7 @@ def read(sentence: Sentence) -> Iterator[Statement]:
         lefts = _left_sides(sentence, index, continues=result is not None)
         if not lefts or (verbal and isinstance(lefts[0].term, Figure) and not lefts[0].opens_with):
             continue
-        right = starting_at(sentence, after, sentence.clause(index, _ENDS)[1])
+        right = starting_at(sentence, after, sentence.clause_end(index, _ENDS))
         if right is None or (verbal and not isinstance(right.term, Figure)):
             continue
         if lefts[0].opens_with:
@@ -61,23 +70,21 @@ def read(sentence: Sentence) -> Iterator[Statement]:
 
 def _left_sides(sentence: Sentence, sign: int, *, continues: bool) -> list[Side]:
     before = sentence.word(sign - 1)
-    if (before in SETTINGS or "_" in before) and f"{sentence.raw[sign - 1]}=" in sentence.text:
-        return []  # a setting: TP=8
     end = sign - (before == "which")
     end -= sentence.word(end - 1) == "," and (before == "which" or sentence.words[sign].endswith("ing"))
-    start = sentence.clause(end, _ENDS)[0] if end > 0 else 0
+    start = sentence.clause_start(end, _ENDS) if end > 0 else 0
     while (
         not continues
         and start > 1
         and sentence.word(start - 1) == ","
         and sentence.word(start) in SPOKEN_OPERATORS
     ):
-        start = sentence.clause(start - 1, _ENDS)[0]
+        start = sentence.clause_start(start - 1, _ENDS)
     return ending_at(sentence, start, end)
 
 
 def _start(term: Term) -> int:
-    return next(leaves(term)).first
+    return leaves(term)[0].first
 
 
 def _continued(side: Side, result: Figure) -> Side:
@@ -107,8 +114,18 @@ def _link(
         chain.from_iterable(equation_readings(term, stated, sentence) for term in (*terms, *earlier[:-1])),
         _with_neighbours(sentence, left, stated),
     )
-    if _is_list(terms[0]) and stated.unit and len(list(leaves(terms[0]))) > 2 and left.worded:
-        doubt = doubt or "it may be a list"
+    figures = leaves(terms[0])
+    if (
+        _is_list(terms[0])
+        and stated.unit
+        and left.worded
+        and (len(figures) > 2 or not any(f.unit for f in figures))
+    ):
+        doubt = doubt or NO_CLAIM  # `512 in / 128 out = 45 tok/s`
+    if exponents(stated.dimension)[1] and any(
+        f.is_count and sentence.word(f.lead - 1) in SETTINGS for f in figures
+    ):
+        doubt = doubt or NO_CLAIM  # `batch 8 x 128 = 1,450 tok/s`
     reach = _reach(sentence, left, terms[0], stated, verbal)
     if verbal and re.search(r"[0-9]x[0-9]", sentence.source(left.first, left.end)):
         doubt = NO_CLAIM  # a shape
@@ -134,7 +151,7 @@ def _converts(left: Figure, right: Figure, chained: bool) -> bool:
 
 def _reach(sentence: Sentence, left: Side, term: Term, stated: Figure, verbal: bool) -> float | None:
     """Bare arithmetic fails at any distance; the more words it has, the likelier a misreading."""
-    figures = list(leaves(term))
+    figures = leaves(term)
     if verbal or any(figure.maybe_name for figure in figures[1:]):
         return 2.5
     if isinstance(term, Figure) or figures[0].maybe_name:
@@ -147,26 +164,23 @@ def _reach(sentence: Sentence, left: Side, term: Term, stated: Figure, verbal: b
 
 def _with_neighbours(sentence: Sentence, left: Side, stated: Figure) -> Iterator[Reading]:
     """A figure just before the arithmetic, or just after it, may be part of it."""
-    start, end = sentence.clause(left.first, _ENDS)[0], sentence.clause(stated.first, _ENDS)[1]
-    for other in (*sentence.figures_in(start, left.first)[-2:], *sentence.figures_in(stated.end, end)[:2]):
+    start, end = sentence.clause_start(left.first, _ENDS), sentence.clause_end(stated.first, _ENDS)
+    aside = sentence.enclosing(stated.first)
+    after = [f for f in sentence.figures_in(stated.end, end) if sentence.enclosing(f.first) == aside]
+    for other in (*sentence.figures_in(start, left.first)[-2:], *after[:2]):
         for operator in "x+/" if other.first < left.first else "x":
             term = Operation(left.term, operator, other)
             note = f"if {sentence.source(other.first, other.end)} is part of it"
             for reading in equation_readings(term, stated, sentence):
                 if reading.confirms:
                     yield reading._replace(confirms=False, note=note)
-    if isinstance(left.term, Figure) and any(
-        "direction" in word or word == "duplex" for word in sentence.words
-    ):
-        yield from (
-            Reading(left.term, (2 * ONE) ** power, confirms=False, note="for two directions")
-            for power in (1, -1)
-        )
+    if isinstance(left.term, Figure):
+        yield from other_direction(sentence, left.term)
 
 
 def _between_expressions(sentence: Sentence, left: Side, right: Side, doubt: str) -> Statement | None:
     """`61 x (512 + 64) = 61 x 576`. But in `2 x 4 = 8 x 2 = 16`, the 8 alone is the result."""
-    opening = next(leaves(right.term))
+    opening = leaves(right.term)[0]
     readings = list(equation_readings(left.term, opening, sentence))
     running = Statement(EQUATION, "equation", opening, readings, left.first, opening.end)
     if judge(running).verdict == HOLDS:

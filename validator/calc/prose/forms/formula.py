@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from validator.calc.exact import Fraction
 from validator.calc.prose.figures import Figure
-from validator.calc.prose.sentences import Sentence
+from validator.calc.prose.sentence import TWO_UNLIKE, Sentence
 from validator.calc.prose.statement import NO_CLAIM, Operation, Reading, Statement, Term, comparison
 from validator.calc.prose.terms import work_out
 from validator.calc.prose.words import CONSEQUENCES, CONTRASTS, OBSERVED, word_set
@@ -32,7 +32,7 @@ from validator.calc.units import (
     Dimension,
 )
 
-TRIGGERS: frozenset[str] = frozenset()
+TRIGGERS = (frozenset({TWO_UNLIKE}),)
 
 # Kinds of figure that their dimension alone does not tell apart.
 _WIDTH, _PARAMETERS, _PRECISION = (1 << shift for shift in (60, 61, 62))
@@ -72,6 +72,7 @@ _RELATIONS = (
     Relation(MONEY, (POWER, TIME, MONEY - ENERGY)),
     Relation(MONEY, (MONEY - TIME, TIME)),
     Relation(MONEY, (MONEY - TOKENS, TOKENS)),
+    Relation(MONEY - TIME, (MONEY,), (TIME,)),
     Relation(MONEY - TIME, (POWER, MONEY - ENERGY)),
     Relation(MONEY - TOKENS, (MONEY - TIME,), (TOKEN_RATE,)),
     Relation(MONEY - DATA, (MONEY,), (DATA,)),
@@ -125,9 +126,7 @@ def _named_precisions(sentence: Sentence, end: int) -> list[Figure]:
     ]
 
 
-def _term(relation: Relation, by_kind: dict[Dimension, list[Figure]]) -> Term | None:
-    if any(len(by_kind.get(kind, ())) != 1 for kind in (*relation.above, *relation.below)):
-        return None
+def _term(relation: Relation, by_kind: dict[Dimension, list[Figure]]) -> Term:
     term: Term = by_kind[relation.above[0]][0] if relation.above else 1
     for operator, kinds in (("x", relation.above[1:]), ("/", relation.below)):
         for kind in kinds:
@@ -168,45 +167,60 @@ def _doubt(sentence: Sentence, stated: Figure, previous: Figure, relation: Relat
     return ""
 
 
-def read(sentence: Sentence) -> Iterator[Statement]:
-    figures = [figure for figure in sentence.free_figures() if _kind(figure) != NUMBER]
-    for position, stated in enumerate(figures):
-        if not position or stated.dimension not in _BY_RESULT or stated.first in sentence.results:
-            continue
-        later = [f for f in figures[position + 1 : position + 2] if sentence.word(f.lead - 1) in ("at", "@")]
-        by_kind: dict[Dimension, list[Figure]] = {}
-        for figure in (*figures[:position], *later):
-            by_kind.setdefault(_kind(figure), []).append(figure)
-        if _PARAMETERS in by_kind and _PRECISION not in by_kind:
-            by_kind[_PRECISION] = _named_precisions(sentence, stated.first)
-        found: list[tuple[Term, Relation | None]] = (
-            [(term, None)] if (term := _bus_term(stated, by_kind)) else []
-        )
-        if stated.dimension not in by_kind:
-            found += [(term, r) for r in _BY_RESULT[stated.dimension] if (term := _term(r, by_kind))]
-        if not found:
-            continue
-        readings = [Reading(term) for term, _ in found]
-        for other in (
-            f for f in sentence.free_figures() if _kind(f) == NUMBER and f.value and not f.maybe_name
-        ):
+def _terms(
+    sentence: Sentence, stated: Figure, by_kind: dict[Dimension, list[Figure]]
+) -> list[tuple[Term, Relation | None]]:
+    if _PARAMETERS in by_kind and _PRECISION not in by_kind:
+        by_kind[_PRECISION] = _named_precisions(sentence, stated.first)
+    if stated.dimension in by_kind:
+        return [(term, None)] if (term := _bus_term(stated, by_kind)) else []
+    single = {kind for kind, figures in by_kind.items() if len(figures) == 1}
+    relations = [
+        r for r in _BY_RESULT[stated.dimension] if single.issuperset(r.above) and single.issuperset(r.below)
+    ]
+    return [(_term(relation, by_kind), relation) for relation in relations]
+
+
+def _readings(sentence: Sentence, terms: list[Term]) -> list[Reading]:
+    readings = [Reading(term) for term in terms]
+    for other in sentence.free_figures():
+        if _kind(other) == NUMBER and other.value and not other.maybe_name:
             note = f"with {sentence.raw[other.first]} as a factor"
             readings += [
-                Reading(Operation(found[0][0], sign, other), confirms=False, note=note) for sign in "x/"
+                Reading(Operation(terms[0], sign, other), confirms=False, note=note) for sign in "x/"
             ]
-        doubt = _doubt(sentence, stated, figures[position - 1], found[0][1])
-        relation, slack = found[0][1], None
-        if relation and _PARAMETERS in relation.above:
-            # A model's name rounds its size, and a quantized one carries scales as well.
-            slack = _NOMINAL_SIZE_SLACK
-            if (
-                by_kind[_PRECISION][0].value < 8
-                and stated.value > work_out(found[0][0]).value
-                and "scales" not in sentence.vocabulary
+    return readings
+
+
+def _weights_doubt(sentence: Sentence, stated: Figure, term: Term, precision: Figure) -> str:
+    if sentence.has(_OTHER_DATA, 0, stated.end + 3):
+        return NO_CLAIM
+    has_overhead = (
+        precision.value < 8 and stated.value > work_out(term).value and "scales" not in sentence.vocabulary
+    )
+    return "scales and unquantized layers may add to it" if has_overhead else ""
+
+
+def read(sentence: Sentence) -> Iterator[Statement]:
+    kinds = [(kind, figure) for figure in sentence.free_figures() if (kind := _kind(figure)) != NUMBER]
+    for position in range(1, len(kinds)):
+        stated = kinds[position][1]
+        if stated.dimension not in _BY_RESULT or stated.first in sentence.results:
+            continue
+        by_kind: dict[Dimension, list[Figure]] = {}
+        for kind, figure in kinds[: position + 2]:
+            if figure.first < stated.first or (
+                figure is not stated and sentence.word(figure.lead - 1) in ("at", "@")
             ):
-                doubt = doubt or "scales and unquantized layers may add to it"
-            if sentence.has(_OTHER_DATA, 0, stated.end + 3):
-                doubt = NO_CLAIM
+                by_kind.setdefault(kind, []).append(figure)
+        if not (found := _terms(sentence, stated, by_kind)):
+            continue
+        (term, relation), slack = found[0], None
+        doubt = _doubt(sentence, stated, kinds[position - 1][1], relation)
+        if relation and _PARAMETERS in relation.above:
+            slack = _NOMINAL_SIZE_SLACK  # a model's name rounds its size
+            doubt = _weights_doubt(sentence, stated, term, by_kind[_PRECISION][0]) or doubt
         if relation and relation.cue and sentence.word(stated.lead) == "at":
             stated.hedge = ""  # `at most` names the limit itself
+        readings = _readings(sentence, [term for term, _ in found])
         yield comparison("formula", stated, readings, doubt, 2.6, measured=True, slack=slack)

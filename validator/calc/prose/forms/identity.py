@@ -10,12 +10,12 @@ from collections.abc import Iterator
 from validator.calc.exact import ONE, ZERO, CalcError, Fraction, bounded
 from validator.calc.parser import Chain, Expression, Name, Number, parse
 from validator.calc.prose.figures import Figure
-from validator.calc.prose.sentences import Sentence
+from validator.calc.prose.sentence import Sentence
 from validator.calc.prose.statement import EQUATION, Reading, Statement
 from validator.calc.prose.words import word_set
 from validator.calc.rounding import Written
 
-TRIGGERS = word_set("=")
+TRIGGERS = (word_set("="), word_set(" ".join("abcdefghijklmnopqrstuvwyz")))
 _FORMULA_TOKEN = re.compile(r"[-+x/()]|[a-z]|[0-9][0-9,.]*(?:/[a-z])?")
 _VARIABLE = re.compile(r"[*/] ?[a-wyz]\b")
 

@@ -4,15 +4,14 @@ import re
 from collections.abc import Iterator
 
 from validator.calc.exact import ONE, Fraction
+from validator.calc.prose.attachment import Attachment
 from validator.calc.prose.figures import EXACTLY, Figure, hedge_before
-from validator.calc.prose.pairs import AROUND, CHANGE, SHARE, Pair, operand_pairs, written_pairs
-from validator.calc.prose.sentences import Sentence
+from validator.calc.prose.pairs import AROUND, CHANGE, SHARE, Pair, written_pairs
+from validator.calc.prose.sentence import A_PROPORTION, Sentence
 from validator.calc.prose.statement import Operation, Reading, Statement, Term, comparison
 from validator.calc.prose.words import CLAUSE_ENDS, COPULAS, DETERMINERS, word_set
 from validator.calc.rounding import Written, read_number
 from validator.calc.units import PERCENT, TIME
-
-TRIGGERS: frozenset[str] = frozenset()
 
 _UP = word_set(
     "more higher larger bigger greater above up increase increases increased rise rises rose gain gains "
@@ -39,7 +38,10 @@ _WORDS = {
     "one-third": Fraction(1, 3),
 }
 _PARTS = {"third": 3, "quarter": 4, "fifth": 5, "sixth": 6, "eighth": 8, "tenth": 10}
-_RATIO_WORDS = frozenset(_WORDS) | frozenset(_PARTS) | word_set("times x ratio factor /")
+_RATIO_WORDS = frozenset(_WORDS) | frozenset(_PARTS) | word_set("ratio /")
+_POINTS = word_set("percentage points point")
+_AFTER_WORDED = _AFTER_RATIO | {""}
+TRIGGERS = (_RATIO_WORDS | _POINTS | word_set("times x factor") | {A_PROPORTION},)
 
 
 def _worded(sentence: Sentence, index: int) -> Figure | None:
@@ -70,50 +72,40 @@ def _worded(sentence: Sentence, index: int) -> Figure | None:
     return figure
 
 
+def _is_ratio(sentence: Sentence, figure: Figure) -> bool:
+    """`1.7x the` is a ratio; `4x L4` is a count."""
+    following = sentence.word(figure.end)
+    if figure.is_factor:
+        if figure.written.is_decimal or following in _AFTER_WORDED or _names_quality(sentence, figure):
+            return True
+        return any(word.endswith("'s") for word in sentence.words[figure.end : figure.end + 3])
+    if figure.unit is not None:
+        return figure.is_percent
+    if following in ("times", "x") and sentence.word(figure.end + 1) in _AFTER_WORDED:
+        figure.end += 1
+        return True
+    is_named = sentence.word(figure.lead - 1) in ("of", "is") and sentence.word(figure.lead - 2) in (
+        "ratio",
+        "factor",
+    )
+    return is_named or figure.noun == "pp" or following in _POINTS
+
+
 def _stated_ratios(sentence: Sentence) -> Iterator[tuple[Figure, Fraction | None]]:
     """Each ratio, with the slack that it gets if it is a word rather than digits."""
     for figure in sentence.figures:
-        following = sentence.word(figure.end)
-        if figure.in_range or figure.first in sentence.operands or figure.first in sentence.results:
-            continue
-        if figure.is_factor:
-            owned = any(word.endswith("'s") for word in sentence.words[figure.end : figure.end + 3])
-            if (
-                figure.written.is_decimal
-                or not following
-                or following in _AFTER_RATIO
-                or owned
-                or _names_quality(sentence, figure)
-            ):
-                yield figure, None
-        elif figure.is_percent or figure.noun == "pp" or following in ("percentage", "points", "point"):
-            yield figure, None
-        elif figure.unit is None:
-            if following in ("times", "x") and sentence.word(figure.end + 1) in _AFTER_RATIO | {""}:
-                figure.end += 1
-                yield figure, None
-            elif sentence.word(figure.lead - 2) in ("ratio", "factor") and sentence.word(figure.lead - 1) in (
-                "of",
-                "is",
-            ):
-                yield figure, None
-    if _RATIO_WORDS.isdisjoint(sentence.vocabulary):
-        return
-    for index, word in enumerate(sentence.words):
-        if re.fullmatch(r"[0-9]{1,4}:1", word) and "ratio" in sentence.words[max(index - 3, 0) : index + 2]:
-            yield Figure(read_number(word[:-2]), index, index + 1), None
-        ratio = (
-            _fraction(sentence, index)
-            if word == "/"
-            else _worded(sentence, index)
-            if word in _RATIO_WORDS
-            else None
+        is_free = not (
+            figure.in_range or figure.first in sentence.operands or figure.first in sentence.results
         )
-        if ratio:
-            yield (
-                ratio,
-                Fraction(1, 50) if ratio.hedge == EXACTLY else Fraction(1, 5 if ratio.hedge else 8),
-            )
+        if is_free and not figure.dimension and _is_ratio(sentence, figure):
+            yield figure, None
+    for index in () if _RATIO_WORDS.isdisjoint(sentence.vocabulary) else sentence.positions(_RATIO_WORDS):
+        if sentence.words[index] == "ratio":
+            for at in (index - 1, index + 1, index + 2):
+                if re.fullmatch(r"[0-9]{1,4}:1", sentence.word(at)):
+                    yield Figure(read_number(sentence.words[at][:-2]), at, at + 1), None
+        elif ratio := (_fraction if sentence.words[index] == "/" else _worded)(sentence, index):
+            yield ratio, Fraction(1, 50 if ratio.hedge == EXACTLY else 5 if ratio.hedge else 8)
 
 
 def _names_quality(sentence: Sentence, figure: Figure) -> bool:
@@ -214,7 +206,7 @@ def _readings(sentence: Sentence, stated: Figure, pairs: list[Pair]) -> list[Rea
                 )
             )
         if pair.kind == SHARE and stated.is_percent:
-            rest = Operation(1, "-", Operation(pair.first, "/", pair.second))
+            rest = Operation(1, "-", Operation(_ordered(pair)[1], "/", _ordered(pair)[0]))
             factor = 1 / PERCENT.scale if pair.is_bare else ONE
             readings.append(
                 Reading(
@@ -236,7 +228,7 @@ def read(sentence: Sentence) -> Iterator[Statement]:
     found = [(stated, slack) for stated, slack in found if stated not in members or not stated.is_percent]
     for stated, slack in found:
         rivals = [other for other, _ in found if other is not stated]
-        candidates = operand_pairs(sentence, stated, pairs, rivals)
+        candidates = Attachment(sentence, stated, rivals).pairs(pairs)
         if candidates:
             readings = _readings(sentence, stated, candidates)
             form = "percentage" if stated.is_percent else "ratio"

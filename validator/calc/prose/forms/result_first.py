@@ -3,41 +3,48 @@
 from collections.abc import Iterator
 
 from validator.calc.exact import CalcError
-from validator.calc.prose.arithmetic import Side, starting_at, whole
+from validator.calc.prose.arithmetic import OPERATOR_WORDS, Side, starting_at, whole
 from validator.calc.prose.figures import Figure
 from validator.calc.prose.judge import judge
-from validator.calc.prose.sentences import Sentence
+from validator.calc.prose.sentence import THREE_FIGURES, Sentence
 from validator.calc.prose.statement import EQUATION, NO_CLAIM, Operation, Statement, leaves
-from validator.calc.prose.terms import work_out
+from validator.calc.prose.terms import DIGITS_ONLY, work_out
 from validator.calc.prose.unwritten import equation_readings, mixes_units
 from validator.calc.prose.words import CLAUSE_ENDS, OBSERVED, word_set
-from validator.calc.units import MONEY, TIME
+from validator.calc.units import DATA, MONEY, TIME, without_tokens
 from validator.model import FAILS, HOLDS, UNCHECKED
 
-TRIGGERS = word_set("( : , - — is as from")
-_OPENERS = word_set("= ≈ i.e . , that is from namely being")
+_OPENERS = word_set("( : , - — is as from")
+TRIGGERS = (frozenset({THREE_FIGURES}), _OPENERS)
+
+_LEAD_INS = word_set("= ≈ i.e . , that is from namely being")
 _ENDS = CLAUSE_ENDS | word_set("= ≈")
+# Between the only two figures in brackets, these stand for an operator.
+_SPOKEN = {**dict.fromkeys(("at", "@", "on", "of", "for"), "x"), **dict.fromkeys(("over", "across"), "/")}
 _MAX_GAP = 9
 _RANK = {HOLDS: 0, FAILS: 1, UNCHECKED: 2}
 
 
 def read(sentence: Sentence) -> Iterator[Statement]:
-    if len(sentence.figures) - len(sentence.operands) < 3:
+    figures = [f for f in sentence.figures if f.first not in sentence.operands and not f.in_range]
+    if len(figures) < 3:
         return
-    for index, word in enumerate(sentence.words):
-        if word not in TRIGGERS or not index:
+    has_operator = (
+        not OPERATOR_WORDS.isdisjoint(sentence.words[figures[1].end : figures[-1].first + 1])
+        or figures[-2].is_factor
+    )
+    for index in sentence.positions(_OPENERS) if has_operator else sorted(sentence.brackets):
+        if not figures[0].end <= index < figures[-2].first or sentence.words[index] == ")":
             continue
-        results = [
-            f for f in sentence.figures_in(index - _MAX_GAP - 3, index) if _may_be_result(sentence, f, index)
-        ]
+        results = [figure for figure in figures if _may_be_result(sentence, figure, index)]
         side = _arithmetic_after(sentence, index) if results else None
         if side is None:
             continue
-        statements = [_statement(sentence, stated, side, word) for stated in reversed(results[-2:])]
-        if candidates := [statement for statement in statements if statement]:
-            verdict, best = min(
-                ((judge(s).verdict, s) for s in candidates), key=lambda entry: _RANK[entry[0]]
-            )
+        statements = [
+            _statement(sentence, stated, side, sentence.words[index]) for stated in reversed(results[-2:])
+        ]
+        if judged := [(judge(statement).verdict, statement) for statement in statements if statement]:
+            verdict, best = min(judged, key=lambda entry: _RANK[entry[0]])
             if verdict != UNCHECKED or not best.doubt:
                 sentence.operands.update(figure.first for figure in leaves(side.term))
             yield best
@@ -45,61 +52,91 @@ def read(sentence: Sentence) -> Iterator[Statement]:
 
 def _may_be_result(sentence: Sentence, figure: Figure, opening: int) -> bool:
     return (
-        opening - figure.end <= (_MAX_GAP if sentence.words[opening] in "(:" else 4)
-        and not (figure.in_range or figure.first in sentence.operands)
+        0 <= opening - figure.end <= (_MAX_GAP if sentence.words[opening] in "(:" else 4)
+        and figure.first not in sentence.operands
         and sentence.enclosing(figure.first) == sentence.enclosing(opening)
         and not sentence.has(CLAUSE_ENDS, figure.end, opening)
     )
 
 
-def _arithmetic_after(sentence: Sentence, opening: int) -> Side | None:
-    start = opening + 1
-    while sentence.word(start) in _OPENERS:
-        start += 1
-    end = sentence.clause(start, _ENDS)[1] if start < len(sentence.words) else start
-    side = whole(sentence, start, end) if sentence.word(end) not in ("=", "≈") else None
-    if side is None and sentence.words[opening] != "(" and sentence.word(end) not in ("=", "≈"):
-        side = starting_at(sentence, start, end)
-    if side is None or side.doubt or not isinstance(side.term, Operation):
+def _spoken_product(sentence: Sentence, start: int, end: int) -> Side | None:
+    """`(8 GPUs at $2.99 each)`, `(800 GB/s over 14 GB of weights)`."""
+    figures = sentence.figures_in(start, end)
+    if len(figures) != 2 or figures[0].lead != start or end - figures[1].end > 3:
         return None
-    figures = list(leaves(side.term))
+    gap = sentence.words[figures[0].end : figures[1].first]
+    joints = [word for word in gap if word in _SPOKEN]
+    if len(joints) != 1 or len(gap) > 3 or (joints[0] == "of" and not figures[0].noun):
+        return None
+    return Side(Operation(figures[0], _SPOKEN[joints[0]], figures[1]), start, figures[1].end, True, NO_CLAIM)
+
+
+def _arithmetic_after(sentence: Sentence, opening: int) -> Side | None:
+    start, in_brackets = opening + 1, sentence.words[opening] == "("
+    while sentence.word(start) in _LEAD_INS:
+        start += 1
+    end = sentence.clause_end(start, _ENDS)
+    if sentence.word(end) in ("=", "≈") or len(sentence.figures_in(start, end)) < 2:
+        return None
+    side = whole(sentence, start, end)
+    if side is None:
+        side = _spoken_product(sentence, start, end) if in_brackets else starting_at(sentence, start, end)
+    if side is None or side.doubt not in ("", NO_CLAIM) or not isinstance(side.term, Operation):
+        return None
+    taken = sentence.operands | sentence.results
+    return None if any(figure.in_range or figure.first in taken for figure in leaves(side.term)) else side
+
+
+def _is_shape(stated: Figure, side: Side, figures: list[Figure]) -> bool:
+    """`187 GB/s (16 nodes x 8 ranks)`: counts alone describe the setup of a measurement."""
+    if any(not figure.is_count for figure in figures) or without_tokens(stated.dimension) in (0, DATA):
+        return False
+    digits = work_out(side.term, DIGITS_ONLY).value
     return (
-        None
-        if any(f.in_range or f.first in sentence.operands or f.first in sentence.results for f in figures)
-        else side
-    )
+        len(figures) < 4 and all(figure.noun for figure in figures)
+    ) or not stated.written.value < 3 * digits < 9 * stated.written.value
 
 
 def _statement(sentence: Sentence, stated: Figure, side: Side, opener: str) -> Statement | None:
     if mixes_units(side.term, stated) or not isinstance(side.term, Operation):
         return None
-    figures = list(leaves(side.term))
+    figures = leaves(side.term)
+    try:
+        is_shape = _is_shape(stated, side, figures)
+    except CalcError:
+        return None
     try:
         dimension = work_out(side.term).dimension
     except CalcError:
         dimension = next((figure.dimension for figure in figures if figure.dimension), 0)
-    agrees = bool(dimension) and work_out(stated).is_comparable(dimension)
-    is_pair = side.term.operator == "/" and len(figures) == 2
     # `$4 an hour ($24 / 6 GPUs)` leaves the hour unwritten.
-    agrees = agrees or (dimension == MONEY and stated.dimension == MONEY - TIME)
-    is_slashed = side.term.operator == "/" and all(
-        word not in ("x", "+", "-") for word in sentence.words[side.first : side.end]
+    agrees = bool(dimension) and without_tokens(stated.dimension - dimension) in (
+        0,
+        -TIME if dimension == MONEY else 0,
     )
+    is_slashed = side.term.operator == "/" and not sentence.has(
+        OPERATOR_WORDS - {"/", "÷", "divided"}, side.first, side.end
+    )
+    is_quotient = is_slashed and len(figures) == 2
+    has_units = any(figure.unit for figure in figures)
     looks_unrelated = (
-        (is_slashed and any(figure.written.value == stated.written.value for figure in figures))
-        or (bool(dimension) and not agrees and not (is_pair and not stated.dimension) and len(figures) < 4)
+        is_shape
+        or (side.doubt == NO_CLAIM and not agrees)
+        or (is_slashed and any(figure.written.value == stated.written.value for figure in figures))
         or (
-            is_slashed
-            and side.worded
-            and not any(figure.unit for figure in figures)
-            and not stated.is_percent
+            bool(dimension) and not agrees and not (is_quotient and not stated.dimension) and len(figures) < 4
         )
+        or (is_slashed and side.worded and not has_units and not stated.is_percent)
         or (opener not in "(:" and (is_slashed or (not agrees and len(figures) < 3)))
         or (stated.maybe_name and stated.is_count and not stated.noun and len(figures) < 4)
     )
     doubt = NO_CLAIM if looks_unrelated else ""
-    if not doubt and agrees and sentence.has(OBSERVED, stated.lead - 4, side.end + 2):
+    # A rate beside the bandwidth and the weights that bound it is often the one that was reached.
+    may_be_reached = (
+        side.doubt == NO_CLAIM and side.term.operator == "/" and "ceiling" not in sentence.vocabulary
+    )
+    if not doubt and agrees and (may_be_reached or sentence.has(OBSERVED, stated.lead - 4, side.end + 2)):
         doubt = "it may be a measurement beside a limit"
-    reach = 4.0 if agrees or len(figures) > 3 or stated.is_percent else 2.5
+    reach = 4.0 if (agrees and not side.doubt) or len(figures) > 3 or stated.is_percent else 2.5
     readings = list(equation_readings(side.term, stated, sentence))
     return Statement(EQUATION, "result first", stated, readings, stated.first, side.end, doubt, reach)

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from validator.calc.exact import Fraction
-from validator.calc.prose.directions import BOTH_WAYS, DIRECTION_WORDS, directions
+from validator.calc.prose.directions import BOTH_WAYS, directions, other_direction
 from validator.calc.prose.figures import Figure
 from validator.calc.prose.pairs import alike
-from validator.calc.prose.sentences import Sentence
+from validator.calc.prose.sentence import THREE_FIGURES, TWO_ALIKE, Sentence
 from validator.calc.prose.statement import NO_CLAIM, Operation, Reading, Statement, Term, comparison
 from validator.calc.prose.words import (
     CLAUSE_ENDS,
@@ -22,7 +21,7 @@ from validator.calc.prose.words import (
 )
 from validator.calc.rounding import read_number
 
-TRIGGERS: frozenset[str] = frozenset()
+TRIGGERS = (frozenset({TWO_ALIKE}), frozenset({THREE_FIGURES, "pair"}))
 
 _EACH = word_set("each apiece every")
 _DEVICES = word_set("gpu card chip device accelerator module board oam tpu part unit")
@@ -35,9 +34,9 @@ _TOTAL_BEFORE = CONSEQUENCES | word_set(
 _TOTAL_AFTER = word_set(
     "total aggregate combined overall altogether all across over pooled spread split divided shared"
 )
-_SHARE_BEFORE = CONSEQUENCES | word_set("( - — or is : , works out")
+_SHARE_BEFORE = CONSEQUENCES | word_set("( - — or is : , works out leaves")
 _DEMANDS = word_set(
-    "need needs needed requires required fit fits cannot can't model weights leaves leaving "
+    "need needs needed requires required fit fits cannot can't model weights "
     "limit cap capped provisioned budget budgeted rated"
 )
 
@@ -77,7 +76,7 @@ def _share_of(sentence: Sentence, figure: Figure) -> str | None:
             return singular(following)
         if not word or word in CLAUSE_ENDS or word in STOPS or word in "()" or index in sentence.figure_at:
             break
-    start = sentence.clause(figure.first)[0]
+    start = sentence.clause_start(figure.first)
     for index in range(figure.lead - 1, max(start, figure.lead - 9) - 1, -1):
         word, following = sentence.words[index], sentence.word(index + 1)
         if (other := sentence.figure_at.get(index)) and other.unit and alike(other, figure):
@@ -147,7 +146,7 @@ def _doubt(sentence: Sentence, share: Figure, total: Figure, count: Figure) -> s
         sentence.vocabulary
     ):
         return NO_CLAIM
-    start = sentence.clause(total.first)[0]
+    start = sentence.clause_start(total.first)
     is_total = (
         sentence.has(_TOTAL_BEFORE, max(total.lead - 4, start), total.lead)
         or sentence.words[max(total.lead - 2, 0) : total.lead] == [",", "for"]
@@ -166,13 +165,14 @@ def _doubt(sentence: Sentence, share: Figure, total: Figure, count: Figure) -> s
 
 
 def read(sentence: Sentence) -> Iterator[Statement]:
-    if len(sentence.figures) + ("pair" in sentence.vocabulary) < 3 or not (counts := _counts(sentence)):
+    if not (counts := _counts(sentence)):
         return
     figures = [f for f in sentence.free_figures() if not f.is_percent]
-    marked = directions(sentence) if not DIRECTION_WORDS.isdisjoint(sentence.vocabulary) else {}
     for share in figures:
         totals = [f for f in figures if f is not share and _like(f, share) and f.value > share.value]
-        noun = _share_of(sentence, share) if totals else None
+        if not totals:
+            continue
+        noun = _share_of(sentence, share)
         totals = [f for f in totals if not noun or not _same_thing(_share_of(sentence, f) or "", noun)]
         chosen = [c for c in _counts_for(sentence, share, counts) if c is not share] if totals else []
         totals = [f for f in totals if f not in chosen]
@@ -182,7 +182,7 @@ def read(sentence: Sentence) -> Iterator[Statement]:
         stated = later[0] if later and len(later) == len(totals) else share
         if stated.first in sentence.results:
             continue
-        readings = []
+        readings, marked = [], directions(sentence)
         for total in [stated] if stated is not share else totals[-3:]:
             for count in chosen[:3]:
                 term: Term = Operation(count, "x", share) if stated is total else Operation(total, "/", count)
@@ -191,9 +191,8 @@ def read(sentence: Sentence) -> Iterator[Statement]:
                     readings += [Reading(doubled), Reading(term, confirms=share not in marked)]
                 else:
                     readings.append(Reading(term))
-                readings += _excuses(
-                    term, stated is total, [c for c in counts if c is not count], bool(marked)
-                )
+                readings += _with_other_counts(term, stated is total, [c for c in counts if c is not count])
+                readings += other_direction(sentence, term)
         total = stated if stated is not share else totals[-1]
         doubt = _doubt(sentence, share, total, chosen[0]) or (
             "it has several totals"
@@ -211,18 +210,9 @@ def _like(first: Figure, second: Figure) -> bool:
     )
 
 
-def _excuses(term: Term, multiplies: bool, others: list[Figure], has_directions: bool) -> list[Reading]:
-    readings = [
-        Reading(
-            Operation(term, "x" if multiplies else "/", other),
-            confirms=False,
-            note="with another count of the sentence",
-        )
+def _with_other_counts(term: Term, multiplies: bool, others: list[Figure]) -> list[Reading]:
+    note = "with another count of the sentence"
+    return [
+        Reading(Operation(term, "x" if multiplies else "/", other), confirms=False, note=note)
         for other in others[:4]
     ]
-    if has_directions:
-        readings += [
-            Reading(term, Fraction(2) ** power, confirms=False, note="for two directions")
-            for power in (1, -1)
-        ]
-    return readings

@@ -1,0 +1,200 @@
+"""Decides, from the shape of a sentence, which two figures a ratio or a percentage is about.
+
+It never looks at whether the numbers fit. A pair that the words do not tie to the ratio carries
+a doubt, so it can confirm the claim but not fail it.
+"""
+
+from collections.abc import Iterator
+
+from validator.calc.prose.attributes import changes_subject, names_dimension
+from validator.calc.prose.figures import Figure
+from validator.calc.prose.pairs import AROUND, CONDITION_OPENERS, ONLY, REACH, Pair, alike
+from validator.calc.prose.sentence import Sentence
+from validator.calc.prose.words import (
+    CLAUSE_ENDS,
+    CONSEQUENCES,
+    CONTRASTS,
+    COPULAS,
+    DETERMINERS,
+    SETTINGS,
+    VERBS,
+    word_set,
+)
+from validator.calc.units import TOKENS
+
+NOT_ABOUT = "the figures may be about something else"
+_LINKS = CONSEQUENCES | COPULAS | word_set(", ( - — : or which that for")
+_REFERENCE_OPENERS = DETERMINERS | word_set("than of below above over under vs as on from behind ahead short")
+_SUBORDINATORS = word_set("when while if after once because only")
+_RESULT_WORDS = DETERMINERS | word_set(
+    "ratio factor gain loss drop rise increase decrease speedup slowdown improvement reduction saving "
+    "saves gap difference of by up down still full net mere making makes it gives giving comes works out to leaving"
+)
+_DISSENTS = CONTRASTS - {"only"}
+_INTRODUCERS = word_set("from : , - — ;")
+_SEPARATORS = word_set("and . |")
+_FULL_STOPS = word_set(". |")
+_NEW_STATEMENT = word_set("; and")
+_REFERENCE_ENDS = CLAUSE_ENDS | VERBS | word_set(") and so")
+
+
+class Attachment:
+    """The operands of one stated ratio. `rivals` are the sentence's other ratios."""
+
+    def __init__(self, sentence: Sentence, stated: Figure, rivals: list[Figure]) -> None:
+        self._sentence = sentence
+        self._stated = stated
+        self._rivals = rivals
+        self._aside = sentence.enclosing(stated.first)
+
+    def pairs(self, written: list[Pair]) -> list[Pair]:
+        """The pairs that a reader could take the ratio to be about, the undoubted ones first."""
+        written = [pair for pair in written if self._stated not in pair[:2]]
+        found = list(self._following(written))
+        is_explained = any(not pair.doubt for pair in found)
+        found += self._preceding(written)
+        if not is_explained:
+            found += self._around()
+        return sorted(found or self._only(), key=lambda pair: bool(pair.doubt))
+
+    def _is_clear(self, start: int, end: int) -> bool:
+        return end - start <= REACH and not any(start <= rival.first < end for rival in self._rivals)
+
+    def _is_condition(self, pair: Pair) -> bool:
+        """Whether the pair says under which settings something else changed."""
+        first, second, word = pair.first, pair.second, self._sentence.word
+        if word(first.lead - 1) in CONDITION_OPENERS and first.first > self._stated.first:
+            return True
+        if pair.dimension:
+            return pair.dimension == TOKENS
+        around = (word(first.lead - 1), word(first.lead - 2), word(second.lead - 1), word(second.end))
+        return first.maybe_name or not SETTINGS.isdisjoint(around)
+
+    def _is_multiplied(self, figure: Figure) -> bool:
+        """`two 24 GB cards`."""
+        count = self._sentence.figure_at.get(figure.first - 1)
+        is_count = count is not None and count.is_count and not count.maybe_name and count.suffix == 1
+        return is_count or self._sentence.word(figure.first - 1) == "x"
+
+    def _vetted(self, pair: Pair, start: int, end: int, *, tight: bool) -> Pair:
+        """`start` and `end` bound the words between the pair and the ratio."""
+        match = names_dimension(self._sentence, self._stated, pair.first, pair.second)
+        doubtful = (
+            match is False
+            or (match is None and (not tight or self._is_condition(pair)))
+            or self._sentence.has(_DISSENTS, start, end)
+            or (pair.first.value == pair.second.value and self._stated.written.value != 1)
+            or self._is_multiplied(pair.first)
+            or self._is_multiplied(pair.second)
+        )
+        return pair._replace(doubt=NOT_ABOUT) if doubtful and not pair.doubt else pair
+
+    def _following(self, written: list[Pair]) -> Iterator[Pair]:
+        """`3x (930 vs 310 us)`, `3x, from 310 to 930 us`."""
+        sentence, stated = self._sentence, self._stated
+        later = [pair for pair in written if pair.first.first >= stated.end]
+        for pair in later:
+            opening = sentence.enclosing(pair.first.first)
+            if opening is not None and opening >= stated.end:
+                if self._is_clear(stated.end, opening) and not sentence.has(CLAUSE_ENDS, stated.end, opening):
+                    has_own_ratio = any(
+                        opening < rival.first < sentence.brackets[opening] for rival in self._rivals
+                    )
+                    yield self._vetted(pair, stated.end, opening, tight=not has_own_ratio)
+            elif pair is later[0] and opening == self._aside and self._is_introduced(pair):
+                gap = stated.end, pair.first.lead
+                # In `A 2x larger cache cut it from A to B`, the ratio describes the subject.
+                is_subject = stated.lead == 1 and sentence.words[0] in ("a", "an")
+                if is_subject or sentence.has(_SUBORDINATORS, *gap):
+                    yield pair._replace(doubt=NOT_ABOUT)
+                else:
+                    moves_on = sentence.has(VERBS, *gap) or changes_subject(sentence, stated, gap[1])
+                    yield self._vetted(pair, *gap, tight=not moves_on)
+
+    def _is_introduced(self, pair: Pair) -> bool:
+        sentence, gap, end = self._sentence, (self._stated.end, pair.first.lead), pair.second.end
+        has_own_ratio = any(
+            0 <= r.lead - end <= 3 and "(" in sentence.words[end : r.lead] for r in self._rivals
+        )
+        is_linked = sentence.has(_INTRODUCERS, *gap) and not sentence.has(_SEPARATORS, *gap)
+        return is_linked and self._is_clear(*gap) and not has_own_ratio
+
+    def _preceding(self, written: list[Pair]) -> Iterator[Pair]:
+        """`60 vs 69 tok/s (+15%)`."""
+        for pair in reversed([pair for pair in written if pair.second.end <= self._stated.first][-2:]):
+            gap = pair.second.end, self._stated.lead
+            opening = self._sentence.enclosing(pair.first.first)
+            if (
+                opening is not None
+                and opening != self._aside
+                and any(0 <= opening - r.end <= REACH for r in self._rivals)
+            ):
+                continue  # that aside explains an earlier ratio
+            if self._is_clear(*gap) and not self._sentence.has(_FULL_STOPS, *gap):
+                yield self._vetted(pair, *gap, tight=self._leads_here(*gap))
+                return
+
+    def _leads_here(self, start: int, end: int) -> bool:
+        """Whether these words lead to the ratio as a result, rather than bring in a new subject."""
+        gap = self._sentence.words[start:end]
+        if not _NEW_STATEMENT.isdisjoint(gap) or ("," in gap and ":" in gap):
+            return False
+        link = max((index for index, word in enumerate(gap) if word in _LINKS), default=None)
+        return not CONSEQUENCES.isdisjoint(gap) or (
+            link is not None and _RESULT_WORDS.issuperset(gap[link + 1 :])
+        )
+
+    def _figures(self) -> list[Figure]:
+        return [f for f in self._sentence.free_figures() if f is not self._stated and f not in self._rivals]
+
+    def _around(self) -> Iterator[Pair]:
+        """`A is 7x B`, `A is 50% higher than B`."""
+        sentence, stated, figures = self._sentence, self._stated, self._figures()
+        end = min(
+            [stated.end + REACH + 2, *(rival.first for rival in self._rivals if rival.first > stated.first)]
+        )
+        before = [f for f in reversed(figures) if f.end <= stated.first]
+        before.sort(key=lambda figure: sentence.enclosing(figure.first) not in (None, self._aside))
+        for second in (f for f in figures if stated.end <= f.first < end):
+            gap = sentence.words[stated.end : second.first]
+            if not _REFERENCE_ENDS.isdisjoint(gap):
+                return
+            if _REFERENCE_OPENERS.isdisjoint(gap) and not any(word.endswith("'s") for word in gap):
+                continue
+            firsts = [first for first in before if alike(first, second)]
+            is_named = gap[-1] in DETERMINERS or gap[-1].endswith("'s")
+            if not firsts and second.unit is None and second.suffix == 1 and is_named:
+                firsts = [first for first in before[:1] if stated.lead - first.end <= 6]
+            for first in firsts[:3]:
+                pair = Pair(first, second, AROUND, "" if first is firsts[0] else NOT_ABOUT)
+                opener = sentence.word(second.lead - 1)
+                is_parallel = opener not in CONDITION_OPENERS or opener == sentence.word(first.lead - 1)
+                is_distant = stated.lead - first.end > 2 * REACH or sentence.has(
+                    _NEW_STATEMENT, first.end + 4, stated.lead
+                )
+                yield self._vetted(pair, stated.end, second.first, tight=is_parallel and not is_distant)
+            if firsts:
+                return
+
+    def _only(self) -> Iterator[Pair]:
+        """The sentence's only two figures of one kind."""
+        sentence, stated, figures = self._sentence, self._stated, self._figures()
+        found = [(a, b) for index, a in enumerate(figures) for b in figures[index + 1 :] if alike(a, b)]
+        if len(found) > 1:
+            named = [pair for pair in found if names_dimension(sentence, stated, *pair)]
+            found = named or [pair for pair in found if 0 <= stated.lead - pair[1].end <= 3]
+        if len(found) != 1 or self._rivals:
+            return
+        (first, second), following = found[0], sentence.word(stated.end)
+        gap = second.end, stated.lead
+        if first.first > stated.first:
+            # `8x (2,560 KiB before, 320 KiB after)`
+            is_loose = following != "(" or sentence.brackets.get(stated.end, 0) < second.end
+        else:
+            # In `A / B, 2x the old rate`, both figures are compared with a third.
+            has_referent = following == "the" and not sentence.has(CONSEQUENCES, *gap)
+            is_loose = second.end > stated.first or has_referent
+        is_list = "/" in sentence.words[first.end : second.first]
+        pair = Pair(first, second, ONLY, NOT_ABOUT if is_loose or is_list else "")
+        concludes = self._leads_here(*gap) or sentence.word(stated.lead - 1) == "by"
+        yield self._vetted(pair, first.first, stated.first, tight=concludes)

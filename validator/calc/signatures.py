@@ -1,0 +1,62 @@
+"""The functions that an expression may call, and how its arguments bind to them."""
+
+import inspect
+from collections.abc import Callable
+from functools import cache
+
+from validator.calc.exact import CalcError
+from validator.calc.formulas import FORMULAS
+from validator.calc.functions import FUNCTIONS
+from validator.calc.values import Value
+from validator.model import did_you_mean, quote
+
+# These get their arguments unevaluated, or need the scope.
+SPECIAL_FORMS = {
+    "each": ("each(rows, expression)", "The expression's value in each row of a list."),
+    "records": ("records(ids)", "The records that a list of ids names, leaving out any that do not exist."),
+}
+
+
+@cache
+def bind(function: str, positional: int, keywords: tuple[str, ...]) -> tuple[str, ...]:
+    """The parameter that each argument of a call goes to. Raises `CalcError` for a wrong call."""
+    if function in SPECIAL_FORMS:
+        if keywords or positional != SPECIAL_FORMS[function][0].count(",") + 1:
+            raise CalcError(f"write {SPECIAL_FORMS[function][0]}")
+        return ()
+    implementation = FUNCTIONS.get(function) or FORMULAS.get(function)
+    if implementation is None:
+        hint = did_you_mean(function, [*FUNCTIONS, *FORMULAS]) or "see `kbcheck calc --functions`"
+        raise CalcError(f"there is no function {quote(function)}; {hint}")
+    signature = inspect.signature(implementation)
+    try:
+        if len(set(keywords)) < len(keywords):
+            raise TypeError("an argument is given twice")
+        if unknown := [name for name in keywords if name not in signature.parameters]:
+            raise TypeError(f"there is no argument {quote(unknown[0])}")
+        signature.bind(*[None] * positional, **dict.fromkeys(keywords))
+    except TypeError as error:
+        raise CalcError(f"{error}; write {_signature(function, implementation)}") from None
+    return (*list(signature.parameters)[:positional], *keywords)
+
+
+def _signature(name: str, implementation: Callable[..., Value]) -> str:
+    parts = []
+    for parameter in inspect.signature(implementation).parameters.values():
+        default = parameter.default
+        if parameter.kind is parameter.VAR_POSITIONAL:
+            parts.append(f"{parameter.name}...")
+        elif default is parameter.empty:
+            parts.append(parameter.name)
+        else:
+            parts.append(
+                f"{parameter.name}=" + (f'"{default}"' if isinstance(default, str) else default.format())
+            )
+    return f"{name}({', '.join(parts)})"
+
+
+def describe_functions() -> dict[str, str]:
+    """Each function's signature, with what it computes and assumes."""
+    implementations: dict[str, Callable[..., Value]] = {**FORMULAS, **FUNCTIONS}
+    described = {_signature(name, item): inspect.getdoc(item) or "" for name, item in implementations.items()}
+    return described | dict(SPECIAL_FORMS.values())
