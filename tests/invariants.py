@@ -66,6 +66,6 @@ def prose(text):
         assert 0 <= start < end <= len(text)
         assert claim.working
     sentence = Sentence(normalise(text[:1000]))
-    for mention in mentions(sentence, [Cue("memory", DATA, (("hbm",),))], frozenset({"gpu"})):
+    for mention in mentions(sentence, [Cue.of("memory", DATA, ["hbm"])], frozenset({"gpu"})):
         assert sentence.source(mention.first, mention.end)
     assert all(names_in(sentence))

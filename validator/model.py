@@ -96,6 +96,15 @@ class Claim(NamedTuple):
     inputs: tuple[tuple[Place, str], ...] = ()
 
 
+class FileChange(NamedTuple):
+    """`before` is None for a new file, and `after` for a deleted one. `moved_from` passes on its mode."""
+
+    path: str
+    before: bytes | None
+    after: bytes | None
+    moved_from: str = ""
+
+
 def format_field(at: Iterable[str | int], *, indices: bool = True) -> str:
     """`("flops", 2, "tflops")` as `flops[2].tflops`."""
     text = ""

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
 from validator.calc.exact import ONE, Fraction
 
@@ -36,14 +35,19 @@ _NAMES = {
 }
 
 
-class Unit(NamedTuple):
+class Unit:
     """`scale` converts to base units. `binary` is the scale if GB was written for GiB."""
 
-    symbol: str
-    scale: Fraction
-    dimension: Dimension
-    binary: Fraction
-    in_bits: bool = False
+    __slots__ = ("binary", "dimension", "in_bits", "scale", "symbol")
+
+    def __init__(
+        self, symbol: str, scale: Fraction, dimension: Dimension, binary: Fraction, in_bits: bool = False
+    ) -> None:
+        self.symbol = symbol
+        self.scale = scale
+        self.dimension = dimension
+        self.binary = binary
+        self.in_bits = in_bits
 
     def per(self, other: "Unit") -> "Unit":
         return Unit(
@@ -56,7 +60,8 @@ class Unit(NamedTuple):
 
 
 def _unit(symbol: str, scale: int | Fraction, dimension: Dimension) -> Unit:
-    return Unit(symbol, Fraction(scale), dimension, Fraction(scale))
+    exact = Fraction(scale)
+    return Unit(symbol, exact, dimension, exact, symbol == "GbE")
 
 
 COUNT_SUFFIXES = {
@@ -111,9 +116,7 @@ def _data_units(prefix: str, power: int) -> Iterator[Unit]:
 
 def _all_units() -> Iterator[Unit]:
     for names, scale, dimension in _FIXED:
-        yield from (
-            _unit(name, scale, dimension)._replace(in_bits=dimension == BANDWIDTH) for name in names.split()
-        )
+        yield from (_unit(name, scale, dimension) for name in names.split())
     for prefix, power in _PREFIXES:
         yield from _data_units(prefix, power)
         spelled = _SPELLED[power]
@@ -148,7 +151,7 @@ def find_unit(text: str) -> Unit | None:
     numerator = find_unit(head)
     if numerator and numerator.dimension == THROUGHPUT and UNITS[tail].dimension not in (POWER, MONEY):
         # `TFLOPs/s` and `FLOPS/byte` are counts of operations.
-        numerator = numerator._replace(dimension=OPERATIONS)
+        numerator = _unit(numerator.symbol, numerator.scale, OPERATIONS)
     return numerator.per(UNITS[tail]) if numerator else None
 
 

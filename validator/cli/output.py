@@ -7,12 +7,11 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import Any, TextIO
 
 import click
 
-if TYPE_CHECKING:
-    from validator.engine.rewrite import FileChange
+from validator.model import FileChange
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _ASCII_STAND_INS = str.maketrans({"×": "x", "÷": "/", "−": "-", "…": "~", "·": "*", "≈": "~"})
@@ -67,7 +66,7 @@ def lines(texts: Iterable[str], stream: TextIO | None = None) -> None:
     write("".join(f"{plain(text)}\n" for text in texts), stream)
 
 
-def patch(changes: "Iterable[FileChange]", root: str) -> None:
+def patch(changes: Iterable[FileChange], root: str) -> None:
     from validator.render.escape import plain
     from validator.render.patch import render_patch
     from validator.workspace.root import repository_prefix

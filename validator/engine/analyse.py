@@ -25,6 +25,7 @@ from validator.syntax.encoding import decode, decode_lossy
 from validator.syntax.errors import ReadError
 
 if TYPE_CHECKING:
+    from validator.engine.derived import DerivedChecks
     from validator.engine.prose import ProseReader
 
 PROSE_RULES = frozenset(("claim-equation", "claim-comparison", "claim-fact"))
@@ -32,7 +33,7 @@ REFERENCE_RULES = frozenset(
     ("ref-dangling", "ref-bare-name", "ref-ambiguous", "ref-codename", "ref-wrong-type", "ref-cycle")
 )
 _NEED_NAMES = REFERENCE_RULES | {"ref-link", "claim-fact", "claim-declared", "claim-derived"}
-# A claim has a figure and, but for `7x128=896`, words around it.
+# Text that could hold a claim has a digit, and a space or an equals sign.
 _DIGIT = re.compile(r"[0-9]").search
 _GAP = re.compile(r"[\s=]").search
 
@@ -62,13 +63,7 @@ class Analyser:
         self._finds_links = ref_link.RULE.name in rules
         self._reads_prose = not rules.isdisjoint(PROSE_RULES)
         self._prose: ProseReader | None = None
-        self._checks = {
-            name: [
-                [check for check in kind.derived if check.reads_other_records == far] for far in (False, True)
-            ]
-            for name, kind in config.types.items()
-            if claim_derived.RULE.name in rules
-        }
+        self._checks: dict[str, tuple[DerivedChecks, DerivedChecks]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Analyser, (self.config, self.schemas, self.rules)
@@ -154,20 +149,30 @@ class Analyser:
             from validator.engine.declared import record_reads
 
             found |= {"needs_corpus": True, "claim_reads": record_reads(record)}
-        if self._checks:
+        if claim_derived.RULE.name in self.rules:
             found["users_fields"] = [
                 name for name in record.type.users_fields if field_values(record.value, name)
             ]
-            from validator.engine import derived
-
-            near, far = self._checks[record.type.name]
-            derived.run_checks(record, near, tally)
-            found |= {"needs_corpus": True} if far and derived.needs_corpus(record, far) else {}
+            near, far = self._checks_of(record.type)
+            near.run(record, tally)
+            found |= {"needs_corpus": True} if far.applies_to(record) else {}
         if record.type.facts and claim_fact.RULE.name in self.rules:
             from validator.engine.prose import known_figures
 
             found["figures"] = known_figures(record)
         return found
+
+    def _checks_of(self, kind: RecordType) -> "tuple[DerivedChecks, DerivedChecks]":
+        """The checks that one record settles, and those that read others."""
+        if kind.name not in self._checks:
+            from validator.engine.derived import DerivedChecks
+
+            near, far = (
+                [check for check in kind.derived if check.reads_other_records == reads]
+                for reads in (False, True)
+            )
+            self._checks[kind.name] = DerivedChecks(near), DerivedChecks(far)
+        return self._checks[kind.name]
 
     def _prose_of(self, record: Record) -> list[tuple[FieldPath | None, str]]:
         declared = {(record.type.claims_field, index) for index, _ in claim_entries(record)}

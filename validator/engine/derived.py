@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from validator.calc.evaluate import evaluate
 from validator.calc.exact import CalcError
+from validator.calc.parser import Member, Name, Select, parse, walk
 from validator.calc.quantity import Quantity
 from validator.calc.rounding import read_field
 from validator.calc.values import Scope, as_list, as_quantities, as_quantity
@@ -20,6 +21,7 @@ from validator.rules import claim_derived
 from validator.rules.base import Tally
 
 _MAX_ROWS = 200
+_MAX_REMEMBERED = 5000
 
 
 class _Outcome(NamedTuple):
@@ -132,14 +134,42 @@ def _run_one(check: Derived, scope: RecordScope, applicability: bool | CalcError
     return outcome.verdict
 
 
-def run_checks(record: Record, checks: Iterable[Derived], tally: Tally, corpus: Corpus | None = None) -> None:
-    root, failed = RecordScope(record, Reads(corpus)), set()
-    for check in checks:
-        if check.after not in failed:
+@lru_cache(maxsize=256)
+def _names_read(check: Derived) -> tuple[str, ...] | None:
+    """The fields on which a check depends, or None if it reaches into rows or other records."""
+    texts = (check.when, check.value, *(text for _, text in check.expectations + check.unchecked_when))
+    nodes = [node for text in texts if text for node in walk(parse(text))]
+    if check.each or check.reads_other_records or any(isinstance(node, Member | Select) for node in nodes):
+        return None
+    return (check.field, *sorted({node.name for node in nodes if isinstance(node, Name)} - {check.field}))
+
+
+class DerivedChecks:
+    """One type's checks. Records repeat values such as `confidence`, so quiet verdicts are remembered."""
+
+    def __init__(self, checks: Iterable[Derived]) -> None:
+        self._checks = [(check, _names_read(check)) for check in checks]
+        self._known: dict[tuple[str, str], list[str]] = {}
+
+    def run(self, record: Record, tally: Tally, corpus: Corpus | None = None) -> None:
+        root, failed = RecordScope(record, Reads(corpus)), set()
+        for check, names in self._checks:
+            if check.after in failed or record.value.get(check.each or check.field) is None:
+                continue
+            key = (
+                (check.name, repr([*map(record.value.get, names)]))
+                if names and not tally.keeps_claims
+                else None
+            )
+            if key and key in self._known:
+                tally.count(self._known[key])
+                continue
             verdicts = [_run_one(check, *entry, tally) for entry in _applicable(check, root)]
-            failed |= {check.name} if FAILS in verdicts else set()
+            if FAILS in verdicts:
+                failed.add(check.name)
+            elif key and len(key[1]) < 200 and len(self._known) < _MAX_REMEMBERED:
+                self._known[key] = verdicts
 
-
-def needs_corpus(record: Record, checks: Iterable[Derived]) -> bool:
-    root = RecordScope(record, Reads())
-    return any(True for check in checks for _ in _applicable(check, root))
+    def applies_to(self, record: Record) -> bool:
+        root = RecordScope(record, Reads())
+        return any(True for check, _ in self._checks for _ in _applicable(check, root))

@@ -100,11 +100,11 @@ def _cross_record_claims(
                     claim_fact.check(corpus, facts, mention, tallies[facts.path])
     dependent = [facts for facts in corpus.records if facts.needs_corpus]
     for facts in dependent if claim_derived.RULE.name in rules else ():
-        from validator.engine.derived import run_checks
+        from validator.engine.derived import DerivedChecks
 
         with contained(facts.path, crashes):
             checks = [check for check in corpus.config.types[facts.type].derived if check.reads_other_records]
-            run_checks(corpus.record(facts), checks, tallies[facts.path], corpus)
+            DerivedChecks(checks).run(corpus.record(facts), tallies[facts.path], corpus)
     if not dependent or rules.isdisjoint((claim_declared.RULE.name, ref_cycle.RULE.name)):
         return []
     from validator.engine.declared import DeclaredClaims

@@ -1,6 +1,5 @@
 """Reads one text of a file for claims, and for figures that it gives about records."""
 
-from functools import lru_cache
 from typing import Any
 
 from validator.calc.exact import Fraction
@@ -13,7 +12,7 @@ from validator.calc.prose.sentence import Sentence
 from validator.calc.prose.statement import EQUATION
 from validator.calc.prose.terms import AS_WRITTEN, BINARY_COUNTS, BINARY_UNITS
 from validator.calc.rounding import read_field
-from validator.calc.units import NUMBER, PLAIN, find_unit
+from validator.calc.units import PLAIN, find_unit
 from validator.kb.config import Config
 from validator.kb.facts import Record
 from validator.model import FAILS, Claim, Fault, FieldPath, Place
@@ -42,21 +41,11 @@ def known_figures(record: Record) -> dict[str, list[str]]:
     return figures
 
 
-@lru_cache(maxsize=16)
-def _cues(facts: tuple[tuple[str, str, str, tuple[str, ...]], ...]) -> list[Cue]:
+def _cues(config: Config) -> list[Cue]:
     return [
-        Cue(
-            f"{type_name} {field}",
-            unit.dimension if (unit := find_unit(symbol)) else NUMBER,
-            tuple(
-                sorted(
-                    (tuple(phrase.lower().split()) for phrase in phrases if phrase.strip()),
-                    key=len,
-                    reverse=True,
-                )
-            ),
-        )
-        for type_name, field, symbol, phrases in facts
+        Cue.of(f"{name} {field}", (find_unit(kind.units.get(field, "")) or PLAIN).dimension, phrases)
+        for name, kind in config.types.items()
+        for field, phrases in kind.facts.items()
     ]
 
 
@@ -74,12 +63,7 @@ class ProseReader:
         self._rules = rules
         self._generic = config.names.generic_words
         self._reads_claims = not rules.isdisjoint((claim_equation.RULE.name, claim_comparison.RULE.name))
-        facts = tuple(
-            (name, field, kind.units.get(field, ""), phrases)
-            for name, kind in config.types.items()
-            for field, phrases in kind.facts.items()
-        )
-        self._cues = _cues(facts) if claim_fact.RULE.name in rules else []
+        self._cues = _cues(config) if claim_fact.RULE.name in rules else []
         self._cue_words = frozenset(phrase[-1] for cue in self._cues for phrase in cue.phrases)
 
     def read(
@@ -88,7 +72,7 @@ class ProseReader:
         """Tally the text's claims, and return its mentions. `at` is None for a document."""
         found: list[list[Any]] = []
         topics: list[str] = []
-        end = 0
+        end, place = 0, Place(path, at)
         for item in sentences(text):
             if isinstance(item, TooLong):
                 message = f"this arithmetic is longer than the limit of {MAX_OPERATORS} operators"
@@ -96,7 +80,7 @@ class ProseReader:
                 continue
             sentence, whole = item
             for claim in claims_in(sentence, text, whole) if self._reads_claims else ():
-                self._tally(claim, text, Place(path, at), record, tally)
+                self._tally(claim, text, place, record, tally)
             # In a record, a figure with no subject is about the record; only documents have topics.
             if at is None and self._cues:
                 topics = [] if text.count("\n", end, sentence.offset) > 1 else topics[-_MAX_TOPICS:]

@@ -30,15 +30,6 @@ class Rewrite(NamedTuple):
         return self.use.list_index or 0
 
 
-class FileChange(NamedTuple):
-    """`before` is None for a new file, and `after` for a deleted one. `moved_from` passes on its mode."""
-
-    path: str
-    before: bytes | None
-    after: bytes | None
-    moved_from: str = ""
-
-
 def _list_edits(
     value: Any, at: FieldPath, rewrites: list[Rewrite], siblings: dict[FieldPath, list[Any]]
 ) -> Iterator[Edit]:

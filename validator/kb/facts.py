@@ -63,6 +63,12 @@ def stem(path: str) -> str:
 
 def field_values(value: Any, field: str) -> list[tuple[FieldPath, Any]]:
     """The values at a dotted field path, passing through lists. `*` stands for any key."""
+    if "." not in field and field != "*":
+        item = value.get(field, value)
+        if item is value:
+            return []
+        if type(item) is list and item and list not in map(type, item):  # nearly every reference field
+            return [((field, index), inner) for index, inner in enumerate(item)]
     found: list[tuple[FieldPath, Any]] = [((), value)]
     for name in field.split("."):
         if name == "*":

@@ -96,7 +96,7 @@ class RecordScope(Scope):
         self.at = at
         self.fields = record.value if fields is None else fields
         self._prefix = prefix
-        self._root = root or self
+        self._root = root  # None for the record itself, to avoid a reference cycle
         self._rows: dict[str, Value] = {}
 
     def record(self, reference: str) -> Scope:
@@ -121,13 +121,13 @@ class RecordScope(Scope):
 
     def _other_name(self, name: str) -> Value:
         if name == "record" and name not in self.fields:
-            return self._root
+            return self._root or self
         value = self.reads.named(self.own, name, self.reads) if self.reads.named and not self.at else None
         return _MissingField(self, name) if value is None else value
 
     def _wrap(self, raw: Any, at: FieldPath, field: str) -> Value:
         if isinstance(raw, dict):
-            return RecordScope(self.own, self.reads, at, raw, field + ".", self._root)
+            return RecordScope(self.own, self.reads, at, raw, field + ".", self._root or self)
         if isinstance(raw, list):
             return [self._wrap(item, (*at, index), field) for index, item in enumerate(raw)]
         if raw is None:

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from validator.engine.rewrite import FileChange
+from validator.model import FileChange
 
 _LINE = re.compile(rb"[^\n]*\n|[^\n]+")
 

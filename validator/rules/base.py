@@ -1,6 +1,6 @@
 """What every rule has in common."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from validator.model import FAILS, VERDICTS, Claim, Fault
@@ -33,13 +33,17 @@ class Tally:
         self.counts = [0, 0, 0]
         self.faults: list[Fault] = []
         self.claims: list[Claim] = []
-        self._keep_claims = keep_claims
+        self.keeps_claims = keep_claims
+
+    def count(self, verdicts: Iterable[str]) -> None:
+        for verdict in verdicts:
+            self.counts[VERDICTS.index(verdict)] += 1
 
     def add(self, verdict: str, describe: Callable[[], Claim], fault: Callable[[Claim], Fault]) -> None:
         self.counts[VERDICTS.index(verdict)] += 1
-        if verdict == FAILS or self._keep_claims:
+        if verdict == FAILS or self.keeps_claims:
             claim = describe()
-            if self._keep_claims:
+            if self.keeps_claims:
                 self.claims.append(claim)
             if verdict == FAILS:
                 self.faults.append(fault(claim))

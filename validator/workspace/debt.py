@@ -7,8 +7,7 @@ from validator.engine import baseline
 from validator.engine.baseline import BASELINE_FILE, Entry, Matched
 from validator.engine.gate import concerns, counted, within
 from validator.engine.link import Linked, link
-from validator.engine.rewrite import FileChange
-from validator.model import KbcheckError
+from validator.model import FileChange, KbcheckError
 from validator.rules import RULES
 from validator.syntax.errors import ReadError
 from validator.workspace.discovery import DOCUMENT_SUFFIXES

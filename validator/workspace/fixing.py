@@ -10,12 +10,13 @@ from validator.engine.gate import counted, severity_of, within
 from validator.engine.link import fault_of, rule_of
 from validator.engine.locate import Locator
 from validator.engine.repairs import choose, extend_schemas
-from validator.engine.rewrite import FileChange, Rewrite, rewrite_what_is_safe
+from validator.engine.rewrite import Rewrite, rewrite_what_is_safe
 from validator.kb.corpus import Corpus, Use
 from validator.model import (
     ERROR,
     OFF,
     Fault,
+    FileChange,
     Finding,
     KbcheckError,
     Place,

@@ -8,14 +8,14 @@ from typing import NamedTuple
 from validator.engine import baseline
 from validator.engine.analyse import load_record
 from validator.engine.locate import Locator
-from validator.engine.rewrite import FileChange, Rewrite, rewrite_file
+from validator.engine.rewrite import Rewrite, rewrite_file
 from validator.kb.corpus import DOCUMENT, MISPLACED, Corpus, Use
 from validator.kb.facts import FileFacts, stem, strings
 from validator.kb.globs import matches
 from validator.kb.markup import wikilinks
 from validator.kb.names import CODENAME, FORCED, ID, WRONG_TYPE
 from validator.kb.wording import show
-from validator.model import KbcheckError, Place, Related, format_field, quote, with_article
+from validator.model import FileChange, KbcheckError, Place, Related, format_field, quote, with_article
 from validator.rules.references import target_types
 from validator.syntax.edits import Replace, same_value
 from validator.syntax.encoding import decode_lossy

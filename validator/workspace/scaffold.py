@@ -6,8 +6,8 @@ import os
 import re
 from typing import NamedTuple
 
-from validator.engine.rewrite import FileChange
 from validator.kb.facts import field_values
+from validator.model import FileChange
 from validator.syntax import layout
 from validator.syntax.document import Document
 from validator.syntax.edits import same_value

@@ -7,14 +7,13 @@ from collections import Counter
 from typing import Any, NamedTuple
 
 from validator.engine.analyse import load_record
-from validator.engine.rewrite import FileChange
 from validator.kb.config import RecordType
 from validator.kb.facts import FileFacts
 from validator.kb.globs import fixed_folder, matches
 from validator.kb.schema_set import SchemaSet
 from validator.kb.violations import violations
 from validator.kb.wording import show
-from validator.model import KbcheckError, did_you_mean, join_words, plain_value, quote
+from validator.model import FileChange, KbcheckError, did_you_mean, join_words, plain_value, quote
 from validator.syntax.document import is_json
 from validator.syntax.encoding import decode_lossy
 from validator.syntax.layout import is_safe_plain

@@ -13,8 +13,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import IO, Any, NamedTuple
 
-from validator.engine.rewrite import FileChange
-from validator.model import KbcheckError
+from validator.model import FileChange, KbcheckError
 from validator.syntax.document import RECORD_SUFFIXES
 from validator.syntax.errors import ReadError
 from validator.workspace.debt import MAX_BASELINE_BYTES

@@ -44,11 +44,10 @@ class Operand(NamedTuple):
 class Piece:
     """The tokens after one operator and before the next: operands, and the indices of other words."""
 
-    has_stop = False
-
     def __init__(self, operator: str, start: int) -> None:
         self.operator = operator
         self.start = start
+        self.has_stop = False
         self.operands: list[Operand] = []
         self.words: list[int] = []
 

@@ -39,9 +39,10 @@ _RANGE_JOINTS = word_set("- +/- ± to and or")
 class Figure:
     """Tokens `first` up to `end` of a sentence; its hedge starts at `lead`."""
 
-    suffix = 1  # the k or B of a count, already applied to `written`
-    sign = hedge = noun = per = ""
-    is_factor = in_range = maybe_name = False
+    __slots__ = (
+        *("dimension", "end", "first", "hedge", "in_range", "is_factor", "lead", "maybe_name"),
+        *("noun", "per", "sign", "suffix", "unit", "written"),
+    )
 
     def __init__(self, written: Written, first: int, end: int, unit: Unit | None = None) -> None:
         self.written = written
@@ -49,6 +50,9 @@ class Figure:
         self.end = end
         self.unit = unit
         self.dimension = unit.dimension if unit else NUMBER
+        self.suffix = 1  # the k or B of a count, already applied to `written`
+        self.sign = self.hedge = self.noun = self.per = ""
+        self.is_factor = self.in_range = self.maybe_name = False
 
     @property
     def value(self) -> Fraction:
@@ -73,8 +77,7 @@ def scan(raw: list[str], words: list[str], text: str) -> list[Figure]:
         if numeral is None or index < end:
             continue
         figure = Figure(numeral[0], index, index + 1, numeral[1])
-        if numeral[2:] != ("", 1, "", "", False):
-            figure.sign, figure.suffix, figure.per, figure.noun, figure.is_factor = numeral[2:]
+        _, _, figure.sign, figure.suffix, figure.per, figure.noun, figure.is_factor = numeral
         if index + 1 < length and not figure.is_factor:
             _read_phrase(figure, raw, words)
         if index:

@@ -4,7 +4,7 @@ This only finds the figure and the words that may name its subject. Whether thos
 record is decided later, with the whole knowledge base at hand.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from validator.calc.prose.figures import ABOUT, EXACTLY, Figure
@@ -43,6 +43,14 @@ class Cue(NamedTuple):
     key: str
     dimension: Dimension
     phrases: tuple[tuple[str, ...], ...]
+    words: frozenset[str]
+
+    @classmethod
+    def of(cls, key: str, dimension: Dimension, phrases: Iterable[str]) -> "Cue":
+        split = sorted(
+            (tuple(phrase.lower().split()) for phrase in phrases if phrase.strip()), key=len, reverse=True
+        )
+        return cls(key, dimension, tuple(split), frozenset(word for phrase in split for word in phrase))
 
 
 class Mention(NamedTuple):
@@ -62,10 +70,10 @@ def _cue_span(sentence: Sentence, figure: Figure, cue: Cue) -> tuple[int, int] |
     before = figure.lead
     while before > max(figure.lead - 3, 0) and words[before - 1] in _BETWEEN:
         before -= 1
-    for phrase in cue.phrases:
+    for phrase in cue.phrases if sentence.word(after) in cue.words else ():
         if tuple(words[after : after + len(phrase)]) == phrase:
             return figure.lead, after + len(phrase)
-    for phrase in cue.phrases:
+    for phrase in cue.phrases if sentence.word(before - 1) in cue.words else ():
         if before >= len(phrase) and tuple(words[before - len(phrase) : before]) == phrase:
             return before - len(phrase), figure.end
     return None
@@ -156,6 +164,7 @@ def _is_qualified(sentence: Sentence, first: int, end: int) -> bool:
 
 def mentions(sentence: Sentence, cues: list[Cue], generic: frozenset[str]) -> Iterator[Mention]:
     """`generic` words may follow a name without changing what it names: `the MI350X accelerator`."""
+    cues = [cue for cue in cues if not cue.words.isdisjoint(sentence.vocabulary)]
     for figure in sentence.figures:
         if (
             figure.in_range

@@ -1,7 +1,8 @@
 """Runs every form over every sentence of a text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from validator.calc.prose.forms import COMPARISON_FORMS, EQUATION_FORMS
@@ -9,12 +10,15 @@ from validator.calc.prose.judge import Judgement, judge, working
 from validator.calc.prose.rejection import is_rejected
 from validator.calc.prose.sentence import Sentence
 from validator.calc.prose.splitting import MAX_SENTENCE, blocks, bounded_spans, sentence_spans
-from validator.calc.prose.statement import NO_CLAIM
+from validator.calc.prose.statement import NO_CLAIM, Statement
 from validator.calc.prose.tokens import normalise
 from validator.model import FAILS, UNCHECKED, Span
 
 MAX_OPERATORS = 100
 _MAX_COMPARED_FIGURES = 24
+_TRIGGER_WORDS = frozenset().union(
+    *(words for triggers, _ in EQUATION_FORMS + COMPARISON_FORMS for words in triggers)
+)
 _DIGIT = re.compile(r"[0-9]")
 _OPERATOR = re.compile(r"[0-9)] ?(?:[-+*/x^÷·=]|times|plus|minus) ?(?=[0-9(])")
 
@@ -62,16 +66,17 @@ def sentences(text: str) -> Iterator[tuple[Sentence, bool] | TooLong]:
                 yield Sentence(text[first:last], first), whole
 
 
+@lru_cache(maxsize=4096)
+def _triggered(words: frozenset[str], is_table: bool) -> list[Callable[[Sentence], Iterator[Statement]]]:
+    forms = EQUATION_FORMS if is_table else EQUATION_FORMS + COMPARISON_FORMS
+    return [read for triggers, read in forms if not any(map(words.isdisjoint, triggers))]
+
+
 def claims_in(sentence: Sentence, text: str, whole: bool = True) -> Iterator[ProseClaim]:
     """`text` is all of the text, since the next sentence may reject this one."""
-    if not sentence.figures:
-        return
-    lacks = sentence.vocabulary.isdisjoint
-    is_table = len(sentence.figures) > _MAX_COMPARED_FIGURES
     unchecked: dict[int, ProseClaim] = {}  # a later form may still make sense of these figures
-    for triggers, read in EQUATION_FORMS if is_table else _ALL_FORMS:
-        if any(map(lacks, triggers)):
-            continue
+    is_table = len(sentence.figures) > _MAX_COMPARED_FIGURES
+    for read in _triggered(_TRIGGER_WORDS & sentence.vocabulary, is_table):
         for statement in read(sentence):
             claim = ProseClaim(judge(statement), sentence)
             if claim.judgement.verdict == UNCHECKED:
@@ -106,6 +111,3 @@ def read_claims(text: str) -> Iterator[ProseClaim]:
     for item in sentences(text):
         if not isinstance(item, TooLong):
             yield from claims_in(item[0], text, item[1])
-
-
-_ALL_FORMS = (*EQUATION_FORMS, *COMPARISON_FORMS)

@@ -4,8 +4,8 @@ import re
 
 from validator.calc.prose.sentence import Sentence
 
-_REJECTS = re.compile(
-    r"""\b(?: myth|wrong(?:ly)?|false(?:ly)?|incorrect(?:ly)?|mistake[ns]?|mistakenly|erroneous(?:ly)?|typo
+# Compiled on first use, since only a failing claim needs it.
+_REJECTS = r"""(?ix)\b(?: myth|wrong(?:ly)?|false(?:ly)?|incorrect(?:ly)?|mistake[ns]?|mistakenly|erroneous(?:ly)?|typo
       | misprint|slip|bogus|nonsense|untrue|impossible|inconsistent|spurious|retracted|withdrawn|debunked
       | mis(?:read|state|quote|calculat|report|label|count|lead)\w*|contradict\w*|refut\w*
       | (?:an|the|that|this|its|their|arithmetic|unit|transcription|common|classic|in)\ error
@@ -18,9 +18,7 @@ _REJECTS = re.compile(
           |repeat|quote|cite|copy
           |trust|believe|reproduce|right|true|correct|work\ out|survive|supported|check\ out)
       | it\ is\ not\s*(?:[.;,]|$)|which\ it\ is\ not|is\ not\ what|not\ the\ case
-    )""",
-    re.IGNORECASE | re.VERBOSE,
-)
+    )"""
 _REPORTS = re.compile(
     r"\b(?:claim(?:s|ed|ing)?|says?|said|writes?|wrote|asserts?|insists?|advertis\w+)\b", re.IGNORECASE
 )
@@ -32,7 +30,7 @@ _QUOTE = re.compile(r"""(?<!\w)(?:"[^"]{1,300}"|'(?:[^']|(?<=\w)'(?=\w)){1,300}'
 def is_rejected(sentence: Sentence, span: tuple[int, int], following: str) -> bool:
     """`span` is the claim's, in the whole text; `following` is the start of the next sentence."""
     text = sentence.text
-    if _REJECTS.search(text) or (_REFERS_BACK.match(following) and _REJECTS.search(following)):
+    if re.search(_REJECTS, text) or (_REFERS_BACK.match(following) and re.search(_REJECTS, following)):
         return True
     start, end = span[0] - sentence.offset, span[1] - sentence.offset
     quoted = any(quote.start() < end and start < quote.end() for quote in _QUOTE.finditer(text))

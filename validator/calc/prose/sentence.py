@@ -16,8 +16,6 @@ THREE_FIGURES = "<three figures>"
 
 
 class Sentence:
-    _spans: list[Span] | None = None
-
     def __init__(self, text: str, offset: int = 0) -> None:
         self.text = text
         self.offset = offset
@@ -29,6 +27,7 @@ class Sentence:
         self.operands: set[int] = set()  # and of those inside written arithmetic
         self.brackets: dict[int, int] = {}  # each matched bracket's partner
         self._asides: dict[int, int] = {}
+        self._spans: list[Span] | None = None
         self._mark_figures()
         if "(" in self.vocabulary:
             self._match_brackets()

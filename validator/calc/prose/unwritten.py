@@ -46,6 +46,13 @@ def _constants(term: Term, power: int = 1) -> Iterator[Fraction]:
     if isinstance(term, Operation) and term.operator in "x/":
         yield from _constants(term.left, power)
         yield from _constants(term.right, -power if term.operator == "/" else power)
+    elif isinstance(term, Figure):
+        if (
+            term.unit is None
+            and term.written.value.denominator == 1
+            and term.written.value.numerator in _CONVERSIONS
+        ):
+            yield term.written.value if power > 0 else 1 / term.written.value
     elif all(figure.unit is None for figure in leaves(term)):
         value = work_out(term).value
         if value.denominator == 1 and value.numerator in _CONVERSIONS:
@@ -54,11 +61,12 @@ def _constants(term: Term, power: int = 1) -> Iterator[Fraction]:
 
 def _written_conversions(term: Term, stated: Figure, with_units: Quantity) -> Iterator[Reading]:
     """Readings in which `/ 8` or `/ 1e9` does the conversion that the units would do again."""
+    if not (constants := list(_constants(term))[-5:]):
+        return
     digits = work_out(term, DIGITS_ONLY).value * (stated.unit.scale if stated.unit else ONE)
     if not digits or not with_units.value:
         return
     implied = abs(with_units.value / digits)
-    constants = list(_constants(term))[-5:]
     for size in range(1, len(constants) + 1):
         for chosen in combinations(constants, size):
             written = math.prod(chosen, start=ONE)

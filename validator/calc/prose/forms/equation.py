@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
 
 from validator.calc.exact import ONE, CalcError
 from validator.calc.prose.arithmetic import (
@@ -37,10 +36,10 @@ WORDED_REACH = 4.0
 def read(sentence: Sentence) -> Iterator[Statement]:
     earlier: list[Term] = []  # the sides of the chain that the last result closed
     result: Figure | None = None
-    resume = 0
+    resume = sentence.figures[0].first + 1 if sentence.figures else len(sentence.words)
     for index in sentence.positions(_RELATIONS):
         verbal = sentence.words[index] not in SIGNS
-        if index < resume or index <= sentence.figures[0].first:
+        if index < resume:
             continue
         after = index + 1
         while verbal and sentence.word(after) in _PARTICLES:
@@ -108,29 +107,37 @@ def _link(
             return None
     else:
         return _between_expressions(sentence, left, right, doubt)
-    if mixes_units(terms[0], stated) or any(figure.in_range for figure in (stated, *leaves(terms[0]))):
-        return None
-    readings = chain(
-        chain.from_iterable(equation_readings(term, stated, sentence) for term in (*terms, *earlier[:-1])),
-        _with_neighbours(sentence, left, stated),
-    )
     figures = leaves(terms[0])
-    if (
-        _is_list(terms[0])
-        and stated.unit
-        and left.worded
-        and (len(figures) > 2 or not any(f.unit for f in figures))
-    ):
-        doubt = doubt or NO_CLAIM  # `512 in / 128 out = 45 tok/s`
-    if exponents(stated.dimension)[1] and any(
-        f.is_count and sentence.word(f.lead - 1) in SETTINGS for f in figures
-    ):
-        doubt = doubt or NO_CLAIM  # `batch 8 x 128 = 1,450 tok/s`
-    reach = _reach(sentence, left, terms[0], stated, verbal)
-    if verbal and re.search(r"[0-9]x[0-9]", sentence.source(left.first, left.end)):
-        doubt = NO_CLAIM  # a shape
+    if stated.in_range or any(figure.in_range for figure in figures) or mixes_units(terms[0], stated):
+        return None
+    if _is_setup(sentence, left, figures, stated, verbal=verbal):
+        doubt = NO_CLAIM
+    readings = _readings(sentence, left, [*terms, *earlier[:-1]], stated)
+    reach = _reach(left, terms[0], figures, stated, verbal=verbal)
     form = "conversion" if isinstance(terms[0], Figure) else "equation"
     return Statement(EQUATION, form, stated, readings, left.first, right.end, doubt, reach)
+
+
+def _is_setup(sentence: Sentence, left: Side, figures: list[Figure], stated: Figure, *, verbal: bool) -> bool:
+    """Whether the left side only describes a run: a shape, a list of lengths, or its settings."""
+    if verbal and re.search(r"[0-9]x[0-9]", sentence.source(left.first, left.end)):
+        return True
+    if not stated.unit:
+        return False
+    if (
+        left.worded
+        and _is_list(left.term)
+        and (len(figures) > 2 or not any(figure.unit for figure in figures))
+    ):
+        return True  # 512 in / 128 out = 45 tok/s
+    is_timed = exponents(stated.dimension)[1] and not SETTINGS.isdisjoint(sentence.vocabulary)
+    return bool(is_timed) and any(f.is_count and sentence.word(f.lead - 1) in SETTINGS for f in figures)
+
+
+def _readings(sentence: Sentence, left: Side, terms: list[Term], stated: Figure) -> Iterator[Reading]:
+    for term in terms:
+        yield from equation_readings(term, stated, sentence)
+    yield from _with_neighbours(sentence, left, stated)
 
 
 def _is_list(term: Term) -> bool:
@@ -149,9 +156,8 @@ def _converts(left: Figure, right: Figure, chained: bool) -> bool:
     return left.dimension == right.dimension or (chained and work_out(left).is_comparable(right.dimension))
 
 
-def _reach(sentence: Sentence, left: Side, term: Term, stated: Figure, verbal: bool) -> float | None:
+def _reach(left: Side, term: Term, figures: list[Figure], stated: Figure, *, verbal: bool) -> float | None:
     """Bare arithmetic fails at any distance; the more words it has, the likelier a misreading."""
-    figures = leaves(term)
     if verbal or any(figure.maybe_name for figure in figures[1:]):
         return 2.5
     if isinstance(term, Figure) or figures[0].maybe_name:
