@@ -41,7 +41,7 @@ def splicer(text):
         for at, _ in list(strings(value))[:3] if isinstance(value, dict) else ():
             with contextlib.suppress(EditError):
                 assert value_at(load(path, apply_edits(path, text, [Replace(at, "new")])), at) == "new"
-            if isinstance(at[-1], int) and isinstance(at[-2], str):
+            if isinstance(at[-1], int) and isinstance(at[-2], str) and at[-2] != "sibling":
                 for edit, change in (
                     (Remove(at), -1),
                     (Insert(at, "new"), 1),

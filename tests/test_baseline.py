@@ -82,3 +82,37 @@ def test_a_broken_baseline_exits_2_and_is_kept(indebted, command, old, new, caus
     before, result = indebted.read(FILE), indebted.run(command)
     assert (result.status, indebted.read(FILE)) == (2, before)
     assert cause in result.err
+
+
+@pytest.mark.parametrize(
+    ("known", "later"),
+    [
+        ({"data/engines/a.yaml": "x: 1\nx: 2\n"}, {"data/engines/a.yaml": "<<<<<<< HEAD\n"}),
+        ({"data/engines/a.yaml": "list: [1, 2]\n"}, {"data/engines/a.yaml": "list: [1, 1, 2]\n"}),
+        (
+            {"data/engines/a.yaml": "up: b\n", "data/engines/b.yaml": "up: a\n"},
+            {"data/engines/b.yaml": "up: [a, c]\n", "data/engines/c.yaml": "up: b\n"},
+        ),
+        ({"docs/b/README.md": "[[gone]]"}, {"docs/a/README.md": "[[gone]]"}),
+    ],
+    ids=["syntax", "list", "cycle", "document"],
+)
+def test_a_known_fault_hides_no_other_of_its_kind(kb, known, later):
+    kb.write("kbcheck.toml", 'types.engine.refs.up = {to = "engine", acyclic = true}')
+    kb.write("schemas/engine.schema.json", {"properties": {"list": {"minItems": 3, "uniqueItems": True}}})
+    for path, text in known.items():
+        kb.write(path, text)
+    kb.run("baseline")
+    for path, text in later.items():
+        kb.write(path, text)
+    assert kb.only()["path"] in later
+
+
+def test_a_document_may_move_or_be_checked_only_by_name(kb):
+    kb.write("docs/a.md", "2 x 4 = 10")
+    kb.write("article.md", "2 x 4 = 11")
+    kb.run("baseline", "docs", "article.md")
+    kb.write("docs/old/a.md", "2 x 4 = 10")
+    (kb.root / "docs/a.md").unlink()
+    kb.run("baseline", "--prune")
+    assert kb.findings("docs", "article.md") == []

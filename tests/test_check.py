@@ -154,3 +154,9 @@ def test_several_formats_in_one_run(kb):
     result = kb.run("check", "--format", "json:out/report.json", "--format", "gitlab:quality.json")
     assert "error[ref-dangling]" in result.out
     assert kb.load("out/report.json")["summary"]["errors"] == len(json.loads(kb.read("quality.json"))) == 1
+
+
+def test_a_report_never_replaces_a_record(kb):
+    before = kb.snapshot()
+    assert kb.run("check", "--format", "json:data/interconnect/fabric.json").status == 2
+    assert kb.snapshot() == before

@@ -112,3 +112,23 @@ def test_severity_by_rule_and_path(kb):
     kb.flop("draft-one", sources=["missing"])
     kb.flop("final", sources=["missing"])
     assert [(f["record"], f["severity"]) for f in kb.findings()] == [("flops/final", "warning")]
+
+
+def test_an_unreadable_record_holds_the_id_of_its_field(empty):
+    empty.write(
+        "kbcheck.toml",
+        'preset = "none"\ntypes.city = {files = "c/*.yml", id-field = "code", refs.twin = "city"}',
+    )
+    empty.write("c/1.yml", "code: ber\ntwin: [\n")
+    empty.write("c/2.yml", "code: par\ntwin: ber\n")
+    assert empty.rules() == ["file-syntax"]
+
+
+def test_a_users_glob_or_field_that_matches_nothing_is_said(kb):
+    kb.write(
+        "kbcheck.toml",
+        'documents = "nope/*.md"\ntypes.accelerator.derived.x = {field = "vram", equals = "1"}',
+    )
+    notes = kb.run("check").err
+    assert "`nope/*.md` matches no file" in notes
+    assert "no record has the field `vram`" in notes

@@ -197,3 +197,9 @@ def test_ctrl_c_ends_quietly(kb, monkeypatch):
         "validator.workspace.checking.assess", lambda *_, **__: signal.raise_signal(signal.SIGINT)
     )
     assert kb.run("check") == (130, "", "")
+
+
+def test_file_names_do_not_change_with_the_locale(kb):
+    kb.write("data/engines/é.yaml", "id: é\n")
+    environment = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert kb.spawn("check", env=environment).status == 0

@@ -14,6 +14,7 @@ A40, A80 = "nvidia-a100-40gb-sxm4", "nvidia-a100-80gb-sxm4"
     ("before", "after"),
     [
         (f"{IDS}: ['mi300x']  # why\n", f"{IDS}: ['{X}']  # why\n"),
+        (f"{IDS}:\n- {X}\u00a0\n", f"{IDS}:\n- {X}\n"),
         (f"{IDS}: [mi300x, {X}, MI300X]\n", f"{IDS}: [{X}]\n"),
         (f"{IDS}:\n- {X}\n- mi300x # kept\n", f"{IDS}:\n- {X}\n# kept\n"),
         (f"{IDS}: [ gfx942, {X} ]\n", f"{IDS}: [ {X} ]\n{CODENAMES}: [ gfx942 ]\n"),

@@ -135,3 +135,17 @@ def test_near_misses_among_many_records(kb):
         "acme-widget-217-rev0",
         "acme-widget-31-rev3",
     ]
+
+
+def test_a_display_name_does_not_pick_a_variant_or_another_type(kb):
+    kb.accelerator("nvidia-h100-sxm", name="NVIDIA H100")
+    kb.accelerator("nvidia-h100-pcie")
+    kb.accelerator("nvidia-gh200", architecture="Grace + Hopper (H100)")
+    kb.link("product-page", name="MI300X")
+    kb.write("data/gotchas/g.json", {"affects": ["nvidia-h100", "h100", "mi300x"]})
+    assert kb.rules() == ["ref-ambiguous"] * 3
+
+
+def test_a_record_named_after_a_part_is_no_variant_of_it(kb):
+    kb.flop("mi300x-topology", claims=[{"expr": "[[mi300x]].vram_gb", "equals": "192 GB"}])
+    assert kb.only()["candidates"] == [MI300X]

@@ -70,3 +70,16 @@ def test_merge(kb):
     assert kb.load("data/flops/decode.json")["affected_by_hardware"] == [OLD]
     assert not (kb.root / "data/accelerators/mi300x-copy.json").exists()
     assert kb.findings() == []
+
+
+@pytest.mark.parametrize(
+    ("new", "cause"), [("a", "a document"), ("gfx942", "a codename"), ("123", "not be read as a link")]
+)
+def test_an_id_that_could_not_be_renamed_back_is_refused(cited, new, cause):
+    assert cause in cited.run("rename", OLD, new).err
+
+
+def test_a_repeat_in_a_list_stays(kb):
+    kb.flop("decode", affected_by_hardware=[OLD, OLD])
+    kb.run("rename", OLD, NEW)
+    assert kb.load("data/flops/decode.json")["affected_by_hardware"] == [NEW, NEW]

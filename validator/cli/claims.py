@@ -1,7 +1,7 @@
 import click
 
 from validator.cli import options, output
-from validator.model import FAILS, VERDICTS
+from validator.model import VERDICTS
 from validator.render import claims as rendering
 from validator.workspace.claim_listing import list_claims
 from validator.workspace.survey import Effort
@@ -17,11 +17,8 @@ from validator.workspace.survey import Effort
 @options.no_cache
 def command(
     subjects: tuple[str, ...], root: str | None, format_name: str, verdicts: tuple[str, ...], no_cache: bool
-) -> int:
-    """List each numeric claim, with its verdict and its working.
-
-    The exit status is 1 if a listed claim fails.
-    """
+) -> None:
+    """List each numeric claim, with its verdict and its working."""
     with output.progress() as progress:
         claims, notices = list_claims(root, subjects, Effort(not no_cache, 0, progress))
     claims = [claim for claim in claims if not verdicts or claim.verdict in verdicts]
@@ -29,4 +26,3 @@ def command(
     output.write(
         rendering.render_json(claims, notices) if format_name == "json" else rendering.render_text(claims)
     )
-    return int(any(claim.verdict == FAILS for claim in claims))
