@@ -1,0 +1,53 @@
+"""The project's own data, example and manual."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+
+from tests.support import PROJECT
+
+
+@pytest.fixture
+def copy(empty):
+    for folder in ("data", "docs"):
+        shutil.copytree(
+            PROJECT / folder, empty.root / folder, ignore=shutil.ignore_patterns(".kbcheck_cache")
+        )
+    return empty
+
+
+def test_data_and_manual_pass_strictly_and_every_declared_claim_holds(copy):
+    assert copy.run("check", "--strict").status == 0
+    assert {claim["verdict"] for claim in copy.claims() if claim["rule"] == "claim-declared"} == {"holds"}
+
+
+def test_a_changed_input_fails_exactly_the_claims_that_read_it(copy):
+    copy.edit("data/interconnect/ethernet-100g.json", '"bandwidth_gbps": 12.5', '"bandwidth_gbps": 25')
+    finding = copy.only()
+    assert (finding["record"], finding["field"]) == (
+        "flops/gradient-allreduce-infiniband",
+        "claims[2].equals",
+    )
+
+
+def test_the_readme_shows_the_examples_real_output(copy):
+    shown = re.search(r"```text\n(.*?)```", (PROJECT / "README.md").read_text(encoding="utf-8"), re.DOTALL)[1]
+    assert shown in copy.run("check", "docs/example").out
+    copy.run("fix-refs", "docs/example")
+    assert copy.rules("docs/example") == ["schema", "claim-comparison"]
+
+
+def test_the_manuals_queries_run(copy):
+    manual = "".join(page.read_text(encoding="utf-8") for page in (PROJECT / "docs").glob("*.md"))
+    commands = re.findall(r"^kbcheck ((?:calc|refs|graph) .*)$", manual, re.MULTILINE)
+    assert len(commands) > 5
+    assert [command for command in commands if copy.run(*shlex.split(command, comments=True)).status] == []
+
+
+def test_the_manuals_configurations_are_valid(copy):
+    manual = "".join(page.read_text(encoding="utf-8") for page in (PROJECT / "docs").glob("*.md"))
+    for text in re.findall(r"```toml\n(.*?)```", manual, re.DOTALL):
+        copy.write("kbcheck.toml", text)
+        assert "kbcheck.toml" not in copy.run("check", "--select", "id").err
