@@ -7,6 +7,7 @@ from typing import Any
 from validator.syntax import errors
 from validator.syntax.errors import MAX_DEPTH, MAX_DIGITS, MAX_VALUES, ReadError
 from validator.syntax.nodes import FLOW, MAPPING, SCALAR, SEQUENCE, Node
+from validator.syntax.pasting import paste_fault
 
 _STRING = r'"[^"\\]*+(?:\\[\s\S]?[^"\\]*+)*+"?'
 _TOKEN = re.compile(_STRING + r"|[\[\]{}:,]|[^\s\[\]{}:,\"]+")
@@ -131,7 +132,8 @@ def _explain(text: str, error: json.JSONDecodeError) -> ReadError:
         return ReadError(f"invisible character U+{ord(rest[0]):04X} outside a string", at, help="delete it")
     if rest[0].isdigit() and re.search(r"\d,$", text[max(at - 2, 0) : at]):
         return ReadError("a number holds a comma", at - 1, help="use a decimal point and no separators")
-    return ReadError(f"invalid JSON: {error.msg[0].lower()}{error.msg[1:].removesuffix(' at')}", at)
+    problem = error.msg[0].lower() + error.msg[1:].removesuffix(" at")
+    return paste_fault(text, 0) or ReadError(f"invalid JSON: {problem}", at)
 
 
 class _JsonNode(Node):

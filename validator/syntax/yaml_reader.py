@@ -9,6 +9,7 @@ import yaml
 
 from validator.syntax.errors import ReadError
 from validator.syntax.nodes import Node
+from validator.syntax.pasting import paste_fault
 from validator.syntax.yaml_builder import Builder
 
 _EVENT_SOURCE = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -95,6 +96,8 @@ def _explain(text: str, error: Exception) -> ReadError:
         at = min(getattr(error, "position", 0), len(text) - 1)
         return ReadError(f"YAML does not allow the character U+{ord(text[at]):04X}", at, help="delete it")
     at = min(mark.index, max(len(text.rstrip()) - 1, 0))
+    if pasted := paste_fault(text, at):
+        return pasted
     line_start = max(text.rfind("\n", 0, at), text.rfind("\r", 0, at)) + 1
     if tab := re.compile(r" *\t").match(text, line_start):
         return ReadError("YAML does not allow a tab as an indent", tab.end() - 1, help="indent with spaces")

@@ -15,6 +15,7 @@ from validator.model import KbcheckError
 from validator.rules import RULES
 from validator.syntax.encoding import LINE_END, Lines, decode
 from validator.syntax.errors import ReadError
+from validator.syntax.pasting import paste_fault
 from validator.workspace.root import CONFIG_FILE, PYPROJECT
 from validator.workspace.tree import Tree
 
@@ -48,6 +49,18 @@ class Settings(NamedTuple):
         return found
 
 
+def _broken(path: str, text: str, error: Exception) -> KbcheckError:
+    position = re.search(r" \(at line (\d+), column (\d+)\)", str(error))
+    line, column = (int(position[1]), int(position[2])) if position else (text.count("\n") + 1, 1)
+    problem = (
+        "it is nested too deeply" if isinstance(error, RecursionError) else str(error).partition(" (at ")[0]
+    )
+    whole_line = "".join(text.split("\n")[line - 1 : line])
+    if pasted := paste_fault(whole_line, column - 1):
+        return KbcheckError(f"{path}:{line}:{column}: broken configuration: {pasted.message}", pasted.help)
+    return KbcheckError(f"{path}:{line}:{column}: broken configuration: {problem}")
+
+
 def read_settings(tree: Tree) -> Settings:
     for path in (CONFIG_FILE, PYPROJECT):
         if not tree.exists(path):
@@ -60,14 +73,7 @@ def read_settings(tree: Tree) -> Settings:
         except ReadError as error:
             raise KbcheckError(f"{path}: {error.message}", error.help) from None
         except (ValueError, RecursionError) as error:
-            position = re.search(r" \(at line (\d+), column (\d+)\)", str(error))
-            where = f":{position[1]}:{position[2]}" if position else f":{text.count(chr(10)) + 1}:1"
-            problem = (
-                "it is nested too deeply"
-                if isinstance(error, RecursionError)
-                else str(error).partition(" (at ")[0]
-            )
-            raise KbcheckError(f"{path}{where}: broken configuration: {problem}") from None
+            raise _broken(path, text, error) from None
         if path == PYPROJECT or set(tables) == {"tool"}:
             tool = tables.get("tool")
             tables = tool.get("kbcheck", {}) if isinstance(tool, dict) else {}

@@ -1,0 +1,29 @@
+"""Faults that pasting leaves in any format, and that a parser blames on something else."""
+
+import re
+
+from validator.syntax.errors import ReadError
+
+_FENCE = re.compile(r"\s*+(```|~~~)")
+# In an indent, or beside the mark that follows a key.
+_ODD_SPACE = re.compile(
+    r"""(?:^|(?<=\r))[ \t]*+(?:[\w"'.-]++[ \t]*+[:=]?[ \t]*+(?<![\w"'.]))?([\u00a0\u2000-\u200b\u202f\u3000])""",
+    re.MULTILINE,
+)
+
+
+def paste_fault(text: str, at: int) -> ReadError | None:
+    """The likelier cause of a syntax error at offset `at`. A parser may notice a line late."""
+    if fence := _FENCE.match(text):
+        return ReadError(
+            "the file is wrapped in a Markdown code fence", *fence.span(1), "delete both fence lines"
+        )
+    line_start = text.rfind("\n", 0, at) + 1
+    start = text.rfind("\n", 0, max(line_start - 1, 0)) + 1
+    if space := _ODD_SPACE.search(text, start, at + 1):
+        return ReadError(
+            f"a no-break or other special space (U+{ord(space[1]):04X}) stands for a plain one",
+            space.start(1),
+            help="replace it with a space",
+        )
+    return None
