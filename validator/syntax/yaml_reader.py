@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from validator.syntax.errors import ReadError
+from validator.syntax.errors import MAX_DEPTH, LimitError, ReadError
 from validator.syntax.nodes import Node
 from validator.syntax.pasting import paste_fault
 from validator.syntax.yaml_builder import Builder
@@ -26,6 +26,7 @@ _VERSION_SENSITIVE = {
     "&": re.compile(r"(?<![^\s\[{,:])&[\w-]++[^\s,\]}]"),
     "*": re.compile(r"(?<![^\s\[{,:])\*[\w-]++[:?%@`]"),
 }
+_DEEP_RUN = re.compile(rf"(?<![\[{{])[\[{{]{{{MAX_DEPTH + 2}}}")
 
 
 def _suits_fast_path(text: str) -> bool:
@@ -81,12 +82,24 @@ def read_with_authority(text: str, *, with_nodes: bool = False) -> tuple[Any, No
         raise ReadError(f"invalid YAML: {error}") from None
 
 
+def _refuse_deep_run(text: str) -> None:
+    """ruamel.yaml looks 1,024 characters ahead, which takes a second if all are brackets. So cut them off."""
+    if run := _DEEP_RUN.search(text):
+        try:
+            read_with_authority(text[: run.end()])
+        except LimitError:
+            raise
+        except ReadError:
+            pass  # the brackets were text
+
+
 def read(text: str, *, with_nodes: bool = False) -> tuple[Any, Node | None]:
     if _suits_fast_path(text):
         try:
             return _build(text, _fast_events, with_nodes)
         except yaml.YAMLError:
             pass
+    _refuse_deep_run(text)
     return read_with_authority(text, with_nodes=with_nodes)
 
 
