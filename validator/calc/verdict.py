@@ -58,7 +58,10 @@ def _familiar_factors(stated: Quantity) -> list[tuple[Fraction, str]]:
             (Fraction(3), "a factor of 3: training (6 FLOPs a parameter) mixed up with inference (2)?")
         )
     factors += [(Fraction(n), f"a factor of {n}: the wrong prefix?") for n in (1000, 1024)]
-    for power, prefix in enumerate("KMGT", 1) if data else ():
+    # A figure in GB/s has passed no TB, so a gap of that size is chance.
+    largest = stated.unit.symbol[0].upper() if stated.unit else ""
+    prefixes = "".join("KMGT".partition(largest)[:2]) if largest else "KMGT"
+    for power, prefix in enumerate(prefixes if data else "", 1):
         factors.append(
             (Fraction(1024, 1000) ** power, f"1000 against 1024: {prefix}B mixed up with {prefix}iB?")
         )

@@ -45,6 +45,12 @@ def describe_entry(entry: Entry) -> str:
     return f"{entry.rule} in {entry.record}" + (f": {entry.field}{value}" if entry.field or value else "")
 
 
+def describe_entries(entries: Iterable[Entry]) -> list[str]:
+    """One line for each distinct entry, with a count where it repeats."""
+    counts = Counter(map(describe_entry, entries))
+    return [f"{text} ({count} times)" if count > 1 else text for text, count in counts.items()]
+
+
 def growth_headline(report: Report) -> str:
     count = plural(len(report.added_entries), "entry", "entries")
     return f"This change adds {count} to the baseline" + (

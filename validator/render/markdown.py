@@ -79,7 +79,7 @@ def _sections(report: Report) -> Iterator[list[str]]:
             "",
             common.stale_headline(report) + ".",
             "",
-            *_list([*map(common.describe_entry, report.stale_entries)]),
+            *_list(common.describe_entries(report.stale_entries)),
         ]
     if report.notices or report.crashes:
         yield [

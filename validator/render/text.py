@@ -124,8 +124,10 @@ def summary_lines(report: Report) -> Iterator[str]:
             yield paint(
                 f"{headline}:", RED if entries is report.added_entries and report.growth_fails else YELLOW
             )
-            yield from (f"  - {plain(common.describe_entry(entry))}" for entry in entries[:_MAX_ENTRIES])
-            yield from [f"  - and {len(entries) - _MAX_ENTRIES:,} more"] * (len(entries) > _MAX_ENTRIES)
+            lines = common.describe_entries(entries)
+            yield from (f"  - {plain(line)}" for line in lines[:_MAX_ENTRIES])
+            if len(lines) > _MAX_ENTRIES:
+                yield f"  - and {len(lines) - _MAX_ENTRIES:,} more"
             yield ""
     if report.findings:
         yield from (*_counts_by_rule(report.findings), "")
