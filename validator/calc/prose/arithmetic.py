@@ -24,13 +24,14 @@ OPERATORS = {
     "multiplied": "x",
     "divided": "/",
 }
-OPERATOR_WORDS = frozenset(OPERATORS) | word_set("multiplying multiply dividing divide")
+OPERATOR_WORDS = frozenset(OPERATORS) | word_set("multiplying multiply dividing divide less")
 SPOKEN_OPERATORS = word_set("times plus minus multiplied divided")
 _GERUNDS = {"multiplying": "x", "multiply": "x", "dividing": "/", "divide": "/"}
 _ATTACHED_TIMES = re.compile(r"x([0-9]{1,6}(?:\.[0-9]{1,6})?)")
 _PHRASE_ENDS = STOPS | word_set("vs against than or")
 _PIECE_ENDS = _PHRASE_ENDS | word_set(", ; : =")
 _NEW_PHRASE = STOPS | DETERMINERS
+_CONTINUERS = word_set("and then multiply divide")
 _MAX_WORDS = 7
 _MAX_NESTING = 8
 
@@ -73,7 +74,7 @@ class Side(NamedTuple):
 def split(sentence: Sentence, start: int, end: int, nesting: int = 0) -> list[Piece]:
     words, figure_at = sentence.words, sentence.figure_at
     piece = Piece("", start)
-    pieces, gerund, index = [piece], "", start
+    pieces, gerund, gerund_at, index = [piece], "", start, start
     while index < end:
         word, following, operator = words[index], index + 1, ""
         if figure := figure_at.get(index):
@@ -85,8 +86,12 @@ def split(sentence: Sentence, start: int, end: int, nesting: int = 0) -> list[Pi
                 operator = "x"
         elif word in OPERATORS and not (word == "/" and piece.operands and _is_per(sentence, index)):
             operator, following = OPERATORS[word], following + (sentence.word(following) == "by")
-        elif word == "by" and gerund and piece.operands:
+        elif word == "by" and gerund and (piece.operands or words[index - 1] in _GERUNDS):
+            # In `divide the 2 TB/s of the 80 GB part by`, the first figure is the one divided.
+            piece.operands = [operand for operand in piece.operands if operand.first > gerund_at][:1]
             operator, gerund = gerund, ""
+        elif word == "less" and following in figure_at and (piece.operands or not piece.words):
+            operator = "-"
         elif word == "(" and index in sentence.brackets:
             following = sentence.brackets[index] + 1
             _add_group(sentence, piece, index, following - 1, nesting)
@@ -107,7 +112,8 @@ def split(sentence: Sentence, start: int, end: int, nesting: int = 0) -> list[Pi
                 Operand(Operation(base.term, "^", int(superscript_value(word))), base.first, following)
             )
         elif word != "," or sentence.word(following) not in SPOKEN_OPERATORS:
-            gerund = _GERUNDS.get(word, gerund)
+            if word in _GERUNDS:
+                gerund, gerund_at = _GERUNDS[word], index
             piece.words.append(index)
             piece.has_stop = piece.has_stop or word in _PIECE_ENDS
         if operator:
@@ -193,11 +199,7 @@ def ending_at(sentence: Sentence, start: int, end: int) -> list[Side]:
         if head + 1 == len(pieces):
             return []
         head += 1
-        if (
-            head == 1
-            and not piece.operands
-            and all(sentence.words[i] in ("and", "then") for i in piece.words)
-        ):
+        if head == 1 and not piece.operands and all(sentence.words[i] in _CONTINUERS for i in piece.words):
             rest = tuple((item.operator, item.operands[0].term) for item in pieces[1:])
             return [
                 _side(pieces[1].operands[0], pieces[2:])._replace(

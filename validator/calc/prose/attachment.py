@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from validator.calc.prose.attributes import changes_subject, names_dimension
 from validator.calc.prose.figures import Figure
-from validator.calc.prose.pairs import AROUND, CONDITION_OPENERS, ONLY, REACH, Pair, alike
+from validator.calc.prose.pairs import AROUND, CONDITION_OPENERS, ONLY, REACH, SHARE, Pair, comparable
 from validator.calc.prose.sentence import Sentence
 from validator.calc.prose.words import (
     CLAUSE_ENDS,
@@ -23,13 +23,21 @@ from validator.calc.prose.words import (
 from validator.calc.units import TOKENS
 
 NOT_ABOUT = "the figures may be about something else"
-_LINKS = CONSEQUENCES | COPULAS | word_set(", ( - — : or which that for")
-_REFERENCE_OPENERS = DETERMINERS | word_set("than of below above over under vs as on from behind ahead short")
+_LINKS = CONSEQUENCES | COPULAS | word_set(", ( - — : or which that for works amounts")
+_REFERENCE_OPENERS = DETERMINERS | word_set(
+    "what than of below above over under vs as on from behind ahead short"
+)
 _SUBORDINATORS = word_set("when while if after once because only")
 _RESULT_WORDS = DETERMINERS | word_set(
     "ratio factor gain loss drop rise increase decrease speedup slowdown improvement reduction saving "
     "saves gap difference of by up down still full net mere making makes it gives giving comes works out to leaving"
 )
+# After a link, these open a phrase that names the result: `, an overstatement of 6x`.
+_APPOSITIVES = word_set("a an making putting leaving recovering")
+# A ratio by one of these names can only be about figures already given.
+_GAPS = word_set("gap difference spread")
+_CHANGES = word_set("took brought drove sent cut went fell rose")
+_VARIANTS = word_set("variant version card part model sku board")
 _DISSENTS = CONTRASTS - {"only"}
 _INTRODUCERS = word_set("from : , - — ;")
 _SEPARATORS = word_set("and . |")
@@ -76,12 +84,23 @@ class Attachment:
         is_count = count is not None and count.is_count and not count.maybe_name and count.suffix == 1
         return is_count or self._sentence.word(figure.first - 1) == "x"
 
+    def _is_label(self, pair: Pair) -> bool:
+        """Whether the figures only tell two products apart: `the 48 GB variant`."""
+        first, second = (self._sentence.word(figure.end) for figure in pair[:2])
+        return first == second and first in _VARIANTS
+
+    def _has_own_whole(self) -> bool:
+        """`28% of step time` is a share of something that it names, not of the pair."""
+        sentence, stated = self._sentence, self._stated
+        return stated.is_percent and sentence.word(stated.end) == "of"
+
     def _vetted(self, pair: Pair, start: int, end: int, *, tight: bool) -> Pair:
         """`start` and `end` bound the words between the pair and the ratio."""
-        match = names_dimension(self._sentence, self._stated, pair.first, pair.second)
+        is_share = self._stated.is_percent and (pair.kind == SHARE or (pair.kind == ONLY and tight))
+        match = names_dimension(self._sentence, self._stated, pair.first, pair.second, is_share=is_share)
         doubtful = (
             match is False
-            or (match is None and (not tight or self._is_condition(pair)))
+            or (match is None and (not tight or self._is_condition(pair) or self._is_label(pair)))
             or self._sentence.has(_DISSENTS, start, end)
             or (pair.first.value == pair.second.value and self._stated.written.value != 1)
             or self._is_multiplied(pair.first)
@@ -103,13 +122,24 @@ class Attachment:
                     yield self._vetted(pair, stated.end, opening, tight=not has_own_ratio)
             elif pair is later[0] and opening == self._aside and self._is_introduced(pair):
                 gap = stated.end, pair.first.lead
-                # In `A 2x larger cache cut it from A to B`, the ratio describes the subject.
-                is_subject = stated.lead == 1 and sentence.words[0] in ("a", "an")
-                if is_subject or sentence.has(_SUBORDINATORS, *gap):
+                if self._is_apart(pair):
                     yield pair._replace(doubt=NOT_ABOUT)
                 else:
                     moves_on = sentence.has(VERBS, *gap) or changes_subject(sentence, stated, gap[1])
                     yield self._vetted(pair, *gap, tight=not moves_on)
+
+    def _is_apart(self, pair: Pair) -> bool:
+        """Whether a pair that follows the ratio belongs to another statement."""
+        sentence, stated = self._sentence, self._stated
+        gap = sentence.words[stated.end : pair.first.lead]
+        clause = sentence.words[max(stated.end, sentence.clause_start(pair.first.first)) : pair.first.lead]
+        return (
+            # In `A 2x larger cache cut it from A to B`, the ratio describes the subject.
+            (stated.lead == 1 and sentence.words[0] in ("a", "an"))
+            or not _SUBORDINATORS.isdisjoint(gap)
+            or any(word in _CHANGES or word.endswith("ed") for word in clause)
+            or (self._has_own_whole() and pair.kind != SHARE and ":" not in gap)
+        )
 
     def _is_introduced(self, pair: Pair) -> bool:
         sentence, gap, end = self._sentence, (self._stated.end, pair.first.lead), pair.second.end
@@ -136,13 +166,19 @@ class Attachment:
 
     def _leads_here(self, start: int, end: int) -> bool:
         """Whether these words lead to the ratio as a result, rather than bring in a new subject."""
-        gap = self._sentence.words[start:end]
+        sentence, stated = self._sentence, self._stated
+        gap = sentence.words[start:end]
+        if sentence.word(stated.end) in _GAPS and gap[-1:] in (["a"], ["an"], ["that"], ["this"]):
+            return True
         if not _NEW_STATEMENT.isdisjoint(gap) or ("," in gap and ":" in gap):
             return False
+        if not CONSEQUENCES.isdisjoint(gap):
+            return True
         link = max((index for index, word in enumerate(gap) if word in _LINKS), default=None)
-        return not CONSEQUENCES.isdisjoint(gap) or (
-            link is not None and _RESULT_WORDS.issuperset(gap[link + 1 :])
-        )
+        if link is None or (gap[link:] == ["for"] and self._has_own_whole()):
+            return False
+        rest = gap[link + 1 :]
+        return _RESULT_WORDS.issuperset(rest) or (rest[0] in _APPOSITIVES and len(rest) <= 4)
 
     def _figures(self) -> list[Figure]:
         return [f for f in self._sentence.free_figures() if f is not self._stated and f not in self._rivals]
@@ -157,11 +193,11 @@ class Attachment:
         before.sort(key=lambda figure: sentence.enclosing(figure.first) not in (None, self._aside))
         for second in (f for f in figures if stated.end <= f.first < end):
             gap = sentence.words[stated.end : second.first]
-            if not _REFERENCE_ENDS.isdisjoint(gap):
+            if not (CLAUSE_ENDS if gap[:1] == ["what"] else _REFERENCE_ENDS).isdisjoint(gap):
                 return
             if _REFERENCE_OPENERS.isdisjoint(gap) and not any(word.endswith("'s") for word in gap):
                 continue
-            firsts = [first for first in before if alike(first, second)]
+            firsts = [first for first in before if comparable(first, second)]
             is_named = gap[-1] in DETERMINERS or gap[-1].endswith("'s")
             if not firsts and second.unit is None and second.suffix == 1 and is_named:
                 firsts = [first for first in before[:1] if stated.lead - first.end <= 6]
@@ -179,7 +215,7 @@ class Attachment:
     def _only(self) -> Iterator[Pair]:
         """The sentence's only two figures of one kind."""
         sentence, stated, figures = self._sentence, self._stated, self._figures()
-        found = [(a, b) for index, a in enumerate(figures) for b in figures[index + 1 :] if alike(a, b)]
+        found = [(a, b) for index, a in enumerate(figures) for b in figures[index + 1 :] if comparable(a, b)]
         if len(found) > 1:
             named = [pair for pair in found if names_dimension(sentence, stated, *pair)]
             found = named or [pair for pair in found if 0 <= stated.lead - pair[1].end <= 3]
@@ -196,5 +232,7 @@ class Attachment:
             is_loose = second.end > stated.first or has_referent
         is_list = "/" in sentence.words[first.end : second.first]
         pair = Pair(first, second, ONLY, NOT_ABOUT if is_loose or is_list else "")
-        concludes = self._leads_here(*gap) or sentence.word(stated.lead - 1) == "by"
+        concludes = (
+            first.first > stated.first or self._leads_here(*gap) or sentence.word(stated.lead - 1) == "by"
+        )
         yield self._vetted(pair, first.first, stated.first, tight=concludes)

@@ -33,14 +33,19 @@ _GROUPS: tuple[tuple[str, tuple[int, ...]], ...] = (
     ("cache kv bytes", (DATA,)),
     ("power tdp tbp wattage draw watts", (POWER,)),
     ("energy joules", (ENERGY, POWER)),
-    ("price prices cheaper dearer expensive pricier premium discount markup", _PRICES),
-    ("accuracy perplexity quality score efficiency efficient utilization utilisation mfu", ()),
+    (
+        "price prices sells retails priced pays cheaper dearer expensive pricier premium discount markup",
+        _PRICES,
+    ),
+    ("accuracy perplexity quality score efficiency efficient utilization utilisation mfu mbu", ()),
 )
 _DIMENSIONS = {word: dimensions for words, dimensions in _GROUPS for word in words.split()}
 _CONTEXT = word_set("context window")
 _NORMALISERS = word_set("watt dollar joule $ perf/w perf/$ per-watt per-dollar")
 _OUTCOMES = frozenset(word for words, dimensions in _GROUPS[:4] + _GROUPS[-1:] for word in words.split())
-_PHRASE_ENDS = CLAUSE_ENDS | word_set("( ) than from to at on with and but vs against while for when")
+_PHRASE_ENDS = CLAUSE_ENDS | word_set("( ) than from to at on with and but vs against while for when that")
+# These name a share of a whole, whatever the whole measures.
+_SHARE_NAMES = word_set("rate efficiency utilization utilisation mfu mbu")
 
 
 def _phrase(sentence: Sentence, start: int, step: int, limit: int) -> list[str]:
@@ -61,12 +66,22 @@ def changes_subject(sentence: Sentence, stated: Figure, end: int) -> bool:
     return any(word in _DIMENSIONS for word in sentence.words[start:end])
 
 
-def names_dimension(sentence: Sentence, stated: Figure, first: Figure, second: Figure) -> bool | None:
+def _is_per_token(after: list[str], first: Figure, second: Figure) -> bool:
+    """`cheaper per token` is no claim on two hourly prices."""
+    return after[1:3] == ["per", "token"] and MONEY - TIME in (first.dimension, second.dimension)
+
+
+def names_dimension(
+    sentence: Sentence, stated: Figure, first: Figure, second: Figure, *, is_share: bool = False
+) -> bool | None:
     """Whether the words at a ratio name what its two figures measure; None if they name nothing."""
-    after, before = _phrase(sentence, stated.end, 1, 6), _phrase(sentence, stated.lead - 1, -1, 6)
+    after = _phrase(sentence, stated.end, 1, 6)
+    before = _phrase(sentence, stated.lead - 1 - (sentence.word(stated.lead - 1) == "for"), -1, 6)
     dimension = without_tokens(first.dimension or second.dimension)
-    if not _NORMALISERS.isdisjoint(after):
+    if not _NORMALISERS.isdisjoint(after) or _is_per_token(after, first, second):
         return False
+    if is_share:
+        after, before = ([word for word in words if word not in _SHARE_NAMES] for words in (after, before))
     nouns = {first.noun, second.noun} - {""}
     if not dimension:
         if TOKENS in (first.dimension, second.dimension) and not _CONTEXT.isdisjoint(before):

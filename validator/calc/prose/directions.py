@@ -15,7 +15,8 @@ _WORDS = {
         word_set("unidirectional unidirectionally uni-directional one-way per-direction simplex"), ONE_WAY
     ),
     **dict.fromkeys(
-        word_set("bidirectional bidirectionally bi-directional bidir two-way duplex full-duplex"), BOTH_WAYS
+        word_set("bidirectional bidirectionally bi-directional bidir bidi two-way duplex full-duplex"),
+        BOTH_WAYS,
     ),
 }
 _COUNTERS = {
@@ -72,3 +73,9 @@ def directions(sentence: Sentence) -> dict[Figure, int]:
         if rate.per in ("direction", "dir", "way"):
             found[rate] = (0, ONE_WAY)
     return {rate: found[rate][1] for rate in rates if rate in found}
+
+
+def same_direction(sentence: Sentence, first: Figure, second: Figure) -> bool:
+    """Whether both rates are said to be for one direction, or both for two."""
+    marked = directions(sentence)
+    return first in marked and marked[first] == marked.get(second)

@@ -4,7 +4,7 @@ from itertools import compress, count
 
 from validator.calc.exact import Fraction
 from validator.calc.prose.memo import Memo
-from validator.calc.prose.numerals import NUMERAL_OF, UNIT_OF, divide
+from validator.calc.prose.numerals import NUMERAL_OF, UNIT_OF, divide, event_rate
 from validator.calc.prose.words import PREPOSITIONS, STOPS, singular, word_set
 from validator.calc.rounding import Written
 from validator.calc.units import COUNT_SUFFIXES, NUMBER, PERCENT, UNITS, Unit
@@ -33,6 +33,7 @@ _NO_NOUNS = STOPS | PREPOSITIONS | word_set("x and or vs against than times plus
 _NOUN_OF = Memo(lambda word: singular(word) if word[0].isalpha() and word not in _NO_NOUNS else "")
 _SCALE_WORDS = word_set("k K M thousand million billion trillion")
 _PER_WORDS = word_set("per a an")
+_DENOMINATOR_OPENERS = _PER_WORDS | word_set("on for")
 _RANGE_JOINTS = word_set("- +/- ± to and or")
 
 
@@ -107,21 +108,46 @@ def _read_phrase(figure: Figure, raw: list[str], words: list[str]) -> None:
             figure.dimension, figure.end = found[0].dimension, at + 1
         else:
             figure.noun = _NOUN_OF[words[figure.end]]
-    if figure.unit and figure.end < last and words[figure.end] in _PER_WORDS:
+            if at < last and "per" in words[at : at + 2]:
+                _read_spelled_unit(figure, words, at)
+    if figure.unit and figure.end < last and words[figure.end] in _DENOMINATOR_OPENERS:
         _read_denominators(figure, figure.unit, raw, words)
+
+
+def _read_spelled_unit(figure: Figure, words: list[str], at: int) -> None:
+    """`per cent`, `requests per second`."""
+    if words[at : at + 2] == ["per", "cent"]:
+        figure.unit, figure.end = PERCENT, at + 2
+    elif at + 2 < len(words) and (rate := event_rate(words[at], words[at + 2])):
+        figure.unit, figure.dimension, figure.noun, figure.end = rate, rate.dimension, "", at + 3
+
+
+def _denominator_at(words: list[str], at: int) -> int:
+    """Where the noun of `per second`, `per output token` or `for each token` is; 0 if there is none."""
+    if words[at] in _PER_WORDS:
+        noun = at + 1
+    elif (
+        words[at] in _DENOMINATOR_OPENERS
+        and words[at + 1] in ("each", "every")
+        and "token" in words[at + 2 : at + 4]
+    ):
+        noun = at + 2
+    else:
+        return 0
+    return noun + (words[noun] in _QUALIFIERS and words[noun + 1 : noun + 2] == ["token"])
 
 
 def _read_denominators(figure: Figure, unit: Unit, raw: list[str], words: list[str]) -> None:
     at = figure.end
-    while at + 1 < len(words) and words[at] in _PER_WORDS and unit.symbol.count("/") < 3:
-        divided, per = divide(unit, raw[at + 1], figure.per)
-        if words[at + 1] in ("1k", "thousand", "1,000") and "tokens" in words:
+    while at + 1 < len(words) and (noun := _denominator_at(words, at)) and unit.symbol.count("/") < 3:
+        divided, per = divide(unit, raw[noun], figure.per)
+        if words[noun] in ("1k", "thousand", "1,000") and "tokens" in words:
             divided, per = unit.per(UNITS["Ktok"]), figure.per
         if divided is unit:
             if words[at] == "per" and not figure.per and per not in ("direction", "way"):
                 figure.per = per
             break
-        unit, figure.per, at = divided, per, at + 2
+        unit, figure.per, at = divided, per, noun + 1
     at += unit.symbol.endswith(("/Mtok", "/Ktok")) and words[at : at + 1] in (["tokens"], ["tok"])
     figure.unit, figure.dimension, figure.end = unit, unit.dimension, at
 

@@ -3,17 +3,18 @@
 import re
 from typing import NamedTuple
 
-from validator.calc.exact import CalcError
+from validator.calc.exact import ONE, CalcError
 from validator.calc.prose.memo import Memo
 from validator.calc.prose.tokens import DIGITS, POWER_OF_TEN, SUPERSCRIPTS
-from validator.calc.prose.words import NUMBER_WORDS, singular
+from validator.calc.prose.words import EVENTS, NUMBER_WORDS, singular
 from validator.calc.rounding import Written, read_number
-from validator.calc.units import COUNT_SUFFIXES, MONEY, PERCENT, UNITS, Unit, find_unit
+from validator.calc.units import COUNT_SUFFIXES, FREQUENCY, MONEY, PERCENT, TIME, UNITS, Unit, find_unit
 
 _NUMERAL = re.compile(rf"([-+]?)(\$?)({DIGITS})({POWER_OF_TEN})?(%|[-/]?[^\W\d].*)?")
 _COUNT_SUFFIX = re.compile(r"(?!B/)(?:[kKMBTb]|-?(?:million|billion|trillion))(?=$|-|/(?!s$|sec$))")
 _RATED_LABEL = re.compile(r"(?:LP|G)?DDR[0-9]X?-([0-9]{4,5})|top-([0-9]{1,3})", re.IGNORECASE)
 _FROM_SUPERSCRIPT = str.maketrans(SUPERSCRIPTS, "0123456789-")
+_ABBREVIATED = {"bpw": "bit/weight", "qps": "query/s", "rps": "req/s", "fps": "frames/s", "tpm": "tok/min"}
 _MAX_LENGTH = 60
 
 
@@ -41,15 +42,26 @@ def divide(unit: Unit, word: str, per: str) -> tuple[Unit, str]:
     return unit, singular(word.lower())
 
 
+def event_rate(event: str, period: str) -> Unit | None:
+    """The unit of `req/s` or `images per minute`."""
+    time = UNITS.get(period)
+    if event.lower() not in EVENTS or time is None or time.dimension != TIME:
+        return None
+    return Unit(f"{event}/{period}", ONE / time.scale, FREQUENCY, ONE / time.scale)
+
+
 def _read_unit(word: str) -> tuple[Unit, str] | None:
     if word in ("percent", "pct", "%"):
         return PERCENT, ""
     if len(word) > _MAX_LENGTH:
         return None
+    word = _ABBREVIATED.get(word.lower(), word)
     # Only `b` and `B` differ in meaning by case, in a word this long.
     if unit := find_unit(word) or (len(word) > 4 and "b" not in word.lower() and find_unit(word.lower())):
         return (unit, "") if unit.dimension else None
     head, slash, tail = word.rpartition("/")
+    if rate := event_rate(head, tail):
+        return rate, ""
     if slash and word.count("/") < 4 and (found := _read_unit(head)):
         return divide(found[0], tail, found[1])
     head, dash, _ = word.partition("-")

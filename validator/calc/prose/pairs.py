@@ -5,21 +5,28 @@ from typing import NamedTuple
 from validator.calc.prose.figures import Figure
 from validator.calc.prose.sentence import Sentence
 from validator.calc.prose.words import CLAUSE_ENDS, SETTINGS, VERBS, word_set
-from validator.calc.units import MONEY, TOKENS, exponents, without_tokens
+from validator.calc.units import FREQUENCY, MONEY, TOKENS, exponents, without_tokens
 
 VERSUS, CHANGE, SHARE, AROUND, ONLY = "versus", "change", "share", "around", "only"
 CONDITION_OPENERS = word_set("at with on for using when under in")
 _JOINTS = {
-    **dict.fromkeys(("vs", "against", "compared", "instead", "rather"), VERSUS),
+    **dict.fromkeys(
+        ("vs", "against", "compared", "instead", "rather", "beating", "where", "whereas"), VERSUS
+    ),
     **dict.fromkeys(("->", "to", "from"), CHANGE),
+    "over": VERSUS,
     "of": SHARE,
 }
 _JOINT_WORDS = frozenset(_JOINTS)
 _HARD_ENDS = word_set("; . | :")
 _RIGHT_ENDS = CLAUSE_ENDS | VERBS
+# These join two whole clauses: `A scores 74 where B scores 76`.
+_PARALLELS = word_set("where whereas")
 _FROM = word_set("from")
 _MOVES = word_set("went goes going rises rose falls fell drops dropped grows grew climbs (")
 _INCIDENTAL = SETTINGS | CONDITION_OPENERS
+# `KiB` may be short for `KiB/token`, but `Hz` is never short for `tok/s`.
+_NEVER_PER_TOKEN = (TOKENS, MONEY, FREQUENCY)
 REACH = 12
 
 
@@ -57,8 +64,13 @@ def alike(first: Figure, second: Figure) -> bool:
         return first.unit is second.unit and first.suffix >= 10**6 and second.suffix >= 10**6
     if first.dimension == second.dimension:
         return True
-    is_strict = TOKENS in (first.dimension, second.dimension) or MONEY in (first.dimension, second.dimension)
+    is_strict = first.dimension in _NEVER_PER_TOKEN or second.dimension in _NEVER_PER_TOKEN
     return not is_strict and without_tokens(first.dimension) == without_tokens(second.dimension)
+
+
+def comparable(first: Figure, second: Figure) -> bool:
+    """Alike, or a price and another that leaves out what it is per."""
+    return alike(first, second) or (second.dimension == MONEY and _shortens_price(first, second))
 
 
 def _sides(sentence: Sentence, joint: int, figures: list[Figure]) -> tuple[list[Figure], list[Figure]]:
@@ -77,9 +89,10 @@ def _sides(sentence: Sentence, joint: int, figures: list[Figure]) -> tuple[list[
     if sentence.brackets:
         # An aside's figure stands in only when the words around it have none: `A (9 ms) vs B (3 ms)`.
         lefts.sort(key=lambda figure: sentence.enclosing(figure.first) != aside)
-    return lefts, [
-        f for f in figures if joint < f.first <= end and not sentence.has(_RIGHT_ENDS, joint, f.first)
-    ][:3]
+    ends = CLAUSE_ENDS if sentence.words[joint] in _PARALLELS else _RIGHT_ENDS
+    return lefts, [f for f in figures if joint < f.first <= end and not sentence.has(ends, joint, f.first)][
+        :3
+    ]
 
 
 def _is_incidental(sentence: Sentence, bare: Figure) -> bool:
@@ -99,7 +112,16 @@ def _joined_at(sentence: Sentence, joint: int, figures: list[Figure]) -> Pair | 
         ((a, b) for b in rights for a in lefts if alike(a, b) and (a is left or not a.is_percent)), None
     )
     is_adjacent = joint - left.end <= 3 and right.lead - joint <= 4
-    if is_adjacent and (left.unit is None or right.unit is None or _shortens_price(left, right)):
+    if word in _PARALLELS and not found:
+        bare = [f for f in rights if not (f.unit or _is_incidental(sentence, f))]
+        firsts = [f for f in lefts if f.unit or not _is_incidental(sentence, f)]
+        is_elided = len(bare) == 1 and firsts and not firsts[0].is_percent and joint - firsts[0].end <= 6
+        return Pair(firsts[0], bare[0], VERSUS) if is_elided else None
+    if (
+        is_adjacent
+        and word not in _PARALLELS
+        and (left.unit is None or right.unit is None or _shortens_price(left, right))
+    ):
         bare = left if left.unit is None else right
         if not (found and bare not in found and _is_incidental(sentence, bare)):
             is_content = word == "of" and left.noun and right.unit  # `8 stacks of 24 GB`
@@ -115,6 +137,8 @@ def _joins(sentence: Sentence, joint: int, first: Figure) -> bool:
             return sentence.has(_FROM, first.lead - 7, first.lead) or sentence.has(
                 _MOVES, first.lead - 4, first.lead
             )
+        case "over":
+            return sentence.word(first.lead - 1) == "(" and first.end == joint and first.unit is None
         case "from":
             return sentence.word(joint - 1) in ("up", "down") or sentence.word(first.lead - 1) == "to"
     return True
@@ -126,12 +150,15 @@ def written_pairs(sentence: Sentence) -> list[Pair]:
     for joint in sentence.positions(_JOINT_WORDS):
         if pair := _joined_at(sentence, joint, figures):
             found[pair[:2]] = pair
+    # In `went from 1 to 8 and from A to B`, the 8 did not come from A.
+    starts = {pair.first for pair in found.values() if sentence.word(pair.first.lead - 1) == "from"}
+    found = {key: pair for key, pair in found.items() if pair.second not in starts}
     # `Of 419 faults, 148 ...`
     if (
         sentence.words[0] == "of"
         and len(figures) > 1
         and figures[0].first <= 2
-        and sentence.word(figures[1].lead - 1) == ","
+        and sentence.word(figures[1].lead - 1) not in CONDITION_OPENERS
     ):
         whole, part = figures[:2]
         if part.unit is None or alike(part, whole):

@@ -15,6 +15,7 @@ from validator.calc.units import (
     BANDWIDTH,
     DATA,
     FREQUENCY,
+    MONEY,
     PERCENT,
     THROUGHPUT,
     TIME,
@@ -26,6 +27,7 @@ from validator.calc.units import (
 _CONVERSIONS = {8, 24, 60, 100, 3600, *(base**power for base in (1000, 1024) for power in range(1, 6))}
 _CHANGE_WORDS = word_set("more less higher lower faster slower increase decrease gain drop saving reduction")
 _CHANNEL_WORDS = word_set("channel channels dimm dimms")
+_LINE_CODINGS = (Fraction(128, 130), Fraction(8, 10), Fraction(242, 256))
 _TIME_FACTORS = (60, 3600, 24, 720, 730, 8760)
 
 
@@ -87,7 +89,9 @@ def _hidden_factors(stated: Figure, figures: list[Figure], sentence: Sentence) -
         in_bytes = stated.unit is not None and data > 0 and not stated.unit.in_bits
         if not in_bytes or FREQUENCY in dimensions or not _CHANNEL_WORDS.isdisjoint(sentence.vocabulary):
             yield Fraction(8)
-    if FREQUENCY in dimensions:
+    if any(figure.unit and figure.unit.symbol.endswith("T/s") for figure in figures):
+        yield from (coding / 8 for coding in _LINE_CODINGS)  # a transfer already counts both clock edges
+    elif FREQUENCY in dimensions:
         yield from (Fraction(2) ** n for n in ((1, 2, 4) if stated.dimension == THROUGHPUT else (-2, 1, 4)))
     if (
         exponents(stated.dimension)[5]
@@ -172,11 +176,23 @@ def mixes_units(term: Term, stated: Figure) -> bool:
     if isinstance(term, Operation) and term.operator in "+-" and _adds_unlike(term.left, term.right):
         return True
     computed = _dimension(term) if stated.dimension else 0
+    if stated.dimension == MONEY and any(figure.dimension == MONEY for figure in leaves(term)):
+        return False  # a price leaves unwritten what it is per
     return bool(computed) and sum(map(abs, exponents(without_tokens(stated.dimension - computed)))) > 1
 
 
 def _is_one(term: Term) -> bool:
     return isinstance(term, Figure) and term.written.value == 1
+
+
+def _changes_period(first: Figure, stated: Figure) -> bool:
+    """`$450 a day x 30 = $13,500 a month`."""
+    if not (first.unit and stated.unit):
+        return False
+    (head, _, period), (stated_head, _, stated_period) = (
+        f.symbol.partition("/") for f in (first.unit, stated.unit)
+    )
+    return head == stated_head and period != stated_period and bool(period and stated_period)
 
 
 def equation_readings(term: Term, stated: Figure, sentence: Sentence) -> Iterator[Reading]:
@@ -211,6 +227,8 @@ def _readings(term: Term, stated: Figure, sentence: Sentence) -> Iterator[Readin
             yield from _by_digits(term, stated, figures, sentence)
         return
     yield from _written_conversions(term, stated, with_units)
+    if has_bare_operand and _changes_period(figures[0], stated):
+        yield Reading(term, digits_only=True)
     if any(figure.suffix == 10**9 for figure in figures):
         yield Reading(
             _with_bytes_for_billions(term), digits_only=stated.dimension == DATA and stated.unit is UNITS["B"]

@@ -30,14 +30,31 @@ SETTINGS = word_set(
     "batch bs context ctx concurrency tp pp dp ep length seq threads rank depth window size k year version"
 )
 
-NUMBER_WORDS = {
-    word: value
-    for value, word in enumerate(
-        "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-        "seventeen eighteen nineteen twenty".split(),
-        2,
-    )
-} | {"thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "eighty": 80, "thirty-two": 32, "sixty-four": 64}
+DEVICES = word_set("gpu card chip device accelerator module board oam tpu part unit")
+HOSTS = word_set("node server instance vm host chassis system machine box")
+LINKS = word_set("link port lane nic adapter")
+# Things that are counted by the second, as tokens are.
+EVENTS = word_set(
+    "req reqs request requests query queries image images img sample samples seq sequences it iterations steps frames"
+)
+
+_SMALL_NUMBERS = (
+    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen"
+).split()
+_TENS = dict(
+    zip("twenty thirty forty fifty sixty seventy eighty ninety".split(), range(20, 100, 10), strict=True)
+)
+# `one` is left out, as it is nearly always a pronoun or an article.
+NUMBER_WORDS = (
+    {word: value for value, word in enumerate(_SMALL_NUMBERS[1:], 2)}
+    | _TENS
+    | {
+        f"{ten}-{word}": _TENS[ten] + value
+        for ten in _TENS
+        for value, word in enumerate(_SMALL_NUMBERS[:9], 1)
+    }
+)
 
 
 def singular(noun: str) -> str:

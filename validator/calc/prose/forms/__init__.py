@@ -7,12 +7,16 @@ Order matters: a figure that one form has judged is not judged again by a later 
 from collections.abc import Callable, Iterator
 
 from validator.calc.prose.forms import (
+    addition,
+    breakdown,
+    capacity,
     conversion,
     difference,
     direction,
     equation,
     formula,
     identity,
+    portion,
     proportion,
     result_first,
     total,
@@ -28,10 +32,14 @@ EQUATION_FORMS: tuple[Form, ...] = (
     (result_first.TRIGGERS, result_first.read),
 )
 COMPARISON_FORMS: tuple[Form, ...] = (
+    (portion.TRIGGERS, portion.read),
     (proportion.TRIGGERS, proportion.read),
     (direction.TRIGGERS, direction.read),
+    (capacity.TRIGGERS, capacity.read),
     (total.TRIGGERS, total.read),
     (conversion.TRIGGERS, conversion.read),
+    (breakdown.TRIGGERS, breakdown.read),
     (difference.TRIGGERS, difference.read),
+    (addition.TRIGGERS, addition.read),
     (formula.TRIGGERS, formula.read),
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from validator.calc.prose.directions import DIRECTION_WORDS, other_direction
+from validator.calc.prose.directions import DIRECTION_WORDS, other_direction, same_direction
 from validator.calc.prose.figures import Figure
 from validator.calc.prose.pairs import alike
 from validator.calc.prose.sentence import TWO_ALIKE, Sentence
@@ -11,15 +11,16 @@ from validator.calc.prose.statement import COMPARISON, NO_CLAIM, Reading, Statem
 from validator.calc.prose.words import CLAUSE_ENDS, COMPARERS, CONTRASTS, COPULAS, OBSERVED, word_set
 from validator.calc.units import DATA, TIME, Unit
 
-_RESTATES = COPULAS | word_set("( , or i.e = ≈ -> equivalent converts works out comes so as — -")
+_RESTATES = COPULAS | word_set("( , or i.e = ≈ -> equivalent converts works out comes amounts so as — -")
 TRIGGERS = (frozenset({TWO_ALIKE}), _RESTATES)
 
+_ROUNDS = word_set("rounded rounds")
 _FILLERS = _RESTATES | word_set(". to which that the a means")
 # What may follow the second figure without making it a figure of something else.
 _CLOSERS = (
     CLAUSE_ENDS
     | DIRECTION_WORDS
-    | word_set(") per each one in on at of so and which if when once before")
+    | word_set(") - per each one in on at of so and which if when once before")
     | {""}
 )
 _OTHER_QUANTITY = OBSERVED | CONTRASTS | COMPARERS
@@ -33,8 +34,12 @@ def _system(unit: Unit) -> tuple[bool, bool]:
 def _restates(sentence: Sentence, first: Figure, second: Figure, *, changes_system: bool) -> bool:
     """Bits beside bytes, or GB beside GiB, are rarely two different things, so they need less proof."""
     gap, following = sentence.words[first.end : second.lead], sentence.word(second.end)
+    if gap[-1] in ("to", "as") and not _ROUNDS.isdisjoint(gap):
+        return True
+    start = second.first if gap == ["is"] else first.end  # `is only 10 GB/s` sets nothing against it
+    end = min(second.end + 3, sentence.clause_end(second.first))
     has_new_scope = second.per not in ("", first.per) and second.per not in sentence.words[: second.first]
-    if has_new_scope or following not in _CLOSERS or sentence.has(_OTHER_QUANTITY, first.end, second.end + 3):
+    if has_new_scope or following not in _CLOSERS or sentence.has(_OTHER_QUANTITY, start, end):
         return False
     if gap[-1] == "(" and len(gap) <= 4:
         return following == ")" or changes_system
@@ -45,11 +50,12 @@ def _restates(sentence: Sentence, first: Figure, second: Figure, *, changes_syst
     return is_linked and not is_listed
 
 
-def _readings(sentence: Sentence, first: Figure) -> Iterator[Reading]:
+def _readings(sentence: Sentence, first: Figure, second: Figure) -> Iterator[Reading]:
     yield Reading(first)
-    yield from other_direction(sentence, first)
+    if not same_direction(sentence, first, second):
+        yield from other_direction(sentence, first)
     for count in sentence.figures_in(first.first - 7, first.first + 8):
-        if count.is_count and count.value > 1:
+        if count.is_count and count.value > 1 and count.first not in sentence.operands:
             yield from (
                 Reading(first, count.value**n, confirms=False, note="for several of them") for n in (1, -1)
             )
@@ -70,7 +76,7 @@ def read(sentence: Sentence) -> Iterator[Statement]:
                 COMPARISON,
                 "conversion",
                 second,
-                _readings(sentence, first),
+                _readings(sentence, first, second),
                 first.first,
                 second.end,
                 doubt,

@@ -12,7 +12,7 @@ from validator.calc.prose.arithmetic import (
     ending_at,
     starting_at,
 )
-from validator.calc.prose.directions import other_direction
+from validator.calc.prose.directions import other_direction, same_direction
 from validator.calc.prose.figures import Figure
 from validator.calc.prose.judge import judge
 from validator.calc.prose.sentence import A_PROPORTION, Sentence
@@ -25,7 +25,8 @@ from validator.calc.units import base_unit, exponents
 from validator.model import HOLDS
 
 SIGNS = word_set("= ≈ ==")
-_VERBAL = word_set("is are gives give giving yields yielding makes making comes works -> totals for")
+_VERBAL = word_set("is are gives give giving yields yielding makes making comes works -> totals for get")
+_COMMANDS = word_set("multiply divide")
 _PARTICLES = word_set("to out us you")
 _RELATIONS = SIGNS | _VERBAL
 TRIGGERS = (_RELATIONS, SIGNS | OPERATOR_WORDS | {A_PROPORTION})
@@ -41,9 +42,9 @@ def read(sentence: Sentence) -> Iterator[Statement]:
         verbal = sentence.words[index] not in SIGNS
         if index < resume:
             continue
-        after = index + 1
-        while verbal and sentence.word(after) in _PARTICLES:
-            after += 1
+        if sentence.words[index] == "get" and not sentence.has(_COMMANDS, 0, index):
+            continue
+        after = _result_start(sentence, index) if verbal else index + 1
         if verbal and not any(figure.lead == after for figure in sentence.figures):
             continue
         lefts = _left_sides(sentence, index, continues=result is not None)
@@ -67,9 +68,23 @@ def read(sentence: Sentence) -> Iterator[Statement]:
             resume = right.end
 
 
+def _result_start(sentence: Sentence, verb: int) -> int:
+    """Past the words in `works out to 8` or `gives a head size of 8`."""
+    after = verb + 1
+    while sentence.word(after) in _PARTICLES:
+        after += 1
+    named = sentence.words[after : after + 5]
+    if sentence.words[verb] != "for" and named[:1] in (["a"], ["an"]) and "of" in named:
+        end = after + named.index("of")
+        return after if sentence.figures_in(after, end) else end + 1
+    return after
+
+
 def _left_sides(sentence: Sentence, sign: int, *, continues: bool) -> list[Side]:
     before = sentence.word(sign - 1)
     end = sign - (before == "which")
+    while sentence.words[sign] == "get" and sentence.word(end - 1) in ("and", "to", "you", "we"):
+        end -= 1
     end -= sentence.word(end - 1) == "," and (before == "which" or sentence.words[sign].endswith("ing"))
     start = sentence.clause_start(end, _ENDS) if end > 0 else 0
     while (
@@ -173,14 +188,17 @@ def _with_neighbours(sentence: Sentence, left: Side, stated: Figure) -> Iterator
     start, end = sentence.clause_start(left.first, _ENDS), sentence.clause_end(stated.first, _ENDS)
     aside = sentence.enclosing(stated.first)
     after = [f for f in sentence.figures_in(stated.end, end) if sentence.enclosing(f.first) == aside]
+    written = [figure.written.value for figure in leaves(left.term) if figure.written.is_decimal]
     for other in (*sentence.figures_in(start, left.first)[-2:], *after[:2]):
+        if other.written.value in written:
+            continue  # it only names an operand
         for operator in "x+/" if other.first < left.first else "x":
             term = Operation(left.term, operator, other)
             note = f"if {sentence.source(other.first, other.end)} is part of it"
             for reading in equation_readings(term, stated, sentence):
                 if reading.confirms:
                     yield reading._replace(confirms=False, note=note)
-    if isinstance(left.term, Figure):
+    if isinstance(left.term, Figure) and not same_direction(sentence, left.term, stated):
         yield from other_direction(sentence, left.term)
 
 

@@ -5,26 +5,31 @@ is never a choice of operands to search through.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from validator.calc.exact import Fraction
 from validator.calc.prose.figures import Figure
+from validator.calc.prose.relations import (
+    BY_RESULT,
+    CEILING,
+    PARAMETERS,
+    PRECISION,
+    WIDTH,
+    Relation,
+)
 from validator.calc.prose.sentence import TWO_UNLIKE, Sentence
 from validator.calc.prose.statement import NO_CLAIM, Operation, Reading, Statement, Term, comparison
 from validator.calc.prose.terms import work_out
-from validator.calc.prose.words import CONSEQUENCES, CONTRASTS, OBSERVED, word_set
+from validator.calc.prose.words import (
+    CONSEQUENCES,
+    CONTRASTS,
+    OBSERVED,
+    word_set,
+)
 from validator.calc.rounding import read_number
 from validator.calc.units import (
     BANDWIDTH,
     DATA,
-    ENERGY,
-    FREQUENCY,
-    INTENSITY,
-    MONEY,
     NUMBER,
-    OPERATIONS,
-    POWER,
-    THROUGHPUT,
     TIME,
     TOKEN_RATE,
     TOKENS,
@@ -34,17 +39,11 @@ from validator.calc.units import (
 
 TRIGGERS = (frozenset({TWO_UNLIKE}),)
 
-# Kinds of figure that their dimension alone does not tell apart.
-_WIDTH, _PARAMETERS, _PRECISION = (1 << shift for shift in (60, 61, 62))
 _PRECISION_BITS = {"fp32": 32, "fp16": 16, "bf16": 16, "fp8": 8, "int8": 8}
 _NOMINAL_SIZE_SLACK = Fraction(1, 10)
-_CEILING = word_set(
-    "caps cap capped ceiling limits limit limited bound bounds roof roofline theoretical most best tops floor least exceed"
-)
-_TRANSFER = _CEILING | word_set("line wire link nic over across through takes")
 _RESULTS = (
     CONSEQUENCES
-    | _CEILING
+    | CEILING
     | word_set(
         "gives give giving yields yield yielding is are works out comes corresponds equivalent translates or ( "
         "spends spend burns burn takes take needs need costs cost puts makes uses consumes draws sees "
@@ -53,57 +52,9 @@ _RESULTS = (
 )
 
 
-class Relation(NamedTuple):
-    """`result = product of above / product of below`; `cue` words are needed for it to fail."""
-
-    result: Dimension
-    above: tuple[Dimension, ...]
-    below: tuple[Dimension, ...] = ()
-    cue: frozenset[str] = frozenset()
-
-
-_RELATIONS = (
-    Relation(ENERGY - TOKENS, (POWER,), (TOKEN_RATE,)),
-    Relation(ENERGY - TOKENS, (ENERGY,), (TOKENS,)),
-    Relation(TOKENS - ENERGY, (TOKEN_RATE,), (POWER,)),
-    Relation(ENERGY, (POWER, TIME)),
-    Relation(ENERGY, (ENERGY - TOKENS, TOKENS)),
-    Relation(MONEY, (ENERGY, MONEY - ENERGY)),
-    Relation(MONEY, (POWER, TIME, MONEY - ENERGY)),
-    Relation(MONEY, (MONEY - TIME, TIME)),
-    Relation(MONEY, (MONEY - TOKENS, TOKENS)),
-    Relation(MONEY - TIME, (MONEY,), (TIME,)),
-    Relation(MONEY - TIME, (POWER, MONEY - ENERGY)),
-    Relation(MONEY - TOKENS, (MONEY - TIME,), (TOKEN_RATE,)),
-    Relation(MONEY - DATA, (MONEY,), (DATA,)),
-    Relation(MONEY - THROUGHPUT, (MONEY,), (THROUGHPUT,)),
-    Relation(THROUGHPUT - POWER, (THROUGHPUT,), (POWER,)),
-    Relation(
-        INTENSITY,
-        (THROUGHPUT,),
-        (BANDWIDTH,),
-        word_set("ridge knee balance roofline gives ratio against over"),
-    ),
-    Relation(OPERATIONS, (OPERATIONS - TOKENS, TOKENS)),
-    Relation(THROUGHPUT, (OPERATIONS - TOKENS, TOKEN_RATE)),
-    Relation(DATA, (DATA - TOKENS, TOKENS)),
-    Relation(DATA, (_PARAMETERS, _PRECISION), (), word_set("weights weight checkpoint parameters params")),
-    Relation(TIME, (MONEY,), (MONEY - TIME,), word_set("pays payback break-even breaks")),
-    Relation(BANDWIDTH, (_WIDTH, FREQUENCY)),
-    Relation(BANDWIDTH, (DATA,), (TIME,)),
-    Relation(BANDWIDTH, (DATA, TOKEN_RATE), (), word_set("weights weight reads reading streaming streams")),
-    Relation(TOKEN_RATE, (TOKENS,), (TIME,)),
-    Relation(TOKEN_RATE, (BANDWIDTH,), (DATA,), _CEILING),
-    Relation(TOKEN_RATE, (BANDWIDTH,), (DATA - TOKENS,), _CEILING),
-    Relation(TOKEN_RATE, (), (TIME - TOKENS,)),
-    Relation(TOKEN_RATE, (), (TIME,), word_set("inter-token itl tpot token per-token")),
-    Relation(TIME, (DATA,), (BANDWIDTH,), _TRANSFER),
-    Relation(TIME, (TOKENS,), (TOKEN_RATE,)),
-    Relation(TIME, (OPERATIONS,), (THROUGHPUT,), _CEILING | {"peak"}),
-    Relation(TIME - TOKENS, (), (TOKEN_RATE,)),
-    Relation(TIME - TOKENS, (DATA,), (BANDWIDTH,), _CEILING),
-)
-_BY_RESULT = {result: [r for r in _RELATIONS if r.result == result] for result, *_ in _RELATIONS}
+# Other verbs that make their object a consequence of what went before.
+_CAUSES = word_set("pins occupies bills offers produces puts runs")
+_NEW_STATEMENT = word_set("and ; |")
 _OTHER_DATA = word_set(
     "kv cache optimizer adam gradients activations active activated card gpu vram hbm memory fits fit"
 )
@@ -112,10 +63,10 @@ _OTHER_SCOPE = word_set("aggregate batch concurrency concurrent streams users tt
 
 def _kind(figure: Figure) -> Dimension:
     if figure.unit is None:
-        return _PARAMETERS if figure.suffix >= 10**9 else NUMBER
+        return PARAMETERS if figure.suffix >= 10**9 else NUMBER
     if figure.dimension == DATA and figure.unit.scale <= 8 and figure.value <= 32:
-        return _PRECISION
-    return _WIDTH if figure.unit.symbol in ("bit", "bits") else figure.dimension
+        return PRECISION
+    return WIDTH if figure.unit.symbol in ("bit", "bits") else figure.dimension
 
 
 def _named_precisions(sentence: Sentence, end: int) -> list[Figure]:
@@ -123,6 +74,17 @@ def _named_precisions(sentence: Sentence, end: int) -> list[Figure]:
         Figure(read_number(str(_PRECISION_BITS[word])), index, index + 1, UNITS["bit"])
         for index, word in enumerate(sentence.words[:end])
         if word in _PRECISION_BITS
+    ]
+
+
+def _spelled_tokens(sentence: Sentence) -> list[Figure]:
+    """`a million tokens`, where it is no denominator."""
+    index = sentence.words.index("million")
+    is_free = sentence.word(index - 1) == "a" and not any(f.first <= index < f.end for f in sentence.figures)
+    if not is_free or "tokens" not in sentence.words[index + 1 : index + 3]:
+        return []
+    return [
+        Figure(read_number("1000000"), index - 1, sentence.words.index("tokens", index) + 1, UNITS["tok"])
     ]
 
 
@@ -138,11 +100,11 @@ def _bus_term(stated: Figure, by_kind: dict[Dimension, list[Figure]]) -> Term | 
     """Bus width, pin rate and bandwidth, where the pin rate is in bits and the bandwidth in bytes."""
     if (
         stated.dimension != BANDWIDTH
-        or len(by_kind.get(_WIDTH, ())) != 1
+        or len(by_kind.get(WIDTH, ())) != 1
         or len(by_kind.get(BANDWIDTH, ())) != 1
     ):
         return None
-    width, other = by_kind[_WIDTH][0], by_kind[BANDWIDTH][0]
+    width, other = by_kind[WIDTH][0], by_kind[BANDWIDTH][0]
     if not (stated.unit and other.unit) or stated.unit.in_bits == other.unit.in_bits:
         return None
     return Operation(other, "/", int(width.value)) if stated.unit.in_bits else Operation(other, "x", width)
@@ -151,32 +113,37 @@ def _bus_term(stated: Figure, by_kind: dict[Dimension, list[Figure]]) -> Term | 
 def _doubt(sentence: Sentence, stated: Figure, previous: Figure, relation: Relation | None) -> str:
     cue = relation.cue if relation else frozenset()
     introduced = sentence.has(_RESULTS | cue, max(previous.end, stated.lead - 9), stated.first)
-    if not introduced and not (cue and sentence.has(_CEILING | {"line", "wire"}, stated.end, stated.end + 4)):
+    introduced = introduced or (
+        sentence.has(_CAUSES, max(previous.end, stated.lead - 5), stated.lead)
+        and not sentence.has(_NEW_STATEMENT, previous.end, stated.lead)
+    )
+    if not introduced and not (cue and sentence.has(CEILING | {"line", "wire"}, stated.end, stated.end + 4)):
         return NO_CLAIM
     if sentence.has(CONTRASTS - {"while", "only", "even"}, previous.end, stated.first):
         return "it is set against the other figures"
     if relation and relation.cue:
-        if relation.cue.isdisjoint(sentence.vocabulary) or sentence.has(
-            OBSERVED, previous.end, stated.end + 3
+        is_limit = relation.cue >= CEILING
+        if relation.cue.isdisjoint(sentence.vocabulary) or (
+            is_limit and sentence.has(OBSERVED, previous.end, stated.end + 3)
         ):
             return "it may be a measurement rather than the limit"
         if any(figure.is_percent for figure in sentence.figures):
             return "an efficiency may apply"
     if stated.dimension in (TOKEN_RATE, TIME - TOKENS) and not _OTHER_SCOPE.isdisjoint(sentence.vocabulary):
-        return "" if relation and relation.cue is _CEILING else "the figures may be of different scopes"
+        return "" if relation and relation.cue is CEILING else "the figures may be of different scopes"
     return ""
 
 
 def _terms(
     sentence: Sentence, stated: Figure, by_kind: dict[Dimension, list[Figure]]
 ) -> list[tuple[Term, Relation | None]]:
-    if _PARAMETERS in by_kind and _PRECISION not in by_kind:
-        by_kind[_PRECISION] = _named_precisions(sentence, stated.first)
+    if PARAMETERS in by_kind and PRECISION not in by_kind:
+        by_kind[PRECISION] = _named_precisions(sentence, stated.first)
     if stated.dimension in by_kind:
         return [(term, None)] if (term := _bus_term(stated, by_kind)) else []
     single = {kind for kind, figures in by_kind.items() if len(figures) == 1}
     relations = [
-        r for r in _BY_RESULT[stated.dimension] if single.issuperset(r.above) and single.issuperset(r.below)
+        r for r in BY_RESULT[stated.dimension] if single.issuperset(r.above) and single.issuperset(r.below)
     ]
     return [(_term(relation, by_kind), relation) for relation in relations]
 
@@ -202,10 +169,13 @@ def _weights_doubt(sentence: Sentence, stated: Figure, term: Term, precision: Fi
 
 
 def read(sentence: Sentence) -> Iterator[Statement]:
-    kinds = [(kind, figure) for figure in sentence.free_figures() if (kind := _kind(figure)) != NUMBER]
+    figures = sentence.free_figures()
+    if "million" in sentence.vocabulary:
+        figures = sorted(figures + _spelled_tokens(sentence), key=lambda figure: figure.first)
+    kinds = [(kind, figure) for figure in figures if (kind := _kind(figure)) != NUMBER]
     for position in range(1, len(kinds)):
         stated = kinds[position][1]
-        if stated.dimension not in _BY_RESULT or stated.first in sentence.results:
+        if stated.dimension not in BY_RESULT or stated.first in sentence.results:
             continue
         by_kind: dict[Dimension, list[Figure]] = {}
         for kind, figure in kinds[: position + 2]:
@@ -217,9 +187,9 @@ def read(sentence: Sentence) -> Iterator[Statement]:
             continue
         (term, relation), slack = found[0], None
         doubt = _doubt(sentence, stated, kinds[position - 1][1], relation)
-        if relation and _PARAMETERS in relation.above:
+        if relation and PARAMETERS in relation.above:
             slack = _NOMINAL_SIZE_SLACK  # a model's name rounds its size
-            doubt = _weights_doubt(sentence, stated, term, by_kind[_PRECISION][0]) or doubt
+            doubt = _weights_doubt(sentence, stated, term, by_kind[PRECISION][0]) or doubt
         if relation and relation.cue and sentence.word(stated.lead) == "at":
             stated.hedge = ""  # `at most` names the limit itself
         readings = _readings(sentence, [term for term, _ in found])

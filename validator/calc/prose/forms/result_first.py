@@ -18,6 +18,8 @@ _OPENERS = word_set("( : , - — is as from")
 TRIGGERS = (frozenset({THREE_FIGURES}), _OPENERS)
 
 _LEAD_INS = word_set("= ≈ i.e . , that is from namely being")
+# After these, arithmetic explains the result as surely as it does in brackets.
+_EXPLAINS = word_set("i.e namely being that from")
 _ENDS = CLAUSE_ENDS | word_set("= ≈")
 # Between the only two figures in brackets, these stand for an operator.
 _SPOKEN = {**dict.fromkeys(("at", "@", "on", "of", "for"), "x"), **dict.fromkeys(("over", "across"), "/")}
@@ -33,16 +35,17 @@ def read(sentence: Sentence) -> Iterator[Statement]:
         not OPERATOR_WORDS.isdisjoint(sentence.words[figures[1].end : figures[-1].first + 1])
         or figures[-2].is_factor
     )
-    for index in sentence.positions(_OPENERS) if has_operator else sorted(sentence.brackets):
-        if not figures[0].end <= index < figures[-2].first or sentence.words[index] == ")":
+    for index in sentence.positions(_OPENERS):
+        if not figures[0].end <= index < figures[-2].first or not (
+            has_operator or _is_announced(sentence, index)
+        ):
             continue
         results = [figure for figure in figures if _may_be_result(sentence, figure, index)]
         side = _arithmetic_after(sentence, index) if results else None
         if side is None:
             continue
-        statements = [
-            _statement(sentence, stated, side, sentence.words[index]) for stated in reversed(results[-2:])
-        ]
+        is_announced = _is_announced(sentence, index)
+        statements = [_statement(sentence, stated, side, is_announced) for stated in reversed(results[-2:])]
         if judged := [(judge(statement).verdict, statement) for statement in statements if statement]:
             verdict, best = min(judged, key=lambda entry: _RANK[entry[0]])
             if verdict != UNCHECKED or not best.doubt:
@@ -50,9 +53,14 @@ def read(sentence: Sentence) -> Iterator[Statement]:
             yield best
 
 
+def _is_announced(sentence: Sentence, opening: int) -> bool:
+    word = sentence.words[opening]
+    return word in ("(", ":") or (word in (",", "-", "—") and sentence.word(opening + 1) in _EXPLAINS)
+
+
 def _may_be_result(sentence: Sentence, figure: Figure, opening: int) -> bool:
     return (
-        0 <= opening - figure.end <= (_MAX_GAP if sentence.words[opening] in "(:" else 4)
+        0 <= opening - figure.end <= (_MAX_GAP if _is_announced(sentence, opening) else 4)
         and figure.first not in sentence.operands
         and sentence.enclosing(figure.first) == sentence.enclosing(opening)
         and not sentence.has(CLAUSE_ENDS, figure.end, opening)
@@ -72,7 +80,7 @@ def _spoken_product(sentence: Sentence, start: int, end: int) -> Side | None:
 
 
 def _arithmetic_after(sentence: Sentence, opening: int) -> Side | None:
-    start, in_brackets = opening + 1, sentence.words[opening] == "("
+    start = opening + 1
     while sentence.word(start) in _LEAD_INS:
         start += 1
     end = sentence.clause_end(start, _ENDS)
@@ -80,7 +88,9 @@ def _arithmetic_after(sentence: Sentence, opening: int) -> Side | None:
         return None
     side = whole(sentence, start, end)
     if side is None:
-        side = _spoken_product(sentence, start, end) if in_brackets else starting_at(sentence, start, end)
+        side = _spoken_product(sentence, start, end) if _is_announced(sentence, opening) else None
+    if side is None and sentence.words[opening] != "(":
+        side = starting_at(sentence, start, end)
     if side is None or side.doubt not in ("", NO_CLAIM) or not isinstance(side.term, Operation):
         return None
     taken = sentence.operands | sentence.results
@@ -97,7 +107,7 @@ def _is_shape(stated: Figure, side: Side, figures: list[Figure]) -> bool:
     ) or not stated.written.value < 3 * digits < 9 * stated.written.value
 
 
-def _statement(sentence: Sentence, stated: Figure, side: Side, opener: str) -> Statement | None:
+def _statement(sentence: Sentence, stated: Figure, side: Side, is_announced: bool) -> Statement | None:
     if mixes_units(side.term, stated) or not isinstance(side.term, Operation):
         return None
     figures = leaves(side.term)
@@ -127,7 +137,7 @@ def _statement(sentence: Sentence, stated: Figure, side: Side, opener: str) -> S
             bool(dimension) and not agrees and not (is_quotient and not stated.dimension) and len(figures) < 4
         )
         or (is_slashed and side.worded and not has_units and not stated.is_percent)
-        or (opener not in "(:" and (is_slashed or (not agrees and len(figures) < 3)))
+        or (not is_announced and (is_slashed or (not agrees and len(figures) < 3)))
         or (stated.maybe_name and stated.is_count and not stated.noun and len(figures) < 4)
     )
     doubt = NO_CLAIM if looks_unrelated else ""
