@@ -43,7 +43,9 @@ _DIMENSIONS = {word: dimensions for words, dimensions in _GROUPS for word in wor
 _CONTEXT = word_set("context window")
 _NORMALISERS = word_set("watt dollar joule $ perf/w perf/$ per-watt per-dollar")
 _OUTCOMES = frozenset(word for words, dimensions in _GROUPS[:4] + _GROUPS[-1:] for word in words.split())
-_PHRASE_ENDS = CLAUSE_ENDS | word_set("( ) than from to at on with and but vs against while for when that")
+_PHRASE_ENDS = CLAUSE_ENDS | word_set(
+    "( ) - so than from to at on with and but vs against while for when that"
+)
 # These name a share of a whole, whatever the whole measures.
 _SHARE_NAMES = word_set("rate efficiency utilization utilisation mfu mbu")
 

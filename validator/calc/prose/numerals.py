@@ -37,7 +37,7 @@ def divide(unit: Unit, word: str, per: str) -> tuple[Unit, str]:
     thing, _, last = word.rpartition("-")
     if unit.dimension == MONEY and word.lower() in ("m", "1m", "million", "mtok"):
         return unit.per(UNITS["Mtok"]), per
-    if last in UNITS and last not in ("%", "$"):
+    if last in UNITS and last not in ("%", "$") and not thing[:1].isdigit():  # not `per 4k-token chat`
         return find_unit(f"{unit.symbol}/{last}") or unit.per(UNITS[last]), singular(thing.lower()) or per
     return unit, singular(word.lower())
 

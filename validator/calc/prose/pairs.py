@@ -113,10 +113,10 @@ def _joined_at(sentence: Sentence, joint: int, figures: list[Figure]) -> Pair | 
     )
     is_adjacent = joint - left.end <= 3 and right.lead - joint <= 4
     if word in _PARALLELS and not found:
-        bare = [f for f in rights if not (f.unit or _is_incidental(sentence, f))]
+        elided = [f for f in rights if not (f.unit or _is_incidental(sentence, f))]
         firsts = [f for f in lefts if f.unit or not _is_incidental(sentence, f)]
-        is_elided = len(bare) == 1 and firsts and not firsts[0].is_percent and joint - firsts[0].end <= 6
-        return Pair(firsts[0], bare[0], VERSUS) if is_elided else None
+        is_elided = len(elided) == 1 and firsts and not firsts[0].is_percent and joint - firsts[0].end <= 6
+        return Pair(firsts[0], elided[0], VERSUS) if is_elided else None
     if (
         is_adjacent
         and word not in _PARALLELS

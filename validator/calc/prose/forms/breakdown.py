@@ -30,6 +30,7 @@ def _items(sentence: Sentence, start: int, end: int) -> list[tuple[Figure, list[
             f
             for f in sentence.figures_in(index, stop)
             if sentence.enclosing(f.first) == sentence.enclosing(start)
+            and not sentence.words[f.first].isalpha()
         ]
         if len(figures) == 1 and stop - index <= _MAX_ITEM_WORDS + 2:
             items.append(
