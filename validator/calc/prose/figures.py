@@ -4,7 +4,7 @@ from itertools import compress, count
 
 from validator.calc.exact import Fraction
 from validator.calc.prose.memo import Memo
-from validator.calc.prose.numerals import NUMERAL_OF, UNIT_OF, divide, event_rate
+from validator.calc.prose.numerals import UNIT_OF, Numeral, divide, event_rate
 from validator.calc.prose.words import PREPOSITIONS, STOPS, singular, word_set
 from validator.calc.rounding import Written
 from validator.calc.units import COUNT_SUFFIXES, NUMBER, PERCENT, UNITS, Unit
@@ -31,6 +31,7 @@ _QUALIFIERS = word_set(
 _LABELLERS = word_set("table figure fig section chapter page appendix version v issue pr gen rev step eq no")
 _NO_NOUNS = STOPS | PREPOSITIONS | word_set("x and or vs against than times plus minus the a an each")
 _NOUN_OF = Memo(lambda word: singular(word) if word[0].isalpha() and word not in _NO_NOUNS else "")
+_NO_PHRASE = word_set("x / + - = , . ; : ( ) to vs and")
 _SCALE_WORDS = word_set("k K M thousand million billion trillion")
 _PER_WORDS = word_set("per a an")
 _DENOMINATOR_OPENERS = _PER_WORDS | word_set("on for")
@@ -45,15 +46,30 @@ class Figure:
         *("noun", "per", "sign", "suffix", "unit", "written"),
     )
 
-    def __init__(self, written: Written, first: int, end: int, unit: Unit | None = None) -> None:
+    def __init__(
+        self,
+        written: Written,
+        first: int,
+        end: int,
+        unit: Unit | None = None,
+        sign: str = "",
+        suffix: int = 1,
+        per: str = "",
+        noun: str = "",
+        is_factor: bool = False,
+    ) -> None:
         self.written = written
         self.first = self.lead = first
         self.end = end
         self.unit = unit
         self.dimension = unit.dimension if unit else NUMBER
-        self.suffix = 1  # the k or B of a count, already applied to `written`
-        self.sign = self.hedge = self.noun = self.per = ""
-        self.is_factor = self.in_range = self.maybe_name = False
+        self.sign = sign
+        self.suffix = suffix  # the k or B of a count, already applied to `written`
+        self.per = per
+        self.noun = noun
+        self.is_factor = is_factor
+        self.hedge = ""
+        self.in_range = self.maybe_name = False
 
     @property
     def value(self) -> Fraction:
@@ -69,17 +85,16 @@ class Figure:
         return self.unit is None and not self.written.is_decimal and not self.in_range
 
 
-def scan(raw: list[str], words: list[str], text: str) -> list[Figure]:
+def scan(raw: list[str], words: list[str], numerals: list[Numeral | None], text: str) -> list[Figure]:
     figures: list[Figure] = []
-    numerals = list(map(NUMERAL_OF.__getitem__, raw))
     end, length = -2, len(words)
     for index in compress(count(), numerals):
         numeral = numerals[index]
         if numeral is None or index < end:
             continue
-        figure = Figure(numeral[0], index, index + 1, numeral[1])
-        _, _, figure.sign, figure.suffix, figure.per, figure.noun, figure.is_factor = numeral
-        if index + 1 < length and not figure.is_factor:
+        written, unit, sign, suffix, per, noun, is_factor = numeral
+        figure = Figure(written, index, index + 1, unit, sign, suffix, per, noun, is_factor)
+        if index + 1 < length and not is_factor and words[index + 1] not in _NO_PHRASE:
             _read_phrase(figure, raw, words)
         if index:
             if words[index - 1] in _HEDGE_ENDS:

@@ -92,7 +92,7 @@ def _with_tail(numeral: Numeral, tail: str) -> Numeral | None:
     return None
 
 
-def _read_numeral(token: str) -> Numeral | None:
+def read_numeral(token: str) -> Numeral | None:
     match = _NUMERAL.fullmatch(token) if len(token) < _MAX_LENGTH else None
     if match is None:
         if token.lower() in NUMBER_WORDS:
@@ -110,4 +110,3 @@ def _read_numeral(token: str) -> Numeral | None:
 
 
 UNIT_OF = Memo(_read_unit)
-NUMERAL_OF = Memo(_read_numeral)

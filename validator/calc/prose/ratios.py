@@ -81,9 +81,11 @@ def _is_ratio(sentence: Sentence, figure: Figure) -> bool:
     if following in ("times", "x") and sentence.word(figure.end + 1) in _AFTER_WORDED:
         figure.end += 1
         return True
-    if _is_to_one(sentence, figure):
+    if following in (":", "to") and _is_to_one(sentence, figure):
         figure.end += 2
         return True
+    if _RATIO_NAMES.isdisjoint(sentence.vocabulary):
+        return figure.noun == "pp" or following in _POINTS
     name = sentence.word(figure.lead - 1 - (sentence.word(figure.lead - 1) in ("of", "is")))
     is_named = name in _RATIO_NAMES and (following in _AFTER_WORDED or name != sentence.word(figure.lead - 1))
     return is_named or figure.noun == "pp" or following in _POINTS
@@ -103,10 +105,14 @@ def _is_to_one(sentence: Sentence, figure: Figure) -> bool:
 def stated_ratios(sentence: Sentence) -> Iterator[tuple[Figure, Fraction | None]]:
     """Each ratio, with the slack that it gets if it is a word rather than digits."""
     for figure in sentence.figures:
-        is_free = not (
-            figure.in_range or figure.first in sentence.operands or figure.first in sentence.results
-        )
-        if is_free and not figure.dimension and _is_ratio(sentence, figure):
+        if (
+            figure.dimension
+            or figure.in_range
+            or figure.first in sentence.operands
+            or figure.first in sentence.results
+        ):
+            continue
+        if _is_ratio(sentence, figure):
             sentence.operands.update(range(figure.first + 1, figure.end))  # the 1 of `18 to 1`
             yield figure, None
     for index in () if _RATIO_WORDS.isdisjoint(sentence.vocabulary) else sentence.positions(_RATIO_WORDS):

@@ -3,7 +3,8 @@
 from itertools import compress, count
 
 from validator.calc.prose.figures import Figure, scan
-from validator.calc.prose.tokens import token_spans, tokenize
+from validator.calc.prose.lexicon import lex
+from validator.calc.prose.tokens import token_spans
 from validator.calc.prose.words import CLAUSE_ENDS
 from validator.calc.units import PERCENT, without_tokens
 from validator.model import Span
@@ -11,17 +12,22 @@ from validator.model import Span
 # Marks that join a sentence's vocabulary, so that a form can be triggered by its figures.
 A_PROPORTION = "<a factor or a percentage>"
 TWO_ALIKE = "<two figures of one kind>"
-TWO_UNLIKE = "<figures of two kinds>"
+TWO_MEASURES = "<two figures with units>"
 THREE_FIGURES = "<three figures>"
 
 
 class Sentence:
+    __slots__ = (
+        *("_asides", "_spans", "brackets", "figure_at", "figures", "offset", "operands", "raw", "results"),
+        *("text", "vocabulary", "words"),
+    )
+
     def __init__(self, text: str, offset: int = 0) -> None:
         self.text = text
         self.offset = offset
-        self.raw, self.words = tokenize(text)
+        self.raw, self.words, numerals = lex(text)
         self.vocabulary = set(self.words)
-        self.figures = scan(self.raw, self.words, text)
+        self.figures = scan(self.raw, self.words, numerals, text)
         self.figure_at: dict[int, Figure] = {}
         self.results: set[int] = set()  # first tokens of the figures that some form has judged
         self.operands: set[int] = set()  # and of those inside written arithmetic
@@ -33,22 +39,26 @@ class Sentence:
             self._match_brackets()
 
     def _mark_figures(self) -> None:
-        kinds: set[int | str] = set()
+        vocabulary, figure_at = self.vocabulary, self.figure_at
+        kinds: set[int] = set()
+        nouns: set[str] = set()
         for figure in self.figures:
-            self.figure_at[figure.first] = figure
+            figure_at[figure.first] = figure
             if figure.is_factor or figure.unit is PERCENT or figure.noun == "pp":
-                self.vocabulary.add(A_PROPORTION)
-            elif figure.unit or figure.suffix >= 10**6 or figure.noun:
-                kind = (
-                    without_tokens(figure.dimension) if figure.unit or figure.suffix >= 10**6 else figure.noun
-                )
+                vocabulary.add(A_PROPORTION)
+            elif figure.unit or figure.suffix >= 10**6:
+                kind = without_tokens(figure.dimension)
                 if kind in kinds:
-                    self.vocabulary.add(TWO_ALIKE)
+                    vocabulary.add(TWO_ALIKE)
+                if kinds:
+                    vocabulary.add(TWO_MEASURES)
                 kinds.add(kind)
-        if len(kinds) > 1:
-            self.vocabulary.add(TWO_UNLIKE)
-        if len(self.figures) > 2:
-            self.vocabulary.add(THREE_FIGURES)
+            elif figure.noun in nouns:
+                vocabulary.add(TWO_ALIKE)
+            elif figure.noun:
+                nouns.add(figure.noun)
+        if len(figure_at) > 2:
+            vocabulary.add(THREE_FIGURES)
 
     def _match_brackets(self) -> None:
         opened = []
@@ -61,7 +71,10 @@ class Sentence:
                 self._asides = dict.fromkeys(range(start + 1, index), start) | self._asides
 
     def word(self, index: int) -> str:
-        return self.words[index] if 0 <= index < len(self.words) else ""
+        try:
+            return self.words[index] if index >= 0 else ""
+        except IndexError:
+            return ""
 
     def has(self, wanted: frozenset[str], start: int, end: int) -> bool:
         return not wanted.isdisjoint(self.words[start if start > 0 else 0 : end])

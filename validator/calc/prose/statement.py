@@ -58,9 +58,17 @@ NO_CLAIM = "it may be no claim"
 
 
 def leaves(term: Term) -> list[Figure]:
-    if isinstance(term, Operation):
-        return leaves(term.left) + leaves(term.right)
-    return [term] if isinstance(term, Figure) else []
+    found: list[Figure] = []
+    while type(term) is Operation:  # a chain nests to the left
+        term, _, right = term
+        if type(right) is Figure:
+            found.append(right)
+        elif type(right) is Operation:
+            found += reversed(leaves(right))
+    if type(term) is Figure:
+        found.append(term)
+    found.reverse()
+    return found
 
 
 def comparison(

@@ -1,9 +1,6 @@
 """The one tokenizer. Spacing decides what a character means, so it is settled here and nowhere else."""
 
 import re
-from itertools import chain
-
-from validator.calc.prose.memo import Memo
 
 # Replacements keep the length, so that offsets hold for the original text.
 _LOOK_ALIKES = str.maketrans(
@@ -56,6 +53,8 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 
+_PLAIN_NUMBER = re.compile(r"(?:[0-9]+|[1-9][0-9]{0,2}(?:,[0-9]{3})+)(?:\.[0-9]+)?").fullmatch
+
 TIMES, ARROW, DASH = "x", "->", "—"
 _SPELLINGS = {
     **dict.fromkeys(("*", "·"), TIMES),
@@ -83,23 +82,18 @@ def normalise(text: str) -> str:
     return _NON_ASCII.sub(lambda run: run.group().translate(_LOOK_ALIKES), _THIN_GROUP.sub(",", text))
 
 
-def _spelling(token: str) -> str:
+def spelling(token: str) -> str:
     lowered = token.lower()
     return _SPELLINGS.get(lowered, lowered)
 
 
-_TOKENS_OF = Memo(lambda chunk: _TOKEN.findall(f" {chunk} "))
-_SPELLING_OF = Memo(_spelling)
+def has_spaced_token(text: str) -> bool:
+    """Only a wikilink or a power of ten can hold a space; all else can be split at spaces first."""
+    return "[[" in text or "x 10^" in text or " x10" in text or ("x 10" in text and not text.isascii())
 
 
-def tokenize(text: str) -> tuple[list[str], list[str]]:
-    """The tokens as written, and in the lower-case spelling that the forms match on."""
-    # Only a wikilink or a power of ten can hold a space; all else is split at spaces and looked up.
-    if "[[" in text or "x 10" in text or " x10" in text:
-        raw = _TOKEN.findall(f" {text} ")
-    else:
-        raw = list(chain.from_iterable(map(_TOKENS_OF.__getitem__, text.split())))
-    return raw, list(map(_SPELLING_OF.__getitem__, raw))
+def split_tokens(text: str) -> list[str]:
+    return [text] if _PLAIN_NUMBER(text) else _TOKEN.findall(f" {text} ")
 
 
 def token_spans(text: str) -> list[tuple[int, int]]:

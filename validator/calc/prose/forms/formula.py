@@ -16,7 +16,7 @@ from validator.calc.prose.relations import (
     WIDTH,
     Relation,
 )
-from validator.calc.prose.sentence import TWO_UNLIKE, Sentence
+from validator.calc.prose.sentence import TWO_MEASURES, Sentence
 from validator.calc.prose.statement import NO_CLAIM, Operation, Reading, Statement, Term, comparison
 from validator.calc.prose.terms import work_out
 from validator.calc.prose.words import (
@@ -37,7 +37,7 @@ from validator.calc.units import (
     Dimension,
 )
 
-TRIGGERS = (frozenset({TWO_UNLIKE}),)
+TRIGGERS = (frozenset({TWO_MEASURES}),)
 
 _PRECISION_BITS = {"fp32": 32, "fp16": 16, "bf16": 16, "fp8": 8, "int8": 8}
 _NOMINAL_SIZE_SLACK = Fraction(1, 10)

@@ -36,15 +36,14 @@ def read(sentence: Sentence) -> Iterator[Statement]:
         or figures[-2].is_factor
     )
     for index in sentence.positions(_OPENERS):
-        if not figures[0].end <= index < figures[-2].first or not (
-            has_operator or _is_announced(sentence, index)
-        ):
+        if not figures[0].end <= index < figures[-2].first:
             continue
-        results = [figure for figure in figures if _may_be_result(sentence, figure, index)]
+        is_announced = _is_announced(sentence, index)
+        reach = _MAX_GAP if is_announced else 4 if has_operator else -1
+        results = [f for f in figures if 0 <= index - f.end <= reach and _may_be_result(sentence, f, index)]
         side = _arithmetic_after(sentence, index) if results else None
         if side is None:
             continue
-        is_announced = _is_announced(sentence, index)
         statements = [_statement(sentence, stated, side, is_announced) for stated in reversed(results[-2:])]
         if judged := [(judge(statement).verdict, statement) for statement in statements if statement]:
             verdict, best = min(judged, key=lambda entry: _RANK[entry[0]])
@@ -60,8 +59,7 @@ def _is_announced(sentence: Sentence, opening: int) -> bool:
 
 def _may_be_result(sentence: Sentence, figure: Figure, opening: int) -> bool:
     return (
-        0 <= opening - figure.end <= (_MAX_GAP if _is_announced(sentence, opening) else 4)
-        and figure.first not in sentence.operands
+        figure.first not in sentence.operands
         and sentence.enclosing(figure.first) == sentence.enclosing(opening)
         and not sentence.has(CLAUSE_ENDS, figure.end, opening)
     )
