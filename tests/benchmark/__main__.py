@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from tests.benchmark import generate
@@ -31,12 +32,15 @@ def run(command, root, status=0):
     return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
-def timed(command, root, prepare, repeats, status=0):
-    results = []
-    for _ in range(repeats):
-        prepare(root)
-        results.append(run(command, root, status))
-    return statistics.median(seconds for seconds, _ in results), max(memory for _, memory in results)
+def timed(command, root, prepare, status=0):
+    prepare(root)
+    return run(command, root, status)
+
+
+def in_turns(repeats, *contenders):
+    """Each one's median seconds. They take turns, so that a busy spell slows all of them alike."""
+    rounds = [[contender()[0] for contender in contenders] for _ in range(repeats)]
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 
 def chill(root):
@@ -72,20 +76,19 @@ def flattened(schema, shared):
     return {key: flattened(value, shared) for key, value in schema.items() if key != "description"}
 
 
-def peer(root, kind, files, repeats):
+def peer(root, kind, files):
     """The peer takes one schema a run."""
     shared, schema = (json.loads((SCHEMAS / f"{name}.schema.json").read_text()) for name in ("common", kind))
     (root.parent / "peer.json").write_text(json.dumps(flattened(schema, shared["$defs"])))
-    command = [str(BIN / "check-jsonschema"), "--schemafile", "../peer.json", *files]
-    return timed(command, root, lambda _: None, repeats)[0]
+    return run([str(BIN / "check-jsonschema"), "--schemafile", "../peer.json", *files], root)
 
 
-def peer_on_all(root, repeats):
-    files = {
-        kind: [str(p.relative_to(root)) for p in (root / "data" / f"{kind}s").iterdir()]
+def peer_on_all(root):
+    runs = [
+        peer(root, kind, [str(path.relative_to(root)) for path in (root / "data" / f"{kind}s").iterdir()])
         for kind in ("accelerator", "flop")
-    }
-    return sum(peer(root, kind, names, repeats) for kind, names in files.items())
+    ]
+    return sum(seconds for seconds, _ in runs), max(memory for _, memory in runs)
 
 
 def row(case, ours, theirs, target):
@@ -100,27 +103,26 @@ def side_by_side(scratch, count, repeats):
     for suffix, targets in (("yaml", (0.07, 0.15)), ("json", (0.25, 1.0))):
         root = scratch / suffix
         generate.write(root, count, suffix)
-        theirs = peer_on_all(root, repeats if suffix == "json" else 1)
-        for name, command, target in zip(
-            ("`--select schema`", "every rule"), (SCHEMA_ONLY, EVERY_RULE), targets, strict=True
-        ):
-            row(f"{suffix.upper()}, cold, {name}", timed(command, root, chill, repeats)[0], theirs, target)
-    warm = timed(EVERY_RULE, root, edit_one, 3 * repeats)[0]
-    row(
-        "One file edited, warm, every rule",
-        warm,
-        peer(root, "flop", ["data/flops/bottleneck-0.json"], 3 * repeats),
-        1.0,
-    )
+        theirs, schema_only, every_rule = in_turns(
+            repeats,
+            partial(peer_on_all, root),
+            partial(timed, SCHEMA_ONLY, root, chill),
+            partial(timed, EVERY_RULE, root, chill),
+        )
+        row(f"{suffix.upper()}, cold, `--select schema`", schema_only, theirs, targets[0])
+        row(f"{suffix.upper()}, cold, every rule", every_rule, theirs, targets[1])
     for arguments in (("init", "-q"), ("add", "."), ("commit", "-qm", "base")):
         git(root, *arguments)
-    for option in (["--staged"], ["--since", "HEAD"]):
-        row(
-            f"`{option[0]}`, against that warm run",
-            timed([*EVERY_RULE, *option], root, stage_one, 3 * repeats)[0],
-            warm,
-            2.0,
-        )
+    theirs, warm, staged, since = in_turns(
+        3 * repeats,
+        partial(peer, root, "flop", ["data/flops/bottleneck-0.json"]),
+        partial(timed, EVERY_RULE, root, edit_one),
+        partial(timed, [*EVERY_RULE, "--staged"], root, stage_one),
+        partial(timed, [*EVERY_RULE, "--since", "HEAD"], root, stage_one),
+    )
+    row("One file edited, warm, every rule", warm, theirs, 1.0)
+    row("`--staged`, against that warm run", staged, warm, 2.0)
+    row("`--since`, against that warm run", since, warm, 2.0)
 
 
 def unexpand(root, files):
@@ -143,7 +145,8 @@ def scaling(scratch, count):
         for size in (count, 10 * count):
             if not (root := scratch / f"scale-{size}-{dangling}").exists():
                 generate.write(root, size, dangling=dangling)
-            results.append(timed(command, root, prepare, 3 if size == count else 1, status))
+            runs = sorted(timed(command, root, prepare, status) for _ in range(3 if size == count else 1))
+            results.append(runs[len(runs) // 2])
         (small, _), (large, memory) = results
         print(
             f"| {name} | {small:.1f} s | {large:.1f} s | {large / small:.1f} | {memory:.0f} MB |", flush=True
