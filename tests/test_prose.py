@@ -39,6 +39,27 @@ CLAIMS = [
     "2 x 70 × 10⁹ = {1.4|2.4} × 10^11",
     "**7 x 128** = `{896|869}`",
     "9/10 = {0.9|0.7}-roughly",
+    "Take 24 GB x 0.9 = 21.6 GB, less 16.1 GB of weights = {5.5|7.5} GB.",
+    "8 x 700 W = 5,600 W a server, then multiply by 4 to get {22.4|28.4} kW.",
+    "It is $18.80 per hour x 24 = $451.20 a day, x 30 = {$13,536|$10,536} a month.",
+    "Width 5,120 divided by 40 heads gives a head size of {128|160}.",
+    "Q8_0 is {8.5|9.5} bpw (34 bytes x 8 / 32 weights).",
+    "The run costs {$37.60|$47.00} an hour: 16 GPUs at $2.35 each.",
+    "A block is {144|164} bytes: 128 of nibbles, 12 of scales and 4 for the header.",
+    "It has {52|62} blocks (24 Mamba, 24 MLP and 4 attention).",
+    "It pairs 480 GB of DRAM with 96 GB of HBM for a combined {576|676} GB.",
+    "Of the 24 ports, 21 go to scale-up, leaving {3|5} for the rest.",
+    "The 256 experts are dealt out to 32 ranks, {8|12} per rank.",
+    "With 45 GB left and 4 GB per 8k-token session, there is room for {11|18} sessions.",
+    "Taking 85% of the 48 GB card gives the engine {40.8|30.6} GB.",
+    "At $3.60 an hour and 2,000 tok/s, a million tokens cost {$0.50|$0.80}.",
+    "It serves 36 req/s ({2,160|1,620} requests per minute).",
+    "The new kernel does 187 tok/s where the old managed 71, a {2.6|3.6}x gain.",
+    "Total outnumbers active by about {18|25} to 1 (671B vs 37B).",
+    "It sustains 740 of the 989 TFLOPS ({75|65} per cent utilisation).",
+    "The old note was wrong; the links give 7 x 128 = {896|869} GB/s.",
+    "So 64 x 8 x 512 = {262,144|226,144} B, as use_sliding_window is false.",
+    "It is 61 x 576 x 2 = {70,272|72,272} B, versus 4 MB for the naive misreading.",
 ]
 SILENT = [
     "4x L4 and 8x22B on x16, in a 2x2x4 torus.",
@@ -59,6 +80,13 @@ SILENT = [
     "The rack holds 72 GPUs at 1,200 W each and is provisioned for 132 kW overall.",
     "A 40 GB model on 1,008 GB/s gives 19 tok/s.",
     "2*c + 3 = 5*c + 1",
+    "Four lanes give 4 x 25 Gb/s = 97 Gb/s after line encoding.",
+    "Counting both K and V, 32 x 8 x 128 x 2 bytes = 131,072 bytes.",
+    "Three files fit in 24 GB: 13.2 GB, 16.5 GB and 19.8 GB.",
+    "It has 80 layers (64 heads and 8 KV heads).",
+    "Two shops quoted $3,100 and $3,450, roughly 1.6x MSRP.",
+    "Communication is 28% of step time, where steps take 19 ms against 27 ms.",
+    "Eight 700 W GPUs make for a 10.2 kW system.",
 ]
 
 
@@ -131,8 +159,13 @@ def test_figures_about_records(kb, text, expected):
     assert all(claim["inputs"][0]["path"].endswith("mi300x.json") for claim in claims)
 
 
-def test_the_labelled_sentences_meet_the_targets():
-    for name in measure.SETS:
-        total = measure.score(measure.load(name))["all"]
-        assert total["false alarms"] <= 0.01 * total["right or claim-free"], name
-        assert total["spoiled and caught"] >= 0.75 * total["right"], name
+@pytest.mark.parametrize("name", [name for name in measure.SETS if name != "traps"])
+def test_the_labelled_sentences_meet_the_targets(name):
+    total = measure.score(measure.load(name))["all"]
+    assert total["false alarms"] <= 0.01 * total["right or claim-free"]
+    assert total["spoiled and caught"] >= 0.75 * total["right"]
+
+
+def test_sentences_written_to_trip_the_reader_seldom_do():
+    total = measure.score(measure.load("traps"))["all"]
+    assert total["false alarms"] <= 0.08 * total["right or claim-free"]

@@ -27,6 +27,7 @@ def main():
     )
     for name, counts in scores.items():
         print(f"| {name} | {' | '.join(cell(counts['all'], *column) for column in COLUMNS)} |")
+    del scores["traps"]  # it holds no claims
     print(f"\n| Caught once spoiled, by form | {' | '.join(scores)} |\n|---{'|---' * len(scores)}|")
     for form in sorted(set(scores["practice"]) - {"all", "claim-free"}):
         print(f"| {form} | {' | '.join(cell(counts[form], *COLUMNS[0]) for counts in scores.values())} |")

@@ -9,7 +9,7 @@ from pathlib import Path
 from validator.calc.prose.reader import read_claims
 
 FOLDER = Path(__file__).parent
-SETS = ("practice", "held-out", "development", "unseen")
+SETS = ("practice", "held-out", "development", "unseen", "traps")
 # Each right claim is spoiled by one of these in turn.
 SPOILERS = (1.37, 0.6, 2, 1.25, 0.75, 1.6)
 _NUMBER = re.compile(r"[0-9][0-9,]*(?:\.[0-9]+)?")
@@ -24,7 +24,7 @@ def _is_held_out(row):
 
 
 def load(name):
-    if name in ("development", "unseen"):
+    if name not in ("practice", "held-out"):
         return _read(f"{name}.jsonl")
     return [row for row in _read("claims.jsonl") if _is_held_out(row) == (name == "held-out")]
 

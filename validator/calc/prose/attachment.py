@@ -27,7 +27,7 @@ _LINKS = CONSEQUENCES | COPULAS | word_set(", ( - — : or which that for works 
 _REFERENCE_OPENERS = DETERMINERS | word_set(
     "what than of below above over under vs as on from behind ahead short"
 )
-_SUBORDINATORS = word_set("when while if after once because only")
+_SUBORDINATORS = word_set("when while if after once because only which same")
 _RESULT_WORDS = DETERMINERS | word_set(
     "ratio factor gain loss drop rise increase decrease speedup slowdown improvement reduction saving "
     "saves gap difference of by up down still full net mere making makes it gives giving comes works out to leaving"
@@ -36,7 +36,7 @@ _RESULT_WORDS = DETERMINERS | word_set(
 _APPOSITIVES = word_set("a an making putting leaving recovering")
 # A ratio by one of these names can only be about figures already given.
 _GAPS = word_set("gap difference spread")
-_CHANGES = word_set("took brought drove sent cut went fell rose")
+_CHANGES = word_set("took brought drove sent got cut went fell rose")
 _VARIANTS = word_set("variant version card part model sku board")
 _DISSENTS = CONTRASTS - {"only"}
 _INTRODUCERS = word_set("from : , - — ;")
@@ -137,6 +137,7 @@ class Attachment:
             # In `A 2x larger cache cut it from A to B`, the ratio describes the subject.
             (stated.lead == 1 and sentence.words[0] in ("a", "an"))
             or not _SUBORDINATORS.isdisjoint(gap)
+            or (clause[:1] == ["with"] and "," in gap)
             or any(word in _CHANGES or word.endswith("ed") for word in clause)
             or (self._has_own_whole() and pair.kind != SHARE and ":" not in gap)
         )
@@ -200,7 +201,8 @@ class Attachment:
             firsts = [first for first in before if comparable(first, second)]
             is_named = gap[-1] in DETERMINERS or gap[-1].endswith("'s")
             if not firsts and second.unit is None and second.suffix == 1 and is_named:
-                firsts = [first for first in before[:1] if stated.lead - first.end <= 6]
+                is_attribute = "-" in sentence.raw[second.first]  # a 12-channel board
+                firsts = [first for first in before[:1] if stated.lead - first.end <= 6 and not is_attribute]
             for first in firsts[:3]:
                 pair = Pair(first, second, AROUND, "" if first is firsts[0] else NOT_ABOUT)
                 opener = sentence.word(second.lead - 1)
@@ -211,6 +213,14 @@ class Attachment:
                 yield self._vetted(pair, stated.end, second.first, tight=is_parallel and not is_distant)
             if firsts:
                 return
+
+    def _names_another(self) -> bool:
+        """Whether the ratio is against something new to the sentence: `1.6x MSRP`, `7x quicker than SATA`."""
+        sentence, at = self._sentence, self._stated.end
+        if "than" in sentence.words[at : at + 3]:
+            at = sentence.words.index("than", at) + 1
+        name = sentence.raw[at] if at < len(sentence.raw) else ""
+        return name[:1].isupper() and name not in sentence.raw[:at]
 
     def _only(self) -> Iterator[Pair]:
         """The sentence's only two figures of one kind."""
@@ -228,7 +238,9 @@ class Attachment:
             is_loose = following != "(" or sentence.brackets.get(stated.end, 0) < second.end
         else:
             # In `A / B, 2x the old rate`, both figures are compared with a third.
-            has_referent = following == "the" and not sentence.has(CONSEQUENCES, *gap)
+            has_referent = (
+                following == "the" and not sentence.has(CONSEQUENCES, *gap)
+            ) or self._names_another()
             is_loose = second.end > stated.first or has_referent
         is_list = "/" in sentence.words[first.end : second.first]
         pair = Pair(first, second, ONLY, NOT_ABOUT if is_loose or is_list else "")

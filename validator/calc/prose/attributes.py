@@ -90,6 +90,8 @@ def names_dimension(
             return True
         if not nouns.isdisjoint(map(singular, after + (before if stated.first < first.first else []))):
             return True
+        if nouns and after[:1] == ["fewer"] and len(after) > 1:
+            return False  # fewer of something else
         if first.suffix > 1 and any(word in _DIMENSIONS for word in after + before):
             return False
         counts_things = first.is_count and second.is_count and (nouns or first.suffix > 1 or first.unit)

@@ -59,7 +59,7 @@ def _worded(sentence: Sentence, index: int) -> Figure | None:
             and following not in _AFTER_RATIO | {""}
             and not following.endswith("'s")
         )
-        if is_adjective and not sentence.word(index + 2).endswith("'s"):
+        if following == "per" or (is_adjective and not sentence.word(index + 2).endswith("'s")):
             return None
         value = _WORDS[word]
     else:
@@ -112,7 +112,9 @@ def stated_ratios(sentence: Sentence) -> Iterator[tuple[Figure, Fraction | None]
             or figure.first in sentence.results
         ):
             continue
-        if _is_ratio(sentence, figure):
+        # `Not 2x` denies a ratio, and `At 90% load` sets a condition.
+        is_stated = sentence.word(figure.lead - 1) != "not" and (figure.lead, sentence.words[0]) != (1, "at")
+        if is_stated and _is_ratio(sentence, figure):
             sentence.operands.update(range(figure.first + 1, figure.end))  # the 1 of `18 to 1`
             yield figure, None
     for index in () if _RATIO_WORDS.isdisjoint(sentence.vocabulary) else sentence.positions(_RATIO_WORDS):

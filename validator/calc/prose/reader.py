@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from validator.calc.prose.allowances import is_allowed_for
 from validator.calc.prose.forms import COMPARISON_FORMS, EQUATION_FORMS
 from validator.calc.prose.judge import Judgement, judge, working
 from validator.calc.prose.rejection import is_rejected
@@ -100,6 +101,8 @@ def _unless_excused(claim: ProseClaim, text: str, whole: bool) -> ProseClaim:
         return _unchecked(claim, "the sentence is too long to read whole")
     if is_rejected(claim.sentence, claim.span, text[end + 1 : end + 160].partition(". ")[0]):
         return _unchecked(claim, "it seems to be quoted in order to reject it")
+    if is_allowed_for(claim.sentence, claim.judgement):
+        return _unchecked(claim, "the words allow for something that the figures leave out")
     return claim
 
 

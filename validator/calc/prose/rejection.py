@@ -9,14 +9,16 @@ _CONDEMNS = r"""(?ix)\b(?: myth|falsely|incorrect(?:ly)?|mistake[ns]?|mistakenly
       | wrongly|(?<!the\ )wrong|wrong(?=\ (?:number|figure|answer|value|result|total|product|sum|way|by))
       | (?<![a-z]=)(?<!:\ )false\b
       | misprint|slip\b|bogus|nonsense|untrue|impossible|inconsistent|spurious|retract\w*|withdrawn|debunked
-      | rejected\b|superseded|disregard\w*|discard(?:ed)?\b|be\ ignored|known\ bug|errat(?:a|um)\b
+      | rejected\b|superseded|disregard\w*|discard(?:ed)?\b|be\ ignored|ignore\ the|(?:known|a)\ bug|errat(?:a|um)\b
+      | confus(?:ed|es)|transpos(?:es|ed|ing)\ (?:two|the|a)\ digit
+      | sic\b|amended|corrected:|have\ us\ believe|cannot\ both
       | mis(?:read|state|quote|calculat|report|label|count|lead)\w*|contradict\w*|refut\w*
       | (?:an|the|that|this|its|their|arithmetic|unit|transcription|common|classic|in)\ error
       | corrected\ (?:on|from|in|here)|(?:since|been|was|now)\ (?:corrected|fixed|removed)
       | (?:earlier|previous|old|older|original|first|prior)\ (?:revision|version|draft|note|text|value|edit)
       | (?:previously|formerly|originally|used\ to|once)\ (?:said|say|read|claimed|claim|stated|state|listed|gave)
       | (?:not|n't|cannot|never)\ (?:\w+\ )?(?:add\ up|hold(?!\ (?:under|at|for|in|on|the|a)\b)|follow|compute
-          |reconcile|square|squared|match|multiply\ out|repeat|quote|cite|copy
+          |reconcile|square|squared|match|multiply\ out|repeat|quote|cite|copy|propagate
           |trust|believe|reproduce|right|true|correct|work\ out|survive|supported|check\ out)
       | it\ is\ not\s*(?:[.;,]|$)|which\ it\ is\ not|is\ not\ what|not\ the\ case
     )"""

@@ -237,7 +237,8 @@ def _readings(term: Term, stated: Figure, sentence: Sentence) -> Iterator[Readin
         for factor in (10**6, 10**9):
             yield Reading(term, Fraction(factor), False, False, "if a count is in millions or billions")
     if any(figure.unit and figure.unit.symbol.endswith("Hz") for figure in figures):
-        for reading in (Reading(term), *_written_conversions(term, stated, with_units)):
-            for factor in (2, 4, 8, 16):
+        counts_edges = any(figure.unit is None and figure.value == 2 for figure in figures)
+        for reading in list(_written_conversions(term, stated, with_units)) or [Reading(term)]:
+            for factor in (4, 8) if counts_edges else (2, 4, 8, 16):
                 note = f"with {factor} transfers a clock"
                 yield reading._replace(factor=reading.factor * factor, confirms=False, note=note)

@@ -75,7 +75,8 @@ def read(sentence: Sentence) -> Iterator[Statement]:
             continue
         if any(part.in_range or part.first in sentence.operands for part in parts):
             continue
-        is_loose = sentence.has(_NO_PARTS | VERBS, start, parts[-1].end + 2)
+        # Parts have names; a list of bare figures is as likely to be of runs or options.
+        is_loose = sentence.has(_NO_PARTS | VERBS, start, parts[-1].end + 2) or not items[-1][1]
         is_bare = any(part.unit is None and part.suffix == 1 for part in parts)
         readings = [Reading(added(parts), digits_only=is_bare)]
         yield comparison("sum", whole, readings, NO_CLAIM if is_loose else "", 2.0)

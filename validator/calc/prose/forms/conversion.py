@@ -42,7 +42,7 @@ def _restates(sentence: Sentence, first: Figure, second: Figure, *, changes_syst
     if has_new_scope or following not in _CLOSERS or sentence.has(_OTHER_QUANTITY, start, end):
         return False
     if gap[-1] == "(" and len(gap) <= 4:
-        return following == ")" or changes_system
+        return following == ")" or (changes_system and following not in ("in", "of"))
     if "decimal" in gap or "binary" in gap:
         return changes_system
     is_listed = gap == ["or"] or (gap == [","] and second.lead == second.first and not changes_system)

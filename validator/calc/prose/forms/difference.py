@@ -49,6 +49,7 @@ def _remainder(sentence: Sentence, stated: Figure, peers: list[Figure]) -> State
         has_unseen_part(sentence, peers)
         or (len(peers) == 2 and not _HIDES_A_PART.isdisjoint(sentence.vocabulary) and shortfall > 0)
         or (len(peers) == 2 and stated.dimension == DATA and 0 < shortfall <= whole.value * _SILENT_RESERVE)
+        or (stated.first > peers[-1].first and "after" in sentence.words[stated.end : stated.end + 3])
         or ";" in sentence.vocabulary
         or not COMPARERS.isdisjoint(sentence.vocabulary)
     )

@@ -40,8 +40,9 @@ _SHARE_BEFORE = CONSEQUENCES | word_set("( - — or is : , works out leaves make
 _EXPLAINS = word_set("( : from as")
 _DEMANDS = word_set(
     "need needs needed requires required fit fits cannot can't model weights "
-    "limit cap capped provisioned budget budgeted rated"
+    "limit cap capped provisioned budget budgeted rated redundant"
 )
+_OTHER_SHARE = OBSERVED | _DEMANDS - {"weights"}
 _SETS_APART = COMPARERS | CONTRASTS
 _REACH = 2.6
 
@@ -94,7 +95,8 @@ def _doubt(sentence: Sentence, share: Figure, total: Figure, count: Figure) -> s
     is_derived = share is last and count.first < share.first
     end = sentence.clause_end(max(last.first, count.first))
     if is_derived and sentence.has(_DIVIDES, 0, share.first) and share_of(sentence, share) is not None:
-        return NO_CLAIM if sentence.has(OBSERVED | _DEMANDS - {"weights"}, share.lead - 4, end) else ""
+        is_size = sentence.word(share.lead - 1) in ("with", "of")  # split over 4 GPUs with 48 GB each
+        return NO_CLAIM if is_size or sentence.has(_OTHER_SHARE, share.lead - 4, end) else ""
     if not OBSERVED.isdisjoint(sentence.vocabulary) or sentence.has(_DEMANDS, 0, end):
         return NO_CLAIM
     is_linked = (
