@@ -1,0 +1,85 @@
+"""The journal that lists a change's steps, so that a later run can settle it."""
+
+import contextlib
+import json
+import os
+import sys
+from collections.abc import Iterator
+from typing import IO, Any
+
+from validator.model import KbcheckError
+from validator.syntax.document import RECORD_SUFFIXES
+from validator.workspace.debt import MAX_BASELINE_BYTES
+from validator.workspace.discovery import DOCUMENT_SUFFIXES
+from validator.workspace.opening import JOURNAL
+from validator.workspace.staging import Step, remove
+from validator.workspace.tree import WorkTree
+
+COMMITTED = b"\ncommitted\n"
+_WRITTEN_SUFFIXES = (*RECORD_SUFFIXES, *DOCUMENT_SUFFIXES, ".toml")
+
+
+class Unfinished(OSError):
+    """Neither finishing nor undoing worked, so the journal must stay."""
+
+
+def lock(journal: IO[bytes]) -> None:
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            fcntl.flock(journal, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise KbcheckError(
+                "another kbcheck is changing this knowledge base", "wait for it, and run again"
+            ) from None
+
+
+def seal(journal: IO[bytes]) -> list[int]:
+    """A journal that arrives through git or a copy is another file, and is never obeyed."""
+    status = os.fstat(journal.fileno())
+    return [status.st_dev, status.st_ino]
+
+
+@contextlib.contextmanager
+def new_journal(root: str) -> Iterator[IO[bytes]]:
+    location, keep = os.path.join(root, JOURNAL), False
+    if os.path.lexists(location):
+        raise KbcheckError(f"another change is under way or unfinished ({JOURNAL})", "run the command again")
+    with open(location, "xb", buffering=0) as journal:
+        try:
+            lock(journal)
+            yield journal
+        except Unfinished:
+            keep = True
+            raise
+        finally:
+            if sys.platform == "win32":
+                journal.close()
+            if not keep:
+                remove(location)
+
+
+def read_journal(journal: IO[bytes], tree: WorkTree) -> tuple[str, list[Step], bool]:
+    content = journal.read(MAX_BASELINE_BYTES)
+    head = content.partition(b"\n")[0]
+    try:
+        plan: Any = json.loads(head)
+    except (ValueError, RecursionError):
+        return "", [], False  # it was cut short before anything was staged
+    try:
+        steps = [Step(*step) for step in plan["steps"]]
+        is_ours = plan["seal"] == seal(journal) and all(
+            type(step.number) is int
+            and tree.is_safe_folder(step.path.rpartition("/")[0])
+            and step.path.lower().endswith(_WRITTEN_SUFFIXES)
+            for step in steps
+        )
+    except (LookupError, TypeError, AttributeError, ValueError):
+        is_ours = False
+    if not is_ours:
+        raise KbcheckError(
+            f"{JOURNAL} was not written here by kbcheck, so it is not obeyed",
+            "check `git status`, then delete it",
+        )
+    return str(plan.get("description")), steps, content.endswith(COMMITTED)
