@@ -5,44 +5,40 @@ a doubt, so it can confirm the claim but not fail it.
 """
 
 from collections.abc import Iterator
+from itertools import combinations
 
-from validator.calc.prose.attributes import changes_subject, names_dimension
+from validator.calc.prose.attributes import changes_subject, names_dimension, names_measure
 from validator.calc.prose.figures import Figure
-from validator.calc.prose.pairs import AROUND, CONDITION_OPENERS, ONLY, REACH, SHARE, Pair, comparable
+from validator.calc.prose.pairs import (
+    AROUND,
+    CONDITION_OPENERS,
+    ONLY,
+    REACH,
+    SHARE,
+    Pair,
+    are_parallel,
+    comparable,
+)
 from validator.calc.prose.sentence import Sentence
+from validator.calc.prose.vetting import NEW_STATEMENT, NOT_ABOUT, has_own_whole, leads_to, vetted
 from validator.calc.prose.words import (
     CLAUSE_ENDS,
     CONSEQUENCES,
-    CONTRASTS,
-    COPULAS,
     DETERMINERS,
-    SETTINGS,
     VERBS,
     word_set,
 )
-from validator.calc.units import TOKENS
 
-NOT_ABOUT = "the figures may be about something else"
-_LINKS = CONSEQUENCES | COPULAS | word_set(", ( - — : or which that for works amounts")
 _REFERENCE_OPENERS = DETERMINERS | word_set(
     "what than of below above over under vs as on from behind ahead short"
 )
 _SUBORDINATORS = word_set("when while if after once because only which same")
-_RESULT_WORDS = DETERMINERS | word_set(
-    "ratio factor gain loss drop rise increase decrease speedup slowdown improvement reduction saving "
-    "saves gap difference of by up down still full net mere making makes it gives giving comes works out to leaving"
-)
-# After a link, these open a phrase that names the result: `, an overstatement of 6x`.
-_APPOSITIVES = word_set("a an making putting leaving recovering")
-# A ratio by one of these names can only be about figures already given.
-_GAPS = word_set("gap difference spread")
 _CHANGES = word_set("took brought drove sent got cut went fell rose")
-_VARIANTS = word_set("variant version card part model sku board")
-_DISSENTS = CONTRASTS - {"only"}
+_CONCLUSION_REACH = 18
+_CONCEDES = word_set("although though despite")
 _INTRODUCERS = word_set("from : , - — ;")
 _SEPARATORS = word_set("and . |")
 _FULL_STOPS = word_set(". |")
-_NEW_STATEMENT = word_set("; and")
 _REFERENCE_ENDS = CLAUSE_ENDS | VERBS | word_set(") and so")
 
 
@@ -65,48 +61,12 @@ class Attachment:
             found += self._around()
         return sorted(found or self._only(), key=lambda pair: bool(pair.doubt))
 
-    def _is_clear(self, start: int, end: int) -> bool:
-        return end - start <= REACH and not any(start <= rival.first < end for rival in self._rivals)
-
-    def _is_condition(self, pair: Pair) -> bool:
-        """Whether the pair says under which settings something else changed."""
-        first, second, word = pair.first, pair.second, self._sentence.word
-        if word(first.lead - 1) in CONDITION_OPENERS and first.first > self._stated.first:
-            return True
-        if pair.dimension:
-            return pair.dimension == TOKENS
-        around = (word(first.lead - 1), word(first.lead - 2), word(second.lead - 1), word(second.end))
-        return first.maybe_name or not SETTINGS.isdisjoint(around)
-
-    def _is_multiplied(self, figure: Figure) -> bool:
-        """`two 24 GB cards`."""
-        count = self._sentence.figure_at.get(figure.first - 1)
-        is_count = count is not None and count.is_count and not count.maybe_name and count.suffix == 1
-        return is_count or self._sentence.word(figure.first - 1) == "x"
-
-    def _is_label(self, pair: Pair) -> bool:
-        """Whether the figures only tell two products apart: `the 48 GB variant`."""
-        first, second = (self._sentence.word(figure.end) for figure in pair[:2])
-        return first == second and first in _VARIANTS
-
-    def _has_own_whole(self) -> bool:
-        """`28% of step time` is a share of something that it names, not of the pair."""
-        sentence, stated = self._sentence, self._stated
-        return stated.is_percent and sentence.word(stated.end) == "of"
+    def _is_clear(self, start: int, end: int, reach: int = REACH) -> bool:
+        is_near = end - start <= reach or len(self._sentence.words_outside_asides(start, end)) <= reach
+        return is_near and not any(start <= rival.first < end for rival in self._rivals)
 
     def _vetted(self, pair: Pair, start: int, end: int, *, tight: bool) -> Pair:
-        """`start` and `end` bound the words between the pair and the ratio."""
-        is_share = self._stated.is_percent and (pair.kind == SHARE or (pair.kind == ONLY and tight))
-        match = names_dimension(self._sentence, self._stated, pair.first, pair.second, is_share=is_share)
-        doubtful = (
-            match is False
-            or (match is None and (not tight or self._is_condition(pair) or self._is_label(pair)))
-            or self._sentence.has(_DISSENTS, start, end)
-            or (pair.first.value == pair.second.value and self._stated.written.value != 1)
-            or self._is_multiplied(pair.first)
-            or self._is_multiplied(pair.second)
-        )
-        return pair._replace(doubt=NOT_ABOUT) if doubtful and not pair.doubt else pair
+        return vetted(self._sentence, self._stated, pair, start, end, tight=tight)
 
     def _following(self, written: list[Pair]) -> Iterator[Pair]:
         """`3x (930 vs 310 us)`, `3x, from 310 to 930 us`."""
@@ -139,7 +99,7 @@ class Attachment:
             or not _SUBORDINATORS.isdisjoint(gap)
             or (clause[:1] == ["with"] and "," in gap)
             or any(word in _CHANGES or word.endswith("ed") for word in clause)
-            or (self._has_own_whole() and pair.kind != SHARE and ":" not in gap)
+            or (has_own_whole(sentence, stated) and pair.kind != SHARE and ":" not in gap)
         )
 
     def _is_introduced(self, pair: Pair) -> bool:
@@ -161,25 +121,10 @@ class Attachment:
                 and any(0 <= opening - r.end <= REACH for r in self._rivals)
             ):
                 continue  # that aside explains an earlier ratio
-            if self._is_clear(*gap) and not self._sentence.has(_FULL_STOPS, *gap):
-                yield self._vetted(pair, *gap, tight=self._leads_here(*gap))
+            reach = _CONCLUSION_REACH if self._sentence.has(CONSEQUENCES, *gap) else REACH
+            if self._is_clear(*gap, reach) and not self._sentence.has(_FULL_STOPS, *gap):
+                yield self._vetted(pair, *gap, tight=leads_to(self._sentence, gap[0], self._stated))
                 return
-
-    def _leads_here(self, start: int, end: int) -> bool:
-        """Whether these words lead to the ratio as a result, rather than bring in a new subject."""
-        sentence, stated = self._sentence, self._stated
-        gap = sentence.words[start:end]
-        if sentence.word(stated.end) in _GAPS and gap[-1:] in (["a"], ["an"], ["that"], ["this"]):
-            return True
-        if not _NEW_STATEMENT.isdisjoint(gap) or ("," in gap and ":" in gap):
-            return False
-        if not CONSEQUENCES.isdisjoint(gap):
-            return True
-        link = max((index for index, word in enumerate(gap) if word in _LINKS), default=None)
-        if link is None or (gap[link:] == ["for"] and self._has_own_whole()):
-            return False
-        rest = gap[link + 1 :]
-        return _RESULT_WORDS.issuperset(rest) or (rest[0] in _APPOSITIVES and len(rest) <= 4)
 
     def _figures(self) -> list[Figure]:
         return [f for f in self._sentence.free_figures() if f is not self._stated and f not in self._rivals]
@@ -208,7 +153,7 @@ class Attachment:
                 opener = sentence.word(second.lead - 1)
                 is_parallel = opener not in CONDITION_OPENERS or opener == sentence.word(first.lead - 1)
                 is_distant = stated.lead - first.end > 2 * REACH or sentence.has(
-                    _NEW_STATEMENT, first.end + 4, stated.lead
+                    NEW_STATEMENT, first.end + 4, stated.lead
                 )
                 yield self._vetted(pair, stated.end, second.first, tight=is_parallel and not is_distant)
             if firsts:
@@ -222,29 +167,45 @@ class Attachment:
         name = sentence.raw[at] if at < len(sentence.raw) else ""
         return name[:1].isupper() and name not in sentence.raw[:at]
 
-    def _only(self) -> Iterator[Pair]:
-        """The sentence's only two figures of one kind."""
+    def _only_pair(self) -> tuple[Figure, Figure] | None:
         sentence, stated, figures = self._sentence, self._stated, self._figures()
-        found = [(a, b) for index, a in enumerate(figures) for b in figures[index + 1 :] if comparable(a, b)]
+        if self._rivals:
+            nearest = min(rival.lead for rival in self._rivals)
+            if nearest < stated.first or sentence.words[stated.end : nearest] in (
+                ["and"],
+                [","],
+                ["/"],
+                ["or"],
+            ):
+                return None  # each of several ratios may have a figure of its own
+            figures = [figure for figure in figures if figure.first < stated.first]
+        candidates = list(combinations(figures, 2))
+        found = [pair for pair in candidates if comparable(*pair)]
+        found = found or [pair for pair in candidates if are_parallel(sentence, *pair)]
         if len(found) > 1:
             named = [pair for pair in found if names_dimension(sentence, stated, *pair)]
             found = named or [pair for pair in found if 0 <= stated.lead - pair[1].end <= 3]
-        if len(found) != 1 or self._rivals:
+        return found[0] if len(found) == 1 else None
+
+    def _only(self) -> Iterator[Pair]:
+        """The sentence's only two figures of one kind."""
+        if (found := self._only_pair()) is None:
             return
-        (first, second), following = found[0], sentence.word(stated.end)
-        gap = second.end, stated.lead
+        sentence, stated, (first, second) = self._sentence, self._stated, found
+        following, gap = sentence.word(stated.end), (second.end, stated.lead)
         if first.first > stated.first:
             # `8x (2,560 KiB before, 320 KiB after)`
             is_loose = following != "(" or sentence.brackets.get(stated.end, 0) < second.end
+            concludes = True
         else:
             # In `A / B, 2x the old rate`, both figures are compared with a third.
-            has_referent = (
-                following == "the" and not sentence.has(CONSEQUENCES, *gap)
-            ) or self._names_another()
-            is_loose = second.end > stated.first or has_referent
+            is_own = sentence.has(CONSEQUENCES, *gap) or names_measure(sentence, stated.end + 1)
+            has_referent = following == "the" and not is_own
+            is_loose = second.end > stated.first or has_referent or self._names_another()
+            concludes = leads_to(sentence, second.end, stated) or sentence.word(stated.lead - 1) == "by"
         is_list = "/" in sentence.words[first.end : second.first]
         pair = Pair(first, second, ONLY, NOT_ABOUT if is_loose or is_list else "")
-        concludes = (
-            first.first > stated.first or self._leads_here(*gap) or sentence.word(stated.lead - 1) == "by"
+        # `A but B` only sets the two figures against each other.
+        yield self._vetted(
+            pair, second.first, stated.first, tight=concludes and not sentence.has(_CONCEDES, 0, second.first)
         )
-        yield self._vetted(pair, first.first, stated.first, tight=concludes)

@@ -41,6 +41,7 @@ _GROUPS: tuple[tuple[str, tuple[int, ...]], ...] = (
 )
 _DIMENSIONS = {word: dimensions for words, dimensions in _GROUPS for word in words.split()}
 _CONTEXT = word_set("context window")
+_BOUND = word_set("bound bounded bandwidth-bound memory-bound ceiling")
 _NORMALISERS = word_set("watt dollar joule $ perf/w perf/$ per-watt per-dollar")
 _OUTCOMES = frozenset(word for words, dimensions in _GROUPS[:4] + _GROUPS[-1:] for word in words.split())
 _PHRASE_ENDS = CLAUSE_ENDS | word_set(
@@ -66,6 +67,11 @@ def changes_subject(sentence: Sentence, stated: Figure, end: int) -> bool:
     start = stated.end + len(_phrase(sentence, stated.end, 1, 3))
     start += 3 * (sentence.word(start) == "to")  # adds 15% to step time
     return any(word in _DIMENSIONS for word in sentence.words[start:end])
+
+
+def names_measure(sentence: Sentence, index: int) -> bool:
+    """`the capacity`, as against `the FP8 rate` or `the capacity of another part`."""
+    return sentence.word(index) in _DIMENSIONS and sentence.word(index + 1) not in ("of", "rate")
 
 
 def _is_per_token(after: list[str], first: Figure, second: Figure) -> bool:
@@ -100,6 +106,8 @@ def names_dimension(
             if (counts_things or first.suffix > 1) and not _OUTCOMES.isdisjoint(after + before)
             else None
         )
+    if dimension == BANDWIDTH and not _BOUND.isdisjoint(before):
+        return None  # what bandwidth bounds scales with it
     for phrase in (after, before):
         named = [_DIMENSIONS[word] for word in phrase if word in _DIMENSIONS]
         if named:

@@ -13,6 +13,7 @@ from validator.calc.units import COUNT_SUFFIXES, FREQUENCY, MONEY, PERCENT, TIME
 _NUMERAL = re.compile(rf"([-+]?)(\$?)({DIGITS})({POWER_OF_TEN})?(%|[-/]?[^\W\d].*)?")
 _COUNT_SUFFIX = re.compile(r"(?!B/)(?:[kKMBTb]|-?(?:million|billion|trillion))(?=$|-|/(?!s$|sec$))")
 _RATED_LABEL = re.compile(r"(?:LP|G)?DDR[0-9]X?-([0-9]{4,5})|top-([0-9]{1,3})", re.IGNORECASE)
+_PLURAL_NAME = re.compile(r"[1-9][0-9][1-9]0s")  # 4090s are cards, but 3600s is an hour
 _FROM_SUPERSCRIPT = str.maketrans(SUPERSCRIPTS, "0123456789-")
 _ABBREVIATED = {"bpw": "bit/weight", "qps": "query/s", "rps": "req/s", "fps": "frames/s", "tpm": "tok/min"}
 _MAX_LENGTH = 60
@@ -93,7 +94,8 @@ def _with_tail(numeral: Numeral, tail: str) -> Numeral | None:
 
 
 def read_numeral(token: str) -> Numeral | None:
-    match = _NUMERAL.fullmatch(token) if len(token) < _MAX_LENGTH else None
+    is_name = token[-1] == "s" and _PLURAL_NAME.fullmatch(token)
+    match = _NUMERAL.fullmatch(token) if len(token) < _MAX_LENGTH and not is_name else None
     if match is None:
         if token.lower() in NUMBER_WORDS:
             return Numeral(read_number(str(NUMBER_WORDS[token.lower()])))

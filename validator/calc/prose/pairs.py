@@ -22,6 +22,7 @@ _HARD_ENDS = word_set("; . | :")
 _RIGHT_ENDS = CLAUSE_ENDS | VERBS
 # These join two whole clauses: `A scores 74 where B scores 76`.
 _PARALLELS = word_set("where whereas")
+_COORDINATORS = word_set("and but while")
 _FROM = word_set("from")
 _MOVES = word_set("went goes going rises rose falls fell drops dropped grows grew climbs (")
 _INCIDENTAL = SETTINGS | CONDITION_OPENERS
@@ -102,6 +103,26 @@ def _is_incidental(sentence: Sentence, bare: Figure) -> bool:
     )
 
 
+def are_parallel(sentence: Sentence, first: Figure, second: Figure) -> bool:
+    """`gives 612 tok/s and gives 2,874`, `0.03 for A and 0.005 for B`: the second drops the unit."""
+    if second.unit or second.maybe_name or second.suffix != first.suffix or second.first - first.end > REACH:
+        return False
+    if first.noun and first.noun == second.noun:
+        return "-" in first.noun  # GPU-hours
+    if (
+        second.noun
+        or first.is_percent
+        or not (first.unit or (first.written.is_decimal and second.written.is_decimal))
+    ):
+        return False
+    before, after = (
+        {sentence.word(f.lead - 1) for f in (first, second)},
+        {sentence.word(f.end) for f in (first, second)},
+    )
+    is_echoed = (len(before) == 1 and before <= VERBS) or (len(after) == 1 and after <= CONDITION_OPENERS)
+    return is_echoed and sentence.has(_COORDINATORS, first.end, second.lead)
+
+
 def _joined_at(sentence: Sentence, joint: int, figures: list[Figure]) -> Pair | None:
     word = sentence.words[joint]
     lefts, rights = _sides(sentence, joint, figures)
@@ -111,12 +132,13 @@ def _joined_at(sentence: Sentence, joint: int, figures: list[Figure]) -> Pair | 
     found = next(
         ((a, b) for b in rights for a in lefts if alike(a, b) and (a is left or not a.is_percent)), None
     )
-    is_adjacent = joint - left.end <= 3 and right.lead - joint <= 4
+    is_elided = _JOINTS[word] == VERSUS and left.unit and not _is_incidental(sentence, right)
+    is_adjacent = joint - left.end <= (6 if is_elided and not found else 3) and right.lead - joint <= 4
     if word in _PARALLELS and not found:
         elided = [f for f in rights if not (f.unit or _is_incidental(sentence, f))]
         firsts = [f for f in lefts if f.unit or not _is_incidental(sentence, f)]
-        is_elided = len(elided) == 1 and firsts and not firsts[0].is_percent and joint - firsts[0].end <= 6
-        return Pair(firsts[0], elided[0], VERSUS) if is_elided else None
+        is_pair = len(elided) == 1 and firsts and not firsts[0].is_percent and joint - firsts[0].end <= 6
+        return Pair(firsts[0], elided[0], VERSUS) if is_pair else None
     if (
         is_adjacent
         and word not in _PARALLELS
@@ -132,7 +154,7 @@ def _joined_at(sentence: Sentence, joint: int, figures: list[Figure]) -> Pair | 
 def _joins(sentence: Sentence, joint: int, first: Figure) -> bool:
     match sentence.words[joint]:
         case "of":
-            return not first.is_percent
+            return not first.is_percent and "," not in sentence.words[first.end : joint]
         case "to":
             return sentence.has(_FROM, first.lead - 7, first.lead) or sentence.has(
                 _MOVES, first.lead - 4, first.lead
@@ -146,10 +168,16 @@ def _joins(sentence: Sentence, joint: int, first: Figure) -> bool:
 
 def written_pairs(sentence: Sentence) -> list[Pair]:
     figures = sentence.free_figures()
-    found = {}
-    for joint in sentence.positions(_JOINT_WORDS):
-        if pair := _joined_at(sentence, joint, figures):
+    found: dict[tuple[Figure, Figure], Pair] = {}
+    # `whereas` joins figures only if no closer joint takes them.
+    for joint in sorted(
+        sentence.positions(_JOINT_WORDS), key=lambda index: sentence.words[index] in _PARALLELS
+    ):
+        pair = _joined_at(sentence, joint, figures)
+        taken = {figure for key in found for figure in key} if sentence.words[joint] in _PARALLELS else set()
+        if pair and taken.isdisjoint(pair[:2]):
             found[pair[:2]] = pair
+    found = dict(sorted(found.items(), key=lambda entry: entry[1].first.first))
     # In `went from 1 to 8 and from A to B`, the 8 did not come from A.
     starts = {pair.first for pair in found.values() if sentence.word(pair.first.lead - 1) == "from"}
     found = {key: pair for key, pair in found.items() if pair.second not in starts}

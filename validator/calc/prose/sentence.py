@@ -93,6 +93,17 @@ class Sentence:
         """The opening bracket of the innermost aside around a token."""
         return self._asides.get(index)
 
+    def words_outside_asides(self, start: int, end: int) -> list[str]:
+        """The words in a range, less any brackets that open and close within it."""
+        words, index = [], start
+        while index < end:
+            if index < self.brackets.get(index, 0) < end:
+                index = self.brackets[index]
+            else:
+                words.append(self.words[index])
+            index += 1
+        return words
+
     def clause_start(self, index: int, ends: frozenset[str] = CLAUSE_ENDS) -> int:
         """Back from `index` to the nearest clause end, stepping over asides."""
         words, start = self.words, index - 1

@@ -227,7 +227,8 @@ def _readings(term: Term, stated: Figure, sentence: Sentence) -> Iterator[Readin
             yield from _by_digits(term, stated, figures, sentence)
         return
     yield from _written_conversions(term, stated, with_units)
-    if has_bare_operand and _changes_period(figures[0], stated):
+    is_short_price = with_units.dimension == MONEY != stated.dimension  # $0.60 for $0.60 per million tokens
+    if is_short_price or (has_bare_operand and _changes_period(figures[0], stated)):
         yield Reading(term, digits_only=True)
     if any(figure.suffix == 10**9 for figure in figures):
         yield Reading(

@@ -30,7 +30,7 @@ SETTINGS = word_set(
     "batch bs context ctx concurrency tp pp dp ep length seq threads rank depth window size k year version"
 )
 
-DEVICES = word_set("gpu card chip device accelerator module board oam tpu part unit")
+DEVICES = word_set("gpu card chip device accelerator module board oam tpu part unit rank")
 HOSTS = word_set("node server instance vm host chassis system machine box")
 LINKS = word_set("link port lane nic adapter")
 # Things that are counted by the second, as tokens are.

@@ -9,7 +9,7 @@ from validator.calc.prose.statement import NO_CLAIM, Operation, Reading, Stateme
 from validator.calc.prose.words import CONTRASTS, OBSERVED, word_set
 from validator.calc.units import DATA
 
-_HOLDS = word_set("room enough fits fit holds")
+_HOLDS = word_set("room enough fits fit holds admits")
 # Without one of these, part of the memory may be taken by weights that go unmentioned.
 _SPARE = word_set("left free spare remaining pool")
 TRIGGERS = (frozenset({THREE_FIGURES}), frozenset({TWO_ALIKE}), _HOLDS, _SPARE)

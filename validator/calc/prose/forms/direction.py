@@ -7,7 +7,7 @@ from validator.calc.prose.directions import DIRECTION_WORDS, ONE_WAY, directions
 from validator.calc.prose.figures import Figure
 from validator.calc.prose.sentence import TWO_ALIKE, Sentence
 from validator.calc.prose.statement import Operation, Reading, Statement, Term, comparison
-from validator.calc.prose.words import COMPARERS, OBSERVED, word_set
+from validator.calc.prose.words import COMPARERS, DEVICES, HOSTS, OBSERVED, word_set
 
 TRIGGERS = (DIRECTION_WORDS, frozenset({TWO_ALIKE}))
 _MEASURED = OBSERVED | word_set("reached reaches hit hits got gets saw managed peaked benchmarked")
@@ -32,7 +32,10 @@ def _doubt(sentence: Sentence, first: Figure, second: Figure) -> str:
     ]
     labelled = any(raw[0].isalpha() and raw[-1].isdigit() for raw in sentence.raw[first.end : second.first])
     named_between = any(raw[0].isupper() and raw in names for raw in sentence.raw[first.end : second.first])
-    if labelled or named_between or sentence.has(_OTHER_SUBJECT, first.end, second.first):
+    restates = sentence.word(second.lead - 1) == "i.e"
+    if ((labelled or named_between) and not restates) or sentence.has(
+        _OTHER_SUBJECT, first.end, second.first
+    ):
         return "the two rates may be of different links"
     return "one rate may be a measurement" if sentence.has(_MEASURED, first.lead - 4, second.end + 4) else ""
 
@@ -58,5 +61,9 @@ def read(sentence: Sentence) -> Iterator[Statement]:
             for count in counts
             if count.first < second.end + 5 and sentence.word(count.end) != "sub-links"
         ):
-            readings.append(Reading(Operation(term, "x" if stated.value > given.value else "/", count)))
+            scaled = Operation(term, "x" if stated.value > given.value else "/", count)
+            is_of_links = count.noun not in DEVICES | HOSTS
+            readings.append(
+                Reading(scaled, confirms=is_of_links, note="" if is_of_links else "for several of them")
+            )
         yield comparison("direction", stated, readings, _doubt(sentence, first, second), 2.2)

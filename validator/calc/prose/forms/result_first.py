@@ -23,7 +23,9 @@ _EXPLAINS = word_set("i.e namely being that from")
 _ENDS = CLAUSE_ENDS | word_set("= ≈")
 # Between the only two figures in brackets, these stand for an operator.
 _SPOKEN = {**dict.fromkeys(("at", "@", "on", "of", "for"), "x"), **dict.fromkeys(("over", "across"), "/")}
+_NOT_DIVISION = OPERATOR_WORDS - {"/", "÷", "divided"}
 _MAX_GAP = 9
+_MAX_TOKENS = 80  # a longer aside is no calculation, and nested ones would be read again and again
 _RANK = {HOLDS: 0, FAILS: 1, UNCHECKED: 2}
 
 
@@ -36,7 +38,8 @@ def read(sentence: Sentence) -> Iterator[Statement]:
         or figures[-2].is_factor
     )
     for index in sentence.positions(_OPENERS):
-        if not figures[0].end <= index < figures[-2].first:
+        is_unclosed = sentence.words[index] == "(" and index not in sentence.brackets
+        if is_unclosed or not figures[0].end <= index < figures[-2].first:
             continue
         is_announced = _is_announced(sentence, index)
         reach = _MAX_GAP if is_announced else 4 if has_operator else -1
@@ -82,7 +85,11 @@ def _arithmetic_after(sentence: Sentence, opening: int) -> Side | None:
     while sentence.word(start) in _LEAD_INS:
         start += 1
     end = sentence.clause_end(start, _ENDS)
-    if sentence.word(end) in ("=", "≈") or len(sentence.figures_in(start, end)) < 2:
+    if (
+        end - start > _MAX_TOKENS
+        or sentence.word(end) in ("=", "≈")
+        or len(sentence.figures_in(start, end)) < 2
+    ):
         return None
     side = whole(sentence, start, end)
     if side is None:
@@ -105,46 +112,59 @@ def _is_shape(stated: Figure, side: Side, figures: list[Figure]) -> bool:
     ) or not stated.written.value < 3 * digits < 9 * stated.written.value
 
 
-def _statement(sentence: Sentence, stated: Figure, side: Side, is_announced: bool) -> Statement | None:
-    if mixes_units(side.term, stated) or not isinstance(side.term, Operation):
-        return None
-    figures = leaves(side.term)
+def _dimension(term: Operation, figures: list[Figure]) -> int:
     try:
-        is_shape = _is_shape(stated, side, figures)
+        return work_out(term).dimension
     except CalcError:
-        return None
-    try:
-        dimension = work_out(side.term).dimension
-    except CalcError:
-        dimension = next((figure.dimension for figure in figures if figure.dimension), 0)
-    # `$4 an hour ($24 / 6 GPUs)` leaves the hour unwritten.
-    agrees = bool(dimension) and without_tokens(stated.dimension - dimension) in (
-        0,
-        -TIME if dimension == MONEY else 0,
-    )
-    is_slashed = side.term.operator == "/" and not sentence.has(
-        OPERATOR_WORDS - {"/", "÷", "divided"}, side.first, side.end
-    )
-    is_quotient = is_slashed and len(figures) == 2
+        return next((figure.dimension for figure in figures if figure.dimension), 0)
+
+
+def _units_agree(stated: Figure, dimension: int) -> bool:
+    """`$4 an hour ($24 / 6 GPUs)` leaves the hour unwritten."""
+    missing = without_tokens(stated.dimension - dimension)
+    return bool(dimension) and (not missing or (dimension == MONEY and missing == -TIME))
+
+
+def _looks_unrelated(
+    sentence: Sentence, stated: Figure, side: Side, term: Operation, *, is_announced: bool
+) -> bool:
+    """Whether the figures after the result may only describe it: a setup, a list or a name."""
+    figures = leaves(term)
+    dimension = _dimension(term, figures)
+    agrees, is_short = _units_agree(stated, dimension), len(figures) < 4
+    is_slashed = term.operator == "/" and not sentence.has(_NOT_DIVISION, side.first, side.end)
+    is_ratio = is_slashed and len(figures) == 2 and not stated.dimension
+    has_own_unit = without_tokens(dimension) if len(figures) > 2 else dimension
     has_units = any(figure.unit for figure in figures)
-    looks_unrelated = (
-        is_shape
+    return (
+        _is_shape(stated, side, figures)
         or (side.doubt == NO_CLAIM and not agrees)
         or (is_slashed and any(figure.written.value == stated.written.value for figure in figures))
-        or (
-            bool(dimension) and not agrees and not (is_quotient and not stated.dimension) and len(figures) < 4
-        )
+        or (bool(has_own_unit) and not agrees and not is_ratio and is_short)
         or (is_slashed and side.worded and not has_units and not stated.is_percent)
         or (not is_announced and (is_slashed or (not agrees and len(figures) < 3)))
-        or (stated.maybe_name and stated.is_count and not stated.noun and len(figures) < 4)
+        or (stated.maybe_name and stated.is_count and not stated.noun and is_short)
     )
-    doubt = NO_CLAIM if looks_unrelated else ""
-    # A rate beside the bandwidth and the weights that bound it is often the one that was reached.
-    may_be_reached = (
-        side.doubt == NO_CLAIM and side.term.operator == "/" and "ceiling" not in sentence.vocabulary
-    )
-    if not doubt and agrees and (may_be_reached or sentence.has(OBSERVED, stated.lead - 4, side.end + 2)):
+
+
+def _may_be_measured(sentence: Sentence, stated: Figure, side: Side, term: Operation) -> bool:
+    """A rate beside the bandwidth and the weights that bound it is often the one that was reached."""
+    is_spoken_limit = side.doubt == NO_CLAIM and term.operator == "/" and "ceiling" not in sentence.vocabulary
+    return is_spoken_limit or sentence.has(OBSERVED, stated.lead - 4, side.end + 2)
+
+
+def _statement(sentence: Sentence, stated: Figure, side: Side, is_announced: bool) -> Statement | None:
+    term = side.term
+    if not isinstance(term, Operation) or mixes_units(term, stated):
+        return None
+    try:
+        doubt = NO_CLAIM if _looks_unrelated(sentence, stated, side, term, is_announced=is_announced) else ""
+    except CalcError:
+        return None
+    figures = leaves(term)
+    agrees = _units_agree(stated, _dimension(term, figures))
+    if not doubt and agrees and _may_be_measured(sentence, stated, side, term):
         doubt = "it may be a measurement beside a limit"
     reach = 4.0 if (agrees and not side.doubt) or len(figures) > 3 or stated.is_percent else 2.5
-    readings = list(equation_readings(side.term, stated, sentence))
+    readings = list(equation_readings(term, stated, sentence))
     return Statement(EQUATION, "result first", stated, readings, stated.first, side.end, doubt, reach)
