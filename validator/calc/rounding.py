@@ -7,6 +7,7 @@ from validator.calc.exact import ONE, ZERO, CalcError, Fraction
 
 TRAILING_ZERO_SLACK = Fraction(3, 100)
 HEDGE_SLACK = Fraction(1, 10)
+_ROUND_HEDGE_SLACK = Fraction(1, 5)
 _HALF = Fraction(1, 2)
 _MAX_LENGTH = 120
 _MAX_EXPONENT = 300
@@ -29,15 +30,25 @@ class Written:
         return Written(self.value * factor, self.step * factor, self.is_decimal)
 
     @property
+    def _round_margin(self) -> Fraction:
+        """Half the place value of the last digit that is not zero."""
+        digits, place = (self.value / self.step).numerator, 1
+        while digits and digits % (place * 10) == 0:
+            place *= 10
+        return self.step * _HALF * place
+
+    @property
     def result_margin(self) -> Fraction:
         """A stated result was rounded to its last digit, or to its trailing zeros."""
         if not self._result_margin:
-            margin, digits, place = self.step * _HALF, (self.value / self.step).numerator, 1
-            while digits and digits % (place * 10) == 0:
-                place *= 10
-            wider = min(margin * place, abs(self.value) * TRAILING_ZERO_SLACK) if place > 1 else margin
-            self._result_margin = max(margin, wider)
+            wider = min(self._round_margin, abs(self.value) * TRAILING_ZERO_SLACK)
+            self._result_margin = max(self.step * _HALF, wider)
         return self._result_margin
+
+    @property
+    def hedged_margin(self) -> Fraction:
+        """`about 20` says less than `about 21`."""
+        return max(self.value * HEDGE_SLACK, min(self._round_margin, self.value * _ROUND_HEDGE_SLACK))
 
 
 @lru_cache(maxsize=8192)

@@ -1,9 +1,11 @@
 """Whether the words allow for something that the figures leave out: `= 97 Gb/s after line coding`."""
 
+from validator.calc.exact import Fraction
 from validator.calc.prose.judge import Judgement
 from validator.calc.prose.sentence import Sentence
-from validator.calc.prose.statement import Operation
+from validator.calc.prose.statement import Operation, leaves
 from validator.calc.prose.words import word_set
+from validator.calc.units import DATA, without_tokens
 
 # After a result, these adjust it whatever follows them.
 _ADJUSTS = word_set("after once including given")
@@ -17,7 +19,13 @@ _SMALL = word_set(
 )
 _DOUBLES = word_set("sparsity hyperthreading")
 _EXCLUDES = word_set("before without excluding no not")
-_SMALL_REACH, _DOUBLE_REACH = 1.7, 0.04
+_ROUNDING_MARKS = word_set("⌈ ⌊ ceil floor rounded rounding")
+_BYTES = {
+    **dict.fromkeys(word_set("fp32 float32 int32"), Fraction(4)),
+    **dict.fromkeys(word_set("fp16 bf16 float16 bfloat16"), Fraction(2)),
+    **dict.fromkeys(word_set("fp4 int4"), Fraction(1, 2)),
+}
+_SMALL_REACH, _CLOSE = 1.7, 0.05
 
 
 def _phrases(sentence: Sentence, first: int, end: int) -> list[tuple[list[str], bool]]:
@@ -40,18 +48,48 @@ def _doubles(words: list[str]) -> bool:
     return words[:1] in (["with"], ["counting"], ["summed"]) and (is_both or not _DOUBLES.isdisjoint(words))
 
 
+def _has_unwritten_width(sentence: Sentence, judgement: Judgement, ratio: Fraction) -> bool:
+    """`49 x 1024 x 3840 bf16 = 0.4 GB`; but in `x 2 (bf16)`, the width is written."""
+    statement, term = judgement.statement, judgement.reading.term if judgement.reading else 0
+    if without_tokens(statement.stated.dimension) != DATA or any(f.dimension for f in leaves(term)):
+        return False
+    for index in range(statement.first, min(statement.end + 1, len(sentence.words))):
+        width = _BYTES.get(sentence.words[index])
+        if width and not any(f.value == width for f in sentence.figures_in(index - 2, index + 3)):
+            is_sum = isinstance(term, Operation) and term.operator == "+"
+            if is_sum or abs(ratio / width - 1) < _CLOSE:
+                return True
+    return False
+
+
+def _is_whole_number_of(sentence: Sentence, judgement: Judgement) -> bool:
+    """`405 / 80 = 6 GPUs`: things come whole, so a quotient may be rounded either way."""
+    stated, computed = judgement.statement.stated, judgement.computed
+    term = judgement.reading.term if judgement.reading else 0
+    is_marked = not _ROUNDING_MARKS.isdisjoint(sentence.vocabulary)
+    is_quotient = isinstance(term, Operation) and term.operator == "/" and bool(stated.noun)
+    return (
+        stated.is_count
+        and (is_quotient or is_marked)
+        and computed is not None
+        and abs(computed.value - stated.value) < 1
+    )
+
+
 def is_allowed_for(sentence: Sentence, judgement: Judgement) -> bool:
     statement, computed = judgement.statement, judgement.computed
     if computed is None or not computed.value or statement.form in ("ratio", "percentage", "direction"):
         return False
+    ratio = statement.stated.value / computed.value
+    if _is_whole_number_of(sentence, judgement) or _has_unwritten_width(sentence, judgement, ratio):
+        return True
     term = judgement.reading.term if judgement.reading else None
     if not (statement.stated.unit or statement.stated.noun) or (
         isinstance(term, Operation) and term.operator == "+"
     ):
         return False  # a bare number has no overhead, and a sum writes its own out
-    ratio = statement.stated.value / computed.value
     for words, follows in _phrases(sentence, statement.first, statement.end):
-        if abs(ratio / 2 - 1) < _DOUBLE_REACH and _doubles(words):
+        if abs(ratio / 2 - 1) < _CLOSE and _doubles(words):
             return True
         opens = not _OPENERS.isdisjoint(words if follows else words[:1])
         is_named = (opens and not _SMALL.isdisjoint(words)) or (

@@ -31,6 +31,9 @@ _ATTACHED_TIMES = re.compile(r"x([0-9]{1,6}(?:\.[0-9]{1,6})?)")
 _PHRASE_ENDS = STOPS | word_set("vs against than or")
 _PIECE_ENDS = _PHRASE_ENDS | word_set(", ; : =")
 _NEW_PHRASE = STOPS | DETERMINERS
+_FUNCTIONS = word_set(
+    "ceil ceiling floor round int abs min max sqrt exp ln log log2 log10 sin cos tan tanh arctan"
+)
 _CONTINUERS = word_set("and then multiply divide")
 _MAX_WORDS = 7
 _MAX_NESTING = 8
@@ -49,6 +52,7 @@ class Piece:
         self.operator = operator
         self.start = start
         self.has_stop = False
+        self.sign_at = -1  # the figure whose own sign is the operator
         self.operands: list[Operand] = []
         self.words: list[int] = []
 
@@ -80,6 +84,7 @@ def split(sentence: Sentence, start: int, end: int, nesting: int = 0) -> list[Pi
         if figure := figure_at.get(index):
             if figure.sign and piece.operands and piece.operands[-1].end == index:
                 pieces.append(piece := Piece(figure.sign, index))
+                piece.sign_at = index
             piece.operands.append(Operand(figure, index, figure.end))
             following = figure.end
             if figure.is_factor and following < end and (following in figure_at or words[following] == "("):
@@ -134,8 +139,17 @@ def _is_per(sentence: Sentence, slash: int) -> bool:
     return noun in ("gpu", "card", "token", "link", "node", "chip", "device", "s", "layer", "port", "lane")
 
 
+def is_call(sentence: Sentence, opening: int) -> bool:
+    """`ceil(`, as against `the floor (`."""
+    name = sentence.word(opening - 1)
+    return name in _FUNCTIONS and f"{sentence.raw[opening - 1]}(" in sentence.text
+
+
 def _add_group(sentence: Sentence, piece: Piece, opening: int, closing: int, nesting: int) -> None:
     """Brackets hold an operand, unless they follow one, when they hold a remark on it."""
+    if is_call(sentence, opening):
+        piece.has_stop = True  # its value is as unknown as a variable's
+        return
     last = piece.operands[-1] if piece.operands else None
     is_remark = last and opening - last.end <= 5 and not sentence.has(_NEW_PHRASE, last.end, opening)
     if (
@@ -166,11 +180,17 @@ def combine(first: Term, rest: list[tuple[str, Term]] | tuple[tuple[str, Term], 
     return product if total is None else Operation(total, pending, product)
 
 
+def _signed(term: Term, operator_at: int = -1) -> Term:
+    """A figure's value is a magnitude, so its minus sign becomes a subtraction, unless it already is one."""
+    is_negative = isinstance(term, Figure) and term.sign == "-" and term.first != operator_at
+    return Operation(0, "-", term) if is_negative else term
+
+
 def _side(head: Operand, tail: list[Piece], doubt: str = "", worded: bool = False) -> Side:
     if not tail:
         return Side(*head, worded, doubt)
     operands = [piece.operands[0] for piece in tail]
-    term = combine(head.term, [(piece.operator, piece.operands[0].term) for piece in tail])
+    term = combine(_signed(head.term), [(p.operator, _signed(p.operands[0].term, p.sign_at)) for p in tail])
     worded = worded or any(piece.words for piece in tail)
     return Side(term, head.first, operands[-1].end, worded, doubt)
 

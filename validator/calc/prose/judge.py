@@ -18,7 +18,7 @@ from validator.calc.prose.terms import (
     write_out,
 )
 from validator.calc.quantity import Quantity
-from validator.calc.rounding import HEDGE_SLACK, TRAILING_ZERO_SLACK
+from validator.calc.rounding import TRAILING_ZERO_SLACK
 from validator.calc.units import PLAIN
 from validator.calc.verdict import familiar_slip
 from validator.model import FAILS, HOLDS, UNCHECKED
@@ -40,7 +40,7 @@ def stated_quantity(figure: Figure, slack: Fraction | None = None, mode: int = A
     written = figure.written
     margin = written.result_margin
     if figure.hedge == ABOUT:
-        margin = max(margin, written.value * HEDGE_SLACK)
+        margin = max(margin, written.hedged_margin)
     if slack is not None:
         margin = written.value * slack
     quantity = figure_quantity(figure, margin, mode)

@@ -33,6 +33,9 @@ _WORDS = {
     "three-quarters": Fraction(3, 4),
     "one-third": Fraction(1, 3),
 }
+_MAKES_A_NOUN = word_set(
+    "the other first second a each per-direction this that lower upper top bottom both two"
+)
 _PARTS = {"third": 3, "quarter": 4, "fifth": 5, "sixth": 6, "eighth": 8, "tenth": 10}
 _RATIO_WORDS = frozenset(_WORDS) | frozenset(_PARTS) | word_set("ratio /")
 _POINTS = word_set("percentage points point")
@@ -45,14 +48,8 @@ def _worded(sentence: Sentence, index: int) -> Figure | None:
     word, first, following = sentence.words[index], index, sentence.word(index + 1)
     if word in _PARTS and sentence.word(index - 1) in ("a", "an", "one") and following in ("of", "the", "as"):
         value, first = Fraction(1, _PARTS[word]), index - 1
-    elif word in _WORDS and sentence.word(index - 1) not in (
-        "the",
-        "other",
-        "first",
-        "second",
-        "a",
-        "each",
-        "per-direction",
+    elif word in _WORDS and not (
+        sentence.word(index - 1) in _MAKES_A_NOUN or sentence.word(index - 1).endswith("'s")
     ):
         is_adjective = (
             word in ("half", "double", "triple")

@@ -128,7 +128,7 @@ class Sentence:
 
     def source(self, first: int, end: int) -> str:
         start, stop = self.span(first, end)
-        return " ".join(self.text[start - self.offset : stop - self.offset].split())
+        return " ".join(self.text[start - self.offset : stop - self.offset].replace("`", "").split())
 
 
 _BRACKETS = frozenset("()")

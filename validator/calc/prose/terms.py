@@ -59,6 +59,8 @@ def write_out(term: Term, sentence: Sentence, outer: int = 0) -> str:
         return text.removesuffix("x") if term.is_factor else text.lstrip("x+-")
     if not isinstance(term, Operation):
         return f"{term:,}"
+    if term[:2] == (0, "-"):
+        return f"(−{write_out(term.right, sentence)})"
     level = _PRECEDENCE[term.operator]
     left = write_out(term.left, sentence, level)
     right = write_out(term.right, sentence, level + (term.operator in "-/^"))

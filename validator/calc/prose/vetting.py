@@ -19,6 +19,7 @@ _APPOSITIVES = word_set("a an making putting leaving recovering")
 # A ratio by one of these names can only be about figures already given.
 _GAPS = word_set("gap difference spread recovery")
 _GAP_OPENERS = word_set("a an that this as")
+_SCOPES = word_set("end-to-end e2e overall geomean")
 _VARIANTS = word_set("variant version card part model sku board")
 _DISSENTS = CONTRASTS - {"only", "without"}
 
@@ -69,6 +70,14 @@ def _are_labels(sentence: Sentence, pair: Pair) -> bool:
     return sentence.word(pair.first.end) in _VARIANTS and sentence.word(pair.second.end) in _VARIANTS
 
 
+def _widens_scope(sentence: Sentence, stated: Figure, pair: Pair) -> bool:
+    """`26 vs 46 ms a step, 1.6x end-to-end`."""
+    scope = sentence.word(stated.end)
+    return (
+        scope in _SCOPES and pair.second.first < stated.first and scope not in sentence.words[: stated.first]
+    )
+
+
 def vetted(sentence: Sentence, stated: Figure, pair: Pair, start: int, end: int, *, tight: bool) -> Pair:
     """`start` and `end` bound the words between the pair and the ratio; `tight` is whether they link the two."""
     is_share = stated.is_percent and (pair.kind == SHARE or (pair.kind == ONLY and tight))
@@ -80,6 +89,7 @@ def vetted(sentence: Sentence, stated: Figure, pair: Pair, start: int, end: int,
             is_unnamed and (not tight or _is_condition(sentence, stated, pair) or _are_labels(sentence, pair))
         )
         or sentence.has(_DISSENTS, start, end)
+        or _widens_scope(sentence, stated, pair)
         or (pair.first.value == pair.second.value and stated.written.value != 1)
         or _is_multiplied(sentence, pair.first)
         or _is_multiplied(sentence, pair.second)

@@ -45,7 +45,9 @@ def _restates(sentence: Sentence, first: Figure, second: Figure, *, changes_syst
         return following == ")" or (changes_system and following not in ("in", "of"))
     if "decimal" in gap or "binary" in gap:
         return changes_system
-    is_listed = gap == ["or"] or (gap == [","] and second.lead == second.first and not changes_system)
+    is_listed = gap in (["or"], ["-"]) or (
+        gap == [","] and second.lead == second.first and not changes_system
+    )
     is_linked = gap[-1] in _FILLERS and "and" not in gap and (changes_system or _FILLERS.issuperset(gap))
     return is_linked and not is_listed
 

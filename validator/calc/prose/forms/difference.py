@@ -75,7 +75,10 @@ def _cued(sentence: Sentence, stated: Figure, figures: list[Figure]) -> Statemen
         word for word in sentence.words[max(stated.lead - 3, start) : stated.lead] if word not in _FILLERS
     ]
     cue = before[-1] if before and (before[-1] != "up" or sentence.words[stated.lead - 1] == "up") else ""
-    after = sentence.words[stated.end : min(stated.end + 3, end)]
+    end = min(
+        [end, stated.end + 3, *(figure.first for figure in sentence.figures_in(stated.end, stated.end + 3))]
+    )
+    after = sentence.words[stated.end : end]
     is_rest = cue in _REST_BEFORE or not _REST_AFTER.isdisjoint(after)
     is_gap = cue in _GAP_BEFORE or not _GAP_AFTER.isdisjoint(after[:1]) or after[:2] == ["over", "the"]
     peers = peers_of(sentence, stated, figures) if is_rest or is_gap else []

@@ -15,6 +15,7 @@ from validator.calc.prose.arithmetic import (
 from validator.calc.prose.directions import other_direction, same_direction
 from validator.calc.prose.figures import Figure
 from validator.calc.prose.judge import judge
+from validator.calc.prose.ratios import COMPARATIVES
 from validator.calc.prose.sentence import A_PROPORTION, Sentence
 from validator.calc.prose.statement import EQUATION, NO_CLAIM, Operation, Reading, Statement, Term, leaves
 from validator.calc.prose.terms import work_out
@@ -27,6 +28,7 @@ from validator.model import HOLDS
 SIGNS = word_set("= ≈ ==")
 _VERBAL = word_set("is are gives give giving yields yielding makes making comes works -> totals for get")
 _COMMANDS = word_set("multiply divide")
+_TOTALS = word_set("total all altogether")
 _PARTICLES = word_set("to out us you")
 _RELATIONS = SIGNS | _VERBAL
 TRIGGERS = (_RELATIONS, SIGNS | OPERATOR_WORDS | {A_PROPORTION})
@@ -118,14 +120,18 @@ def _link(
             doubt = doubt or ("it may leave a factor unwritten" if left.term.noun else "")
     elif isinstance(left.term, Figure) and not earlier:
         stated, terms, verbal = left.term, [right.term], True
-        if stated.maybe_name or sentence.word(right.end) in SIGNS or _is_list(right.term):
+        if (
+            stated.maybe_name
+            or sentence.word(sentence.clause_end(right.first, _ENDS)) in SIGNS
+            or _is_list(right.term)
+        ):
             return None
     else:
         return _between_expressions(sentence, left, right, doubt)
     figures = leaves(terms[0])
     if stated.in_range or any(figure.in_range for figure in figures) or mixes_units(terms[0], stated):
         return None
-    if _is_setup(sentence, left, figures, stated, verbal=verbal):
+    if _is_setup(sentence, left, figures, stated) or (verbal and _only_sounds_equal(sentence, left, stated)):
         doubt = NO_CLAIM
     readings = _readings(sentence, left, [*terms, *earlier[:-1]], stated)
     reach = _reach(left, terms[0], figures, stated, verbal=verbal)
@@ -133,12 +139,22 @@ def _link(
     return Statement(EQUATION, form, stated, readings, left.first, right.end, doubt, reach)
 
 
-def _is_setup(sentence: Sentence, left: Side, figures: list[Figure], stated: Figure, *, verbal: bool) -> bool:
-    """Whether the left side only describes a run: a shape, a list of lengths, or its settings."""
-    if verbal and re.search(r"[0-9]x[0-9]", sentence.source(left.first, left.end)):
-        return True
+def _only_sounds_equal(sentence: Sentence, left: Side, stated: Figure) -> bool:
+    """Whether a word such as `is` or `for` stands between figures that it does not equate."""
+    if re.search(r"[0-9]x[0-9]", sentence.source(left.first, left.end)):
+        return True  # a 4x4 tile is 32 bytes
+    if sentence.word(stated.lead - 1) == "for" and not stated.unit:
+        return not sentence.has(_TOTALS, stated.end, stated.end + 3)  # 23 plus 32 for 40 blocks
+    return (
+        stated.is_factor and sentence.word(stated.end) in COMPARATIVES and _is_list(left.term)
+    )  # 128/64 is 5x faster
+
+
+def _is_setup(sentence: Sentence, left: Side, figures: list[Figure], stated: Figure) -> bool:
+    """Whether the left side only describes a run: a list of lengths, or its settings."""
     if not stated.unit:
-        return False
+        is_sum = isinstance(left.term, Operation) and left.term.operator == "+"
+        return is_sum and left.worded and stated.is_factor  # 4 warps + block 64 = 9x slower
     if (
         left.worded
         and _is_list(left.term)

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from validator.calc.exact import CalcError
-from validator.calc.prose.arithmetic import OPERATOR_WORDS, Side, starting_at, whole
+from validator.calc.prose.arithmetic import OPERATOR_WORDS, Side, is_call, starting_at, whole
 from validator.calc.prose.figures import Figure
 from validator.calc.prose.judge import judge
 from validator.calc.prose.sentence import THREE_FIGURES, Sentence
 from validator.calc.prose.statement import EQUATION, NO_CLAIM, Operation, Statement, leaves
 from validator.calc.prose.terms import DIGITS_ONLY, work_out
 from validator.calc.prose.unwritten import equation_readings, mixes_units
-from validator.calc.prose.words import CLAUSE_ENDS, OBSERVED, word_set
+from validator.calc.prose.words import CLAUSE_ENDS, COMPARERS, OBSERVED, word_set
 from validator.calc.units import DATA, MONEY, TIME, without_tokens
 from validator.model import FAILS, HOLDS, UNCHECKED
 
@@ -24,6 +24,9 @@ _ENDS = CLAUSE_ENDS | word_set("= ≈")
 # Between the only two figures in brackets, these stand for an operator.
 _SPOKEN = {**dict.fromkeys(("at", "@", "on", "of", "for"), "x"), **dict.fromkeys(("over", "across"), "/")}
 _NOT_DIVISION = OPERATOR_WORDS - {"/", "÷", "divided"}
+# After one of these, a figure is a condition or an operand.
+_NO_RESULT_AFTER = word_set("on under within < / + x")
+_OTHER_THING = COMPARERS | word_set("below above + x")
 _MAX_GAP = 9
 _MAX_TOKENS = 80  # a longer aside is no calculation, and nested ones would be read again and again
 _RANK = {HOLDS: 0, FAILS: 1, UNCHECKED: 2}
@@ -38,8 +41,9 @@ def read(sentence: Sentence) -> Iterator[Statement]:
         or figures[-2].is_factor
     )
     for index in sentence.positions(_OPENERS):
-        is_unclosed = sentence.words[index] == "(" and index not in sentence.brackets
-        if is_unclosed or not figures[0].end <= index < figures[-2].first:
+        if not figures[0].end <= index < figures[-2].first:
+            continue
+        if sentence.words[index] == "(" and not _is_aside(sentence, index):
             continue
         is_announced = _is_announced(sentence, index)
         reach = _MAX_GAP if is_announced else 4 if has_operator else -1
@@ -53,6 +57,15 @@ def read(sentence: Sentence) -> Iterator[Statement]:
             if verdict != UNCHECKED or not best.doubt:
                 sentence.operands.update(figure.first for figure in leaves(side.term))
             yield best
+
+
+def _is_aside(sentence: Sentence, opening: int) -> bool:
+    """Whether brackets close, and are no part of a larger expression."""
+    return (
+        opening in sentence.brackets
+        and sentence.word(opening - 1) not in ("/", "+", "^")
+        and not is_call(sentence, opening)
+    )
 
 
 def _is_announced(sentence: Sentence, opening: int) -> bool:
@@ -139,7 +152,11 @@ def _looks_unrelated(
     return (
         _is_shape(stated, side, figures)
         or (side.doubt == NO_CLAIM and not agrees)
-        or (is_slashed and any(figure.written.value == stated.written.value for figure in figures))
+        or any(
+            f.written.value == stated.written.value and (is_slashed or f.unit is stated.unit) for f in figures
+        )
+        or sentence.word(stated.lead - 1) in _NO_RESULT_AFTER
+        or sentence.has(_OTHER_THING, stated.end, side.first)
         or (bool(has_own_unit) and not agrees and not is_ratio and is_short)
         or (is_slashed and side.worded and not has_units and not stated.is_percent)
         or (not is_announced and (is_slashed or (not agrees and len(figures) < 3)))
