@@ -9,7 +9,7 @@ from validator.calc.prose.reader import read_claims
 from validator.calc.prose.sentence import Sentence
 from validator.calc.prose.tokens import normalise
 from validator.calc.quantity import Quantity
-from validator.calc.units import DATA
+from validator.calc.units import UNITS
 from validator.calc.values import Scope
 from validator.kb.facts import strings
 from validator.syntax import yaml_reader
@@ -66,6 +66,6 @@ def prose(text):
         assert 0 <= start < end <= len(text)
         assert claim.working
     sentence = Sentence(normalise(text[:1000]))
-    for mention in mentions(sentence, [Cue.of("memory", DATA, ["hbm"])], frozenset({"gpu"})):
+    for mention in mentions(sentence, [Cue.of("memory", UNITS["GB"], ["hbm"])], frozenset({"gpu"})):
         assert sentence.source(mention.first, mention.end)
     assert all(names_in(sentence))

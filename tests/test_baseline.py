@@ -116,3 +116,10 @@ def test_a_document_may_move_or_be_checked_only_by_name(kb):
     (kb.root / "docs/a.md").unlink()
     kb.run("baseline", "--prune")
     assert kb.findings("docs", "article.md") == []
+
+
+def test_a_known_bad_value_stays_known_as_records_come_and_go(kb):
+    kb.flop("decode", affected_by_hardware=["a100"])
+    kb.run("baseline")
+    (kb.root / "data/accelerators/nvidia-a100-40gb-sxm4.json").unlink()
+    assert (kb.rules("--no-baseline"), kb.rules()) == (["ref-dangling"], [])

@@ -132,3 +132,31 @@ def test_a_users_glob_or_field_that_matches_nothing_is_said(kb):
     notes = kb.run("check").err
     assert "`nope/*.md` matches no file" in notes
     assert "no record has the field `vram`" in notes
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "said"),
+    [
+        ('schemas = "schema"', 0, "there is no file in `schema`"),
+        ('data = ["dat"]', 0, "there is no file in `dat`"),
+        ("types.papr = false", 2, "did you mean `paper`"),
+        ("types.accelerator.derived.sparse-rat = false", 2, "did you mean `sparse-rate`"),
+        ("types.flop.refs.sorces = false", 2, "did you mean `sources`"),
+        ('types.acelerator.refs.a = "source"', 2, "did you mean `accelerator`"),
+        (
+            'types.accelerator.derived.x = {field = "tdp_w", at-most = "1 W", when = "vendr"}',
+            0,
+            "field `vendr`",
+        ),
+    ],
+)
+def test_a_typo_never_turns_a_check_off_in_silence(kb, text, status, said):
+    kb.write("kbcheck.toml", text)
+    result = kb.run("check")
+    assert (result.status, said in result.err) == (status, True)
+
+
+def test_a_configuration_that_another_hides_is_said(kb):
+    kb.write("kbcheck.toml", "")
+    kb.write("pyproject.toml", "[tool.kbcheck]\nexclude = []")
+    assert "pyproject.toml is ignored" in kb.run("check").err

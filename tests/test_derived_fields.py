@@ -25,6 +25,16 @@ def link(basis, bandwidth=25):
         ("accelerator", memory("HBM3E at 8 Gb/s a pin."), "holds"),
         ("accelerator", memory("HBM3E at 8 Gb/s a pin.", 16000), "fails"),
         ("accelerator", memory("Printed as 8 TB/s, against the older part's 5.2 Gbps."), "unchecked"),
+        ("accelerator", memory("8 TB/s as printed.", 16000), "fails unchecked"),
+        ("accelerator", memory("1 TB/s per stack."), "unchecked"),
+        ("accelerator", memory("Twice the older part's 4 TB/s."), "unchecked"),
+        ("accelerator", memory("4 Gbps x 8192-bit = 4 TB/s per GPU, and 8 TB/s per board."), "unchecked"),
+        ("accelerator", memory("Up from 5.2 Gbps, on 8192-bit."), "unchecked"),
+        ("accelerator", memory("It is rated 9.2 Gbps but runs slower."), "unchecked"),
+        ("model", GQA | {KV: 65536, "attention_variant": "16 encoder + 16 decoder blocks"}, "unchecked"),
+        ("model", GQA | {KV: 131072, "attention_variant": "encoder-only MHA"}, "fails"),
+        ("link", link("Per link: 4 lanes x 50 Gb/s = 200 Gb/s total = 25 GB/s."), "unchecked"),
+        ("link", link("Per link, one way. A later part took the total to 900 GB/s each way."), "unchecked"),
         ("accelerator", memory("A vendor figure. The MI300X runs at 5.2 Gbps."), "unchecked"),
         (
             "accelerator",
@@ -112,6 +122,8 @@ def test_confidence(empty, confidence):
         (900, "memory", ["fails"]),
         (300, "memory", ["unchecked"]),
         ("2 at batch 1", "compute", []),
+        ("~2 flop/byte at batch 1", "compute", ["fails"]),
+        ("2 flop/byte at batch 1, and more past that", "compute", []),
     ],
 )
 def test_roofline(empty, intensity, bound_by, verdicts):

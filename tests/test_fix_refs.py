@@ -181,3 +181,20 @@ def test_ctrl_c_keeps_the_answers_so_far(kb):
 
 def test_interactive_needs_a_terminal(kb):
     assert "needs a terminal" in kb.spawn("fix-refs", "-i", input=b"").err
+
+
+def test_the_hook_never_repoints_the_id_of_an_untracked_record(repo):
+    repo.accelerator("mi300x")
+    repo.flop("decode", affected_by_hardware=["mi300x"])
+    before, result = repo.snapshot(), repo.run("fix-refs", "--tracked")
+    assert (result.status, repo.snapshot()) == (1, before)
+    assert "data/accelerators/mi300x.json, which needs `git add`" in result.out
+    assert "git does not track data/accelerators/mi300x.json" in repo.run("check", "--tracked").err
+
+
+def test_a_refused_decision_is_reported_although_the_baseline_knows_it(kb):
+    kb.write("schemas/flop.schema.json", {"properties": {"sources": {"minItems": 1}}})
+    kb.flop("decode", sources=["gone"])
+    kb.run("baseline")
+    result = kb.run("fix-refs", "--remove", "gone")
+    assert (result.status, "would break its schema" in result.out) == (1, True)

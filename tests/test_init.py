@@ -56,3 +56,18 @@ def test_the_source_is_never_invented(empty, options, expected):
     assert yaml.safe_load(empty.read(HOOKS))["repos"][0]["hooks"][0]["args"] == ["--root", "kb"]
     if shutil.which("actionlint"):
         assert empty.spawn(command=["actionlint"]) == (0, "", "")
+
+
+def test_another_layout_gets_no_gate_that_checks_nothing(empty):
+    for name in "ab":
+        empty.write(f"features/{name}.yml", "name: x")
+    before, result = empty.snapshot(), empty.run("init")
+    assert (result.status, "features/ holds 2 files" in result.err, empty.snapshot()) == (2, True, before)
+
+
+@pytest.mark.parametrize("text", ["", "repos: []  # none yet\nfail_fast: true\n"])
+def test_the_hook_joins_an_empty_list(repo, text):
+    repo.write(HOOKS, text)
+    repo.run("init")
+    assert yaml.safe_load(repo.read(HOOKS))["repos"][0]["hooks"][0]["id"].startswith("kbcheck")
+    assert "do not change" in repo.run("init", "--repo", "https://example.com/k.git", "--rev", "v1").err

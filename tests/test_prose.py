@@ -65,6 +65,8 @@ CLAIMS = [
     "2 x 20 + (-1) x 10 = {30|50}",
     "-3 - 4 = {-7|-1}",
     "It gains {~20|~45}% (3000 -> 2300 us).",
+    "4 stacks x 1024-bit at 3.2 Gbps = {1,638|1,938} GB/s",
+    "4096-bit at 715 MHz DDR = {732|932} GB/s",
     "The old note was wrong; the links give 7 x 128 = {896|869} GB/s.",
     "So 64 x 8 x 512 = {262,144|226,144} B, as use_sliding_window is false.",
     "It is 61 x 576 x 2 = {70,272|72,272} B, versus 4 MB for the naive misreading.",
@@ -98,6 +100,8 @@ SILENT = [
     "It wins for sizes of 256 KB - 2 MB, and at 50 ms - 90 s.",
     "A step takes 26.9 vs 45.9 ms, 1.4x end-to-end.",
     "The limit covers the 10 s heartbeat (3 x 10 s).",
+    "HBM2, 4096-bit at 1.2 GHz = 1,228.8 GB/s",
+    "GDDR5 at 3615 MHz (7.2 Gbps effective) x 384-bit / 8 = 346 GB/s",
     "It has 80 layers (64 heads and 8 KV heads).",
     "Two shops quoted $3,100 and $3,450, roughly 1.6x MSRP.",
     "Communication is 28% of step time, where steps take 19 ms against 27 ms.",
@@ -161,6 +165,12 @@ def test_documents_in_docs_and_named_ones_anywhere(kb):
         ("The MI300X has 192 GB of HBM3 and a 550 W TDP.", ["holds", "fails"]),
         ("The MI300X is large. The 192GB of HBM3 is its point.", ["holds"]),
         ("The MI300X is large. The 80GB of HBM3 is small.", ["unchecked"]),
+        ("The MI300X has 192 GiB of HBM3.", ["holds"]),
+        ("The MI300X has 8192-bit HBM3.", []),
+        ("The MI300X has 24 GB HBM3 stacks.", ["unchecked"]),
+        ("Per die, the MI300X has 24 GB of HBM3.", ["unchecked"]),
+        ("The card that replaces the MI300X has a 1,000W TDP.", ["unchecked"]),
+        ("The MI300X has a 500 W TDP (750 W peak).", ["unchecked"]),
         ("The MI300X platform has 1,536 GB of HBM3.", []),
         ("Two MI300X have 384 GB of HBM3.", []),
         ("8x MI300X has 1,536 GB of HBM3.", []),
@@ -184,3 +194,8 @@ def test_the_labelled_sentences_meet_the_targets(name):
 def test_sentences_written_to_trip_the_reader_seldom_do():
     total = measure.score(measure.load("traps"))["all"]
     assert total["false alarms"] <= 0.08 * total["right or claim-free"]
+
+
+def test_a_named_folder_of_documents(kb):
+    kb.write("notes/deep/a.md", "So 2 x 4 = 10.")
+    assert (kb.rules(), kb.only("notes")["path"]) == ([], "notes/deep/a.md")

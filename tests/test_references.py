@@ -149,3 +149,11 @@ def test_a_display_name_does_not_pick_a_variant_or_another_type(kb):
 def test_a_record_named_after_a_part_is_no_variant_of_it(kb):
     kb.flop("mi300x-topology", claims=[{"expr": "[[mi300x]].vram_gb", "equals": "192 GB"}])
     assert kb.only()["candidates"] == [MI300X]
+
+
+def test_a_name_may_drop_its_brand_but_not_move_a_decimal_point(kb):
+    kb.link("nvlink-4", name="NVIDIA NVLink 4.0")
+    kb.link("mesh-2-8", name="Mesh 2.8")
+    kb.accelerator("nvidia-h100-sxm", name="NVIDIA H100", interconnect=["NVLink 4.0", "Mesh 2 8", "mesh 2.8"])
+    kb.flop("decode", affected_by_hardware=["h100"])
+    assert kb.rules() == ["ref-bare-name", "ref-dangling", "ref-bare-name", "ref-dangling"]

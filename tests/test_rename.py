@@ -83,3 +83,28 @@ def test_a_repeat_in_a_list_stays(kb):
     kb.flop("decode", affected_by_hardware=[OLD, OLD])
     kb.run("rename", OLD, NEW)
     assert kb.load("data/flops/decode.json")["affected_by_hardware"] == [NEW, NEW]
+
+
+def test_relative_links_and_configured_checks_follow(kb):
+    kb.write("docs/a/b.md", "[[../../data/interconnect/fabric.json]] [[./b]]")
+    check = '[types.accelerator.derived.x]\nfield = "tdp_w"\nat-least = "[[fabric]].link_count * 1 W"\n'
+    kb.write("kbcheck.toml", check)
+    before = kb.snapshot()
+    kb.run("rename", "fabric", "mesh")
+    assert kb.read("docs/a/b.md") == "[[../../data/interconnect/mesh.json]] [[./b]]"
+    assert (kb.read("kbcheck.toml"), kb.rules()) == (check.replace("fabric", "mesh"), [])
+    kb.run("rename", "mesh", "fabric")
+    assert kb.snapshot() == before
+    (kb.root / "data/interconnect/fabric.json").unlink()
+    result = kb.run("check")
+    assert ("ref-link" in result.out, "cannot run: no record has the id `fabric`" in result.err) == (
+        True,
+        True,
+    )
+
+
+def test_references_that_the_new_id_takes_over(kb):
+    kb.flop("decode", affected_by_hardware=["mi300x", "part-x"])
+    refused = kb.run("rename", "amd-instinct-mi300a", "mi300x")
+    assert (refused.status, "would come to mean" in refused.err) == (2, True)
+    assert "affected_by_hardware[1]" in kb.run("rename", "amd-instinct-mi300a", "part-x").out

@@ -113,7 +113,7 @@ def opens_with(text: Value, *phrases: Value) -> Value:
 
 @function
 def figure(value: Value, unit: Value) -> Value:
-    """A number, or a text that is one figure and no more ("~2 flop/byte"), in `unit` if it has none."""
+    """A number, or a text that is one figure and little more ("~2 flop/byte at batch 1"), in `unit` if it has none."""
     from validator.calc.prose.quoted import lone_figure
 
     number = lone_figure(value) if isinstance(value, str) else value
@@ -132,6 +132,14 @@ def pin_rates(text: Value, bus: Value, bandwidth: Value) -> Value:
 
     rates = quoted_pin_rates(text, as_quantity(bus), as_quantity(bandwidth)) if isinstance(text, str) else []
     return rates or Absent("no pin rate is quoted for this part")
+
+
+@function
+def bandwidths(text: Value) -> Value:
+    """The bandwidths in a text that opens with one for the whole part."""
+    from validator.calc.prose.quoted import quoted_bandwidths
+
+    return (quoted_bandwidths(text) if isinstance(text, str) else []) or Absent("no bandwidth is quoted")
 
 
 @function

@@ -16,6 +16,7 @@ from validator.calc.units import (
 )
 
 _MAX_DIMENSION_POWER = 16
+_MAX_BUSES = 64
 
 
 class Quantity:
@@ -81,7 +82,7 @@ class Quantity:
             _check_dimension(dimension)
         value = bounded(self.value * other.value)
         if self.low is self.high and other.low is other.high:
-            return Quantity(value, dimension)
+            return Quantity(value, dimension, unit=self._wider_bus(other) if dimension == DATA else None)
         if self.low >= ZERO and other.low >= ZERO:
             return Quantity(value, dimension, self.low * other.low, bounded(self.high * other.high))
         corners = [bounded(a * b) for a in (self.low, self.high) for b in (other.low, other.high)]
@@ -89,6 +90,13 @@ class Quantity:
 
     def _is_bus_width(self) -> bool:
         return self.dimension == DATA and self.unit is not None and self.unit.scale == 1
+
+    def _wider_bus(self, other: "Quantity") -> Unit | None:
+        """A few buses side by side are still a bus: `5 x 1024 bit`."""
+        bus, count = (self, other) if self.dimension else (other, self)
+        return (
+            bus.unit if bus._is_bus_width() and bus.value >= 16 and 1 <= count.value <= _MAX_BUSES else None
+        )
 
     def inverse(self) -> "Quantity":
         if self.low <= ZERO <= self.high:

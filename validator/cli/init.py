@@ -59,5 +59,12 @@ def command(root: str | None, baseline: bool, repo: str | None, rev: str | None,
         output.lines([f"{'kept':<9}{BASELINE_FILE}"])
     elif baseline:
         record_debt(folder)
+    pinned = [path for path in plan.kept if path.startswith((".pre-commit", ".github"))]
+    if pinned and (repo or rev):
+        output.notes(
+            [
+                f"--repo and --rev do not change {' or '.join(pinned)}; edit the source there, or delete and rerun"
+            ]
+        )
     output.notes(plan.notices)
     output.lines(["Next: `kbcheck check`, then `pre-commit install` and commit."])

@@ -90,6 +90,8 @@ def command(
     """
     if (name is None) != uncited:
         raise click.UsageError("give an ID, or --uncited")
+    if name is not None and name == other:
+        raise click.UsageError("--to needs another record")
     queries = load_queries(root)
     answer: dict[str, Any]
     if name is None:

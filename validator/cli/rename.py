@@ -3,12 +3,17 @@ import sys
 import click
 
 from validator.cli import options, output
-from validator.model import plural
+from validator.model import Related, plural
 from validator.workspace import transaction
 from validator.workspace.fixing import survey_references
 from validator.workspace.opening import opened
 from validator.workspace.renaming import plan_rename
 from validator.workspace.survey import Effort
+
+
+def _places(heading: str, places: list[Related]) -> list[str]:
+    rows = [f"  {item.path}:{item.line}:{item.column}  {item.message}".rstrip() for item in places]
+    return [heading, *rows] if rows else []
 
 
 @click.command("rename")
@@ -37,16 +42,19 @@ def command(old: str, new: str, root: str | None, merge: bool, diff: bool, no_ca
         output.patch(plan.changes, folder)
     else:
         transaction.commit(folder, plan.changes, description)
-    lines = []
-    if plan.mentions:
-        lines += [f"Left alone, {plural(len(plan.mentions), 'plain mention')} of `{plan.old.id}`:"]
-        lines += [
-            f"  {item.path}:{item.line}:{item.column}  {item.message}".rstrip() for item in plan.mentions
-        ]
+    lines = [
+        *_places(
+            f"Left alone, {plural(len(plan.mentions), 'plain mention')} of `{plan.old.id}`:", plan.mentions
+        ),
+        *_places(f"Already named `{plan.new_id}`, and now pointing at this record, so check:", plan.adopted),
+    ]
     if plan.dropped:
         lines += [f"Not carried over from {plan.old.path}:", *(f"  {field}" for field in plan.dropped)]
     verb = ("Would merge" if merge else "Would rename") if diff else "Merged" if merge else "Renamed"
+    before, after = (
+        (plan.old.id, plan.new_id) if plan.new_path == plan.old.path else (plan.old.path, plan.new_path)
+    )
     lines.append(
-        f"{verb} {plan.old.path} {'into' if merge else 'to'} {plan.new_path}, with {plural(plan.references, 'reference')}."
+        f"{verb} {before} {'into' if merge else 'to'} {after}, with {plural(plan.references, 'reference')}."
     )
     output.lines(lines, sys.stderr if diff else None)

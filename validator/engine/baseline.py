@@ -35,7 +35,9 @@ class Entry(NamedTuple):
             value = " ".join(value.split())  # rewrapping a paragraph changes nothing
         elif isinstance(value, float) and value.is_integer():
             value = int(value)
-        return self.record, self.rule, self.field, json.dumps(value)
+        # A value that names no one record is the same fault, however many records come near it.
+        rule = "ref-dangling" if self.rule == "ref-ambiguous" else self.rule
+        return self.record, rule, self.field, json.dumps(value)
 
     def with_id(self, old: str, new: str) -> "Entry":
         """The entry as it will be once references to the record `old` are renamed."""

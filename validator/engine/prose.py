@@ -43,7 +43,7 @@ def known_figures(record: Record) -> dict[str, list[str]]:
 
 def _cues(config: Config) -> list[Cue]:
     return [
-        Cue.of(f"{name} {field}", (find_unit(kind.units.get(field, "")) or PLAIN).dimension, phrases)
+        Cue.of(f"{name} {field}", find_unit(kind.units.get(field, "")) or PLAIN, phrases)
         for name, kind in config.types.items()
         for field, phrases in kind.facts.items()
     ]
@@ -53,6 +53,8 @@ def _bounds(figure: Figure) -> list[str]:
     """The interval in which a figure holds, then the wider one outside which it fails."""
     readings = [stated_quantity(figure, None, mode) for mode in (AS_WRITTEN, BINARY_UNITS | BINARY_COUNTS)]
     low, high = readings[0].low, readings[0].high
+    if figure.unit and "iB" in figure.unit.symbol:  # the field may write GB for GiB
+        low *= Fraction(1000, 1024) ** max((int(figure.value / 8).bit_length() - 1) // 10, 0)
     slack = _CLOSE_BILLIONS if figure.suffix >= 10**9 else _CLOSE_MEASURE if figure.unit else 0
     far = min(low, figure.value * (1 - slack)), max(readings[1].high, figure.value * (1 + slack))
     return [str(bound) for bound in (low, high, *far)]
@@ -111,6 +113,12 @@ class ProseReader:
             if mention.subject or topics:
                 span = sentence.span(mention.first, mention.end)
                 if not is_rejected(sentence, span, ""):
-                    details = (*mention.key.split(" ", 1), mention.subject, [] if mention.subject else topics)
+                    # Against a topic, a figure can hold but not fail.
+                    subject = mention.subject if mention.is_plain else ""
+                    details = (
+                        *mention.key.split(" ", 1),
+                        subject,
+                        [mention.subject] if mention.subject else topics,
+                    )
                     found.append([at, *span, text[slice(*span)], *details, _bounds(mention.figure)])
         return found

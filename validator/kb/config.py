@@ -87,5 +87,6 @@ class Config(NamedTuple):
     names: Names
     severity: dict[str, str]
     overrides: tuple[Override, ...]
+    users_folders: tuple[tuple[str, str], ...]
     users_globs: tuple[tuple[str, str], ...]  # each with its key
     identity: str  # differs whenever any setting does

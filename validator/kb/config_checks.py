@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from validator.calc.evaluate import compiled
 from validator.calc.exact import CalcError
-from validator.calc.parser import Number, parse
+from validator.calc.parser import Call, Expression, Name, Number, Record, Select, parse, walk
 from validator.calc.units import UNITS, find_unit
-from validator.kb.config import RecordType
+from validator.kb.config import Derived, RecordType
 from validator.kb.tables import ConfigError
 from validator.model import did_you_mean, quote
 
@@ -30,6 +30,30 @@ def check_expressions(types: dict[str, RecordType], codename_shapes: Iterable[st
                     raise ConfigError(
                         ("types", name, "derived", check.name, key_name), error.message
                     ) from None
+
+
+def _nodes(texts: Iterable[str]) -> list[Expression]:
+    try:
+        return [node for text in texts if text for node in walk(parse(text))]
+    except CalcError:
+        return []  # `check_expressions` says why
+
+
+def fields_read(texts: Iterable[str]) -> list[str]:
+    """The record's own fields in these expressions; none if some name may be a row's instead."""
+    nodes = _nodes(texts)
+    if any(
+        isinstance(node, Select) or (isinstance(node, Call) and node.function == "each") for node in nodes
+    ):
+        return []
+    return [
+        node.name for node in nodes if isinstance(node, Name) and node.name not in ("true", "false", "record")
+    ]
+
+
+def records_read(check: Derived) -> list[str]:
+    texts = (check.when, check.value, *(text for _, text in check.expectations + check.unchecked_when))
+    return [node.reference for node in _nodes(t for t in texts if "[[" in t) if isinstance(node, Record)]
 
 
 def _check(text: str, *, is_tolerance: bool) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from validator.kb.config import ANY_TYPE, Config, Derived, Names, Override, RecordType, RefField
 from validator.kb.tables import ConfigError, Table, merge, require_choice
-from validator.model import ERROR, OFF, WARNING, quote
+from validator.model import ERROR, OFF, WARNING, did_you_mean, quote
 
 TOP_KEYS = "preset types every-type data documents exclude schemas packaged-schemas unique-ids names severity overrides"
 _TYPE_KEYS = (
@@ -22,6 +22,7 @@ def read_config(preset: dict[str, Any], user: dict[str, Any], rule_names: Collec
     top = Table(merge(preset, user), (), TOP_KEYS)
     shared = top.table("every-type", _TYPE_KEYS).values
     users = Table(user, ()).table("types").values
+    _require_known_drops(preset, users)
     # The user's own types come first, and so win a file that two globs match.
     declared = {
         name: table for name, table in (users | top.table("types").values).items() if table is not False
@@ -31,6 +32,10 @@ def read_config(preset: dict[str, Any], user: dict[str, Any], rule_names: Collec
         own = Table(values, ("types", name), _TYPE_KEYS)
         if not re.fullmatch(r"[\w.-]+", name):
             raise ConfigError(own.key, "is not a valid type name", "use letters, digits, `_` and `-`")
+        if "files" not in values | shared and (
+            hint := did_you_mean(name, set(preset.get("types", {})) - {name})
+        ):
+            raise ConfigError(own.key, "is no known type, and has no `files`", hint)
         mine = merge(user.get("every-type", {}), users.get(name, {}))
         types[name] = _read_type(Table(merge(shared, values), own.key), mine, users.get(name, {}), declared)
     labels = [record_type.label for record_type in types.values()]
@@ -61,6 +66,9 @@ def read_config(preset: dict[str, Any], user: dict[str, Any], rule_names: Collec
         ),
         severity=_read_severity(top.table("severity"), rule_names),
         overrides=overrides,
+        users_folders=tuple(
+            (key, path) for key in ("data", "schemas") for path in Table(user, ()).paths(key)
+        ),
         users_globs=(
             *(("documents", glob) for glob in Table(user, ()).paths("documents")),
             *(("overrides.files", glob) for override in overrides for glob in override.files),
@@ -69,6 +77,20 @@ def read_config(preset: dict[str, Any], user: dict[str, Any], rule_names: Collec
             {key: value for key, value in top.values.items() if key not in ("severity", "overrides")}
         ),
     )
+
+
+def _require_known_drops(preset: dict[str, Any], users: dict[str, Any]) -> None:
+    """`false` drops something of the preset's, so on any other name it is a typo."""
+    known = preset.get("types", {})
+    for name, values in users.items():
+        if values is False:
+            require_choice(("types", name), name, known, "a type to drop")
+        elif isinstance(values, dict) and name in known:
+            own, inherited = Table(values, ("types", name)), merge(preset.get("every-type", {}), known[name])
+            for part, kind in (("derived", "a check to drop"), ("refs", "a field to drop")):
+                for key, value in own.table(part).values.items():
+                    if value is False:
+                        require_choice((*own.key, part, key), key, inherited.get(part, {}), kind)
 
 
 def _read_type(
@@ -108,9 +130,15 @@ def _read_type(
 
 
 def _users_fields(own: Table, checks: tuple[Derived, ...]) -> tuple[str, ...]:
+    """The fields that the user's own tables name, so that a typo in one can be pointed out."""
     added = own.table("derived").values
-    checked = (f"{check.each}.{check.field}".lstrip(".") for check in checks if check.name in added)
-    return tuple(dict.fromkeys((*own.table("units").dotted(), *checked)))
+    fields = list(own.table("units").dotted())
+    for check in (check for check in checks if check.name in added):
+        from validator.kb.config_checks import fields_read
+
+        texts = [added[check.name].get(key, "") for key in ("when", "value", *_RELATIONS)]
+        fields += [f"{check.each}.{name}".lstrip(".") for name in (check.field, *fields_read(texts))]
+    return tuple(dict.fromkeys(fields))
 
 
 def _read_refs(table: Table, mine: Table, type_names: Collection[str]) -> dict[str, RefField]:

@@ -1,5 +1,6 @@
 """The whole knowledge base, and every use of one record by another."""
 
+import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -82,7 +83,10 @@ class Corpus:
         record = self.names.by_path(value)
         return Resolution(ID, (record,)) if record else self.names.resolve(value, self.names.all_types)
 
-    def resolve_link(self, target: str) -> Resolution:
+    def resolve_link(self, target: str, source: str = "") -> Resolution:
+        """A target that starts with `./` or `../` is relative to the file at `source`."""
+        if target.startswith(("./", "../")):
+            target = posixpath.normpath(posixpath.join(posixpath.dirname(source), target))
         if found := self.names.with_id(target, self.names.all_types):
             return Resolution(ID, tuple(found))
         if document := self._documents.get(target):
@@ -113,9 +117,11 @@ class Corpus:
                         )
 
     def text_uses(self, facts: FileFacts, via: str) -> Iterator[Use]:
-        resolve = self.resolve_link if via == WIKILINK else self.resolve_anywhere
         for link in facts.links if via == WIKILINK else facts.claim_reads:
-            yield Use(facts, via, place_in_text(facts.path, link), link[3], resolve(link[3]))
+            resolution = (
+                self.resolve_link(link[3], facts.path) if via == WIKILINK else self.resolve_anywhere(link[3])
+            )
+            yield Use(facts, via, place_in_text(facts.path, link), link[3], resolution)
 
     def uses(self, *, broken_only: bool = False) -> Iterator[Use]:
         for facts in self.files:

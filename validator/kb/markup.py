@@ -7,7 +7,7 @@ _FENCE = re.compile(r"[ \t>]*+(?:[-*+] +)?(`{3,}+(?![^`]*`)|~{3,}+)")
 _LINE = re.compile(r"[^\r\n]+")
 _TICKS_OR_GAP = re.compile(r"`+|\n[ \t\r]*+\n")
 _WIKILINK = re.compile(r"(?<!\\)\[\[[ \t]*+([^\[\]|\r\n#]*+)(?:[#|][^\[\]]*+)?\]\](?!\()")
-_NOT_A_NAME = re.compile(r"""[,"'$=<>{};]|^[-+]?[0-9.]+$|^[-:.!]""")
+_NOT_A_NAME = re.compile(r"""[,"'$=<>{};]|^[-+]?[0-9.]+$|^[-:!]|^\.(?!\.?/)""")
 
 
 def without_fences(text: str) -> str:

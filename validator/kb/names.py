@@ -9,7 +9,7 @@ from typing import NamedTuple
 from validator.kb.config import Config
 from validator.kb.facts import FileFacts
 from validator.kb.near_misses import NearMisses, best_first
-from validator.kb.spelling import codenames_in, name_key, shape_pattern, squash, words
+from validator.kb.spelling import codenames_in, moves_decimal_point, name_key, shape_pattern, squash, words
 from validator.syntax.document import RECORD_SUFFIXES
 
 ID, FORCED, CODENAME, AMBIGUOUS, WRONG_TYPE, MISSING = (
@@ -47,6 +47,7 @@ class _TypeNames:
         self.by_spelling: dict[str, list[FileFacts]] = defaultdict(list)
         self.by_title: dict[str, list[FileFacts]] = defaultdict(list)
         self.by_core: dict[str, list[_Name]] = defaultdict(list)
+        self.by_title_core: dict[str, list[_Name]] = defaultdict(list)
         self.by_word: dict[str, list[_Name]] = defaultdict(list)
         self.brands = config.names.brands | {word for record in self.records for word in words(record.brand)}
         for record in self.records:
@@ -58,6 +59,8 @@ class _TypeNames:
             brands = frozenset(word for parts in spellings for word in parts if word in self.brands)
             name = _Name(record, brands | set(words(record.brand)), self.split(spellings[0])[1])
             self.by_core[squash(name.core)].append(name)
+            for key in {squash(self.split(parts)[1]) for parts in spellings[1:]} - {squash(name.core)}:
+                self.by_title_core[key].append(name)
             for word in {*name.core, *(part.rstrip("0123456789") for part in name.core)}:
                 self.by_word[word].append(name)
 
@@ -73,7 +76,16 @@ class _TypeNames:
         if not core or all(map(_VARIANT.fullmatch, core)):
             return titled, []
         same = [name.record for name in self.by_core.get(squash(core), ()) if brands <= name.brands]
-        same += [record for record in titled if record not in same]
+        # A record called `NVIDIA H100` whose id is `nvidia-h100-sxm` is still a narrower thing than `h100`.
+        titled = titled + [
+            name.record
+            for name in self.by_title_core.get(squash(core), ())
+            if brands <= name.brands
+            and name.core
+            and not _narrows(name.core, core)
+            and not squash(name.core).startswith(squash(core))
+        ]
+        same += {record.path: record for record in titled if record not in same}.values()
         rarest = min((self.by_word.get(word, ()) for word in core), key=len)
         narrower = [name.record for name in rarest if brands <= name.brands and _narrows(name.core, core)]
         return same, [record for record in narrower if record not in same]
@@ -182,6 +194,8 @@ class NameIndex:
                 return WRONG_TYPE, [record], False
             return ID if value == self.reference_to(record, types) else FORCED, [record], False
         kind, records = self.by_name(value, types)
+        if kind == FORCED and moves_decimal_point(value, records[0].names):
+            kind = MISSING
         if (span := self.codename_span(value, types)) is not None:
             # `h100` stays a part's name although some `architecture` mentions it.
             is_part = bool(records) and any(map(str.isdigit, value)) and not self._is_compiler_target(value)

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 
 _SEPARATORS = re.compile(r"[\s_./\-‐‑‒–—―−﹘﹣\u00ad\u200b-\u200d\u2060\ufeff]+")
+_DIGIT_JOINT = re.compile(r"([0-9])([. ])(?=([0-9]))")
 _CODENAME_SEPARATORS = re.compile(r"[(),;/+]| - ")
 
 
@@ -25,12 +26,20 @@ def name_key(name: str) -> str:
     return squash(words(name))
 
 
+def moves_decimal_point(value: str, names: Iterable[str]) -> bool:
+    """`Mamba-2 8B` is not `Mamba 2.8B`, although an id spells both with dashes."""
+    joints = _DIGIT_JOINT.findall(value[:300])
+    swapped = {(left, "." if joint == " " else " ", right) for left, joint, right in joints}
+    named = {joint for name in names for joint in _DIGIT_JOINT.findall(name[:300])} if joints else set()
+    return not (swapped - set(joints)).isdisjoint(named) and not named.issuperset(joints)
+
+
 def codenames_in(text: str, generic_words: frozenset[str]) -> Iterator[tuple[str, bool]]:
     """The codenames in `vega 10 (GCN 5, gfx900)`, each with whether it leads the text."""
     for position, part in enumerate(_CODENAME_SEPARATORS.split(text[:500])):
         # In `blackwell (GB202, consumer)`, a plain word in brackets is a remark.
         is_remark = position and "(" in text and part.strip().isalpha() and part.islower() and "," in text
-        parts = [] if is_remark else part.split()
+        parts = [] if is_remark else re.sub(r"^\s*[0-9]x\s", "", part).split()
         for candidate in (parts, [word for word in parts if word.lower() not in generic_words]):
             if 0 < len(candidate) <= 4 and words(" ".join(candidate)):
                 yield " ".join(candidate), position == 0

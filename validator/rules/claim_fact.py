@@ -24,7 +24,10 @@ RULE = Rule(
 def _named(corpus: Corpus, name: str, type_name: str) -> FileFacts | None:
     name = name.removeprefix("[[").removesuffix("]]").partition("|")[0]
     resolution = corpus.names.resolve(name, (type_name,))
-    return resolution.records[0] if resolution.kind in (ID, FORCED) else None
+    kind, records = resolution.kind, list(resolution.records)
+    if resolution.is_also_name:  # `Gaudi 3` is an architecture, but in prose it is the part
+        kind, records = corpus.names.by_name(name, (type_name,))
+    return records[0] if kind in (ID, FORCED) else None
 
 
 def _fault(claim: Claim) -> Fault:

@@ -8,12 +8,13 @@ from validator.engine.baseline import BASELINE_FILE
 from validator.kb.config import Config
 from validator.kb.globs import fixed_folder, fold_suffix, glob_pattern, matches
 from validator.kb.schema_set import SchemaSet
-from validator.model import Fault, quote
+from validator.model import Fault, join_words, quote
 from validator.rules import file_stray
 from validator.syntax.document import RECORD_SUFFIXES
+from validator.workspace.root import CONFIG_FILE, PYPROJECT
 from validator.workspace.schema_files import load_schemas
-from validator.workspace.settings import load_config
-from validator.workspace.tree import Listed, Tree
+from validator.workspace.settings import is_shadowed, load_config
+from validator.workspace.tree import Listed, Tree, WorkTree
 
 DOCUMENT_SUFFIXES = (".md", ".markdown", ".txt", ".text", ".rst")
 _RECORD_LIKE = (*RECORD_SUFFIXES, ".jsonc", ".json5", ".jsonl", ".ndjson")
@@ -28,6 +29,7 @@ class Workspace(NamedTuple):
     files: dict[str, str]
     strays: list[Fault]
     notices: list[str]
+    untracked: tuple[str, ...] = ()  # records that a run over tracked files leaves out
 
     @property
     def has_records(self) -> bool:
@@ -98,8 +100,21 @@ def open_workspace(tree: Tree, documents: Iterable[str] = ()) -> Workspace:
         for key, glob in config.users_globs
         if not any(matches([glob], path) for path in (*files, *(fault.place.path for fault in strays)))
     ]
+    notices += [
+        f"`{key}`: there is no file in {quote(folder)}"
+        for key, folder in config.users_folders
+        if not any(tree.walk(folder))
+    ]
+    if is_shadowed(tree):
+        notices.append(f"[tool.kbcheck] in {PYPROJECT} is ignored, since {CONFIG_FILE} exists")
+    left_out = tree.left_out if isinstance(tree, WorkTree) else ()
+    untracked = tuple(sorted(p for p in left_out if claim(fold_suffix(p)) and not matches(config.exclude, p)))
+    if untracked:
+        notices.append(
+            f"git does not track {join_words(untracked, limit=5)}; a record counts only after `git add`"
+        )
     files |= {path: "" for path in documents if path not in files}
-    return Workspace(tree, config, schemas, dict(sorted(files.items())), strays, notices)
+    return Workspace(tree, config, schemas, dict(sorted(files.items())), strays, notices, untracked)
 
 
 def _is_companion(path: str, glob: str) -> bool:

@@ -12,6 +12,7 @@ from validator.engine.locate import Locator
 from validator.engine.repairs import choose, extend_schemas
 from validator.engine.rewrite import Rewrite, rewrite_what_is_safe
 from validator.kb.corpus import Corpus, Use
+from validator.kb.facts import stem
 from validator.model import (
     ERROR,
     OFF,
@@ -108,6 +109,16 @@ def _require_used(decisions: Decisions, uses: list[Use], corpus: Corpus) -> list
     return notices
 
 
+def _held_for_untracked(workspace: Workspace, rewrites: list[Rewrite]) -> dict[Place, str]:
+    """A value that is the id of a record not yet added to git must not be pointed at another."""
+    paths = {stem(path): path for path in workspace.untracked}
+    return {
+        rewrite.use.place: f"it may mean {paths[rewrite.use.value]}, which needs `git add`"
+        for rewrite in rewrites
+        if rewrite.use.value in paths
+    }
+
+
 def _rewrite_files(
     surveyed: Survey, corpus: Corpus, rewrites: list[Rewrite], effort: Effort
 ) -> tuple[list[FileChange], dict[Place, str]]:
@@ -172,7 +183,11 @@ def plan_repairs(
         undecided = [use for use in uses if use.value not in decisions and use.place not in decisions]
         corpus = Corpus(corpus.config, extend_schemas(undecided, corpus), corpus.files, corpus.load)
     rewrites = [rewrite for use in uses if (rewrite := choose(use, decisions, corpus))]
-    changes, refused = _rewrite_files(surveyed, corpus, rewrites, effort)
+    held = _held_for_untracked(surveyed.workspace, rewrites)
+    changes, refused = _rewrite_files(
+        surveyed, corpus, [r for r in rewrites if r.use.place not in held], effort
+    )
+    refused |= held
     made = [rewrite for rewrite in rewrites if rewrite.use.place not in refused]
     old_schemas = surveyed.corpus.schemas.files
     extended = [
@@ -187,6 +202,13 @@ def plan_repairs(
     matched = baseline.match(
         _faults_left(repaired, scopes, reasons), current_entries(surveyed) if use_baseline else []
     )
+    # A decision that was refused is always reported, even where the baseline knows the finding.
+    declined = {
+        (r.use.source.path, r.use.value)
+        for r in rewrites
+        if r.use.place in refused and (r.use.value in decisions or r.use.place in decisions)
+    }
+    left = [*matched.open, *(f for f in matched.covered if (f.place.path, str(f.value)) in declined)]
     if strays := surveyed.workspace.strays:
         notices.append(
             f"no type claims {plural(len(strays), 'file')}, so references there were not looked at; see `kbcheck check`"
@@ -208,8 +230,8 @@ def plan_repairs(
         root=tree.root,
         changes=(*extended, *changes),
         repairs=tuple(sorted(repairs, key=lambda repair: repair[:3])),
-        left=tuple(Locator(overlay.read).findings(matched.open, corpus.config)),
-        known=len(matched.covered),
+        left=tuple(Locator(overlay.read).findings(left, corpus.config)),
+        known=len(matched.open) + len(matched.covered) - len(left),
         extended_schemas=tuple(change.path for change in extended),
         notices=(*surveyed.workspace.notices, *notices),
     )

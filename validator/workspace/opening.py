@@ -1,7 +1,7 @@
 """Opens a knowledge base as a command asks for it: which tree, and which part to report on."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -44,6 +44,18 @@ def _scopes(workspace: Workspace, given: dict[str, str]) -> tuple[str, ...]:
     return tuple(given.values())
 
 
+def _documents_in_other_folders(workspace: Workspace, scopes: Iterable[str]) -> set[str]:
+    """A named folder that holds nothing of the knowledge base stands for the documents in it."""
+    return {
+        entry.path
+        for scope in scopes
+        if scope != workspace.config.schema_folder
+        and not any(within(path, (scope,)) for path in workspace.files)
+        for entry in workspace.tree.walk(scope)
+        if entry.path.lower().endswith(DOCUMENT_SUFFIXES) and not entry.is_folder_link
+    }
+
+
 @contextmanager
 def opened(
     root: Root,
@@ -72,6 +84,8 @@ def opened(
         tree = GitTree(repository, entries) if staged else WorkTree(folder, frozenset(entries))
     try:
         workspace = open_workspace(tree, named)
+        if more := _documents_in_other_folders(workspace, given.values()):
+            workspace = open_workspace(tree, named | more)
         if not may_be_empty:
             require_records(workspace)
         if os.path.lexists(os.path.join(folder, JOURNAL)):

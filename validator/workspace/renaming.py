@@ -1,5 +1,6 @@
 """Plans the renaming of a record, or its merging into another, with everything that points at it."""
 
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from validator.engine import baseline
 from validator.engine.analyse import load_record
 from validator.engine.locate import Locator
 from validator.engine.rewrite import Rewrite, rewrite_file
-from validator.kb.corpus import DOCUMENT, MISPLACED, Corpus, Use
+from validator.kb.corpus import DOCUMENT, MISPLACED, WIKILINK, Corpus, Use
 from validator.kb.facts import FileFacts, stem, strings
 from validator.kb.globs import matches
 from validator.kb.markup import wikilinks
@@ -18,21 +19,27 @@ from validator.kb.wording import show
 from validator.model import FileChange, KbcheckError, Place, Related, format_field, quote, with_article
 from validator.rules.references import target_types
 from validator.syntax.edits import Replace, same_value
-from validator.syntax.encoding import decode_lossy
+from validator.syntax.encoding import decode, decode_lossy, detect
 from validator.syntax.errors import ReadError
 from validator.syntax.splice import EditError
 from validator.workspace.debt import baseline_content
 from validator.workspace.lookup import find_record, require_free_id
+from validator.workspace.settings import read_settings
 from validator.workspace.survey import Survey
 from validator.workspace.tree import Overlay, Tree
 
 
 class RenamePlan(NamedTuple):
-    """`dropped` lists what a merged duplicate said that the record which stays does not."""
+    """`dropped` lists what a merged duplicate said that the record which stays does not.
+
+    `adopted` are the broken references that already have the new id as their value.
+    """
 
     changes: list[FileChange]
     old: FileFacts
     new_path: str
+    new_id: str
+    adopted: list[Related]
     references: int
     mentions: list[Related]
     dropped: list[str]
@@ -56,6 +63,11 @@ def _new_value(use: Use, old: FileFacts, new_id: str, new_path: str, corpus: Cor
     suffix = "" if name in (old.id, stem(old.path)) else "." + new_path.rpartition(".")[2]
     if prefix in (old.type, corpus.config.types[old.type].label):
         return f"{prefix}/{new_id}{suffix}"
+    if use.via == WIKILINK and use.value.startswith(("./", "../")):
+        relative = posixpath.relpath(
+            f"/{new_path.rpartition('.')[0]}", f"/{posixpath.dirname(use.source.path)}"
+        )
+        return ("" if relative.startswith("../") else "./") + relative + suffix
     return ("./" if prefix.startswith("./") else "") + new_path.rpartition(".")[0] + suffix
 
 
@@ -70,11 +82,18 @@ def _destination(
             if "/" in new_id or not corpus.names.with_id(new_id, [old.type])
             else f"{old.type}/{new_id}",
         )
-        if survivor.type != old.type or survivor is old or not survivor.readable:
+        if survivor is old:
+            raise KbcheckError(f"{old.key} cannot be merged into itself")
+        if survivor.type != old.type or not survivor.readable:
             raise KbcheckError(
                 f"{old.key} can only be merged into another readable {old.type}, which {survivor.key} is not"
             )
         return survivor.path, survivor
+    if new_id.lower() == old.id.lower():
+        raise KbcheckError(
+            f"{quote(new_id)} is the record's own id, or differs from it only in case",
+            "to change the case, rename it to a third id first",
+        )
     require_free_id(corpus, old.type, new_id, "to fold a duplicate into it, add --merge")
     if corpus.resolve_link(new_id).kind in (DOCUMENT, CODENAME):
         raise KbcheckError(
@@ -141,6 +160,17 @@ def _baseline_change(
         yield FileChange(baseline.BASELINE_FILE, before, baseline.write_baseline(renamed, before))
 
 
+def _configuration_change(tree: Tree, old: FileFacts, new_id: str) -> Iterator[FileChange]:
+    """A derived check may read the record, as `[[id]].field`."""
+    settings = read_settings(tree)
+    if old.id in settings.text:
+        before = _read(tree, settings.path)
+        read = rf"(\[\[(?:[\w./-]+/)?){re.escape(old.id)}(?=(?:\.\w+)?\]\]\.)"
+        text, count = re.subn(read, lambda found: found[1] + new_id, decode(before))
+        if count:
+            yield FileChange(settings.path, before, detect(before).encode(text))
+
+
 def _mentions(corpus: Corpus, old: FileFacts, tree: Tree, moved: dict[str, str | None]) -> list[Related]:
     """Where the old id still stands in prose, or in a link that could mean another record."""
     word = re.compile(rf"(?<![\w-]){re.escape(old.id)}(?![\w-])")
@@ -201,12 +231,29 @@ def plan_rename(surveyed: Survey, old_name: str, new_name: str, *, merge: bool) 
         changes.append(FileChange(old.path, _read(tree, old.path), None))
     touched = {corpus.by_path[path].key or path for path in rewrites}
     changes += _baseline_change(tree, old, kind.key(new_id), new_id, touched, merge=merge)
+    changes += _configuration_change(tree, old, new_id)
     overlay = Overlay(tree, {change.path: change.after for change in changes})
     mentions = _mentions(corpus, old, overlay, {old.path: None if merge else new_path})
     references = sum(map(len, rewrites.values()))
-    return RenamePlan(
-        changes, old, new_path, references, mentions, _dropped(corpus, old, survivor) if survivor else []
-    )
+    adopted = [] if merge else _adopted(corpus, old, new_id, tree)
+    dropped = _dropped(corpus, old, survivor) if survivor else []
+    return RenamePlan(changes, old, new_path, new_id, adopted, references, mentions, dropped)
+
+
+def _adopted(corpus: Corpus, old: FileFacts, new_id: str, tree: Tree) -> list[Related]:
+    uses = [
+        use
+        for use in corpus.uses(broken_only=True)
+        if use.value == new_id and old.type in target_types(use, corpus)
+    ]
+    for use in uses:
+        if use.resolution.kind == FORCED and use.resolution.records[0] is not old:
+            raise KbcheckError(
+                f"{use.source.path} uses {quote(new_id)} for {use.resolution.records[0].key}, and would come to mean {old.key}",
+                "run `kbcheck fix-refs` first",
+            )
+    locator = Locator(tree.read)
+    return [Related(u.place.path, *locator.region(u.place)[:2], format_field(u.place.at or ())) for u in uses]
 
 
 def _dropped(corpus: Corpus, old: FileFacts, survivor: FileFacts) -> list[str]:

@@ -4,12 +4,13 @@ import datetime
 import json
 import os
 import re
+from collections import Counter
 from typing import NamedTuple
 
 from validator.kb.facts import field_values
-from validator.model import FileChange
+from validator.model import FileChange, KbcheckError
 from validator.syntax import layout
-from validator.syntax.document import Document
+from validator.syntax.document import RECORD_SUFFIXES, Document
 from validator.syntax.edits import same_value
 from validator.syntax.encoding import decode, decode_lossy, detect
 from validator.syntax.errors import ReadError
@@ -23,6 +24,7 @@ from validator.workspace.settings import read_settings
 from validator.workspace.tree import WorkTree
 
 HOOK_FILE = ".pre-commit-config.yaml"
+_RECORDS_IN_A_FOLDER = 2
 
 
 class Scaffold(NamedTuple):
@@ -51,11 +53,14 @@ def _with_hook(content: bytes, entry: list[str]) -> bytes | None:
     try:
         document = Document(HOOK_FILE, decode(content))
         repos, text = document.root.children.get("repos"), document.text
-        if repos is None or (repos.kind, repos.style) != (SEQUENCE, BLOCK):
+        if repos is None or repos.kind != SEQUENCE or (repos.style != BLOCK and repos.children):
             return None
-        indent = layout.indent_at(text, text.rindex("-", 0, repos.children[0].start))
         end, newline = layout.line_end(text, repos.end - 1), layout.newline_near(text, 0)
-        edited = text[:end] + "".join(newline + indent + line for line in entry) + text[end:]
+        if repos.children:
+            indent, head = layout.indent_at(text, text.rindex("-", 0, repos.children[0].start)), text[:end]
+        else:
+            indent, head = "  ", text[: repos.start].rstrip(" ") + text[repos.end : end]
+        edited = head + "".join(newline + indent + line for line in entry) + text[end:]
         intended = document.value | {
             "repos": document.value["repos"] + Document(HOOK_FILE, "\n".join(entry)).value
         }
@@ -68,11 +73,29 @@ def _with_hook(content: bytes, entry: list[str]) -> bytes | None:
         return None
 
 
+def _require_no_other_layout(tree: WorkTree) -> None:
+    """A gate over a starter record would be green, and check none of the real ones."""
+    folders = Counter(
+        entry.path.rpartition("/")[0]
+        for entry in tree.walk("")
+        if entry.path.lower().endswith(RECORD_SUFFIXES)
+    )
+    del folders[""], folders["schemas"]
+    for folder, count in folders.most_common(1):
+        if count >= _RECORDS_IN_A_FOLDER:
+            raise KbcheckError(
+                f"{folder}/ holds {count:,} files that look like records, but no type claims them",
+                f"declare their type in {CONFIG_FILE} and run this again, or name the knowledge base's folder with --root",
+            )
+
+
 def _knowledge_base_files(root: str) -> dict[str, bytes | None]:
     """What the root needs; None for what it has already."""
     tree = WorkTree(root)
     settings, workspace = read_settings(tree), open_workspace(tree)
     is_configured = tree.exists(CONFIG_FILE) or bool(settings.tables)
+    if not is_configured and not workspace.has_records:
+        _require_no_other_layout(tree)
     files: dict[str, bytes | None] = (
         {settings.path: None} if is_configured else {CONFIG_FILE: templates.CONFIG.encode()}
     )
@@ -86,6 +109,24 @@ def _knowledge_base_files(root: str) -> dict[str, bytes | None]:
                 datetime.date.today().isoformat()
             ).encode()
     return files
+
+
+def _add_hook(plan: Scaffold, tree: WorkTree, entry: list[str], root: str) -> None:
+    try:
+        before = tree.read(HOOK_FILE) if tree.exists(HOOK_FILE) else None
+    except ReadError:
+        after = None
+    else:
+        if before and _has_hook(before, root):
+            plan.kept.append(HOOK_FILE)
+            return
+        fresh = "".join(f"{line}\n" for line in ("repos:", *(f"  {line}" for line in entry))).encode()
+        after = _with_hook(before, entry) if before and before.strip() else fresh
+    if after:
+        plan.changes.append(FileChange(HOOK_FILE, before, after))
+    else:
+        plan.kept.append(HOOK_FILE)
+        plan.notices.extend((f"add this to `repos` in {HOOK_FILE}:", *(f"  {line}" for line in entry)))
 
 
 def plan_scaffold(root: str, origin: Origin | None) -> Scaffold:
@@ -108,27 +149,7 @@ def plan_scaffold(root: str, origin: Origin | None) -> Scaffold:
     plan.changes.extend(
         FileChange(path, None, content) for path, content in files.items() if content is not None
     )
-    if not tree.exists(HOOK_FILE):
-        plan.changes.append(
-            FileChange(
-                HOOK_FILE,
-                None,
-                "".join(f"{line}\n" for line in ("repos:", *(f"  {line}" for line in entry))).encode(),
-            )
-        )
-    else:
-        try:
-            before = tree.read(HOOK_FILE)
-        except ReadError:
-            before = b""
-        is_hooked = _has_hook(before, prefix.rstrip("/"))
-        after = None if is_hooked else _with_hook(before, entry)
-        if after:
-            plan.changes.append(FileChange(HOOK_FILE, before, after))
-        else:
-            plan.kept.append(HOOK_FILE)
-        if after is None and not is_hooked:
-            plan.notices.extend((f"add this to `repos` in {HOOK_FILE}:", *(f"  {line}" for line in entry)))
+    _add_hook(plan, tree, entry, prefix.rstrip("/"))
     if files[workflow] and (origin is None or origin.is_local):
         plan.notices.append(
             "kbcheck was not installed from a public git URL, so the workflow takes it from the repository "

@@ -81,6 +81,16 @@ def read_settings(tree: Tree) -> Settings:
     return Settings(CONFIG_FILE, "", {})
 
 
+def is_shadowed(tree: Tree) -> bool:
+    """Whether there is a configuration in both places."""
+    try:
+        return (
+            tree.exists(CONFIG_FILE) and tree.exists(PYPROJECT) and b"[tool.kbcheck" in tree.read(PYPROJECT)
+        )
+    except ReadError:
+        return False
+
+
 @cache
 def _preset(name: str) -> dict[str, Any]:
     if name == "none":

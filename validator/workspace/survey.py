@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from validator.engine.analyse import REFERENCE_RULES, Analyser, load_record
 from validator.kb.corpus import Corpus
 from validator.kb.facts import FileFacts
+from validator.kb.names import ID
 from validator.model import KbcheckError, join_words, plural, quote
 from validator.syntax.errors import ReadError
 from validator.workspace.cache import Cache
@@ -121,4 +122,12 @@ def blind_spots(surveyed: Survey, rules: frozenset[str]) -> list[str]:
         for field in kind.users_fields if counts[name] else ():
             if not any(field in facts.users_fields for facts in records if facts.type == name):
                 notices.append(f"`types.{name}`: no record has the field {quote(field)}")
+        for check in kind.derived if kind.users_fields else ():
+            from validator.kb.config_checks import records_read
+
+            notices += [
+                f"`types.{name}.derived.{check.name}` cannot run: no record has the id {quote(reference)}"
+                for reference in records_read(check)
+                if surveyed.corpus.resolve_anywhere(reference).kind != ID
+            ]
     return notices

@@ -86,6 +86,7 @@ class WorkTree(Tree):
         self._only = only
         self._named = named
         self._safe_folders: set[str] = set()
+        self.left_out: set[str] = set()
 
     def _inside(self, location: str) -> str | None:
         """Where a location really is, relative to the root; None if outside it or in `.git`."""
@@ -117,6 +118,8 @@ class WorkTree(Tree):
                     pending += [prefix + entry.name] if recursive else []
                 elif self._only is None or prefix + entry.name in self._only:
                     yield Listed(prefix + entry.name, entry.is_symlink() and os.path.isdir(entry.path))
+                else:
+                    self.left_out.add(prefix + entry.name)
 
     def _entries(self, folder: str) -> list[os.DirEntry[str]]:
         try:

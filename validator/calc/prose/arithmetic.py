@@ -10,6 +10,7 @@ from validator.calc.prose.statement import Operation, Term
 from validator.calc.prose.tokens import SUPERSCRIPTS
 from validator.calc.prose.words import DETERMINERS, STOPS, word_set
 from validator.calc.rounding import read_number
+from validator.calc.units import BANDWIDTH, FREQUENCY
 
 OPERATORS = {
     "x": "x",
@@ -34,6 +35,7 @@ _NEW_PHRASE = STOPS | DETERMINERS
 _FUNCTIONS = word_set(
     "ceil ceiling floor round int abs min max sqrt exp ln log log2 log10 sin cos tan tanh arctan"
 )
+_EQUALS = word_set("= ≈")
 _CONTINUERS = word_set("and then multiply divide")
 _MAX_WORDS = 7
 _MAX_NESTING = 8
@@ -95,6 +97,8 @@ def split(sentence: Sentence, start: int, end: int, nesting: int = 0) -> list[Pi
             # In `divide the 2 TB/s of the 80 GB part by`, the first figure is the one divided.
             piece.operands = [operand for operand in piece.operands if operand.first > gerund_at][:1]
             operator, gerund = gerund, ""
+        elif word in ("at", "@") and _joins_bus_and_rate(sentence, piece, index):
+            operator = "x"
         elif word == "less" and following in figure_at and (piece.operands or not piece.words):
             operator = "-"
         elif word == "(" and index in sentence.brackets:
@@ -125,6 +129,15 @@ def split(sentence: Sentence, start: int, end: int, nesting: int = 0) -> list[Pi
             pieces.append(piece := Piece(operator, following))
         index = following
     return pieces
+
+
+def _joins_bus_and_rate(sentence: Sentence, piece: Piece, at: int) -> bool:
+    """`4096-bit at 3.2 Gbps` is a product."""
+    width, rate = piece.operands[-1].term if piece.operands else None, sentence.figure_at.get(at + 1)
+    if not (isinstance(width, Figure) and width.unit and rate and rate.unit and at - width.end < 3):
+        return False
+    is_rate = rate.dimension == FREQUENCY or (rate.dimension == BANDWIDTH and rate.unit.in_bits)
+    return width.unit.symbol == "bit" and is_rate and sentence.has(_EQUALS, at, rate.end + 5)
 
 
 def _follows_name(sentence: Sentence, index: int) -> bool:

@@ -24,7 +24,7 @@ from validator.calc.verdict import familiar_slip
 from validator.model import FAILS, HOLDS, UNCHECKED
 
 _BOUND_REACH = Fraction(3, 2)
-_EXCUSE_REACH = 1.6
+_EXCUSE_REACH, _LOOSE_REACH = 1.6, 1.01
 
 
 class Judgement(NamedTuple):
@@ -118,7 +118,7 @@ def judge(statement: Statement) -> Judgement:
             return Judgement(HOLDS, statement, reading, computed)
         tried.append((reading, computed))
     for reading, computed in sorted(tried, key=lambda entry: not entry[0].confirms):
-        if computed.overlaps(stated):
+        if computed.overlaps(stated) or (reading.is_loose and _distance(computed, stated) < _LOOSE_REACH):
             return Judgement(
                 UNCHECKED, statement, remark=f"it holds only {reading.note or 'by another reading'}"
             )

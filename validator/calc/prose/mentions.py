@@ -11,6 +11,7 @@ from validator.calc.prose.figures import ABOUT, EXACTLY, Figure
 from validator.calc.prose.sentence import Sentence
 from validator.calc.prose.words import (
     CLAUSE_ENDS,
+    COMPARERS,
     DETERMINERS,
     LINKERS,
     OBSERVED,
@@ -18,11 +19,11 @@ from validator.calc.prose.words import (
     STOPS,
     word_set,
 )
-from validator.calc.units import Dimension
+from validator.calc.units import Unit
 
 _HAS = word_set(
     "has have carries offers provides features packs ships comes delivers uses includes boasts sports "
-    "draws contains activates supports is with"
+    "draws contains supports is with"
 )
 _BETWEEN = DETERMINERS | word_set("of is at = : rated with only just full peak whole")
 _OPENERS = DETERMINERS | CLAUSE_ENDS | LINKERS | word_set("( and that as one single each every")
@@ -34,31 +35,45 @@ _QUALIFIED = OBSERVED | word_set(
     "combined together mode partition partitioned slice"
 )
 _RESTRICTS = word_set("per each that which for")
+_CLOSERS = CLAUSE_ENDS | LINKERS | COMPARERS | word_set("and ) - total") | {""}
+_COMPONENTS = word_set("stack stacks chips modules dies")
+_CONDITIONS = word_set("with in on at per under for")
+_STATEMENT_ENDS = word_set("; :")
+_WIDTHS = word_set("bit bits")
 _NAME_WORDS = 5
 
 
 class Cue(NamedTuple):
-    """Words that, next to a figure of this dimension, say which field it gives."""
+    """Words that, next to a figure in such a unit, say which field it gives."""
 
     key: str
-    dimension: Dimension
+    unit: Unit
     phrases: tuple[tuple[str, ...], ...]
     words: frozenset[str]
 
     @classmethod
-    def of(cls, key: str, dimension: Dimension, phrases: Iterable[str]) -> "Cue":
+    def of(cls, key: str, unit: Unit, phrases: Iterable[str]) -> "Cue":
         split = sorted(
             (tuple(phrase.lower().split()) for phrase in phrases if phrase.strip()), key=len, reverse=True
         )
-        return cls(key, dimension, tuple(split), frozenset(word for phrase in split for word in phrase))
+        return cls(key, unit, tuple(split), frozenset(word for phrase in split for word in phrase))
+
+    def suits(self, figure: Figure) -> bool:
+        """A width and a size are both data, but `384-bit GDDR6` is no capacity."""
+        is_width = figure.unit is not None and figure.unit.symbol in _WIDTHS
+        return figure.dimension == self.unit.dimension and is_width == (self.unit.symbol in _WIDTHS)
 
 
 class Mention(NamedTuple):
-    """`subject` is the name that the sentence ties to the figure; "" if it ties none."""
+    """`subject` is the name that the sentence ties to the figure; "" if it ties none.
+
+    Unless it `is_plain`, the figure may be of a part or a variant of the subject.
+    """
 
     key: str
     figure: Figure
     subject: str
+    is_plain: bool
     first: int
     end: int
 
@@ -156,10 +171,33 @@ def _subject(sentence: Sentence, figure: Figure, first: int, end: int, generic: 
 
 
 def _is_qualified(sentence: Sentence, first: int, end: int) -> bool:
-    start, stop = sentence.clause(first, word_set("; :"))
+    start, stop = sentence.clause(first, _STATEMENT_ENDS)
     if sentence.word(first - 1) == "the":
         start = first - 3  # `the 192 GB of ...` is taken for granted, even after an `if`
     return sentence.has(_QUALIFIED, start, min(stop, end + 4))
+
+
+def _ends_plainly(sentence: Sentence, figure: Figure, first: int, end: int) -> bool:
+    """Whether no words narrow the figure, as they do in `40 layers offloaded` or `64 GB of HBM on each die`."""
+    before, following = sentence.word(first - 1), sentence.word(end)
+    end += following in ("memory", "capacity")
+    following = sentence.word(end)
+    if before.endswith("'s") or (before == "the" and following in ("of", "on", "in")):
+        return following not in _COMPONENTS  # the phrase is complete, and a verb may follow it
+    if following == "(":
+        return not any(f.dimension == figure.dimension for f in sentence.figures_in(end, end + 4))
+    is_next_figure = following in ("at", "@") and any(f.lead == end + 1 and f.unit for f in sentence.figures)
+    return following in _CLOSERS or is_next_figure
+
+
+def _opens_plainly(sentence: Sentence, first: int) -> bool:
+    """Whether the sentence sets no condition first, as in `With TP=4, ...` or `The card that replaces ...`."""
+    start = sentence.clause_start(first, _STATEMENT_ENDS)
+    opening = sentence.words[start:first]
+    is_relative = "that" in opening[1:] and sentence.word(start) in ("the", "a", "an", "any")
+    return not (sentence.word(start) in _CONDITIONS and "," in opening) and not (
+        is_relative and opening[-1] in _HAS | {"a", "an"}
+    )
 
 
 def mentions(sentence: Sentence, cues: list[Cue], generic: frozenset[str]) -> Iterator[Mention]:
@@ -174,11 +212,12 @@ def mentions(sentence: Sentence, cues: list[Cue], generic: frozenset[str]) -> It
         ):
             continue
         for cue in cues:
-            if figure.dimension != cue.dimension or not (span := _cue_span(sentence, figure, cue)):
+            if not cue.suits(figure) or not (span := _cue_span(sentence, figure, cue)):
                 continue
             is_share = figure.per not in ("", *generic) or sentence.word(span[1]) in _RESTRICTS
             if not is_share and not _is_qualified(sentence, *span):
-                yield Mention(cue.key, figure, _subject(sentence, figure, *span, generic), *span)
+                is_plain = _ends_plainly(sentence, figure, *span) and _opens_plainly(sentence, span[0])
+                yield Mention(cue.key, figure, _subject(sentence, figure, *span, generic), is_plain, *span)
             break
 
 

@@ -9,7 +9,7 @@ from validator.calc.prose.reader import TooLong, sentences
 from validator.calc.prose.sentence import Sentence
 from validator.calc.prose.terms import work_out
 from validator.calc.prose.tokens import normalise
-from validator.calc.prose.words import COMPARERS, word_set
+from validator.calc.prose.words import CLAUSE_ENDS, COMPARERS, CONTRASTS, word_set
 from validator.calc.quantity import Quantity
 from validator.calc.units import BANDWIDTH, DATA
 
@@ -19,10 +19,15 @@ _HYPOTHETICAL = COMPARERS | word_set(
 _ASSUMED = word_set("assumption assumed would wrong")
 _OTHER_BUSES = word_set("pcie nvlink link lane ethernet")
 _OTHER_PARTS = word_set("other sibling variant same")
-_SEVERAL_BUSES = word_set("dual two both pair")
-_ELSEWHERE = word_set("if had previous prior predecessor")
+_SEVERAL_BUSES = word_set("dual two both pair gpus gcds dual-gpu quad-gpu independent")
+_PARTS = word_set("gpu gcd die stack channel package chiplet")
+_SCALED = word_set("each half twice double times effective")
+_NOT_IN_USE = word_set("rating previous predecessor")
+_ELSEWHERE = word_set("if had previous prior predecessor later successor")
 _DOUBLED, _SEMICOLON = word_set("ddr"), word_set(";")
 _TOTALS = word_set("aggregate aggregates aggregated total totals totalling")
+_QUALIFIES = CLAUSE_ENDS | CONTRASTS | word_set("and to x per most least")
+_LINKS = word_set("links ports")
 _FASTEST_PIN = 64 * 10**9
 _NEAR = Fraction(3, 100)
 
@@ -32,13 +37,18 @@ def _sentences(text: str) -> Iterator[Sentence]:
 
 
 def lone_figure(text: str) -> Quantity | None:
-    """The figure, if the text is that and nothing else."""
+    """The figure, if the text is that and at most a short remark: `~1 flop/byte at batch 1`."""
     sentence = Sentence(normalise(text.strip().removesuffix("."))) if len(text) < 60 else None
-    if sentence is None or len(sentence.figures) != 1:
+    if sentence is None or not sentence.figures:
         return None
-    figure = sentence.figures[0]
+    figure, *others = sentence.figures
     leads_in = figure.lead == 0 or sentence.words[: figure.lead] in (["≈"], ["ai", "="])
-    return work_out(figure) if leads_in and figure.end == len(sentence.words) else None
+    remark = sentence.words[figure.end :]
+    is_remark = (
+        figure.unit and remark[:1] in (["at"], ["for"], ["in"], ["("]) and _QUALIFIES.isdisjoint(remark)
+    )
+    is_alone = not figure.in_range and not any(other.dimension == figure.dimension for other in others)
+    return work_out(figure) if leads_in and is_alone and (not remark or is_remark) else None
 
 
 def _is_near(figure: Figure, quantity: Quantity) -> bool:
@@ -55,6 +65,11 @@ def _pin_rate(sentence: Sentence, figure: Figure) -> Quantity | None:
     if sentence.has(_HYPOTHETICAL, start, figure.first) or sentence.has(_ASSUMED, figure.end, end):
         return None
     if sentence.has(_OTHER_BUSES, max(start, figure.first - 6), figure.end + 2):
+        return None
+    before = sentence.words[max(start, figure.lead - 4) : figure.lead]
+    is_earlier = "from" in before and not {"up", "down"}.isdisjoint(before)
+    is_rating = "rated" in before and sentence.has(CONTRASTS, figure.end, end)
+    if is_earlier or is_rating or sentence.has(_NOT_IN_USE, figure.end, end):
         return None
     if figure.unit.symbol.endswith("Hz"):
         return work_out(figure).scaled(2) if sentence.has(_DOUBLED, figure.end, figure.end + 2) else None
@@ -75,9 +90,37 @@ def quoted_pin_rates(text: str, bus: Quantity, bandwidth: Quantity) -> list[Quan
         is_ours = any(f.value == bus.value for f in widths) or any(_is_near(f, bandwidth) for f in totals)
         names_other = not _OTHER_PARTS.isdisjoint(sentence.vocabulary) or "'s " in sentence.text
         is_opening = not sentence.offset and not totals and not names_other
-        is_clear |= bool(found) and (is_ours or is_opening) and _SEVERAL_BUSES.isdisjoint(sentence.vocabulary)
+        has_several = not _SEVERAL_BUSES.isdisjoint(sentence.vocabulary) or (
+            any(f.per in _PARTS for f in totals) and len({f.per for f in totals}) > 1
+        )
+        is_clear |= bool(found) and (is_ours or is_opening) and not has_several
         rates += found
     return rates if is_clear else []
+
+
+def quoted_bandwidths(text: str) -> list[Quantity]:
+    """Every bandwidth that is quoted, provided that the text opens with one for the whole part."""
+    found = [
+        (sentence, figure)
+        for sentence in _sentences(text)
+        for figure in sentence.figures
+        if figure.dimension == BANDWIDTH and figure.unit and not figure.unit.in_bits
+    ]
+    if not found:
+        return []
+    sentence, first = found[0]
+    end = sentence.clause_end(first.first, _SEMICOLON)
+    is_other = sentence.has(_HYPOTHETICAL | _OTHER_PARTS | _OTHER_BUSES, 0, first.end + 3) or any(
+        word.endswith("'s") for word in sentence.words[max(first.lead - 2, 0) : first.lead]
+    )
+    is_share = (
+        first.per in _PARTS
+        or sentence.has(_SCALED | _SEVERAL_BUSES, 0, min(end, first.end + 4))
+        or any(figure.is_factor for figure in sentence.figures_in(0, end))
+        or sentence.word(first.lead - 1) == "x"
+    )
+    is_clear = not (sentence.offset or first.in_range or is_other or is_share)
+    return [work_out(figure) for _, figure in found] if is_clear else []
 
 
 def _is_total(sentence: Sentence, figure: Figure, per_link: Quantity, links: Quantity) -> bool:
@@ -85,10 +128,15 @@ def _is_total(sentence: Sentence, figure: Figure, per_link: Quantity, links: Qua
         return False
     times = figure.value / per_link.value
     is_one_link = any(abs(times - ways) < _NEAR for ways in (Fraction(1, 2), 1, 2))
-    is_called_total = sentence.has(_TOTALS, figure.lead - 6, figure.end + 6)
+    # The word belongs to the nearest rate: in `4 x 50 Gb/s = 200 Gb/s total`, not to the 50.
+    later = [f.first for f in sentence.figures_in(figure.end, figure.end + 6) if f.dimension == BANDWIDTH]
+    is_called_total = sentence.has(_TOTALS, figure.lead - 6, min([figure.end + 6, *later]))
     return (
         is_called_total
-        and (not is_one_link or sentence.word(figure.lead - 1) == "total")
+        and (
+            not is_one_link
+            or (sentence.word(figure.lead - 1) == "total" and "lanes" not in sentence.vocabulary)
+        )
         and times < 5 * links.value
     )
 
@@ -105,9 +153,7 @@ def quoted_link_totals(text: str, per_link: Quantity, links: Quantity) -> list[Q
         ):
             continue
         # A total may be of a few links, or leave out the one to the host: 7 of 8.
-        counts = [
-            f.value for f in sentence.figures if f.is_count and "links" in sentence.words[f.end : f.end + 3]
-        ]
+        counts = [f.value for f in sentence.figures if f.is_count and sentence.has(_LINKS, f.end, f.end + 4)]
         if any(
             count / links.value < Fraction(1, 2) or Fraction(3, 4) <= count / links.value < 1
             for count in counts

@@ -24,6 +24,7 @@ class Reading(NamedTuple):
 
     With `digits_only`, units are ignored and the result is taken to be in the stated unit.
     A reading that does not `confirm` can only excuse: if it fits, the claim is unchecked.
+    One that `is_loose` also excuses a near fit.
     """
 
     term: Term
@@ -31,6 +32,7 @@ class Reading(NamedTuple):
     digits_only: bool = False
     confirms: bool = True
     note: str = ""
+    is_loose: bool = False
 
 
 class Statement(NamedTuple):

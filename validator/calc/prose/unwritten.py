@@ -195,6 +195,12 @@ def _changes_period(first: Figure, stated: Figure) -> bool:
     return head == stated_head and period != stated_period and bool(period and stated_period)
 
 
+def with_transfers(reading: Reading, count: int, *, confirms: bool = False) -> Reading:
+    """Memory moves data several times a clock, and its clock is often quoted loosely."""
+    note = f"with {count} transfers a clock"
+    return reading._replace(factor=reading.factor * count, confirms=confirms, note=note, is_loose=True)
+
+
 def equation_readings(term: Term, stated: Figure, sentence: Sentence) -> Iterator[Reading]:
     """Lazy, since the first reading nearly always holds."""
     try:
@@ -241,5 +247,4 @@ def _readings(term: Term, stated: Figure, sentence: Sentence) -> Iterator[Readin
         counts_edges = any(figure.unit is None and figure.value == 2 for figure in figures)
         for reading in list(_written_conversions(term, stated, with_units)) or [Reading(term)]:
             for factor in (4, 8) if counts_edges else (2, 4, 8, 16):
-                note = f"with {factor} transfers a clock"
-                yield reading._replace(factor=reading.factor * factor, confirms=False, note=note)
+                yield with_transfers(reading, factor, confirms=factor == 2 and "ddr" in sentence.vocabulary)

@@ -17,8 +17,9 @@ from validator.calc.prose.relations import (
     Relation,
 )
 from validator.calc.prose.sentence import TWO_MEASURES, Sentence
-from validator.calc.prose.statement import NO_CLAIM, Operation, Reading, Statement, Term, comparison
+from validator.calc.prose.statement import NO_CLAIM, Operation, Reading, Statement, Term, comparison, leaves
 from validator.calc.prose.terms import work_out
+from validator.calc.prose.unwritten import with_transfers
 from validator.calc.prose.words import (
     CONSEQUENCES,
     CONTRASTS,
@@ -150,6 +151,8 @@ def _terms(
 
 def _readings(sentence: Sentence, terms: list[Term]) -> list[Reading]:
     readings = [Reading(term) for term in terms]
+    if any(figure.unit and figure.unit.symbol.endswith("Hz") for figure in leaves(terms[0])):
+        readings += [with_transfers(readings[0], count) for count in (2, 4, 8, 16)]
     for other in sentence.free_figures():
         if _kind(other) == NUMBER and other.value and not other.maybe_name:
             note = f"with {sentence.raw[other.first]} as a factor"
