@@ -49,6 +49,10 @@ class Unit:
         self.binary = binary
         self.in_bits = in_bits
 
+    @property
+    def is_width(self) -> bool:
+        return self.symbol in ("bit", "bits")
+
     def per(self, other: "Unit") -> "Unit":
         return Unit(
             f"{self.symbol}/{other.symbol}",

@@ -137,8 +137,7 @@ def _run_one(check: Derived, scope: RecordScope, applicability: bool | CalcError
 @lru_cache(maxsize=256)
 def _names_read(check: Derived) -> tuple[str, ...] | None:
     """The fields on which a check depends, or None if it reaches into rows or other records."""
-    texts = (check.when, check.value, *(text for _, text in check.expectations + check.unchecked_when))
-    nodes = [node for text in texts if text for node in walk(parse(text))]
+    nodes = [node for text in check.expressions if text for node in walk(parse(text))]
     if check.each or check.reads_other_records or any(isinstance(node, Member | Select) for node in nodes):
         return None
     return (check.field, *sorted({node.name for node in nodes if isinstance(node, Name)} - {check.field}))

@@ -68,7 +68,7 @@ class Locator:
         end = start + len(document.text[start : span[1]].rstrip("\r\n" if place.at is None else " \t\r\n"))
         return Region(*lines.position(start), *lines.position(end))
 
-    def _related(self, places: Iterable[tuple[Place, str]]) -> tuple[Related, ...]:
+    def related(self, places: Iterable[tuple[Place, str]]) -> tuple[Related, ...]:
         return tuple(Related(place.path, *self.region(place)[:2], message) for place, message in places)
 
     def _finding(self, fault: Fault, config: Config) -> Finding:
@@ -86,7 +86,7 @@ class Locator:
                 fault.fixable,
                 fault.label,
                 fault.help,
-                self._related(fault.related),
+                self.related(fault.related),
                 excerpt,
                 first,
             ),
@@ -109,7 +109,7 @@ class Locator:
                     claim.text,
                     claim.working,
                     claim.hint,
-                    self._related(claim.inputs),
+                    self.related(claim.inputs),
                 ),
             )
             for claim in sorted(claims, key=lambda claim: claim.place.path)

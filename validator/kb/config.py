@@ -31,11 +31,12 @@ class Derived(NamedTuple):
     help: str = ""
 
     @property
+    def expressions(self) -> tuple[str, ...]:
+        return (self.when, self.value, *(text for _, text in self.expectations + self.unchecked_when))
+
+    @property
     def reads_other_records(self) -> bool:
-        text = " ".join(
-            (self.value, self.when, *(text for _, text in self.expectations + self.unchecked_when))
-        )
-        return "[[" in text or "records(" in text
+        return any("[[" in text or "records(" in text for text in self.expressions)
 
 
 class RecordType(NamedTuple):

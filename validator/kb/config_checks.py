@@ -52,8 +52,8 @@ def fields_read(texts: Iterable[str]) -> list[str]:
 
 
 def records_read(check: Derived) -> list[str]:
-    texts = (check.when, check.value, *(text for _, text in check.expectations + check.unchecked_when))
-    return [node.reference for node in _nodes(t for t in texts if "[[" in t) if isinstance(node, Record)]
+    texts = (text for text in check.expressions if "[[" in text)
+    return [node.reference for node in _nodes(texts) if isinstance(node, Record)]
 
 
 def _check(text: str, *, is_tolerance: bool) -> None:

@@ -21,7 +21,7 @@ from validator.kb.facts import FileFacts
 from validator.model import Fault, Place
 from validator.syntax.errors import ReadError
 from validator.workspace.settings import PACKAGE_FOLDER
-from validator.workspace.tree import read_regular_file
+from validator.workspace.tree import NO_FOLLOW, read_regular_file
 
 CACHE_FOLDER = ".kbcheck_cache"
 _SHARDS = 32
@@ -100,9 +100,7 @@ class Shelf:
     def _load(self, number: int) -> dict[str, Any]:
         if self._folder is not None:
             with contextlib.suppress(OSError, ReadError):
-                content = read_regular_file(
-                    f"{self._folder}/{number}", _MAX_SHARD_BYTES, getattr(os, "O_NOFOLLOW", 0)
-                )
+                content = read_regular_file(f"{self._folder}/{number}", _MAX_SHARD_BYTES, NO_FOLLOW)
                 if content[:_SEAL_LENGTH] == self._seal(number, content[_SEAL_LENGTH:]):
                     entries: dict[str, Any] = json.loads(content[_SEAL_LENGTH:])
                     return entries

@@ -171,6 +171,10 @@ def _configuration_change(tree: Tree, old: FileFacts, new_id: str) -> Iterator[F
             yield FileChange(settings.path, before, detect(before).encode(text))
 
 
+def _located(tree: Tree, places: list[Place]) -> list[Related]:
+    return list(Locator(tree.read).related((place, format_field(place.at or ())) for place in places))
+
+
 def _mentions(corpus: Corpus, old: FileFacts, tree: Tree, moved: dict[str, str | None]) -> list[Related]:
     """Where the old id still stands in prose, or in a link that could mean another record."""
     word = re.compile(rf"(?<![\w-]){re.escape(old.id)}(?![\w-])")
@@ -192,8 +196,7 @@ def _mentions(corpus: Corpus, old: FileFacts, tree: Tree, moved: dict[str, str |
             is_prose = " " in prose or "[[" in prose or prose == old.id
             if is_prose and field not in kind.refs and field != kind.id_field:
                 places += [Place(path, at, found.span()) for found in word.finditer(prose)]
-    locator = Locator(tree.read)
-    return [Related(place.path, *locator.region(place)[:2], format_field(place.at or ())) for place in places]
+    return _located(tree, places)
 
 
 def plan_rename(surveyed: Survey, old_name: str, new_name: str, *, merge: bool) -> RenamePlan:
@@ -252,8 +255,7 @@ def _adopted(corpus: Corpus, old: FileFacts, new_id: str, tree: Tree) -> list[Re
                 f"{use.source.path} uses {quote(new_id)} for {use.resolution.records[0].key}, and would come to mean {old.key}",
                 "run `kbcheck fix-refs` first",
             )
-    locator = Locator(tree.read)
-    return [Related(u.place.path, *locator.region(u.place)[:2], format_field(u.place.at or ())) for u in uses]
+    return _located(tree, [use.place for use in uses])
 
 
 def _dropped(corpus: Corpus, old: FileFacts, survivor: FileFacts) -> list[str]:

@@ -9,9 +9,7 @@ from typing import IO, NamedTuple
 from validator.model import FileChange, KbcheckError
 from validator.syntax.errors import ReadError
 from validator.workspace.debt import MAX_BASELINE_BYTES
-from validator.workspace.tree import WorkTree, digest_of, read_regular_file
-
-_NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
+from validator.workspace.tree import NO_FOLLOW, WorkTree, digest_of, read_regular_file
 
 
 class Step(NamedTuple):
@@ -29,7 +27,7 @@ class Step(NamedTuple):
 
 def digest_at(location: str) -> str | None:
     try:
-        return digest_of(read_regular_file(location, MAX_BASELINE_BYTES, _NO_FOLLOW))
+        return digest_of(read_regular_file(location, MAX_BASELINE_BYTES, NO_FOLLOW))
     except FileNotFoundError:
         return None
     except (OSError, ReadError):

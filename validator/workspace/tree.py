@@ -11,7 +11,7 @@ from typing import NamedTuple
 from validator.syntax.errors import MAX_FILE_BYTES, ReadError
 
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
-_NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
+NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
 
 
 class Listed(NamedTuple):
@@ -139,8 +139,8 @@ class WorkTree(Tree):
             if not self.is_safe_folder(path.rpartition("/")[0]):
                 raise leaves_root()
             try:
-                if _NO_FOLLOW or not os.path.islink(location):
-                    return read_regular_file(location, limit, _NO_FOLLOW)
+                if NO_FOLLOW or not os.path.islink(location):
+                    return read_regular_file(location, limit, NO_FOLLOW)
             except OSError as error:
                 if error.errno not in (errno.ELOOP, errno.EMLINK):
                     raise

@@ -1,9 +1,10 @@
 """Whether the words allow for something that the figures leave out: `= 97 Gb/s after line coding`."""
 
 from validator.calc.exact import Fraction
+from validator.calc.prose.figures import Figure
 from validator.calc.prose.judge import Judgement
 from validator.calc.prose.sentence import Sentence
-from validator.calc.prose.statement import Operation, leaves
+from validator.calc.prose.statement import Operation, Statement, Term, is_sum, leaves
 from validator.calc.prose.words import word_set
 from validator.calc.units import DATA, without_tokens
 
@@ -48,45 +49,37 @@ def _doubles(words: list[str]) -> bool:
     return words[:1] in (["with"], ["counting"], ["summed"]) and (is_both or not _DOUBLES.isdisjoint(words))
 
 
-def _has_unwritten_width(sentence: Sentence, judgement: Judgement, ratio: Fraction) -> bool:
+def _has_unwritten_width(sentence: Sentence, statement: Statement, term: Term, ratio: Fraction) -> bool:
     """`49 x 1024 x 3840 bf16 = 0.4 GB`; but in `x 2 (bf16)`, the width is written."""
-    statement, term = judgement.statement, judgement.reading.term if judgement.reading else 0
     if without_tokens(statement.stated.dimension) != DATA or any(f.dimension for f in leaves(term)):
         return False
-    for index in range(statement.first, min(statement.end + 1, len(sentence.words))):
-        width = _BYTES.get(sentence.words[index])
-        if width and not any(f.value == width for f in sentence.figures_in(index - 2, index + 3)):
-            is_sum = isinstance(term, Operation) and term.operator == "+"
-            if is_sum or abs(ratio / width - 1) < _CLOSE:
-                return True
+    for index in range(statement.first, statement.end + 1):
+        width = _BYTES.get(sentence.word(index))
+        if not width or any(f.value == width for f in sentence.figures_in(index - 2, index + 3)):
+            continue
+        if is_sum(term) or abs(ratio / width - 1) < _CLOSE:
+            return True
     return False
 
 
-def _is_whole_number_of(sentence: Sentence, judgement: Judgement) -> bool:
+def _is_whole_number_of(sentence: Sentence, stated: Figure, term: Term, computed: Fraction) -> bool:
     """`405 / 80 = 6 GPUs`: things come whole, so a quotient may be rounded either way."""
-    stated, computed = judgement.statement.stated, judgement.computed
-    term = judgement.reading.term if judgement.reading else 0
     is_marked = not _ROUNDING_MARKS.isdisjoint(sentence.vocabulary)
     is_quotient = isinstance(term, Operation) and term.operator == "/" and bool(stated.noun)
-    return (
-        stated.is_count
-        and (is_quotient or is_marked)
-        and computed is not None
-        and abs(computed.value - stated.value) < 1
-    )
+    return stated.is_count and (is_quotient or is_marked) and abs(computed - stated.value) < 1
 
 
 def is_allowed_for(sentence: Sentence, judgement: Judgement) -> bool:
-    statement, computed = judgement.statement, judgement.computed
-    if computed is None or not computed.value or statement.form in ("ratio", "percentage", "direction"):
+    statement, reading, computed = judgement.statement, judgement.reading, judgement.computed
+    if reading is None or not computed or statement.form in ("ratio", "percentage", "direction"):
         return False
-    ratio = statement.stated.value / computed.value
-    if _is_whole_number_of(sentence, judgement) or _has_unwritten_width(sentence, judgement, ratio):
+    stated, term = statement.stated, reading.term
+    ratio = stated.value / computed.value
+    if _is_whole_number_of(sentence, stated, term, computed.value):
         return True
-    term = judgement.reading.term if judgement.reading else None
-    if not (statement.stated.unit or statement.stated.noun) or (
-        isinstance(term, Operation) and term.operator == "+"
-    ):
+    if _has_unwritten_width(sentence, statement, term, ratio):
+        return True
+    if not (stated.unit or stated.noun) or is_sum(term):
         return False  # a bare number has no overhead, and a sum writes its own out
     for words, follows in _phrases(sentence, statement.first, statement.end):
         if abs(ratio / 2 - 1) < _CLOSE and _doubles(words):

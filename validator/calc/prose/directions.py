@@ -75,7 +75,8 @@ def directions(sentence: Sentence) -> dict[Figure, int]:
     return {rate: found[rate][1] for rate in rates if rate in found}
 
 
-def same_direction(sentence: Sentence, first: Figure, second: Figure) -> bool:
-    """Whether both rates are said to be for one direction, or both for two."""
+def other_direction_between(sentence: Sentence, first: Figure, second: Figure) -> Iterator[Reading]:
+    """As `other_direction`, unless both rates are said to be for one direction, or both for two."""
     marked = directions(sentence)
-    return first in marked and marked[first] == marked.get(second)
+    if first not in marked or marked[first] != marked.get(second):
+        yield from other_direction(sentence, first)

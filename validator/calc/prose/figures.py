@@ -81,6 +81,10 @@ class Figure:
         return self.unit is PERCENT
 
     @property
+    def is_clock(self) -> bool:
+        return self.unit is not None and self.unit.symbol.endswith("Hz")
+
+    @property
     def is_count(self) -> bool:
         return self.unit is None and not self.written.is_decimal and not self.in_range
 

@@ -39,7 +39,6 @@ _CLOSERS = CLAUSE_ENDS | LINKERS | COMPARERS | word_set("and ) - total") | {""}
 _COMPONENTS = word_set("stack stacks chips modules dies")
 _CONDITIONS = word_set("with in on at per under for")
 _STATEMENT_ENDS = word_set("; :")
-_WIDTHS = word_set("bit bits")
 _NAME_WORDS = 5
 
 
@@ -60,8 +59,8 @@ class Cue(NamedTuple):
 
     def suits(self, figure: Figure) -> bool:
         """A width and a size are both data, but `384-bit GDDR6` is no capacity."""
-        is_width = figure.unit is not None and figure.unit.symbol in _WIDTHS
-        return figure.dimension == self.unit.dimension and is_width == (self.unit.symbol in _WIDTHS)
+        is_width = figure.unit is not None and figure.unit.is_width
+        return figure.dimension == self.unit.dimension and is_width == self.unit.is_width
 
 
 class Mention(NamedTuple):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from validator.calc.exact import ONE, CalcError
 from validator.calc.prose.memo import Memo
-from validator.calc.prose.tokens import DIGITS, POWER_OF_TEN, SUPERSCRIPTS
+from validator.calc.prose.tokens import DIGITS, PLURAL_NAME, POWER_OF_TEN, SUPERSCRIPTS
 from validator.calc.prose.words import EVENTS, NUMBER_WORDS, singular
 from validator.calc.rounding import Written, read_number
 from validator.calc.units import COUNT_SUFFIXES, FREQUENCY, MONEY, PERCENT, TIME, UNITS, Unit, find_unit
@@ -13,7 +13,7 @@ from validator.calc.units import COUNT_SUFFIXES, FREQUENCY, MONEY, PERCENT, TIME
 _NUMERAL = re.compile(rf"([-+]?)(\$?)({DIGITS})({POWER_OF_TEN})?(%|[-/]?[^\W\d].*)?")
 _COUNT_SUFFIX = re.compile(r"(?!B/)(?:[kKMBTb]|-?(?:million|billion|trillion))(?=$|-|/(?!s$|sec$))")
 _RATED_LABEL = re.compile(r"(?:LP|G)?DDR[0-9]X?-([0-9]{4,5})|top-([0-9]{1,3})", re.IGNORECASE)
-_PLURAL_NAME = re.compile(r"[1-9][0-9][1-9]0s")  # 4090s are cards, but 3600s is an hour
+_PLURAL_NAME = re.compile(PLURAL_NAME)
 _FROM_SUPERSCRIPT = str.maketrans(SUPERSCRIPTS, "0123456789-")
 _ABBREVIATED = {"bpw": "bit/weight", "qps": "query/s", "rps": "req/s", "fps": "frames/s", "tpm": "tok/min"}
 _MAX_LENGTH = 60

@@ -1,6 +1,6 @@
 """Figures that a record keeps only in prose, for the checks on its fields."""
 
-from collections.abc import Iterator
+from functools import lru_cache
 
 from validator.calc.exact import Fraction
 from validator.calc.prose.directions import direction_marks, directions
@@ -32,8 +32,14 @@ _FASTEST_PIN = 64 * 10**9
 _NEAR = Fraction(3, 100)
 
 
-def _sentences(text: str) -> Iterator[Sentence]:
-    return (item[0] for item in sentences(text) if not isinstance(item, TooLong))
+@lru_cache(maxsize=2)
+def _sentences(text: str) -> tuple[Sentence, ...]:
+    """Several checks of one record read the same text in a row, and none changes a sentence."""
+    return tuple(item[0] for item in sentences(text) if not isinstance(item, TooLong))
+
+
+def _byte_rates(sentence: Sentence) -> list[Figure]:
+    return [f for f in sentence.figures if f.dimension == BANDWIDTH and f.unit and not f.unit.in_bits]
 
 
 def lone_figure(text: str) -> Quantity | None:
@@ -71,7 +77,7 @@ def _pin_rate(sentence: Sentence, figure: Figure) -> Quantity | None:
     is_rating = "rated" in before and sentence.has(CONTRASTS, figure.end, end)
     if is_earlier or is_rating or sentence.has(_NOT_IN_USE, figure.end, end):
         return None
-    if figure.unit.symbol.endswith("Hz"):
+    if figure.is_clock:
         return work_out(figure).scaled(2) if sentence.has(_DOUBLED, figure.end, figure.end + 2) else None
     is_rate = (figure.dimension == BANDWIDTH and figure.unit.in_bits) or figure.unit.symbol.endswith("T/s")
     return work_out(figure) if is_rate else None
@@ -86,7 +92,7 @@ def quoted_pin_rates(text: str, bus: Quantity, bandwidth: Quantity) -> list[Quan
     for sentence in _sentences(text):
         found = [rate for figure in sentence.figures if (rate := _pin_rate(sentence, figure))]
         widths = [f for f in sentence.figures if f.dimension == DATA and f.unit and f.unit.scale == 1]
-        totals = [f for f in sentence.figures if f.dimension == BANDWIDTH and f.unit and not f.unit.in_bits]
+        totals = _byte_rates(sentence)
         is_ours = any(f.value == bus.value for f in widths) or any(_is_near(f, bandwidth) for f in totals)
         names_other = not _OTHER_PARTS.isdisjoint(sentence.vocabulary) or "'s " in sentence.text
         is_opening = not sentence.offset and not totals and not names_other
@@ -100,12 +106,7 @@ def quoted_pin_rates(text: str, bus: Quantity, bandwidth: Quantity) -> list[Quan
 
 def quoted_bandwidths(text: str) -> list[Quantity]:
     """Every bandwidth that is quoted, provided that the text opens with one for the whole part."""
-    found = [
-        (sentence, figure)
-        for sentence in _sentences(text)
-        for figure in sentence.figures
-        if figure.dimension == BANDWIDTH and figure.unit and not figure.unit.in_bits
-    ]
+    found = [(sentence, figure) for sentence in _sentences(text) for figure in _byte_rates(sentence)]
     if not found:
         return []
     sentence, first = found[0]

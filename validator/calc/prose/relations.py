@@ -24,7 +24,7 @@ WIDTH, PARAMETERS, PRECISION = (1 << shift for shift in (60, 61, 62))
 CEILING = word_set(
     "caps cap capped ceiling limits limit limited bound bounds roof roofline theoretical most best tops floor least exceed"
 )
-TRANSFER = CEILING | word_set("line wire link nic over across through takes")
+_TRANSFER = CEILING | word_set("line wire link nic over across through takes")
 
 
 class Relation(NamedTuple):
@@ -72,7 +72,7 @@ _RELATIONS = (
     Relation(TOKEN_RATE, (BANDWIDTH,), (DATA - TOKENS,), CEILING),
     Relation(TOKEN_RATE, (), (TIME - TOKENS,)),
     Relation(TOKEN_RATE, (), (TIME,), word_set("inter-token itl tpot token per-token")),
-    Relation(TIME, (DATA,), (BANDWIDTH,), TRANSFER),
+    Relation(TIME, (DATA,), (BANDWIDTH,), _TRANSFER),
     Relation(TIME, (TOKENS,), (TOKEN_RATE,)),
     Relation(TIME, (OPERATIONS,), (THROUGHPUT,), CEILING | {"peak"}),
     Relation(TIME - TOKENS, (), (TOKEN_RATE,)),

@@ -89,6 +89,10 @@ class Sentence:
         """The figures that may be operands of a claim in words."""
         return [f for f in self.figures if f.first not in self.operands and not (f.in_range or f.is_factor)]
 
+    def free_amounts(self) -> list[Figure]:
+        """The free figures that can be added up or shared out, which a percentage cannot."""
+        return [figure for figure in self.free_figures() if not figure.is_percent]
+
     def enclosing(self, index: int) -> int | None:
         """The opening bracket of the innermost aside around a token."""
         return self._asides.get(index)

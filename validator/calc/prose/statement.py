@@ -73,6 +73,10 @@ def leaves(term: Term) -> list[Figure]:
     return found
 
 
+def is_sum(term: Term) -> bool:
+    return isinstance(term, Operation) and term.operator == "+"
+
+
 def comparison(
     form: str,
     stated: Figure,

@@ -27,6 +27,7 @@ _TIGHT_TIMES = re.compile(r"(?<=[^\W\d]|[)%])×(?=[\w(])|(?<=\d)×(?=[^\W\d])")
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
 DIGITS = r"(?:[1-9][0-9]{0,2}(?:,[0-9]{3})++(?![0-9])|[0-9]++(?:_[0-9]{3})*+)(?:\.[0-9]++)?|\.[0-9]++"
 POWER_OF_TEN = rf"[eE][-+]?[0-9]{{1,3}}(?![0-9A-Za-z])|\ ?x\ ?10(?:\^-?[0-9]{{1,3}}|[{SUPERSCRIPTS}]{{1,4}})"
+PLURAL_NAME = r"[1-9][0-9][1-9]0s"  # 4090s are cards, but 3600s is an hour
 _LETTER = rf"[^\W\d{SUPERSCRIPTS}]"
 _WORD_REST = rf"[^\W{SUPERSCRIPTS}]*+(?:(?:[-.]\w|[/+'&]{_LETTER})[^\W{SUPERSCRIPTS}]*+)*+"
 
@@ -37,7 +38,7 @@ _TOKEN = re.compile(
     | (?<=[0-9)])x(?=[0-9(])                            # the x of 2x4
     | {_LETTER}{_WORD_REST}                             # words, units and labels: GB/s, FP8, K+V
     | (?=[0-9\#])(?:                                    # labels that start like numbers
-          [0-9]{{3,4}}'s\b | [1-9][0-9][1-9]0s\b          # the 4090's, two 4090s
+          [0-9]{{3,4}}'s\b | {PLURAL_NAME}\b            # the 4090's, two 4090s
         | 0x[0-9A-Fa-f]++ | \#[0-9]++ | [0-9]++x[0-9.]++B\b
         | [0-9]{{4}}-[01][0-9](?:-[0-3][0-9])?(?![0-9])
         | [0-9]++(?:\.[0-9]++){{2}}[\w.+]*+ | [0-9]++(?::[0-9]++)++

@@ -243,7 +243,7 @@ def _readings(term: Term, stated: Figure, sentence: Sentence) -> Iterator[Readin
     if has_bare_operand and any(f.dimension == DATA and f.unit and f.unit.scale <= 8 for f in figures):
         for factor in (10**6, 10**9):
             yield Reading(term, Fraction(factor), False, False, "if a count is in millions or billions")
-    if any(figure.unit and figure.unit.symbol.endswith("Hz") for figure in figures):
+    if any(figure.is_clock for figure in figures):
         counts_edges = any(figure.unit is None and figure.value == 2 for figure in figures)
         for reading in list(_written_conversions(term, stated, with_units)) or [Reading(term)]:
             for factor in (4, 8) if counts_edges else (2, 4, 8, 16):

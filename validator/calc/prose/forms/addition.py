@@ -31,7 +31,7 @@ def _is_called_sum(sentence: Sentence, stated: Figure) -> bool:
 
 
 def read(sentence: Sentence) -> Iterator[Statement]:
-    figures = [figure for figure in sentence.free_figures() if not figure.is_percent]
+    figures = sentence.free_amounts()
     for stated in figures:
         if stated.first in sentence.results or not _is_called_sum(sentence, stated):
             continue

@@ -56,7 +56,7 @@ def _is_part(whole: Figure, part: Figure, words: list[str]) -> bool:
 
 
 def read(sentence: Sentence) -> Iterator[Statement]:
-    figures = [figure for figure in sentence.free_figures() if not figure.is_percent]
+    figures = sentence.free_amounts()
     for opening in sentence.positions(_OPENERS):
         near = [
             f

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from validator.calc.prose.directions import DIRECTION_WORDS, other_direction, same_direction
+from validator.calc.prose.directions import DIRECTION_WORDS, other_direction_between
 from validator.calc.prose.figures import Figure
 from validator.calc.prose.pairs import alike
 from validator.calc.prose.sentence import TWO_ALIKE, Sentence
@@ -54,8 +54,7 @@ def _restates(sentence: Sentence, first: Figure, second: Figure, *, changes_syst
 
 def _readings(sentence: Sentence, first: Figure, second: Figure) -> Iterator[Reading]:
     yield Reading(first)
-    if not same_direction(sentence, first, second):
-        yield from other_direction(sentence, first)
+    yield from other_direction_between(sentence, first, second)
     for count in sentence.figures_in(first.first - 7, first.first + 8):
         if count.is_count and count.value > 1 and count.first not in sentence.operands:
             yield from (

@@ -92,7 +92,7 @@ def _cued(sentence: Sentence, stated: Figure, figures: list[Figure]) -> Statemen
 
 
 def read(sentence: Sentence) -> Iterator[Statement]:
-    figures = [figure for figure in sentence.free_figures() if not figure.is_percent]
+    figures = sentence.free_amounts()
     for stated in figures if len(figures) > 2 else ():
         if stated.first in sentence.results:
             continue

@@ -12,12 +12,21 @@ from validator.calc.prose.arithmetic import (
     ending_at,
     starting_at,
 )
-from validator.calc.prose.directions import other_direction, same_direction
+from validator.calc.prose.directions import other_direction_between
 from validator.calc.prose.figures import Figure
 from validator.calc.prose.judge import judge
 from validator.calc.prose.ratios import COMPARATIVES
 from validator.calc.prose.sentence import A_PROPORTION, Sentence
-from validator.calc.prose.statement import EQUATION, NO_CLAIM, Operation, Reading, Statement, Term, leaves
+from validator.calc.prose.statement import (
+    EQUATION,
+    NO_CLAIM,
+    Operation,
+    Reading,
+    Statement,
+    Term,
+    is_sum,
+    leaves,
+)
 from validator.calc.prose.terms import work_out
 from validator.calc.prose.unwritten import equation_readings, mixes_units
 from validator.calc.prose.words import CLAUSE_ENDS, SETTINGS, word_set
@@ -153,8 +162,7 @@ def _only_sounds_equal(sentence: Sentence, left: Side, stated: Figure) -> bool:
 def _is_setup(sentence: Sentence, left: Side, figures: list[Figure], stated: Figure) -> bool:
     """Whether the left side only describes a run: a list of lengths, or its settings."""
     if not stated.unit:
-        is_sum = isinstance(left.term, Operation) and left.term.operator == "+"
-        return is_sum and left.worded and stated.is_factor  # 4 warps + block 64 = 9x slower
+        return is_sum(left.term) and left.worded and stated.is_factor  # 4 warps + block 64 = 9x slower
     if (
         left.worded
         and _is_list(left.term)
@@ -214,8 +222,8 @@ def _with_neighbours(sentence: Sentence, left: Side, stated: Figure) -> Iterator
             for reading in equation_readings(term, stated, sentence):
                 if reading.confirms:
                     yield reading._replace(confirms=False, note=note)
-    if isinstance(left.term, Figure) and not same_direction(sentence, left.term, stated):
-        yield from other_direction(sentence, left.term)
+    if isinstance(left.term, Figure):
+        yield from other_direction_between(sentence, left.term, stated)
 
 
 def _between_expressions(sentence: Sentence, left: Side, right: Side, doubt: str) -> Statement | None:

@@ -67,7 +67,7 @@ def _kind(figure: Figure) -> Dimension:
         return PARAMETERS if figure.suffix >= 10**9 else NUMBER
     if figure.dimension == DATA and figure.unit.scale <= 8 and figure.value <= 32:
         return PRECISION
-    return WIDTH if figure.unit.symbol in ("bit", "bits") else figure.dimension
+    return WIDTH if figure.unit.is_width else figure.dimension
 
 
 def _named_precisions(sentence: Sentence, end: int) -> list[Figure]:
@@ -151,7 +151,7 @@ def _terms(
 
 def _readings(sentence: Sentence, terms: list[Term]) -> list[Reading]:
     readings = [Reading(term) for term in terms]
-    if any(figure.unit and figure.unit.symbol.endswith("Hz") for figure in leaves(terms[0])):
+    if any(figure.is_clock for figure in leaves(terms[0])):
         readings += [with_transfers(readings[0], count) for count in (2, 4, 8, 16)]
     for other in sentence.free_figures():
         if _kind(other) == NUMBER and other.value and not other.maybe_name:

@@ -139,11 +139,10 @@ def _units_agree(stated: Figure, dimension: int) -> bool:
 
 
 def _looks_unrelated(
-    sentence: Sentence, stated: Figure, side: Side, term: Operation, *, is_announced: bool
+    sentence: Sentence, stated: Figure, side: Side, term: Operation, dimension: int, *, is_announced: bool
 ) -> bool:
     """Whether the figures after the result may only describe it: a setup, a list or a name."""
     figures = leaves(term)
-    dimension = _dimension(term, figures)
     agrees, is_short = _units_agree(stated, dimension), len(figures) < 4
     is_slashed = term.operator == "/" and not sentence.has(_NOT_DIVISION, side.first, side.end)
     is_ratio = is_slashed and len(figures) == 2 and not stated.dimension
@@ -174,12 +173,13 @@ def _statement(sentence: Sentence, stated: Figure, side: Side, is_announced: boo
     term = side.term
     if not isinstance(term, Operation) or mixes_units(term, stated):
         return None
+    figures = leaves(term)
+    dimension = _dimension(term, figures)
     try:
-        doubt = NO_CLAIM if _looks_unrelated(sentence, stated, side, term, is_announced=is_announced) else ""
+        is_unrelated = _looks_unrelated(sentence, stated, side, term, dimension, is_announced=is_announced)
     except CalcError:
         return None
-    figures = leaves(term)
-    agrees = _units_agree(stated, _dimension(term, figures))
+    doubt, agrees = NO_CLAIM if is_unrelated else "", _units_agree(stated, dimension)
     if not doubt and agrees and _may_be_measured(sentence, stated, side, term):
         doubt = "it may be a measurement beside a limit"
     reach = 4.0 if (agrees and not side.doubt) or len(figures) > 3 or stated.is_percent else 2.5

@@ -145,7 +145,7 @@ def _statement(
 def read(sentence: Sentence) -> Iterator[Statement]:
     if not (counts := counts_in(sentence)):
         return
-    figures = [f for f in sentence.free_figures() if not f.is_percent]
+    figures = sentence.free_amounts()
     for share in figures:
         if not (_is_bare(sentence, share) or _totals(sentence, share, figures, [])):
             continue
