@@ -7,10 +7,15 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
+from validator.calc.arithmetic import OPERATORS
 from validator.calc.exact import CalcError
 from validator.calc.formulas import FORMULAS
 from validator.calc.functions import FUNCTIONS
-from validator.calc.parser import (
+from validator.calc.parser import parse
+from validator.calc.quantity import Quantity
+from validator.calc.rounding import HEDGE_SLACK
+from validator.calc.signatures import bind
+from validator.calc.tree import (
     Call,
     Chain,
     Expression,
@@ -21,24 +26,13 @@ from validator.calc.parser import (
     Record,
     Select,
     Text,
-    parse,
     walk,
 )
-from validator.calc.quantity import Quantity
-from validator.calc.rounding import HEDGE_SLACK
-from validator.calc.signatures import bind
 from validator.calc.values import Absent, Scope, Value, as_list, as_quantities, as_quantity
 from validator.model import quote
 
 MAX_STEPS = 100_000
 
-_ARITHMETIC = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-    "^": operator.pow,
-}
 _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
@@ -137,8 +131,8 @@ def _equal(left: Value, right: Value) -> bool:
 
 
 def _binary(symbol: str, left: Value, right: Value, budget: _Budget) -> Value:
-    if symbol in _ARITHMETIC:
-        return _broadcast(_ARITHMETIC[symbol], [as_quantities(left), as_quantities(right)], budget)
+    if symbol in OPERATORS:
+        return _broadcast(OPERATORS[symbol], [as_quantities(left), as_quantities(right)], budget)
     if symbol not in _ORDER:
         return _equal(left, right) == (symbol == "==")
     if isinstance(left, Absent) or isinstance(right, Absent):

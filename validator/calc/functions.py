@@ -5,14 +5,15 @@ import re
 from collections.abc import Callable
 from functools import lru_cache, reduce
 
-from validator.calc.exact import CalcError, MissingInput
+from validator.calc.exact import CalcError, Fraction, MissingInput
 from validator.calc.formulas import extreme, whole
 from validator.calc.quantity import Quantity
-from validator.calc.units import Unit, find_unit
+from validator.calc.units import NUMBER, Unit, find_unit
 from validator.calc.values import Absent, Value, as_list, as_quantities, as_quantity
 from validator.model import quote
 
 FUNCTIONS: dict[str, Callable[..., Value]] = {}
+_FLOAT_ERROR = Fraction(1, 10**14)
 
 
 def function(implementation: Callable[..., Value]) -> Callable[..., Value]:
@@ -67,6 +68,42 @@ def ceil(value: Value) -> Value:
 def floor(value: Value) -> Value:
     """A plain number, rounded down."""
     return whole(as_quantity(value), math.floor)
+
+
+def _rising(value: Value, curve: Callable[[float], float], name: str) -> Quantity:
+    """A rising function whose values are seldom rational, so its ends are widened past a float's error."""
+    number = as_quantity(value).require(NUMBER, f"the argument of `{name}`")
+    try:
+        middle, low, high = (Fraction(curve(float(end))) for end in (number.value, number.low, number.high))
+    except (ValueError, OverflowError):
+        raise CalcError(f"`{name}` has no value at {number.format()}") from None
+    if low == high and (low * 2**20).denominator == 1:
+        return Quantity(middle)
+    return Quantity(middle, NUMBER, low - abs(low) * _FLOAT_ERROR, high + abs(high) * _FLOAT_ERROR)
+
+
+@function
+def sqrt(value: Value) -> Value:
+    """The square root of a plain number."""
+    return _rising(value, math.sqrt, "sqrt")
+
+
+@function
+def log2(value: Value) -> Value:
+    """The logarithm of a plain number, to base 2."""
+    return _rising(value, math.log2, "log2")
+
+
+@function
+def log10(value: Value) -> Value:
+    """The logarithm of a plain number, to base 10."""
+    return _rising(value, math.log10, "log10")
+
+
+@function
+def ln(value: Value) -> Value:
+    """The natural logarithm of a plain number."""
+    return _rising(value, math.log, "ln")
 
 
 @function

@@ -1,71 +1,17 @@
 """Parses the expression language into a tree. Nothing here, or anywhere, is `eval`ed."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
 from validator.calc.exact import CalcError, ExpressionLimit
-from validator.calc.rounding import Written, read_number
+from validator.calc.rounding import read_number
+from validator.calc.tree import Call, Chain, Expression, Member, Name, Number, Prefix, Record, Select, Text
 from validator.calc.units import COUNT_SUFFIXES, UNITS, Unit, find_unit
-from validator.model import Span, did_you_mean, quote
+from validator.model import did_you_mean, quote
 
 MAX_LENGTH = 2000
 MAX_NESTING = 40
 
-
-class Number(NamedTuple):
-    written: Written
-    unit: Unit | None
-    hedged: bool = False
-
-
-class Text(NamedTuple):
-    text: str
-
-
-class Name(NamedTuple):
-    name: str
-
-
-class Record(NamedTuple):
-    """`[[id]]`. `span` covers the id alone."""
-
-    reference: str
-    span: Span
-
-
-class Member(NamedTuple):
-    owner: "Expression"
-    name: str
-
-
-class Select(NamedTuple):
-    """`rows[2]` or `rows[condition]`."""
-
-    rows: "Expression"
-    selector: "Expression"
-
-
-class Call(NamedTuple):
-    function: str
-    arguments: "tuple[Expression, ...]"
-    keywords: "tuple[tuple[str, Expression], ...]"
-
-
-class Chain(NamedTuple):
-    """Operators of one precedence, left to right. Flat, so that a long sum is not a deep tree."""
-
-    first: "Expression"
-    rest: "tuple[tuple[str, Expression], ...]"
-
-
-class Prefix(NamedTuple):
-    operator: str
-    operand: "Expression"
-
-
-Expression = Number | Text | Name | Record | Member | Select | Call | Chain | Prefix
 
 _TOKEN = re.compile(
     r"""\s*+(?:
@@ -256,19 +202,3 @@ def parse(text: str) -> Expression:
     if parser.kind != "end":
         raise parser.unexpected("an operator")
     return expression
-
-
-def walk(expression: Expression) -> Iterator[Expression]:
-    yield expression
-    children: tuple[Expression, ...] = ()
-    match expression:
-        case Member(child, _) | Prefix(_, child):
-            children = (child,)
-        case Select(rows, selector):
-            children = (rows, selector)
-        case Call(_, arguments, keywords):
-            children = (*arguments, *(value for _, value in keywords))
-        case Chain(first, rest):
-            children = (first, *(operand for _, operand in rest))
-    for child in children:
-        yield from walk(child)

@@ -65,7 +65,7 @@ class Unit:
 
 def _unit(symbol: str, scale: int | Fraction, dimension: Dimension) -> Unit:
     exact = Fraction(scale)
-    return Unit(symbol, exact, dimension, exact, symbol == "GbE")
+    return Unit(symbol, exact, dimension, exact, symbol.endswith("bE"))
 
 
 COUNT_SUFFIXES = {
@@ -106,6 +106,7 @@ _FIXED: tuple[tuple[str, int | Fraction, Dimension], ...] = (
     ("cent cents", Fraction(1, 100), MONEY),
     ("% percent", Fraction(1, 100), NUMBER),
     ("GbE", 10**9, BANDWIDTH),
+    ("TbE", 10**12, BANDWIDTH),
 )
 
 
@@ -119,7 +120,7 @@ def _data_units(prefix: str, power: int) -> Iterator[Unit]:
     yield Unit(prefix + "bps", decimal, BANDWIDTH, decimal, True)
     if power and prefix != "k":
         yield Unit(prefix + "iB", 8 * binary, DATA, 8 * binary)
-        yield Unit(prefix + "ibit", binary, DATA, binary, True)
+        yield from (Unit(prefix + name, binary, DATA, binary, True) for name in ("ib", "ibit"))
 
 
 def _all_units() -> Iterator[Unit]:
@@ -129,10 +130,10 @@ def _all_units() -> Iterator[Unit]:
         yield from _data_units(prefix, power)
         spelled = _SPELLED[power]
         for names, factor, dimension in (
-            (f"{prefix}FLOP {prefix}flop {prefix}OP {spelled}flop", 1, OPERATIONS),
-            (f"{prefix}FLOPS {prefix}OPS {prefix}Flops", 1, THROUGHPUT),
+            (f"{prefix}FLOP {prefix}Flop {prefix}flop {prefix}OP {spelled}flop", 1, OPERATIONS),
+            (f"{prefix}FLOPS {prefix}OPS {prefix}Flops {spelled}FLOPS", 1, THROUGHPUT),
             # `FLOPs` is a plural, but vendors print `TFLOPs` for a rate.
-            (f"{prefix}FLOPs {prefix}OPs {spelled}flops", 1, THROUGHPUT if power > 3 else OPERATIONS),
+            (f"{prefix}FLOPs {prefix}OPs {prefix}flops {spelled}flops", 1, THROUGHPUT if power > 3 else OPERATIONS),
             (f"{prefix}Hz {prefix}T/s", 1, FREQUENCY),
             (f"{prefix}W {spelled}watt {spelled}watts", 1, POWER),
             (f"{prefix}J {spelled}joule {spelled}joules", 1, ENERGY),

@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 
 from validator.calc.evaluate import evaluate
 from validator.calc.exact import CalcError, ExpressionLimit
-from validator.calc.parser import Expression, Member, Name, Number, Prefix, parse, walk
-from validator.calc.parser import Record as RecordRead
+from validator.calc.parser import parse
 from validator.calc.quantity import Quantity
 from validator.calc.rounding import HEDGE_SLACK
+from validator.calc.tree import Expression, Member, Name, Number, Prefix, walk
+from validator.calc.tree import Record as RecordRead
 from validator.calc.values import Scope, Value, as_quantity
 from validator.calc.verdict import (
     AT_LEAST,

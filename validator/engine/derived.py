@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 from validator.calc.evaluate import evaluate
 from validator.calc.exact import CalcError
-from validator.calc.parser import Member, Name, Select, parse, walk
+from validator.calc.parser import parse
 from validator.calc.quantity import Quantity
 from validator.calc.rounding import read_field
+from validator.calc.tree import Member, Name, Select, walk
 from validator.calc.values import Scope, as_list, as_quantities, as_quantity
 from validator.calc.verdict import EQUALS, familiar_slip, require_same_dimension, satisfies, with_tolerance
 from validator.kb.config import Derived

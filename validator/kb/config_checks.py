@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from validator.calc.evaluate import compiled
 from validator.calc.exact import CalcError
-from validator.calc.parser import Call, Expression, Name, Number, Record, Select, parse, walk
+from validator.calc.parser import parse
+from validator.calc.tree import Call, Expression, Name, Number, Record, Select, walk
 from validator.calc.units import UNITS, find_unit
 from validator.kb.config import Derived, RecordType
 from validator.kb.tables import ConfigError

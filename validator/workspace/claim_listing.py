@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from validator.calc.evaluate import evaluate
-from validator.calc.parser import Record as RecordRead
-from validator.calc.parser import parse, walk
+from validator.calc.parser import parse
+from validator.calc.tree import Record as RecordRead
+from validator.calc.tree import walk
 from validator.calc.values import Value
 from validator.engine.analyse import Analyser
 from validator.engine.declared import DeclaredClaims

@@ -8,12 +8,13 @@ import re
 from collections.abc import Iterator
 
 from validator.calc.exact import ONE, ZERO, CalcError, Fraction, bounded
-from validator.calc.parser import Chain, Expression, Name, Number, parse
+from validator.calc.parser import parse
 from validator.calc.prose.figures import Figure
 from validator.calc.prose.sentence import Sentence
 from validator.calc.prose.statement import EQUATION, Reading, Statement
 from validator.calc.prose.words import word_set
 from validator.calc.rounding import Written
+from validator.calc.tree import Chain, Expression, Name, Number
 
 TRIGGERS = (word_set("="), word_set(" ".join("abcdefghijklmnopqrstuvwyz")))
 _FORMULA_TOKEN = re.compile(r"[-+x/()]|[a-z]|[0-9][0-9,.]*(?:/[a-z])?")

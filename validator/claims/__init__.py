@@ -1,0 +1,1 @@
+"""Reads numeric claims out of prose and tables, and judges them."""

@@ -1,0 +1,126 @@
+"""What a table says by itself: columns that follow from others, and total rows.
+
+Agreement is the evidence. A formula that fits most rows, and at least three, explains a column.
+"""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator
+from functools import reduce
+
+from validator.calc.tree import Expression
+from validator.calc.units import PERCENT
+from validator.claims.agreement import Column, Explanation, Search
+from validator.claims.figure import Figure, figures_of
+from validator.claims.grid import Grid, grids, pooled
+from validator.claims.judge import Judgement, Outcome, judge
+from validator.claims.lexicon import CLASSES
+from validator.claims.statement import TABLE, Statement
+from validator.model import FAILS, HOLDS, UNCHECKED
+from validator.text.page import Page
+
+_NAMES_A_RESULT = CLASSES["COMPARATIVE"] | CLASSES["RATIO"] | CLASSES["TOTAL"] | CLASSES["SHARE"] - {"of", "rate"} | {"relative", "vs"}
+
+
+def _totals(grid: Grid) -> Iterator[Judgement]:
+    """A total row may also hold a mean or a rate, which lies among the values above it."""
+    start = 0
+    for row in grid.total_rows:
+        for column in range(1, grid.width):
+            cells = [grid.rows[above][column] for above in range(start, row) if not grid.rows[above][column].is_empty]
+            cell, parts = grid.rows[row][column], [cell.figure for cell in cells if cell.figure]
+            if not (stated := cell.figure) or len(cells) < 2:
+                continue
+            parts = [part if part.unit else part.with_unit(stated.unit) for part in parts]
+            stated = stated if stated.unit or not parts else stated.with_unit(parts[0].unit)
+            statement = Statement(TABLE, "total", (), stated, cell.span, cell.sentence, doubt="a cell above it is not one figure")
+            if len(parts) == len(cells):
+                values = [part.value for part in parts]
+                statement.readings = (reduce(Expression.__add__, parts[1:], parts[0]),)
+                is_mean = min(values) <= stated.value <= max(values) and stated.unit is not None and (stated.unit is PERCENT or "/" in stated.unit.symbol)
+                is_mean |= min(values) <= stated.value <= max(values) and grid.width > 2
+                statement.doubt = "it may be a mean or a rate over all rows" if is_mean or stated.is_factor else ""
+                # Rows above may be subtotals, or this may be the total of all sections.
+                earlier = [f for above in range(start) if above not in grid.total_rows and (f := grid.rows[above][column].figure)]
+                subtotals = [f for above in grid.total_rows if above < row and (f := grid.rows[above][column].figure)]
+                statement.fallbacks = tuple(reduce(Expression.__add__, more, statement.readings[0]) for more in (earlier, subtotals[-1:]) if more)
+            yield judge(statement)
+        start = row + 1
+
+
+def _total_columns(grid: Grid) -> Iterator[Judgement]:
+    """A column headed `Total` or `Average` needs no agreement, if the cells before it share its unit."""
+    for column, header in enumerate(grid.header):
+        is_mean = header.text.lower() in ("average", "avg", "mean")
+        for row in range(len(grid.rows)) if is_mean or header.text.lower() in ("total", "sum") else ():
+            stated, *before = (grid.figure(row, index) for index in range(column, 0, -1)) if column else [None]
+            parts = [figure for figure in reversed(before) if figure]
+            if stated and stated.unit and len(parts) == len(before) > 1 and all(part.kind == stated.kind for part in parts):
+                total = reduce(Expression.__add__, parts[1:], parts[0])
+                span = (stated.start, stated.end)
+                yield judge(Statement(TABLE, "total", (total / len(parts) if is_mean else total,), stated, span, grid.sentence_of(stated)))
+
+
+def _explained(columns: list[Column]) -> Iterator[Explanation]:
+    """From right to left, since results follow their inputs. No set of columns explains itself twice."""
+    search, used = Search(columns), set[frozenset[int]]()
+    for target in reversed(range(len(columns))):
+        if explanation := search.explain(target, used):
+            used.add(frozenset((target, *explanation.inputs)))
+            yield explanation
+
+
+def _judgements(grid: Grid) -> Iterator[Judgement]:
+    columns = grid.columns()
+    explanations = list(_explained(columns))
+    sound = {(row, index) for e in explanations for row in e.agreeing for index in (e.target, *e.inputs)}
+    broken = Counter((row, index) for e in explanations for row in e.differing for index in (e.target, *e.inputs))
+    blamed = set()
+    for explanation in explanations:
+        for row in sorted((*explanation.agreeing, *explanation.differing)):
+            reading, computed, stated = explanation.at(row)
+            figure, verdict, reason = columns[explanation.target].figures[row], HOLDS, ""
+            if row in explanation.differing:
+                # The slip is in the cell that breaks most formulas and fits no other.
+                suspect = max((explanation.target, *explanation.inputs), key=lambda index: ((row, index) not in sound, broken[row, index]))
+                reason = "one of its figures is reported already" if (row, suspect) in blamed else explanation.doubt(row)
+                if grid.origins[row] not in {grid.origins[other] for other in explanation.agreeing}:
+                    reason = "its own table may follow another formula"
+                verdict = UNCHECKED if reason else FAILS
+                blamed |= set() if reason else {(row, suspect)}
+                figure = columns[suspect].figures[row] if not reason else figure
+            elif explanation.is_thin:
+                verdict, reason = UNCHECKED, "too few rows agree to tell a slip from another formula"
+            target = columns[explanation.target].figures[row]
+            statement = Statement(TABLE, explanation.description, (reading,), target, (figure.start, figure.end), grid.sentence_of(figure))
+            yield Judgement(statement, verdict, reading, Outcome(computed, stated), reason)
+    explained = {index for e in explanations for index in (e.target, *e.inputs)}
+    for index, column in enumerate(columns):
+        if index not in explained and len(columns) > 1 and not _NAMES_A_RESULT.isdisjoint(column.words):
+            for figure in column.figures.values():
+                doubt = "no formula over the other columns fits most rows"
+                yield judge(Statement(TABLE, "column", (), figure, (figure.start, figure.end), grid.sentence_of(figure), doubt=doubt))
+
+
+def table_claims(page: Page) -> Iterator[Judgement]:
+    """A table is read by columns, else by rows, else together with the page's others that have its header."""
+    unexplained: dict[tuple[str, ...], list[tuple[Grid, list[Judgement]]]] = {}
+    families: dict[tuple[str, ...], list[Grid]] = {}
+    for grid in grids(page):
+        yield from _totals(grid)
+        header = tuple(cell.text for cell in grid.header)
+        families.setdefault(header, []).append(grid)
+        found = list(_judgements(grid))
+        if not any(judgement.verdict != UNCHECKED for judgement in found):
+            found = list(_total_columns(grid)) or found
+        if not any(judgement.reading for judgement in found):
+            found += (judgement for judgement in _judgements(grid.turned()) if judgement.reading)
+        if any(judgement.verdict != UNCHECKED for judgement in found):
+            yield from found
+        else:
+            unexplained.setdefault(header, []).append((grid, found))
+    for header, waiting in unexplained.items():
+        together = [j for j in _judgements(pooled(families[header])) if j.reading] if len(families[header]) > 1 else []
+        for grid, alone in waiting:
+            start, end = grid.header[0].span[0], grid.rows[-1][-1].span[1] if grid.rows else 0
+            yield from [j for j in together if start <= j.statement.span[0] <= end] or alone

@@ -1,0 +1,190 @@
+"""Reads Markdown into a `Page`. Claims, links and `rename` all see this one reading."""
+
+import html
+import itertools
+import re
+from collections.abc import Callable
+from typing import Any
+
+from validator.model import Span
+from validator.text.latex import spelled_plainly
+from validator.text.page import CELL, HEADING, ITEM, PARAGRAPH, Block, Link, Page, Table, plain_blocks, plain_page
+
+MARKDOWN_SUFFIXES = (".md", ".markdown")
+
+_FIELD_MARKUP = re.compile(r"`|~~~|<pre|<!--|\]\(|\|[ :]*---").search
+_NOT_PROSE = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(pre|code|script|style)(?=[\s>]).*?(?:</\1\s*>|\Z)", re.DOTALL | re.IGNORECASE
+)
+_TAG = re.compile(r"</?[A-Za-z][^<>]*>")
+_RAW_TAG = re.compile(r"<(/?)(?:pre|code|script|style)[\s>]", re.IGNORECASE)
+_INLINE = frozenset(("Emphasis", "Strong", "Strikethrough", "Link", "Image"))
+_TAG_SPELLINGS = {"<sup>": "^(", "</sup>": ")", "<br>": ";", "<br/>": ";", "<br />": ";"}
+
+
+def _character_offsets(text: str) -> Callable[[int], int]:
+    """The parser counts bytes."""
+    if text.isascii():
+        return int
+    import bisect
+
+    ends, extra = [0], [0]
+    for found in re.finditer(r"[^\x00-\x7f]", text):
+        extra.append(extra[-1] + len(found[0].encode()) - 1)
+        ends.append(found.end() + extra[-1])
+    return lambda offset: offset - extra[bisect.bisect_right(ends, offset) - 1]
+
+
+class _Reader:
+    """Starts from a blank page, and copies in what is prose."""
+
+    def __init__(self, text: str, *, is_field: bool) -> None:
+        self.text, self.is_field = text, is_field
+        self.pieces: list[str] = []
+        self.copied = 0
+        self.blocks: list[Block] = []
+        self.tables: list[Table] = []
+        self.code: list[Span] = []
+        self.hidden: list[Span] = []
+        self.comments: list[Span] = []
+        self.links: list[Link] = []
+        self.quotations: list[Span] = []
+        self.open: list[str] = []
+        self.block_start: int | None = None
+        self.skipped_until = 0
+        self.raw_since: int | None = None
+
+    def put(self, start: int, prose: str) -> None:
+        if start >= max(self.copied, self.skipped_until) and self.raw_since is None:
+            self.pieces += [" " * (start - self.copied), prose]
+            self.copied = start + len(prose)
+            self.block_start = start if self.block_start is None else self.block_start
+
+    def close_block(self) -> None:
+        if self.raw_since is not None:
+            self.raw_since = None  # a tag that is never closed hides no more than its own block
+        if self.block_start is not None:
+            kinds = {"Heading": HEADING, "TableCell": CELL}
+            depth = self.open.count("List")
+            kind = kinds.get(self.open[-1] if self.open else "", ITEM if depth else PARAGRAPH)
+            self.blocks.append(Block(kind, self.block_start, self.copied, depth))
+            self.block_start = None
+
+    def put_plain(self, start: int, prose: str) -> None:
+        self.put(start, prose)
+        self.block_start = None
+        self.blocks += (b._replace(start=b.start + start, end=b.end + start) for b in plain_blocks(prose, 0, len(prose)))
+
+    def html_block(self, start: int, end: int) -> None:
+        source = self.text[start:end]
+        for found in _NOT_PROSE.finditer(source):
+            span = (start + found.start(), start + found.end())
+            self.hidden.append(span)
+            self.comments += [] if found[1] else [span]
+        visible = _NOT_PROSE.sub(lambda found: " " * len(found[0]), source)
+        self.put_plain(start, _TAG.sub(lambda found: ";".ljust(len(found[0])), visible))
+
+    def inline_html(self, start: int, end: int) -> None:
+        tag = self.text[start:end]
+        if tag.startswith("<!--"):
+            self.hidden.append((start, end))
+            self.comments.append((start, end))
+        elif not (raw := _RAW_TAG.match(tag)):
+            self.put(start, _TAG_SPELLINGS.get(tag.lower(), ""))
+        elif not raw[1]:
+            self.raw_since = start
+        elif self.raw_since is not None:
+            self.hidden.append((self.raw_since, end))
+            self.raw_since = None
+
+    def is_arithmetic(self, start: int, end: int) -> bool:
+        """The parser takes the stars of `2*8*128` for emphasis."""
+        before, after = self.text[start - 1 : start], self.text[end : end + 1]
+        return self.text[start] == "*" and (before.isalnum() or before == ")" or after.isalnum() or after == "(")
+
+    def start(self, name: str, detail: Any, start: int, end: int) -> None:
+        if name in ("Emphasis", "Strong") and self.is_arithmetic(start, end):
+            self.put(start, "*" if name == "Emphasis" else "**")
+        elif name == "Strikethrough" and self.text.startswith("~~", start):
+            self.skipped_until = max(self.skipped_until, end)
+        elif name == "Strikethrough":
+            self.put(start, "~")
+        elif name in ("Link", "Image"):
+            self.links.append(Link((start, end), detail["dest_url"]))
+        if name in _INLINE:
+            return
+        self.close_block()
+        self.open.append(name)
+        if name == "CodeBlock" and self.is_field and detail == "Indented":
+            self.put_plain(start, self.text[start:end])
+        elif name == "CodeBlock":
+            self.hidden.append((start, end))
+            self.skipped_until = end
+        elif name == "HtmlBlock":
+            self.html_block(start, end)
+        elif name == "BlockQuote":
+            self.quotations.append((start, end))
+        elif name == "Table":
+            self.tables.append(Table([], start))
+        elif name in ("TableHead", "TableRow"):
+            self.tables[-1].rows.append([])
+        elif name == "TableCell":
+            self.tables[-1].rows[-1].append((start, end))
+
+    def end(self, name: str, start: int, end: int) -> None:
+        if name in ("Emphasis", "Strong") and self.is_arithmetic(start, end):
+            stars = "*" if name == "Emphasis" else "**"
+            self.put(end - len(stars), stars)
+        elif name == "Strikethrough":
+            self.put(end - 1, "~")
+        elif name not in _INLINE:
+            self.close_block()
+            self.open.pop()
+
+    def leaf(self, name: str, start: int, end: int) -> None:
+        source = self.text[start:end]
+        if name == "Text":
+            is_entity = source.startswith("&") and source.endswith(";")
+            self.put(start, html.unescape(source).ljust(len(source)) if is_entity else source)
+        elif name == "Code":
+            self.code.append((start, end))
+            self.put(start, source.replace("`", " ").replace("\\|", " |"))
+        elif name in ("InlineMath", "DisplayMath"):
+            # In `$5/$2` the dollars are money.
+            is_money = name == "InlineMath" and self.text[end : end + 1].isdigit()
+            self.put(start, source if is_money else spelled_plainly(source))
+        elif name in ("SoftBreak", "HardBreak"):
+            self.put(start, "\n")
+        elif name == "InlineHtml":
+            self.inline_html(start, end)
+
+    def read(self) -> Page:
+        import pyromark
+
+        options = pyromark.Options
+        wanted = options.ENABLE_TABLES | options.ENABLE_FOOTNOTES | options.ENABLE_STRIKETHROUGH
+        # A lone surrogate cannot be encoded, and the parser ends no line at a lone carriage return.
+        text = re.sub(r"\r(?!\n)", "\n", re.sub(r"[\ud800-\udfff]", "?", self.text))
+        offset = _character_offsets(text)
+        events: Any = pyromark.events_with_range(text, options=wanted if self.is_field else wanted | options.ENABLE_MATH)
+        for event, where in events:
+            start, end = offset(where["start"]), offset(where["end"])
+            name, detail = (event, None) if isinstance(event, str) else next(iter(event.items()))
+            if name in ("Start", "End"):
+                tag, inner = (detail, None) if isinstance(detail, str) else next(iter(detail.items()))
+                self.start(tag, inner, start, end) if name == "Start" else self.end(tag, start, end)
+            else:
+                self.leaf(name, start, end)
+        prose = "".join(itertools.chain(self.pieces, " " * (len(text) - self.copied)))
+        spans = map(tuple, (self.code, self.hidden, self.comments))
+        return Page(self.text, prose, self.blocks, tuple(self.tables), *spans, tuple(self.links), tuple(self.quotations))
+
+
+def document_page(path: str, text: str) -> Page:
+    is_markdown = path.lower().endswith(MARKDOWN_SUFFIXES)
+    return _Reader(text, is_field=False).read() if is_markdown else plain_page(text)
+
+
+def field_page(text: str) -> Page:
+    """A field is plain text unless it holds markup. Even then, indents are layout and dollars are money."""
+    return _Reader(text, is_field=True).read() if _FIELD_MARKUP(text) else plain_page(text)

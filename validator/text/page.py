@@ -1,0 +1,74 @@
+"""A text with its markup understood: what is prose, and how it is laid out."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from validator.model import Span
+
+PARAGRAPH, ITEM, HEADING, CELL = "paragraph", "item", "heading", "cell"
+
+_PARAGRAPH = re.compile(r"\S(?:[^\r\n]++|(?:\r\n?+|\n)(?![ \t]*+(?:[\r\n]|[-*•] |[0-9]{1,2}[.)] )))*+")
+_BULLET = re.compile(r"(?:[-*•]|[0-9]{1,2}[.)]) +")
+# Between two operands, a pair of stars is a power.
+_BOLD = re.compile(r"(?<![\w)*])\*\*(?=[^\s*])|(?<=[^\s*])\*\*(?![\w(*])|`")
+
+
+class Block(NamedTuple):
+    """`depth` counts the lists around it."""
+
+    kind: str
+    start: int
+    end: int
+    depth: int = 0
+
+
+class Table(NamedTuple):
+    """The cells' spans, row by row. The first row is the header."""
+
+    rows: list[list[Span]]
+    start: int
+
+
+class Link(NamedTuple):
+    """A Markdown link or image. `span` covers all of it."""
+
+    span: Span
+    target: str
+
+
+class Page(NamedTuple):
+    """`prose` is `source` with markup blanked and LaTeX spelled plainly, at the same offsets.
+
+    `code` are the code spans. They are prose for arithmetic, but hold no links. `hidden` is no prose at all.
+    """
+
+    source: str
+    prose: str
+    blocks: list[Block]
+    tables: tuple[Table, ...] = ()
+    code: tuple[Span, ...] = ()
+    hidden: tuple[Span, ...] = ()
+    comments: tuple[Span, ...] = ()
+    links: tuple[Link, ...] = ()
+    quotations: tuple[Span, ...] = ()
+
+
+def blanked(text: str, spans: Iterable[Span]) -> str:
+    pieces, copied = [], 0
+    for start, end in sorted(spans):
+        if end > copied:
+            pieces += [text[copied:start], " " * (end - max(start, copied))]
+            copied = end
+    return "".join(pieces) + text[copied:]
+
+
+def plain_blocks(text: str, start: int, end: int) -> Iterator[Block]:
+    for found in _PARAGRAPH.finditer(text, start, end):
+        bullet = _BULLET.match(text, found.start())
+        yield Block(ITEM, bullet.end(), found.end(), 1) if bullet else Block(PARAGRAPH, *found.span())
+
+
+def plain_page(text: str) -> Page:
+    prose = _BOLD.sub(lambda found: " " * len(found[0]), text) if "**" in text or "`" in text else text
+    return Page(text, prose, list(plain_blocks(text, 0, len(text))))

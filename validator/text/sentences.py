@@ -1,0 +1,32 @@
+"""Cuts a block of prose into sentences."""
+
+import re
+from collections.abc import Iterator
+
+from validator.model import Span
+
+_END = re.compile(r"""[.!?。]["'”’)\]]*+\s|\n""")
+_ABBREVIATION = re.compile(r"\b(?:e\.g|i\.e|vs|approx|cf|fig|eq|incl|excl|ca|resp|al|avg|est)\Z", re.IGNORECASE)
+_CARRIES_ON = "=≈+*×/÷("
+
+
+def _ends_a_calculation(text: str, start: int, at: int, end: int) -> bool:
+    """Lines that each hold an equation are separate, unless an operator joins them."""
+    following = text[at + 1 : min(at + 200, end)].partition("\n")[0].strip()
+    line = text[max(start, at - 200) : at].rpartition("\n")[2].strip()
+    is_joined = not line or not following or line[-1] in _CARRIES_ON or following[0] in _CARRIES_ON
+    return "=" in line[-25:] and "=" in following and not (is_joined or line.endswith((" x", ",")) or following[:2] == "x ")
+
+
+def sentence_spans(text: str, start: int, end: int) -> Iterator[Span]:
+    for found in _END.finditer(text, start, end):
+        at = found.start()
+        if found[0] == "\n":
+            if not _ends_a_calculation(text, start, at, end):
+                continue
+        elif _ABBREVIATION.search(text, max(start, at - 7), at):
+            continue
+        yield start, at + (found[0][0] == "!" and text[at - 1 : at].isdigit())
+        start = found.end()
+    if start < end:
+        yield start, end - (text[end - 1] in ".?")
