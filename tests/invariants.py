@@ -2,14 +2,10 @@
 
 import contextlib
 
+from tests.support import read_text
 from validator.calc.evaluate import evaluate
 from validator.calc.exact import CalcError
-from validator.calc.prose.mentions import Cue, mentions, names_in
-from validator.calc.prose.reader import read_claims
-from validator.calc.prose.sentence import Sentence
-from validator.calc.prose.tokens import normalise
 from validator.calc.quantity import Quantity
-from validator.calc.units import UNITS
 from validator.calc.values import Scope
 from validator.kb.facts import strings
 from validator.syntax import yaml_reader
@@ -61,11 +57,7 @@ def expressions(text):
 
 
 def prose(text):
-    for claim in read_claims(text):
-        start, end = claim.span
-        assert 0 <= start < end <= len(text)
-        assert claim.working
-    sentence = Sentence(normalise(text[:1000]))
-    for mention in mentions(sentence, [Cue.of("memory", UNITS["GB"], ["hbm"])], frozenset({"gpu"})):
-        assert sentence.source(mention.first, mention.end)
-    assert all(names_in(sentence))
+    for in_record in (False, True):
+        for claim in read_text(text, in_record=in_record):
+            assert (1, 1) <= (claim.line, claim.column) < (claim.end_line, claim.end_column)
+            assert claim.working

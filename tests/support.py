@@ -1,14 +1,22 @@
 """Builds knowledge bases on disk, and runs the command on them."""
 
 import contextlib
+import functools
 import io
 import json
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
 from validator.cli import run
+from validator.engine.analyse import Analyser
+from validator.engine.session import Session
+from validator.kb.schema_set import SchemaSet
+from validator.rules import expand
+from validator.workspace.settings import load_config
+from validator.workspace.tree import WorkTree
 
 PROJECT = Path(__file__).parents[1]
 KBCHECK = [sys.executable, "-m", "validator"]
@@ -17,6 +25,25 @@ FLOP_YAML = (
     "id: decode\ntype: flop\nname: Decode\nclass: decode_gemm\nbound_by: memory\n"
     "status: draft\nconfidence: 0.5\nupdated: 2026-01-02\nsources: []\n"
 )
+
+
+@functools.cache
+def _session():
+    """Records without a schema, under the preset, with every rule about claims."""
+    with tempfile.TemporaryDirectory() as root:
+        config = load_config(WorkTree(root))
+    return Session(Analyser(config, SchemaSet({}, {}), expand(["claim"])), [], read=None)
+
+
+def read_text(text, *, in_record=False):
+    """The claims that the engine finds in a Markdown document, or in a record's notes."""
+    path, content = ("data/flops/a.json", json.dumps({"notes": text})) if in_record else ("docs/a.md", text)
+    _session().update(path, content.encode(errors="replace"))
+    return _session().claims([path])
+
+
+def verdicts(text, *, in_record=True):
+    return [claim.verdict for claim in read_text(text, in_record=in_record)]
 
 
 class Result(NamedTuple):
@@ -133,8 +160,7 @@ class KnowledgeBase:
         return "\n".join(lines)[finding["column"] - 1 :]
 
     def claims(self, *arguments):
-        claims = self.run("claims", "--format", "json", *arguments).json["claims"]
-        return [claim for claim in claims if claim["field"] != "confidence"]
+        return self.run("claims", "--format", "json", *arguments).json["claims"]
 
     def git(self, *arguments):
         result = self.spawn(*arguments, command=["git"])

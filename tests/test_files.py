@@ -198,9 +198,7 @@ def test_a_closed_pipe_ends_quietly(kb):
 
 
 def test_ctrl_c_ends_quietly(kb, monkeypatch):
-    monkeypatch.setattr(
-        "validator.workspace.checking.assess", lambda *_, **__: signal.raise_signal(signal.SIGINT)
-    )
+    monkeypatch.setattr("validator.actions.check.assess", lambda *_, **__: signal.raise_signal(signal.SIGINT))
     assert kb.run("check") == (130, "", "")
 
 

@@ -13,11 +13,10 @@ from hypothesis import strategies as st
 
 from tests import invariants
 from tests.styles import saved_record
-from tests.support import KnowledgeBase
+from tests.support import KnowledgeBase, verdicts
 from validator import api
 from validator.calc.evaluate import evaluate
 from validator.calc.exact import CalcError
-from validator.calc.prose.reader import read_claims
 from validator.calc.values import Scope
 from validator.syntax.document import Document
 
@@ -185,7 +184,7 @@ def test_a_true_product_holds_and_a_spoiled_one_fails(factors, times, unit):
         product *= factor
     for result, verdict in ((product, "holds"), (product * 3 // 2 + 1, "fails")):
         text = f"The total is {times.join(map(str, factors))} = {result:,}{unit}, as planned."
-        assert [claim.judgement.verdict for claim in read_claims(text)] == [verdict]
+        assert verdicts(text) == [verdict]
 
 
 @given(

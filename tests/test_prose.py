@@ -1,7 +1,7 @@
 import pytest
 
 from tests.evaluation import measure
-from validator.calc.prose.reader import read_claims
+from tests.support import verdicts
 
 # In each sentence, {right|wrong} is the stated result.
 CLAIMS = [
@@ -109,10 +109,6 @@ SILENT = [
 ]
 
 
-def verdicts(text):
-    return [claim.judgement.verdict for claim in read_claims(text)]
-
-
 def variants(template):
     before, _, rest = template.partition("{")
     choices, _, after = rest.partition("}")
@@ -186,13 +182,13 @@ def test_figures_about_records(kb, text, expected):
 
 @pytest.mark.parametrize("name", [name for name in measure.SETS if name != "traps"])
 def test_the_labelled_sentences_meet_the_targets(name):
-    total = measure.score(measure.load(name))["all"]
+    total = measure.score(measure.load(name))
     assert total["false alarms"] <= 0.01 * total["right or claim-free"]
     assert total["spoiled and caught"] >= 0.75 * total["right"]
 
 
 def test_sentences_written_to_trip_the_reader_seldom_do():
-    total = measure.score(measure.load("traps"))["all"]
+    total = measure.score(measure.load("traps"))
     assert total["false alarms"] <= 0.08 * total["right or claim-free"]
 
 

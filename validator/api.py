@@ -3,13 +3,13 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 
+from validator.actions.check import CheckOptions, run_check
+from validator.actions.fix_refs import FixPlan, Repair, load_references, plan_repairs
+from validator.actions.loading import RunSettings
+from validator.actions.report import Report
 from validator.engine.locate import LocatedClaim
 from validator.model import Finding, KbcheckError, Place, Related
-from validator.workspace.checking import CheckOptions, run_check
-from validator.workspace.fixing import FixPlan, Repair, plan_repairs, survey_references
 from validator.workspace.opening import Root, opened
-from validator.workspace.report import Report
-from validator.workspace.survey import Effort
 
 __all__ = [
     "Finding",
@@ -52,7 +52,7 @@ def check(
     options = CheckOptions(
         _strings(paths), _strings(select), _strings(ignore), strict, since, staged, baseline=baseline
     )
-    return run_check(root, options, Effort(cache, jobs))
+    return run_check(root, options, RunSettings(cache, jobs))
 
 
 def plan_fixes(
@@ -67,14 +67,14 @@ def plan_fixes(
     """Plan what `kbcheck fix-refs` would do. No record changes until the plan's `apply()` is called."""
     decisions: dict[str | Place, Sequence[str]] = {old: _strings(new) for old, new in (mapping or {}).items()}
     with opened(root, _strings(paths)) as (workspace, scopes):
-        surveyed = survey_references(workspace, Effort(cache))
+        loaded = load_references(workspace, RunSettings(cache))
         return plan_repairs(
-            surveyed, scopes, decisions, Effort(cache), extend_schema=extend_schema, use_baseline=baseline
+            loaded, scopes, decisions, RunSettings(cache), extend_schema=extend_schema, use_baseline=baseline
         )
 
 
 def claims(root: Root = None, subjects: Paths = (), *, cache: bool = True) -> list[LocatedClaim]:
     """Every numeric claim of the given ids and paths, or of the whole knowledge base."""
-    from validator.workspace.claim_listing import list_claims
+    from validator.actions.claims import list_claims
 
-    return list_claims(root, _strings(subjects), Effort(cache))[0]
+    return list_claims(root, _strings(subjects), RunSettings(cache))[0]

@@ -1,11 +1,14 @@
 """The few immutable types that every layer shares."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from typing import Any, NamedTuple
 
 FieldPath = tuple[str | int, ...]
 Span = tuple[int, int]
+# The text around a claim, and where in it the claim starts and ends.
+Passage = tuple[str, int, int]
+Progress = Callable[[str, int, int], None]
 
 HOLDS, FAILS, UNCHECKED = "holds", "fails", "unchecked"
 VERDICTS = (HOLDS, FAILS, UNCHECKED)
@@ -49,6 +52,8 @@ class Fault(NamedTuple):
     candidates: tuple[str, ...] = ()
     fixable: bool = False
     related: tuple[tuple[Place, str], ...] = ()
+    reach: Span | None = None  # the text in which the cause lies, if that is more than its place
+    passage: Passage | None = None
 
 
 class Related(NamedTuple):
@@ -103,6 +108,10 @@ class FileChange(NamedTuple):
     before: bytes | None
     after: bytes | None
     moved_from: str = ""
+
+
+def no_progress(stage: str, done: int, total: int) -> None:
+    """The default `Progress`."""
 
 
 def format_field(at: Iterable[str | int], *, indices: bool = True) -> str:

@@ -1,8 +1,8 @@
-"""Prints the prose reader's figures by form: `python -m tests.evaluation [--show SET]`."""
+"""Prints the claim reader's figures: `python -m tests.evaluation`."""
 
 import argparse
 
-from tests.evaluation import measure
+from tests.evaluation import measure, spoiling
 
 COLUMNS = (
     ("spoiled and caught", "right"),
@@ -15,22 +15,38 @@ def cell(counts, part, whole):
     return f"{counts[part]}/{counts[whole]}" if counts[whole] else ""
 
 
+def show(problem, text):
+    print(f"{problem}: {' '.join(text.split())}")
+
+
+def print_spoilers(counts):
+    print("| Spoiler | Fails | Unchecked or unread | Still holds |\n|---|---|---|---|")
+    for name in (*spoiling.SPOILERS, "all"):
+        print(f"| {name} | {' | '.join(str(counts[name][key]) for key in ('fails', 'unchecked', 'holds'))} |")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--show", choices=measure.SETS, help="list this set's mistakes instead")
-    if shown := parser.parse_args().show:
-        measure.score(measure.load(shown), lambda problem, text: print(f"{problem}: {text}"))
-        return
-    scores = {name: measure.score(measure.load(name)) for name in measure.SETS}
-    print(
-        "| Set | Right claims caught once spoiled | Wrong claims caught | False alarms |\n|---|---|---|---|"
+    parser.add_argument(
+        "--spoil", nargs="+", metavar="FOLDER", help="spoil the claims that hold in these folders"
     )
-    for name, counts in scores.items():
-        print(f"| {name} | {' | '.join(cell(counts['all'], *column) for column in COLUMNS)} |")
-    del scores["traps"]  # it holds no claims
-    print(f"\n| Caught once spoiled, by form | {' | '.join(scores)} |\n|---{'|---' * len(scores)}|")
-    for form in sorted(set(scores["practice"]) - {"all", "claim-free"}):
-        print(f"| {form} | {' | '.join(cell(counts[form], *COLUMNS[0]) for counts in scores.values())} |")
+    arguments = parser.parse_args()
+    if arguments.show:
+        measure.score(measure.load(arguments.show), show)
+    elif arguments.spoil:
+        print_spoilers(
+            spoiling.score((text for each in arguments.spoil for text in spoiling.texts_under(each)), show)
+        )
+    else:
+        print(
+            "| Set | Right claims caught once spoiled | Wrong claims caught | False alarms |\n|---|---|---|---|"
+        )
+        for name in measure.SETS:
+            counts = measure.score(measure.load(name))
+            print(f"| {name} | {' | '.join(cell(counts, *column) for column in COLUMNS)} |")
+        print()
+        print_spoilers(spoiling.score((row["text"], True) for row in measure.read("claims.jsonl")))
 
 
 if __name__ == "__main__":

@@ -3,19 +3,20 @@
 import hashlib
 import json
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from pathlib import Path
 
-from validator.calc.prose.reader import read_claims
+from tests.evaluation.spoiling import results_that_hold
+from tests.support import verdicts
 
 FOLDER = Path(__file__).parent
 SETS = ("practice", "held-out", "development", "unseen", "traps")
 # Each right claim is spoiled by one of these in turn.
-SPOILERS = (1.37, 0.6, 2, 1.25, 0.75, 1.6)
+SPOILERS = (1.37, 0.6, 2, 10, 1.25, 0.75, 8, 1.6)
 _NUMBER = re.compile(r"[0-9][0-9,]*(?:\.[0-9]+)?")
 
 
-def _read(name):
+def read(name):
     return [json.loads(line) for line in (FOLDER / name).read_text(encoding="utf-8").splitlines()]
 
 
@@ -25,12 +26,8 @@ def _is_held_out(row):
 
 def load(name):
     if name not in ("practice", "held-out"):
-        return _read(f"{name}.jsonl")
-    return [row for row in _read("claims.jsonl") if _is_held_out(row) == (name == "held-out")]
-
-
-def verdicts(text):
-    return {claim.judgement.verdict for claim in read_claims(text)}
+        return read(f"{name}.jsonl")
+    return [row for row in read("claims.jsonl") if _is_held_out(row) == (name == "held-out")]
 
 
 def result_span(row):
@@ -39,13 +36,8 @@ def result_span(row):
     if row.get("result"):
         start = text.rindex(row["result"])
         return start, start + len(row["result"])
-    for claim in reversed(list(read_claims(text))):
-        stated = claim.judgement.statement.stated
-        if claim.judgement.verdict == "holds":
-            start, end = claim.sentence.span(stated.first, stated.end)
-            digits = _NUMBER.search(text, start, end)
-            return digits.span() if digits else (start, end)
-    return None
+    held = results_that_hold(text)
+    return held[-1].digits if held else None
 
 
 def spoil(text, span, factor):
@@ -59,10 +51,9 @@ def spoil(text, span, factor):
 
 
 def score(rows, show=lambda problem, text: None):
-    """Counts by form, and under "all"."""
-    counts = defaultdict(Counter)
+    tally = Counter()
     for number, row in enumerate(rows):
-        found, tally = verdicts(row["text"]), Counter()
+        found = verdicts(row["text"])
         if row["label"] == "fails":
             tally.update({"wrong": 1, "wrong and caught": "fails" in found})
         else:
@@ -76,6 +67,4 @@ def score(rows, show=lambda problem, text: None):
             tally.update({"right": 1, "confirmed": "holds" in found, "spoiled and caught": is_caught})
             if not is_caught:
                 show("slips by", spoiled)
-        for key in ("all", row["form"] if row["label"] != "none" else "claim-free"):
-            counts[key].update(tally)
-    return counts
+    return tally

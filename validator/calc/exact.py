@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from fractions import Fraction
 else:
-    from quicktions import Fraction  # the standard Fraction, compiled: six times as fast
+    # The standard Fraction, compiled: six times as fast. Never give it text: in 1.24, parsing a
+    # one-digit string overwrites the interpreter's shared b"\0".
+    from quicktions import Fraction
 
 __all__ = ["ONE", "ZERO", "CalcError", "Fraction", "MissingInput", "bounded", "format_number"]
 

@@ -8,9 +8,8 @@ from functools import lru_cache, reduce
 from validator.calc.exact import CalcError, Fraction, MissingInput
 from validator.calc.formulas import extreme, whole
 from validator.calc.quantity import Quantity
-from validator.calc.units import NUMBER, Unit, find_unit
+from validator.calc.units import NUMBER
 from validator.calc.values import Absent, Value, as_list, as_quantities, as_quantity
-from validator.model import quote
 
 FUNCTIONS: dict[str, Callable[..., Value]] = {}
 _FLOAT_ERROR = Fraction(1, 10**14)
@@ -25,12 +24,6 @@ def _numbers(values: tuple[Value, ...]) -> list[Quantity]:
     if not values:
         raise CalcError("at least one value is needed")
     return [number for value in values for number in as_quantities(value)]
-
-
-def _unit(symbol: Value) -> Unit:
-    if not isinstance(symbol, str) or not (unit := find_unit(symbol)):
-        raise CalcError(f'{quote(symbol)} is not a unit; write one in quotes, such as "GB/s"')
-    return unit
 
 
 @function
@@ -146,45 +139,3 @@ def mentions(text: Value, *phrases: Value) -> Value:
 def opens_with(text: Value, *phrases: Value) -> Value:
     """Whether one of the phrases is among a text's first few words."""
     return isinstance(text, str) and mentions(text[:40], *phrases)
-
-
-@function
-def figure(value: Value, unit: Value) -> Value:
-    """A number, or a text that is one figure and little more ("~2 flop/byte at batch 1"), in `unit` if it has none."""
-    from validator.calc.prose.quoted import lone_figure
-
-    number = lone_figure(value) if isinstance(value, str) else value
-    if not isinstance(number, Quantity):
-        return Absent("the field is not a single figure")
-    wanted = _unit(unit)
-    if not number.dimension:
-        return number.scaled(wanted.scale, wanted.dimension)
-    return number if number.dimension == wanted.dimension else Absent(f"the figure is not in {wanted.symbol}")
-
-
-@function
-def pin_rates(text: Value, bus: Value, bandwidth: Value) -> Value:
-    """The per-pin data rates that a text gives for the part with this bus or this bandwidth."""
-    from validator.calc.prose.quoted import quoted_pin_rates
-
-    rates = quoted_pin_rates(text, as_quantity(bus), as_quantity(bandwidth)) if isinstance(text, str) else []
-    return rates or Absent("no pin rate is quoted for this part")
-
-
-@function
-def bandwidths(text: Value) -> Value:
-    """The bandwidths in a text that opens with one for the whole part."""
-    from validator.calc.prose.quoted import quoted_bandwidths
-
-    return (quoted_bandwidths(text) if isinstance(text, str) else []) or Absent("no bandwidth is quoted")
-
-
-@function
-def link_totals(text: Value, per_link: Value, links: Value) -> Value:
-    """The totals over all links that a text gives, counting directions as it says `per_link` does."""
-    from validator.calc.prose.quoted import quoted_link_totals
-
-    totals = (
-        quoted_link_totals(text, as_quantity(per_link), as_quantity(links)) if isinstance(text, str) else []
-    )
-    return totals or Absent("no total over all links is quoted")

@@ -1,6 +1,6 @@
 """The one expression tree, for declared claims, configured checks and prose alike."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from validator.calc.rounding import Written, read_number
@@ -94,6 +94,10 @@ class Chain(Expression):
 class Prefix(Expression):
     operator: str
     operand: Expression
+
+
+def total(terms: Sequence[Expression], symbol: str = "+") -> Expression:
+    return Chain(terms[0], tuple((symbol, term) for term in terms[1:])) if terms[1:] else terms[0]
 
 
 def walk(expression: Expression) -> Iterator[Expression]:

@@ -133,7 +133,11 @@ def _all_units() -> Iterator[Unit]:
             (f"{prefix}FLOP {prefix}Flop {prefix}flop {prefix}OP {spelled}flop", 1, OPERATIONS),
             (f"{prefix}FLOPS {prefix}OPS {prefix}Flops {spelled}FLOPS", 1, THROUGHPUT),
             # `FLOPs` is a plural, but vendors print `TFLOPs` for a rate.
-            (f"{prefix}FLOPs {prefix}OPs {prefix}flops {spelled}flops", 1, THROUGHPUT if power > 3 else OPERATIONS),
+            (
+                f"{prefix}FLOPs {prefix}OPs {prefix}flops {spelled}flops",
+                1,
+                THROUGHPUT if power > 3 else OPERATIONS,
+            ),
             (f"{prefix}Hz {prefix}T/s", 1, FREQUENCY),
             (f"{prefix}W {spelled}watt {spelled}watts", 1, POWER),
             (f"{prefix}J {spelled}joule {spelled}joules", 1, ENERGY),

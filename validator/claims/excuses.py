@@ -6,12 +6,22 @@ An excuse never confirms. One that allows for a factor names it, and applies onl
 import math
 import re
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 
-from validator.calc.exact import CalcError, Fraction
+from validator.calc.exact import Fraction
 from validator.calc.quantity import Quantity
-from validator.calc.tree import Chain, Expression
-from validator.calc.units import BANDWIDTH, DATA, FREQUENCY, OPERATIONS, PERCENT, THROUGHPUT, TIME, TOKEN_RATE, TOKENS, exponents
+from validator.calc.tree import Chain
+from validator.calc.units import (
+    BANDWIDTH,
+    DATA,
+    FREQUENCY,
+    OPERATIONS,
+    PERCENT,
+    THROUGHPUT,
+    TIME,
+    TOKEN_RATE,
+    TOKENS,
+    exponents,
+)
 from validator.claims.figure import AT_LEAST, AT_MOST, EXACTLY, Figure, figures_of
 from validator.claims.lexicon import CLASSES, WIDTHS
 from validator.claims.patterns import Pattern
@@ -22,9 +32,14 @@ from validator.claims.statement import COMPARISON, EQUATION, Statement
 _PREFIX = re.compile("^[kKMGTPmµun]")
 _REJECTIONS = (
     Pattern("is wrong", "..4-SUBORDINATE|and|FIGURE|PAUSE|PREPOSITION IS|as ..2-NEGATION WRONG"),
-    Pattern("which is wrong", "..8-SUBORDINATE|FIGURE ;? PAUSE|but? which|which_is|that|that_is|this|it|its ..4-SUBORDINATE|FIGURE|and WRONG"),
+    Pattern(
+        "which is wrong",
+        "..8-SUBORDINATE|FIGURE ;? PAUSE|but? which|which_is|that|that_is|this|it|its ..4-SUBORDINATE|FIGURE|and WRONG",
+    ),
     Pattern("does not hold", "..2-FIGURE|PAUSE|PREPOSITION not_hold|not_add_up|not_multiply|not_follow"),
-    Pattern("a typo", "..6-SUBORDINATE|FIGURE|VERSUS PAUSE|[ ..3-FIGURE|PREPOSITION|NEGATION|VERSUS|the WRONG"),
+    Pattern(
+        "a typo", "..6-SUBORDINATE|FIGURE|VERSUS PAUSE|[ ..3-FIGURE|PREPOSITION|NEGATION|VERSUS|the WRONG"
+    ),
 )
 _REJECTED_NEXT = Pattern("rejected next", "that|this|which|that's|that_is ..4-NEGATION WRONG")
 _ALLOWED_FOR = Pattern("allowed for", "..4-SUBORDINATE|which ALLOWS ..5-PAUSE|FIGURE OVERHEAD")
@@ -46,26 +61,37 @@ class Failure:
         self.missing = missing
 
     def fits(self, factors: Iterable[int | Fraction]) -> bool:
-        return any(computed.scaled(factor).overlaps(stated) for factor in factors for computed, stated in self.values)
+        return any(
+            computed.scaled(factor).overlaps(stated) for factor in factors for computed, stated in self.values
+        )
 
     def has_operand(self, value: int | Fraction) -> bool:
         return any(figure.written.value == value for figure in self.operands)
 
     def clause_before(self) -> list[str]:
         words = self.sentence.words[max(self.first - _CLAUSE, 0) : self.first]
-        return words[max((index + 1 for index, word in enumerate(words) if word in (";", "but")), default=0) :]
+        return words[
+            max((index + 1 for index, word in enumerate(words) if word in (";", "but")), default=0) :
+        ]
 
 
 def _is_rejected(failure: Failure) -> bool:
     sentence, before, end = failure.sentence, failure.clause_before(), failure.end
     if not CLASSES["DISOWNS"].isdisjoint(before) or sentence.word(failure.first - 1) in CLASSES["NEGATION"]:
         return True
-    if sentence.has("NEGATION", failure.first, end) or any(pattern.at(sentence, end) for pattern in _REJECTIONS):
+    outside_brackets = re.sub(r"\([^()]*\)", "", " ".join(sentence.words[failure.first : end])).split()
+    if not CLASSES["NEGATION"].isdisjoint(outside_brackets) or any(
+        pattern.at(sentence, end) for pattern in _REJECTIONS
+    ):
         return True
     if not CLASSES["WRONG"].isdisjoint(before[-6:]) and "," not in before[-6:]:
         return True
     is_reported = not CLASSES["SAID"].isdisjoint(before)
-    if is_reported and (sentence.has("WRONG", end, end + 20) or "but" in sentence.words[end : end + 8] or sentence.words[-1] == "not"):
+    if is_reported and (
+        sentence.has("WRONG", end, end + 20)
+        or "but" in sentence.words[end : end + 8]
+        or sentence.words[-1] == "not"
+    ):
         return True
     end = sentence.spans[-1][1]
     following = read_sentence(sentence.prose, end + 1, min(end + 60, len(sentence.prose)))
@@ -73,11 +99,23 @@ def _is_rejected(failure: Failure) -> bool:
 
 
 def _allows_for_more(failure: Failure) -> bool:
-    is_said = failure.statement.form != "conversion" and any(_ALLOWED_FOR.at(failure.sentence, index) for index in (failure.end, max(failure.first - 6, 0), 0 if failure.first < 12 else failure.end))
+    is_said = failure.statement.form != "conversion" and any(
+        _ALLOWED_FOR.at(failure.sentence, index)
+        for index in (failure.end, max(failure.first - 6, 0), 0 if failure.first < 12 else failure.end)
+    )
     # Quantised weights carry scales, and engines hold some memory back, in silence.
-    is_said |= any(figure.unit and figure.unit.is_width and figure.value < 8 for figure in failure.operands) and failure.statement.kind != EQUATION
-    is_said |= failure.statement.form == "remainder" and failure.values[0][1].dimension == DATA and failure.values[0][1].value < failure.values[0][0].value
-    return is_said and any(c.value and 1 / _MOST_OVERHEAD < s.value / c.value < _MOST_OVERHEAD for c, s in failure.values)
+    is_said |= (
+        any(figure.unit and figure.unit.is_width and figure.value < 8 for figure in failure.operands)
+        and failure.statement.kind != EQUATION
+    )
+    is_said |= (
+        failure.statement.form == "remainder"
+        and failure.values[0][1].dimension == DATA
+        and failure.values[0][1].value < failure.values[0][0].value
+    )
+    return is_said and any(
+        c.value and 1 / _MOST_OVERHEAD < s.value / c.value < _MOST_OVERHEAD for c, s in failure.values
+    )
 
 
 def _units_differ(failure: Failure) -> bool:
@@ -91,8 +129,17 @@ def _units_differ(failure: Failure) -> bool:
     data, time, operations, _, energy, money = exponents(failure.missing)
     has_bare = any(not figure.unit and not (data and figure.labels) for figure in failure.operands)
     if failure.stated and not failure.stated.unit:
-        return bool(failure.stated.labels) and failure.stated.nouns.isdisjoint(n for f in failure.operands for n in f.nouns) and "/" in failure.sentence.words[failure.first : failure.end]
-    return not has_bare or bool(energy or money) or min(data, operations) < 0 or (bool(time) and bool(data or operations))
+        return (
+            bool(failure.stated.labels)
+            and failure.stated.nouns.isdisjoint(n for f in failure.operands for n in f.nouns)
+            and "/" in failure.sentence.words[failure.first : failure.end]
+        )
+    return (
+        not has_bare
+        or bool(energy or money)
+        or min(data, operations) < 0
+        or (bool(time) and bool(data or operations))
+    )
 
 
 def _bits_to_bytes(failure: Failure) -> bool:
@@ -100,18 +147,27 @@ def _bits_to_bytes(failure: Failure) -> bool:
     if not unit or exponents(failure.missing)[0] != 1:
         return False
     is_quotient = "/" in failure.sentence.words[failure.first : failure.end]
-    return not failure.has_operand(8) * is_quotient and (is_quotient and failure.fits([8]) if unit.in_bits else failure.fits([Fraction(1, 8)]))
+    return not failure.has_operand(8) * is_quotient and (
+        is_quotient and failure.fits([8]) if unit.in_bits else failure.fits([Fraction(1, 8)])
+    )
 
 
 def _unwritten_prefix(failure: Failure) -> bool:
     """`8 x 896 = 7.2 TB/s`, and `989 / 3350 = 295` for TFLOPS over GB/s."""
     bare = [figure for figure in failure.operands if not figure.unit]
-    if not failure.is_equation or any(f.suffix > 1 or "e" in f.text.lower() for f in bare) :
+    if not failure.is_equation or any(f.suffix > 1 or "e" in f.text.lower() for f in bare):
         return False
     tree = failure.statement.readings[0]
-    if isinstance(tree, Chain) and tree.rest[-1][0] == "/" and not any(f.unit for f in figures_of(tree.rest[-1][1])):
-        if not failure.units and failure.fits([1000]):
-            return True
+    if (
+        (
+            isinstance(tree, Chain)
+            and tree.rest[-1][0] == "/"
+            and not any(f.unit for f in figures_of(tree.rest[-1][1]))
+        )
+        and not failure.units
+        and failure.fits([1000])
+    ):
+        return True
     has_prefix = failure.stated and failure.stated.unit and failure.stated.unit.scale >= 8 * 10**6
     is_shape = (len(bare) > 4 and failure.missing == DATA) or all(figure.value >= 10**4 for figure in bare)
     return bool(has_prefix) and not failure.units and not is_shape and failure.fits(_PREFIXES)
@@ -119,15 +175,25 @@ def _unwritten_prefix(failure: Failure) -> bool:
 
 def _two_a_clock(failure: Failure) -> bool:
     is_clocked = any(unit.dimension == FREQUENCY and unit.symbol.endswith("Hz") for unit in failure.units)
-    return is_clocked and failure.values[0][1].dimension in (BANDWIDTH, THROUGHPUT) and failure.fits([2, 4])
+    is_near = any(abs(c.value * n - s.value) <= abs(s.value) / 100 for c, s in failure.values for n in (2, 4))
+    is_rate = failure.values[0][1].dimension in (BANDWIDTH, THROUGHPUT)
+    return is_clocked and is_rate and (is_near or failure.fits([2, 4]))
 
 
 def _other_direction(failure: Failure) -> bool:
     """The result is said to count both directions, or the sentence speaks of both ways of counting."""
     sentence = failure.sentence
     both = sentence.has("BOTH_WAYS", failure.first - _CLAUSE, failure.end + 6)
-    ways = {directions(sentence).get(figure) for figure in (*failure.operands, failure.stated) if figure and figure.unit}
-    if len(ways) == 1 and None not in ways and failure.units or failure.statement.form == "direction" or (failure.is_equation and failure.has_operand(2)):
+    ways = {
+        directions(sentence).get(figure)
+        for figure in (*failure.operands, failure.stated)
+        if figure and figure.unit
+    }
+    if (
+        (len(ways) == 1 and None not in ways and failure.units)
+        or failure.statement.form == "direction"
+        or (failure.is_equation and failure.has_operand(2))
+    ):
         return False
     return both and failure.fits([2, Fraction(1, 2)])
 
@@ -150,7 +216,9 @@ def _factor_in_passing(failure: Failure) -> bool:
     nearby = failure.sentence.at[max(failure.first - 7, 0) : failure.first]
     counts = [f.written.value for f in nearby if f and f.labels and not f.unit and f.written.value]
     unused = [count for count in counts if not failure.has_operand(count)]
-    return failure.statement.kind == EQUATION and failure.fits(factor for count in unused for factor in (count, 1 / count))
+    return failure.statement.kind == EQUATION and failure.fits(
+        factor for count in unused for factor in (count, 1 / count)
+    )
 
 
 def _whole_things(failure: Failure) -> bool:
@@ -160,38 +228,69 @@ def _whole_things(failure: Failure) -> bool:
         return False
     scale, is_count = stated.unit.scale if stated.unit else 1, stated.labels and not stated.unit
     ways = (math.floor, math.ceil) if is_count else (math.floor,) if stated.written.value > 2 else ()
-    return any(way(computed.value / scale) == stated.value / scale for computed, _ in failure.values for way in ways)
+    is_even = (failure.values[0][0].value / scale).denominator == 1
+    return not is_even and any(way(computed.value / scale) == stated.value / scale for computed, _ in failure.values for way in ways)
 
 
 def _rounded_in_words(failure: Failure) -> bool:
     """Words round more freely than arithmetic does: `30%` for a third."""
     stated = failure.stated
-    if not stated or failure.statement.kind != COMPARISON or failure.statement.form.startswith("conversion") or stated.hedge == EXACTLY:
+    if (
+        not stated
+        or failure.statement.kind != COMPARISON
+        or failure.statement.form.startswith("conversion")
+        or stated.hedge == EXACTLY
+    ):
         return False
-    reach = Fraction(1, 20) if stated.unit is PERCENT and stated.written.value % 10 == 0 and stated.value >= Fraction(1, 5) else 0
-    is_count = not stated.unit and not stated.is_factor and not stated.written.is_decimal and stated.suffix == 1
-    return not is_count and any(abs(c.value - s.value) <= max(abs(s.value) / 20, reach) for c, s in failure.values)
+    reach = (
+        Fraction(1, 20)
+        if stated.unit is PERCENT and stated.written.value % 10 == 0 and stated.value >= Fraction(1, 5)
+        else 0
+    )
+    is_count = (
+        not stated.unit and not stated.is_factor and not stated.written.is_decimal and stated.suffix == 1
+    )
+    return not is_count and any(
+        abs(c.value - s.value) <= max(abs(s.value) / 20, reach) for c, s in failure.values
+    )
 
 
 def _rounded_on_the_way(failure: Failure) -> bool:
     """A quotient that does not come out even may have been worked from rounded steps."""
     stated = failure.stated
-    if not stated or stated.hedge == EXACTLY or failure.statement.hedge == EXACTLY or "/" not in failure.sentence.words[failure.first : failure.end]:
+    if (
+        not stated
+        or stated.hedge == EXACTLY
+        or failure.statement.hedge == EXACTLY
+        or "/" not in failure.sentence.words[failure.first : failure.end]
+    ):
         return False
     step = stated.written.step * (stated.unit.scale if stated.unit else 1)
-    return any((c.value / step).denominator > 1 and abs(c.value - s.value) <= abs(s.value) / 200 for c, s in failure.values)
+    return any(
+        (c.value / step).denominator > 1 and abs(c.value - s.value) <= abs(s.value) / 200
+        for c, s in failure.values
+    )
 
 
 def _loose_bound(failure: Failure) -> bool:
     hedge = failure.stated.hedge if failure.stated else ""
-    return hedge in (AT_LEAST, AT_MOST) and any((c.value > s.value) == (hedge == AT_LEAST) for c, s in failure.values)
+    return hedge in (AT_LEAST, AT_MOST) and any(
+        (c.value > s.value) == (hedge == AT_LEAST) for c, s in failure.values
+    )
 
 
 def _below_the_roofline(failure: Failure) -> bool:
     computed, stated = failure.values[0]
-    is_roofline = stated.dimension == TOKEN_RATE and any(unit.dimension == BANDWIDTH for unit in failure.units)
+    is_roofline = stated.dimension == TOKEN_RATE and any(
+        unit.dimension == BANDWIDTH for unit in failure.units
+    )
     is_called_limit = failure.sentence.has("CEILING", failure.first - 4, failure.end + 4)
-    return is_roofline and failure.statement.kind != EQUATION and not is_called_limit and computed.value / 3 < stated.value < computed.value
+    return (
+        is_roofline
+        and failure.statement.kind != EQUATION
+        and not is_called_limit
+        and computed.value / 3 < stated.value < computed.value
+    )
 
 
 EXCUSES: tuple[tuple[str, Callable[[Failure], bool]], ...] = (
@@ -225,6 +324,12 @@ def is_unreadable(statement: Statement) -> str:
     if unknown := next((figure.foreign for figure in figures if figure.foreign), ""):
         return f"`{unknown}` is not a unit that kbcheck knows"
     # `8 x 5 MIOPS = 40 GIOPS`
-    nouns = {statement.sentence.prose[f.end : f.tail].split()[0] for f in figures if not f.unit and f.labels and f.tail > f.end and statement.sentence.prose[f.end : f.tail].strip()}
+    nouns = {
+        statement.sentence.prose[f.end : f.tail].split()[0]
+        for f in figures
+        if not f.unit and f.labels and f.tail > f.end and statement.sentence.prose[f.end : f.tail].strip()
+    }
     stems = [_PREFIX.sub("", noun) for noun in nouns if len(noun) > 3 and noun[1].isupper()]
-    return "its units differ by a prefix, and kbcheck does not know them" if len(set(stems)) < len(stems) else ""
+    return (
+        "its units differ by a prefix, and kbcheck does not know them" if len(set(stems)) < len(stems) else ""
+    )

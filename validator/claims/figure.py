@@ -53,7 +53,13 @@ class Figure(Expression):
     def shape(self) -> str:
         if self.is_factor:
             return lexicon.FACTOR
-        return lexicon.COUNT if self.unit is None else lexicon.PERCENT if self.unit is PERCENT else lexicon.MEASURE
+        return (
+            lexicon.COUNT
+            if self.unit is None
+            else lexicon.PERCENT
+            if self.unit is PERCENT
+            else lexicon.MEASURE
+        )
 
     @property
     def dimension(self) -> Dimension:
@@ -118,7 +124,9 @@ class Figure(Expression):
             margin = min(written.step / 2, written.value * _ROUNDED_OPERAND)
         return self._quantity(margin, margin, reading)
 
-    def as_result(self, reading: int | None = AS_WRITTEN, hedge: str = "", *, of_exact: bool = False) -> Quantity:
+    def as_result(
+        self, reading: int | None = AS_WRITTEN, hedge: str = "", *, of_exact: bool = False
+    ) -> Quantity:
         """`of_exact` says that no operand was rounded, so that `exactly` can be taken at its word."""
         written, hedge = self.written, self.hedge or hedge
         if self.is_verbal:
@@ -126,9 +134,13 @@ class Figure(Expression):
         elif hedge == EXACTLY:
             below = above = ZERO if of_exact else written.step / 2
         else:
-            below = max(written.result_margin, written.hedged_margin) if hedge == ABOUT else written.result_margin
+            below = (
+                max(written.result_margin, written.hedged_margin) if hedge == ABOUT else written.result_margin
+            )
             # Digits may be cut off rather than rounded: 153 for 153.6.
-            above = max(below, written.step * _SHORT_OF_A_STEP) if written.value >= 10 * written.step else below
+            above = (
+                max(below, written.step * _SHORT_OF_A_STEP) if written.value >= 10 * written.step else below
+            )
         if hedge == AT_LEAST:
             above = max(above, written.value * _BOUND_REACH)
         elif hedge == AT_MOST:

@@ -33,7 +33,12 @@ class Cell:
     @cached_property
     def figure(self) -> Figure | None:
         """The figure that the cell opens with, if the rest is a short remark."""
-        if len(self.text) > _MAX_CELL or not (figure := self.sentence.figure(0)) or figure.foreign or figure.upper:
+        if (
+            len(self.text) > _MAX_CELL
+            or not (figure := self.sentence.figure(0))
+            or figure.foreign
+            or figure.upper
+        ):
             return None
         words = self.sentence.words[1:]
         remark = words[: words.index("(")] if "(" in words else words
@@ -66,8 +71,12 @@ class Grid:
     @cached_property
     def total_rows(self) -> list[int]:
         def is_total(cell: Cell) -> bool:
-            words = [word for word in cell.text.lower().replace(":", "").split() if word not in ("grand", "sub")]
-            return len(words) == 1 and words[0].removeprefix("sub") in ("total", "totals", "sum") or words[:1] == ["total"] and words[1].startswith("(")
+            words = [
+                word for word in cell.text.lower().replace(":", "").split() if word not in ("grand", "sub")
+            ]
+            return (len(words) == 1 and words[0].removeprefix("sub") in ("total", "totals", "sum")) or (
+                words[:1] == ["total"] and words[1].startswith("(")
+            )
 
         return [index for index, row in enumerate(self.rows) if is_total(row[0])]
 
@@ -80,6 +89,9 @@ class Grid:
         unit = self.header[column].unit
         return figure.with_unit(unit) if unit and not figure.unit and not figure.is_factor else figure
 
+    def span_of(self, row: int) -> Span:
+        return self.rows[row][0].span[0], self.rows[row][-1].span[1]
+
     def sentence_of(self, figure: Figure) -> Sentence:
         return self._sentences[figure.start]
 
@@ -87,7 +99,11 @@ class Grid:
         """Those that hold figures of one kind, leaving out the total rows."""
         found = []
         for column, header in enumerate(self.header):
-            figures = {row: f for row in range(len(self.rows)) if row not in self.total_rows and (f := self.figure(row, column))}
+            figures = {
+                row: f
+                for row in range(len(self.rows))
+                if row not in self.total_rows and (f := self.figure(row, column))
+            }
             units = [figure.unit for figure in figures.values() if figure.unit]
             if units and all(unit.scale == units[0].scale for unit in units):
                 figures = {row: f if f.unit else f.with_unit(units[0]) for row, f in figures.items()}

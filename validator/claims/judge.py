@@ -12,7 +12,7 @@ from validator.calc.tree import Chain, Expression, Name, Number, walk
 from validator.calc.units import MONEY, NUMBER, PERCENT, PLAIN, TIME, Unit, exponents, without_tokens
 from validator.calc.verdict import familiar_slip
 from validator.claims.excuses import Failure, excuse_for, is_unreadable
-from validator.claims.figure import AS_WRITTEN, EXACTLY, Figure, figures_of
+from validator.claims.figure import AS_WRITTEN, Figure, figures_of
 from validator.claims.statement import EQUATION, Statement
 from validator.model import FAILS, HOLDS, UNCHECKED
 
@@ -69,7 +69,9 @@ def _shown(expression: Expression) -> str:
     return written_out(expression, leaf)
 
 
-def value_of(expression: Expression, reading: int | None = AS_WRITTEN, *, is_measured: bool = False) -> Quantity:
+def value_of(
+    expression: Expression, reading: int | None = AS_WRITTEN, *, is_measured: bool = False
+) -> Quantity:
     """With no `reading`, units are left out."""
 
     def leaf(node: Expression) -> Quantity:
@@ -91,7 +93,15 @@ def _constants(expression: Expression) -> list[Fraction]:
         figures = figures_of(term)
         if any(figure.unit for figure in figures):
             has_unit = True
-        elif figures and (value := value_of(term).value) >= 8 and (has_unit or value == 100 or (term is expression.first and expression.rest[0][0] == "/" and value >= 1000)):
+        elif (
+            figures
+            and (value := value_of(term).value) >= 8
+            and (
+                has_unit
+                or value == 100
+                or (term is expression.first and expression.rest[0][0] == "/" and value >= 1000)
+            )
+        ):
             factors.append(value if symbol == "*" else 1 / value)
     return factors[-_MAX_CONSTANTS:]
 
@@ -107,7 +117,10 @@ def _converted_by_hand(expression: Expression, computed: Quantity, unit: Unit) -
     digits = value_of(expression, None).scaled(unit.scale, computed.dimension)
     needed = computed.value / digits.value if digits.value else ONE
     for size in range(1, len(constants) + 1):
-        if any(abs(math.prod(chosen) / needed - 1) < _NEARLY_THE_FACTOR for chosen in itertools.combinations(constants, size)):
+        if any(
+            abs(math.prod(chosen) / needed - 1) < _NEARLY_THE_FACTOR
+            for chosen in itertools.combinations(constants, size)
+        ):
             yield digits
             return
     has_bits = any(figure.unit.in_bits for figure in figures_of(expression) if figure.unit)
@@ -132,7 +145,9 @@ def _outcomes(statement: Statement, expression: Expression, reading: int) -> Ite
     if stated.numerator and computed.dimension != stated.dimension and statement.kind == EQUATION:
         is_money_by_the_hour = stated.numerator.dimension == MONEY == computed.dimension - TIME
         if computed.dimension == stated.numerator.dimension or is_money_by_the_hour:
-            stated = stated.with_unit(stated.numerator if stated.numerator is not PLAIN else None)  # `a month` only names the period
+            stated = stated.with_unit(
+                stated.numerator if stated.numerator is not PLAIN else None
+            )  # `a month` only names the period
             computed = value_of(expression, None).scaled(1, MONEY) if is_money_by_the_hour else computed
     unit = stated.unit or PLAIN
     result = stated.as_result(reading, statement.hedge, of_exact=computed.low == computed.high)
@@ -145,7 +160,10 @@ def _outcomes(statement: Statement, expression: Expression, reading: int) -> Ite
         yield Outcome(computed, result, "one of its numbers may be a count" if by_hand else "")
     else:
         missing = without_tokens(result.dimension - computed.dimension)
-        yield from (outcome._replace(missing=missing) for outcome in _without_units(expression, computed, stated, result, units))
+        yield from (
+            outcome._replace(missing=missing)
+            for outcome in _without_units(expression, computed, stated, result, units)
+        )
 
 
 def _without_units(
@@ -158,14 +176,29 @@ def _without_units(
     scale = unit.scale * (stated.suffix if all(figure.suffix == 1 for figure in figures) else 1)
     digits = value_of(expression, None).scaled(scale, result.dimension)
     is_label = not (units and stated.unit) or not _prefix(unit) or _prefix(unit) in map(_prefix, units)
-    is_long = len(figures) >= _LONG_PRODUCT and not units and _prefix(unit) and not any(s == "/" for s in _symbols(expression))
+    is_long = (
+        len(figures) >= _LONG_PRODUCT
+        and not units
+        and _prefix(unit)
+        and not any(s == "/" for s in _symbols(expression))
+    )
     outcomes = [Outcome(in_base_units, result)] if stated.unit or not units else []
-    if is_label and digits.value != in_base_units.value or not outcomes:
+    if (is_label and digits.value != in_base_units.value) or not outcomes:
         outcomes.append(Outcome(digits, result, "its operands may be in that unit" if is_long else ""))
     if units and not stated.unit:
-        outcomes.append(Outcome(computed.scaled(Fraction(1, 8) ** exponents(computed.dimension)[0], NUMBER), result))
-    if not units and (suffixes := {figure.suffix for figure in figures} - {1}) and stated.suffix == 1 and not stated.unit:
-        outcomes += [Outcome(digits.scaled(Fraction(1, suffix)), result, "its result may be in the same multiples") for suffix in suffixes]
+        outcomes.append(
+            Outcome(computed.scaled(Fraction(1, 8) ** exponents(computed.dimension)[0], NUMBER), result)
+        )
+    if (
+        not units
+        and (suffixes := {figure.suffix for figure in figures} - {1})
+        and stated.suffix == 1
+        and not stated.unit
+    ):
+        outcomes += [
+            Outcome(digits.scaled(Fraction(1, suffix)), result, "its result may be in the same multiples")
+            for suffix in suffixes
+        ]
     yield from outcomes
 
 
@@ -178,13 +211,22 @@ def _distance(outcome: Outcome) -> Fraction:
     return max(computed, stated) / min(computed, stated) if computed and stated else ONE
 
 
-def _all_outcomes(statement: Statement, expressions: tuple[Expression, ...]) -> Iterator[tuple[Expression, Outcome]]:
+def _all_outcomes(
+    statement: Statement, expressions: tuple[Expression, ...]
+) -> Iterator[tuple[Expression, Outcome]]:
     for expression in expressions:
         flags = None
         for reading in range(16):
             if reading:
                 if flags is None:
-                    flags = sum({figure.readings & bit for side in (expression, statement.stated) for figure in figures_of(side) for bit in (1, 2, 4, 8)})
+                    flags = sum(
+                        {
+                            figure.readings & bit
+                            for side in (expression, statement.stated)
+                            for figure in figures_of(side)
+                            for bit in (1, 2, 4, 8)
+                        }
+                    )
                 if reading & ~flags:
                     continue
             try:
@@ -206,11 +248,21 @@ def judge(statement: Statement) -> Judgement:
     except CalcError as error:
         return Judgement(statement, UNCHECKED, reason=f"it cannot be worked out: {error.message}")
     # Of the readings as written, the nearest is the one to show.
-    shown = min((item for item in tried if item[1].stated.value == tried[0][1].stated.value and not item[1].note), key=lambda item: _distance(item[1]).__round__(0), default=tried[0])
+    shown = min(
+        (item for item in tried if item[1].stated.value == tried[0][1].stated.value and not item[1].note),
+        key=lambda item: _distance(item[1]).__round__(0),
+        default=tried[0],
+    )
     fitting = [outcome.note for _, outcome in tried if outcome.computed.overlaps(outcome.stated)]
     reason = statement.doubt or (fitting[0] if fitting else "")
     if not reason:
-        far = (item for item in _all_outcomes(statement, statement.fallbacks) if item[1].computed.overlaps(item[1].stated))
+        far = (
+            item
+            for item in _all_outcomes(statement, statement.fallbacks)
+            if item[1].computed.overlaps(item[1].stated)
+        )
         reason = next((f"it may mean {_shown(expression)}" for expression, _ in far), "")
-    reason = reason or excuse_for(Failure(statement, [outcome[:2] for _, outcome in tried], tried[0][1].missing))
+    reason = reason or excuse_for(
+        Failure(statement, [outcome[:2] for _, outcome in tried], tried[0][1].missing)
+    )
     return Judgement(statement, UNCHECKED if reason else FAILS, *shown, reason)

@@ -1,6 +1,7 @@
 """Loads `lexicon.toml`. Each word gets a character of its own, so that a sentence's shape is a string."""
 
 import pkgutil
+import re
 import tomllib
 from collections import defaultdict
 
@@ -22,10 +23,12 @@ def _members(name: str) -> frozenset[str]:
 
 CLASSES = {name: _members(name) for name in _DATA["classes"]}
 NUMBERS: dict[str, int] = _DATA["numbers"]
-FACTORS = {word.replace("_", " "): Fraction(value) for word, value in _DATA["factors"].items()}
+FACTORS = {word.replace("_", " "): Fraction(*map(int, value.split("/"))) for word, value in _DATA["factors"].items()}
 UNIT_SPELLINGS: dict[str, str] = _DATA["units"]
 WIDTHS: dict[str, int] = _DATA["widths"]
-_NOUNS = {word: noun for noun, words in _DATA["nouns"].items() for word in words.split()}
+NUMBER_FORMAT = re.compile(_DATA["shapes"]["number-format"])
+NOT_A_NAME = re.compile(f"{NUMBER_FORMAT.pattern}|{_DATA['shapes']['not-a-name']}")
+_NOUNS: dict[str, str] = {word: noun for noun, words in _DATA["nouns"].items() for word in words.split()}
 
 MEASURES: dict[str, set[Dimension]] = defaultdict(set)
 for _symbol, _words in _DATA["measures"].items():

@@ -96,7 +96,9 @@ class NumeralReader:
             self.at += 1
             return None
         self.finish(figure)
-        figure.is_label = is_label and not (figure.unit or figure.suffix > 1 or "".join(figure.labels).endswith("s"))
+        figure.is_label = is_label and not (
+            figure.unit or figure.suffix > 1 or "".join(figure.labels).endswith("s")
+        )
         return figure
 
     def finish(self, figure: Figure) -> Figure:
@@ -113,7 +115,9 @@ class NumeralReader:
         ahead = 1 + (self.text(1) == "$")
         kind, digits, _, _ = self.tokens[self.at + ahead]
         following = self.text(ahead + 1 + (self.text(ahead + 1) == ")"))
-        is_difference = following in ("=", "*", "/", "+", "^") or (self.at > 1 and self.text(-2) in ("*", "/", "+"))
+        is_difference = following in ("=", "*", "/", "+", "^") or (
+            self.at > 1 and self.text(-2) in ("*", "/", "+")
+        )
         if kind == NUMBER and len(digits) < 20 and "e" not in digits.lower() and not is_difference:
             is_alike = suffix == 1 or COUNT_SUFFIXES.get(following) == suffix
             if is_alike and (upper := _written(digits).times(suffix)).value > figure.written.value:
@@ -126,7 +130,14 @@ class NumeralReader:
         if word not in COUNT_SUFFIXES:
             return
         following = noun or self.text(1)
-        is_counted = noun_of(following.lower()) in ("element", "token", "model", "transistor", "active", "total")
+        is_counted = noun_of(following.lower()) in (
+            "element",
+            "token",
+            "model",
+            "transistor",
+            "active",
+            "total",
+        )
         if len(word) == 1 and self.text(1) == "/" and self.text(2) in ("s", "token", "tok") and word in "BT":
             return
         if len(word) == 1 and not self.is_joined() and word != "M" and not (is_counted and word != "k"):
@@ -149,7 +160,12 @@ class NumeralReader:
 
     def _unit(self, figure: Figure) -> bool:
         """False if what is joined to the number makes it a name."""
-        if self.text() == "-" and self.is_joined() and self.is_joined(1) and self.tokens[self.at + 1][0] == WORD:
+        if (
+            self.text() == "-"
+            and self.is_joined()
+            and self.is_joined(1)
+            and self.tokens[self.at + 1][0] == WORD
+        ):
             if len(self.text(1)) == 1:
                 return True  # `1-p`
             self.at += 1
@@ -158,7 +174,9 @@ class NumeralReader:
             is_joined = self.is_joined() and self.tokens[self.at][0] == WORD
         word = self.text()
         if word in ("x", "×", "X", "fold", "times"):
-            is_spaced_sign = not self.is_joined() and word in ("x", "×") and self.text(1) not in ("", ")", ",")
+            is_spaced_sign = (
+                not self.is_joined() and word in ("x", "×") and self.text(1) not in ("", ")", ",")
+            )
             figure.is_factor = not (self._is_times() or is_spaced_sign)
             self.at += figure.is_factor
             return True
@@ -167,7 +185,12 @@ class NumeralReader:
             return True
         noun, _, last = word.rpartition("-")
         unit = unit_named(word) or (unit_named(last) if last.startswith("hour") else None)
-        if (rate := find_unit(f"{word}/s")) and self.text(1) == "/" and self.text(2) in ("s", "sec") and not unit:
+        if (
+            (rate := find_unit(f"{word}/s"))
+            and self.text(1) == "/"
+            and self.text(2) in ("s", "sec")
+            and not unit
+        ):
             figure.unit, self.at = rate, self.at + 3
         elif unit and not (self.text(1) == "(" and self.is_joined(1) and word == "min") and word != "$":
             figure.unit, self.at = unit, self.at + 1
@@ -186,7 +209,9 @@ class NumeralReader:
     def _qualified_unit(self, figure: Figure) -> None:
         """`989 dense bf16 TFLOPS`, `767 output tokens/s`."""
         for ahead in (1, 2, 3):
-            if not self.is_label(ahead - 1) or self.text(ahead - 1).islower() and self.text(ahead - 1).endswith("s"):
+            if not self.is_label(ahead - 1) or (
+                self.text(ahead - 1).islower() and self.text(ahead - 1).endswith("s")
+            ):
                 return
             if (unit := unit_named(self.text(ahead))) and unit.dimension in _MAY_BE_QUALIFIED:
                 figure.labels = tuple(self.text(index).lower() for index in range(ahead))
@@ -205,7 +230,12 @@ class NumeralReader:
                 self.at = before
                 break
             figure.tail = self.tokens[self.at - 1][3]
-            if word == "per" and figure.per and resume is None and not unit_named(self.text(-1).rpartition("-")[2]):
+            if (
+                word == "per"
+                and figure.per
+                and resume is None
+                and not unit_named(self.text(-1).rpartition("-")[2])
+            ):
                 resume = before
         self.at = self.at if resume is None else resume
 
@@ -222,11 +252,13 @@ class NumeralReader:
         ahead = int(self.is_label() and self.text(1) in ("token", "tokens"))  # `per output token`
         noun, _, last = self.text(ahead).rpartition("-")
         if unit := unit_named(last) if self.tokens[self.at + ahead][0] == WORD else None:
-            is_usual = unit.dimension in (TIME, TOKENS) and (len(last) > 1 or word == "/" and last == "s")
+            is_usual = unit.dimension in (TIME, TOKENS) and (len(last) > 1 or (word == "/" and last == "s"))
             if not (is_tight or word == "per" or is_usual):
                 return False
             is_period = unit.dimension == TIME and unit.scale > 1
-            figure.numerator = figure.numerator or ((figure.unit or PLAIN) if is_period or count > 1 else None)
+            figure.numerator = figure.numerator or (
+                (figure.unit or PLAIN) if is_period or count > 1 else None
+            )
             figure.unit = _divided(figure.unit or PLAIN, unit, count)
             figure.per += (frozenset({noun_of(noun.lower())}),) if noun else ()
             self.at += ahead + 1
@@ -252,9 +284,12 @@ class NumeralReader:
             self.at, size = self.at + 1, size + 1
         figure.tail = max(figure.tail, self.tokens[self.at - 1][3]) if size else figure.tail
         if size or (self.text() != "/" or self.text(1) in ("s", "day", "hour", "month")):
-            if self.text() == "/" and self.is_joined() and self.tokens[self.at + 1][0] == WORD and self.is_joined(1):
-                self._slash_as_per(figure)
-            elif self.text() == "/" and size and self.text(1) in ("s", "sec", "second"):
+            if (
+                self.text() == "/"
+                and self.is_joined()
+                and self.tokens[self.at + 1][0] == WORD
+                and self.is_joined(1)
+            ) or (self.text() == "/" and size and self.text(1) in ("s", "sec", "second")):
                 self._slash_as_per(figure)
             elif self.text() != "/":
                 known = figure.per

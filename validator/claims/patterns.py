@@ -28,12 +28,16 @@ _SHAPES = {
     "NAME": lexicon.NAME + lexicon.WIKILINK,
     "OWNER": lexicon.POSSESSIVE,
 }
-_ELEMENT = re.compile(r"(?:\.\.(?P<gap>[0-9]+)-?)?(?P<choices>.*?)(?::(?P<name>[a-z]+))?(?P<optional>(?<=.)\?)?")
+_ELEMENT = re.compile(
+    r"(?:\.\.(?P<gap>[0-9]+)-?)?(?P<choices>.*?)(?::(?P<name>[a-z]+))?(?P<optional>(?<=.)\?)?"
+)
 _WINDOW = 45
 
 
 def _characters(choices: str) -> str:
-    words = (lexicon.CLASSES.get(choice, {choice.replace("_", " ")}) for choice in choices.split("|") if choice)
+    words = (
+        lexicon.CLASSES.get(choice, {choice.replace("_", " ")}) for choice in choices.split("|") if choice
+    )
     return "".join(_SHAPES.get(word) or lexicon.CODES[word] for group in words for word in sorted(group))
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from validator.calc.exact import ExpressionLimit
-from validator.claims.figure import Figure, figures_of
+from validator.claims.figure import figures_of
 from validator.claims.judge import Judgement, judge
 from validator.claims.lexicon import CLASSES, FACTORS, NAME, NUMBERS
-from validator.claims.read.comparison import comparisons, share_units
+from validator.claims.read.comparison import comparisons, with_shared_units
 from validator.claims.read.equation import equations
 from validator.claims.read.formula import formulas
 from validator.claims.read.restatement import conversions, direction_pairs
@@ -35,13 +35,25 @@ class TooLong(NamedTuple):
 
 def _may_hold_a_claim(prose: str, span: Span) -> bool:
     first = _FIGURE.search(prose, *span)
-    return bool(first and (_FIGURE.search(prose, first.end(), span[1]) or _CLAIM_ALONE.search(prose, *span) or prose[span[0] : span[1]].lstrip().startswith(("That", "This", "So "))))
+    return bool(
+        first
+        and (
+            _FIGURE.search(prose, first.end(), span[1])
+            or _CLAIM_ALONE.search(prose, *span)
+            or prose[span[0] : span[1]].lstrip().startswith(("That", "This", "So "))
+        )
+    )
 
 
 def _with_context(sentence: Sentence, scope: Scope) -> Sentence | None:
     """`With 5 racks that is 30 nodes` goes on from the sentence before it."""
-    opens = sentence.word(0) in ("so", "together", "in total") or (sentence.word(0) in ("that", "this") and sentence.word(1) in CLASSES["GIVES"] | CLASSES["IS"])
-    concludes = any(word in ("=", "means", "gives") and sentence.shape[at - 1 : at] != NAME for at, word in enumerate(sentence.words))
+    opens = sentence.word(0) in ("so", "together", "in total") or (
+        sentence.word(0) in ("that", "this") and sentence.word(1) in CLASSES["GIVES"] | CLASSES["IS"]
+    )
+    concludes = any(
+        word in ("=", "means", "gives") and sentence.shape[at - 1 : at] != NAME
+        for at, word in enumerate(sentence.words)
+    )
     if not (opens or concludes or not _LOOKS_BACK.isdisjoint(sentence.words[:8])):
         return None
     earlier = next(scope.earlier(), None)
@@ -52,12 +64,14 @@ def statements(sentence: Sentence, scope: Scope) -> list[Statement]:
     """Each figure is the result of one claim at most, and arithmetic has the first call on it."""
     found, spent = equations(sentence, scope)
     whole, sentence = sentence, sentence.without(spent).with_labels_as_names()
-    share_units(sentence)
+    sentence = with_shared_units(sentence)
     if len(sentence.figures) > 1:
-        restated = [item for item in conversions(sentence) if all(item.stated is not other.stated for other in found)]
+        restated = [
+            item for item in conversions(sentence) if all(item.stated is not other.stated for other in found)
+        ]
         found += restated
         found += direction_pairs(sentence, whole)
-        sentence = sentence.without((item.readings[0].end, item.span[1]) for item in restated)  # type: ignore[attr-defined]
+        sentence = sentence.without((figures_of(item.readings[0])[0].end, item.span[1]) for item in restated)
     own = sentence.figures
     unread: list[Statement] = []
     for context in filter(None, (sentence, _with_context(sentence, scope))):
@@ -70,7 +84,9 @@ def statements(sentence: Sentence, scope: Scope) -> list[Statement]:
                 (found if statement.readings else unread).append(statement)
     scope.passed(sentence)
     open_ends = {statement.stated: statement for statement in unread}
-    return found + [item for stated, item in open_ends.items() if all(stated is not other.stated for other in found)]
+    return found + [
+        item for stated, item in open_ends.items() if all(stated is not other.stated for other in found)
+    ]
 
 
 def _once_for_each_slip(judgements: list[Judgement]) -> Iterator[Judgement]:
@@ -79,9 +95,13 @@ def _once_for_each_slip(judgements: list[Judgement]) -> Iterator[Judgement]:
     for judgement in judgements:
         statement = judgement.statement
         if judgement.verdict == FAILS:
-            figures = {f.start for side in (statement.stated, judgement.reading) if side for f in figures_of(side)}
+            figures = {
+                f.start for side in (statement.stated, judgement.reading) if side for f in figures_of(side)
+            }
             if not wrong.isdisjoint(figures):
-                judgement = judgement._replace(verdict=UNCHECKED, reason="one of its figures is reported already")
+                judgement = judgement._replace(
+                    verdict=UNCHECKED, reason="one of its figures is reported already"
+                )
             wrong |= figures
         yield judgement
 

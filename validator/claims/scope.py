@@ -1,7 +1,9 @@
 """What a paragraph, or a record, has said so far."""
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
+from validator.calc.rounding import read_number
 from validator.calc.tree import Expression
 from validator.claims.figure import Figure, figures_of
 from validator.claims.sentence import Sentence, read_sentence
@@ -15,10 +17,13 @@ def _text(value: Expression) -> list[str]:
 
 
 class Scope:
-    """In a record, a name outlives its paragraph for as long as it has had just one value."""
+    """In a record, a name outlives its paragraph for as long as it has had just one value.
 
-    def __init__(self, *, is_record: bool = False, fields: Mapping[str, Figure] | None = None) -> None:
-        self._is_record = is_record
+    A record's `fields` are names too, but uncertain ones, since its text may speak of another record's.
+    """
+
+    def __init__(self, fields: Mapping[str, Any] | None = None) -> None:
+        self._is_record = fields is not None
         self._fields = fields or {}
         self._names: dict[str, Expression] = {}
         self._local: set[str] = set()
@@ -43,7 +48,11 @@ class Scope:
             self._local.add(name)
 
     def value_of(self, name: str) -> Expression | None:
-        return self._names.get(name) or self._fields.get(name)
+        if name in self._names or "_" not in name or type(self._fields.get(name)) is not int:
+            return self._names.get(name)
+        figure = Figure(read_number(str(self._fields[name])), (-1, -1))
+        figure.text = f"{name} {self._fields[name]:,}"
+        return figure
 
     def is_certain(self, name: str) -> bool:
         return name in self._names and name not in self._rebound

@@ -38,7 +38,9 @@ def _classified(kind: str, text: str) -> tuple[str, str]:
     if word.endswith("'s"):
         return word, POSSESSIVE
     is_plain = kind == WORD and len(text) > 1 and text[1:].islower() and text.replace("-", "").isalpha()
-    return word if len(text) > 1 else text + " ", WIKILINK if kind == LINK else PLAIN_WORD if is_plain else NAME
+    return word if len(
+        text
+    ) > 1 else text + " ", WIKILINK if kind == LINK else PLAIN_WORD if is_plain else NAME
 
 
 class Sentence:
@@ -46,7 +48,9 @@ class Sentence:
 
     __slots__ = ("at", "figures", "prose", "shape", "spans", "words")
 
-    def __init__(self, prose: str, words: list[str], shape: str, spans: list[Span], at: list[Figure | None]) -> None:
+    def __init__(
+        self, prose: str, words: list[str], shape: str, spans: list[Span], at: list[Figure | None]
+    ) -> None:
         self.prose = prose
         self.words = words
         self.shape = shape
@@ -82,12 +86,18 @@ class Sentence:
         words, shape = [self.words[i] for i in kept], "".join(self.shape[i] for i in kept)
         return Sentence(self.prose, words, shape, [self.spans[i] for i in kept], [self.at[i] for i in kept])
 
+    def with_figures(self, figures: dict[int, Figure]) -> "Sentence":
+        at = [figures.get(index, figure) for index, figure in enumerate(self.at)]
+        return Sentence(self.prose, self.words, self.shape, self.spans, at) if figures else self
+
     def with_labels_as_names(self) -> "Sentence":
         """Outside arithmetic, a year or a model's number is no figure."""
         if not any(figure.is_label for figure in self.figures):
             return self
         at = [None if figure and figure.is_label else figure for figure in self.at]
-        shape = "".join(code if new is old else NAME for code, new, old in zip(self.shape, at, self.at, strict=True))
+        shape = "".join(
+            code if new is old else NAME for code, new, old in zip(self.shape, at, self.at, strict=True)
+        )
         words = [word if new is old else "0" for word, new, old in zip(self.words, at, self.at, strict=True)]
         return Sentence(self.prose, words, shape, self.spans, at)
 
@@ -95,7 +105,9 @@ class Sentence:
         """The two as one sentence, with a comma between."""
         gap = (earlier.spans[-1][1],) * 2
         words, shape = [*earlier.words, ",", *self.words], earlier.shape + CODES[","] + self.shape
-        return Sentence(self.prose, words, shape, [*earlier.spans, gap, *self.spans], [*earlier.at, None, *self.at])
+        return Sentence(
+            self.prose, words, shape, [*earlier.spans, gap, *self.spans], [*earlier.at, None, *self.at]
+        )
 
 
 class _Builder:
@@ -141,13 +153,23 @@ class _Builder:
         reader, start = self.reader, self.reader.tokens[index][2]
         currency = self.last(start) if self.last(start) in ("$", "€", "£", "¥") else ""
         figure = reader.read(index, currency)
-        is_numbered = figure and not figure.unit and self.last() in _NUMBERED and not self.prose[self.spans[-1][0]].islower()
+        is_numbered = (
+            figure
+            and not figure.unit
+            and self.last() in _NUMBERED
+            and not self.prose[self.spans[-1][0]].islower()
+        )
         if figure is None or is_numbered:
             end = reader.tokens[reader.at - 1][3]
             self.add(self.prose[start:end].lower(), NAME, (start, end))
             return reader.at
         figure.start = self.pop() if currency else start
-        if reader.text() == "/" and reader.text(2) in ("of", "the") and reader.text(1).isdigit() and self.is_fraction(figure):
+        if (
+            reader.text() == "/"
+            and reader.text(2) in ("of", "the")
+            and reader.text(1).isdigit()
+            and self.is_fraction(figure)
+        ):
             figure.written = verbal(figure.value / int(reader.text(1)), figure.digits, is_factor=True).written
             reader.at += 2
             figure.is_factor, figure.is_verbal, figure.end = True, True, reader.tokens[reader.at - 1][3]
@@ -157,7 +179,13 @@ class _Builder:
     def is_fraction(self, figure: Figure) -> bool:
         """`1/8 of`."""
         below, is_alone = self.reader.text(1), self.last() not in CLASSES["OPERATOR"] | CLASSES["RELATION"]
-        return is_alone and self.reader.is_joined() and not figure.unit and len(below) < 3 and 0 < figure.value < int(below)
+        return (
+            is_alone
+            and self.reader.is_joined()
+            and not figure.unit
+            and len(below) < 3
+            and 0 < figure.value < int(below)
+        )
 
     def special_word(self, index: int, word: str) -> int:
         """A phrase, or a number in words."""
@@ -166,7 +194,11 @@ class _Builder:
             if (phrase := " ".join(token[1] for token in found[index : index + length]).lower()) in CODES:
                 # In `60% more than 80 GB` the words are a comparison, and no bound.
                 is_bound = self.last() != "#" and found[index + length][1][:1] in "~$0123456789"
-                word, size = (phrase, length) if is_bound or not phrase.endswith(" than") or phrase in CLASSES["VERSUS"] else (word, 1)
+                word, size = (
+                    (phrase, length)
+                    if is_bound or not phrase.endswith(" than") or phrase in CLASSES["VERSUS"]
+                    else (word, 1)
+                )
                 break
         span = (found[index][2], found[index + size - 1][3])
         self.reader.at = index + size
@@ -198,5 +230,7 @@ class _Builder:
         return Sentence(self.prose, self.words, "".join(self.shape), self.spans, self.at)
 
 
+@lru_cache(maxsize=128)
 def read_sentence(prose: str, start: int, end: int) -> Sentence:
+    """Several readers share the result, so none may change it."""
     return _Builder(prose, start, end).build()

@@ -26,3 +26,4 @@ class Statement:
     hedge: str = ""
     doubt: str = ""
     fallbacks: tuple[Expression, ...] = ()
+    reach: Span | None = None  # a cell's row

@@ -2,19 +2,19 @@ import sys
 
 import click
 
+from validator.actions.baselining import plan_baseline
+from validator.actions.check import selected_rules
+from validator.actions.loading import RunSettings, load
 from validator.cli import options, output
 from validator.engine.baseline import BASELINE_FILE
 from validator.engine.gate import active_rules
 from validator.model import plural
 from validator.render.common import describe_entry
 from validator.workspace import transaction
-from validator.workspace.checking import selected_rules
-from validator.workspace.debt import plan_baseline
 from validator.workspace.opening import opened
-from validator.workspace.survey import Effort, survey
 
 
-def record_debt(
+def write_baseline(
     folder: str,
     paths: tuple[str, ...] = (),
     select: tuple[str, ...] = (),
@@ -27,8 +27,8 @@ def record_debt(
     selected = selected_rules(select, ignore)
     with opened(folder, paths) as (workspace, scopes), output.progress() as progress:
         rules = active_rules(selected, workspace.config)
-        surveyed = survey(workspace, rules, Effort(cache, 0, progress))
-        plan = plan_baseline(surveyed, selected, rules, scopes, prune_only=prune)
+        loaded = load(workspace, rules, RunSettings(cache, 0, progress))
+        plan = plan_baseline(loaded, selected, rules, scopes, prune_only=prune)
     if diff:
         output.patch(plan.changes, folder)
     else:
@@ -65,4 +65,4 @@ def command(
     With PATHS, --select or --ignore, entries outside that scope stay as they are.
     """
     folder, _ = options.ready_to_write(root, paths, diff=diff)
-    record_debt(folder, paths, select, ignore, prune=prune, diff=diff, cache=not no_cache)
+    write_baseline(folder, paths, select, ignore, prune=prune, diff=diff, cache=not no_cache)

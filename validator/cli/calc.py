@@ -4,6 +4,8 @@ from typing import Any
 
 import click
 
+from validator.actions.claims import calculate
+from validator.actions.loading import RunSettings
 from validator.calc.exact import CalcError
 from validator.calc.quantity import Quantity
 from validator.calc.signatures import describe_functions
@@ -12,8 +14,6 @@ from validator.calc.values import Value, as_quantity
 from validator.cli import options, output
 from validator.model import KbcheckError, did_you_mean, quote
 from validator.render.escape import dump_json
-from validator.workspace.claim_listing import calculate
-from validator.workspace.survey import Effort
 
 
 def _unit_for(quantity: Quantity, symbol: str | None) -> Unit:
@@ -80,7 +80,7 @@ def command(
     if asked := re.search(r"\s(?:in|to|->) +([^\s\"')\]]+) *$", text[-80:]):
         text, symbol = text[: -len(asked.group())], asked[1]
     try:
-        value, inputs = calculate(root, text, Effort(jobs=0))
+        value, inputs = calculate(root, text, RunSettings(jobs=0))
         results = [
             _result(item, symbol) for item in (value if isinstance(value, list) and value else [value])
         ]

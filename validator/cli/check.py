@@ -2,14 +2,14 @@ import os
 
 import click
 
+from validator.actions.check import CheckOptions, run_check
+from validator.actions.loading import RunSettings
+from validator.actions.report import Report
 from validator.cli import options, output
 from validator.model import KbcheckError, did_you_mean, quote
 from validator.render import FORMATS, render
 from validator.render.common import growth_headline
-from validator.workspace.checking import CheckOptions, run_check
-from validator.workspace.report import Report
 from validator.workspace.root import relative_path
-from validator.workspace.survey import Effort
 
 
 def _destinations(formats: tuple[str, ...]) -> dict[str, str]:
@@ -102,7 +102,7 @@ def command(
         impact,
     )
     with output.progress() as progress:
-        report = run_check(root, wanted, Effort(not no_cache, jobs, progress))
+        report = run_check(root, wanted, RunSettings(not no_cache, jobs, progress))
     for file, name in destinations.items():
         if file:
             _write_file(file, name, report)

@@ -1,10 +1,10 @@
 import click
 
+from validator.actions.claims import list_claims
+from validator.actions.loading import RunSettings
 from validator.cli import options, output
 from validator.model import VERDICTS
 from validator.render import claims as rendering
-from validator.workspace.claim_listing import list_claims
-from validator.workspace.survey import Effort
 
 
 @click.command("claims")
@@ -20,7 +20,7 @@ def command(
 ) -> None:
     """List each numeric claim, with its verdict and its working."""
     with output.progress() as progress:
-        claims, notices = list_claims(root, subjects, Effort(not no_cache, 0, progress))
+        claims, notices = list_claims(root, subjects, RunSettings(not no_cache, 0, progress))
     claims = [claim for claim in claims if not verdicts or claim.verdict in verdicts]
     output.notes(notices)
     output.write(

@@ -3,12 +3,12 @@ from collections.abc import Sequence
 
 import click
 
+from validator.actions.fix_refs import load_references, plan_repairs
+from validator.actions.loading import RunSettings
 from validator.cli import options, output
 from validator.model import KbcheckError, Place, quote
 from validator.render import repairs
-from validator.workspace.fixing import plan_repairs, survey_references
 from validator.workspace.opening import opened
-from validator.workspace.survey import Effort
 
 
 def _mappings(items: tuple[str, ...]) -> dict[str | Place, Sequence[str]]:
@@ -68,17 +68,17 @@ def command(
     interrupted = False
     with opened(folder, paths, tracked=tracked) as (workspace, scopes):
         with output.progress() as progress:
-            surveyed = survey_references(workspace, Effort(not no_cache, 0, progress))
+            loaded = load_references(workspace, RunSettings(not no_cache, 0, progress))
         if interactive:
             from validator.cli.interview import Interview
 
-            interrupted = not Interview(surveyed, decisions).run(scopes, extend_schema=extend_schema)
+            interrupted = not Interview(loaded, decisions).run(scopes, extend_schema=extend_schema)
         with output.progress() as progress:
             plan = plan_repairs(
-                surveyed,
+                loaded,
                 scopes,
                 decisions,
-                Effort(progress=progress),
+                RunSettings(progress=progress),
                 extend_schema=extend_schema,
                 use_baseline=not no_baseline,
             )

@@ -2,14 +2,14 @@ import os
 
 import click
 
+from validator.actions.init import plan_scaffold
 from validator.cli import options, output
-from validator.cli.baseline import record_debt
+from validator.cli.baseline import write_baseline
 from validator.engine.baseline import BASELINE_FILE
 from validator.model import KbcheckError
 from validator.workspace import transaction
 from validator.workspace.origin import find_origin
 from validator.workspace.root import find_root, repository_top
-from validator.workspace.scaffold import plan_scaffold
 
 
 def _folder(root: str | None) -> str:
@@ -58,7 +58,7 @@ def command(root: str | None, baseline: bool, repo: str | None, rev: str | None,
     if baseline and os.path.lexists(os.path.join(folder, BASELINE_FILE)):
         output.lines([f"{'kept':<9}{BASELINE_FILE}"])
     elif baseline:
-        record_debt(folder)
+        write_baseline(folder)
     pinned = [path for path in plan.kept if path.startswith((".pre-commit", ".github"))]
     if pinned and (repo or rev):
         output.notes(

@@ -6,16 +6,16 @@ from decimal import Decimal
 
 import click
 
+from validator.actions.fix_refs import broken_uses
+from validator.actions.loading import Loaded
+from validator.actions.repairs import chosen_rewrite, forced_rewrite, wants_move
 from validator.cli import output
-from validator.engine.link import fault_of
 from validator.engine.locate import Locator
-from validator.engine.repairs import chosen_rewrite, forced_rewrite, wants_move
 from validator.kb.corpus import FIELD, Use
 from validator.kb.facts import FileFacts
 from validator.model import KbcheckError, Place, format_field, plural, shorten
+from validator.rules import fault_of
 from validator.rules.references import target_types
-from validator.workspace.fixing import broken_uses
-from validator.workspace.survey import Survey
 
 _MAX_PLACES, _MAX_FIELDS, _MAX_CANDIDATES = 6, 4, 20
 _PROMPT = "Numbers or ids, (e)ach record, (r)emove, (s)kip, (q)uit"
@@ -28,9 +28,9 @@ class _Quit(Exception):
 class Interview:
     """Answers go into `decisions` as they are given, so stopping early loses none."""
 
-    def __init__(self, surveyed: Survey, decisions: dict[str | Place, Sequence[str]]) -> None:
-        self._corpus = surveyed.corpus
-        self._locator = Locator(surveyed.workspace.tree.read)
+    def __init__(self, loaded: Loaded, decisions: dict[str | Place, Sequence[str]]) -> None:
+        self._corpus = loaded.corpus
+        self._locator = Locator(loaded.workspace.tree.read)
         self._decisions = decisions
 
     def run(self, scopes: tuple[str, ...], *, extend_schema: bool) -> bool:

@@ -1,10 +1,10 @@
 import click
 
+from validator.actions.loading import RunSettings, load
+from validator.actions.new import plan_skeleton
 from validator.cli import options, output
 from validator.workspace import transaction
 from validator.workspace.opening import opened
-from validator.workspace.skeleton import plan_skeleton
-from validator.workspace.survey import Effort, survey
 
 
 @click.command("new")
@@ -19,7 +19,9 @@ def command(type_name: str, record_id: str, root: str | None, diff: bool) -> Non
     """
     folder, _ = options.ready_to_write(root, diff=diff)
     with opened(folder, may_be_empty=True) as (workspace, _scopes):
-        change, blanks = plan_skeleton(survey(workspace, frozenset(), Effort(jobs=0)), type_name, record_id)
+        change, blanks = plan_skeleton(
+            load(workspace, frozenset(), RunSettings(jobs=0)), type_name, record_id
+        )
     if diff:
         output.patch([change], folder)
         return

@@ -44,12 +44,14 @@ def _completer(
 
 
 def _record_ids(workspace: "Workspace") -> Iterable[str]:
+    from validator.actions.loading import RunSettings, load
     from validator.kb.facts import stem
-    from validator.workspace.survey import Effort, survey
 
     types = workspace.config.types
     if any(kind.id_field and not kind.id_matches_file for kind in types.values()):
-        found = [(facts.type, facts.id) for facts in survey(workspace, frozenset(), Effort()).corpus.records]
+        found = [
+            (facts.type, facts.id) for facts in load(workspace, frozenset(), RunSettings()).corpus.records
+        ]
     else:
         found = [(type_name, stem(path)) for path, type_name in workspace.files.items() if type_name]
     return (

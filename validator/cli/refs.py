@@ -4,25 +4,25 @@ from typing import Any
 
 import click
 
+from validator.actions.fix_refs import load_references
+from validator.actions.loading import RunSettings
+from validator.actions.queries import Queries, Row
 from validator.cli import options, output
 from validator.kb.graph import dependents
 from validator.model import plural
 from validator.render.escape import dump_json
-from validator.workspace.fixing import survey_references
 from validator.workspace.opening import opened
-from validator.workspace.queries import Queries, Row
-from validator.workspace.survey import Effort
 
 
 def load_queries(root: str | None) -> Queries:
     with opened(root) as (workspace, _), output.progress() as progress:
-        surveyed = survey_references(workspace, Effort(True, 0, progress))
+        loaded = load_references(workspace, RunSettings(True, 0, progress))
     output.notes(
         f"{facts.path} cannot be read, so its references are missing"
-        for facts in surveyed.corpus.files
+        for facts in loaded.corpus.files
         if not facts.readable
     )
-    return Queries(surveyed)
+    return Queries(loaded)
 
 
 def _where(row: Row) -> str:

@@ -2,13 +2,13 @@ import sys
 
 import click
 
+from validator.actions.fix_refs import load_references
+from validator.actions.loading import RunSettings
+from validator.actions.rename import plan_rename
 from validator.cli import options, output
 from validator.model import Related, plural
 from validator.workspace import transaction
-from validator.workspace.fixing import survey_references
 from validator.workspace.opening import opened
-from validator.workspace.renaming import plan_rename
-from validator.workspace.survey import Effort
 
 
 def _places(heading: str, places: list[Related]) -> list[str]:
@@ -36,7 +36,7 @@ def command(old: str, new: str, root: str | None, merge: bool, diff: bool, no_ca
         return
     with opened(folder) as (workspace, _), output.progress() as progress:
         plan = plan_rename(
-            survey_references(workspace, Effort(not no_cache, 0, progress)), old, new, merge=merge
+            load_references(workspace, RunSettings(not no_cache, 0, progress)), old, new, merge=merge
         )
     if diff:
         output.patch(plan.changes, folder)

@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from validator.kb.facts import stem
-from validator.model import Fault, KbcheckError, did_you_mean, format_field, plain_value, quote
+from validator.model import Fault, KbcheckError, Passage, did_you_mean, format_field, plain_value, quote
+from validator.rules import RULES
+from validator.rules.base import RECORD_ID, TEXT
 from validator.syntax.document import Document, load
 from validator.syntax.encoding import Lines, decode, decode_lossy, detect
 from validator.syntax.errors import ReadError
@@ -29,20 +31,23 @@ class Entry(NamedTuple):
     reason: str = ""
 
     @property
+    def value_is(self) -> str:
+        return RULES[self.rule].value_is if self.rule in RULES else ""
+
+    @property
     def identity(self) -> Identity:
         value = self.value
-        if isinstance(value, str) and self.rule.startswith("claim"):
+        if isinstance(value, str) and self.value_is == TEXT:
             value = " ".join(value.split())  # rewrapping a paragraph changes nothing
         elif isinstance(value, float) and value.is_integer():
             value = int(value)
-        # A value that names no one record is the same fault, however many records come near it.
-        rule = "ref-dangling" if self.rule == "ref-ambiguous" else self.rule
+        rule = (RULES[self.rule].known_as if self.rule in RULES else "") or self.rule
         return self.record, rule, self.field, json.dumps(value)
 
     def with_id(self, old: str, new: str) -> "Entry":
         """The entry as it will be once references to the record `old` are renamed."""
         value = self.value
-        if isinstance(value, str) and self.rule in ("ref-cycle", "ref-wrong-type") and value == old:
+        if isinstance(value, str) and self.value_is == RECORD_ID and value == old:
             value = new
         elif isinstance(value, str) and "[[" in value:
             link = rf"(\[\[\s*(?:[^\[\]|]*/)?){re.escape(old)}(?=(?:\.\w+)?\s*[\]|#])"
@@ -151,8 +156,36 @@ def match(
             result.covered.append(fault)
         else:
             (result.covered if (identity[0], *identity[2:]) in twins else result.open).append(fault)
-    result.unused.extend(entry for group in waiting.values() for entry in group)
-    return result
+    return _with_recut_claims(result, [entry for group in waiting.values() for entry in group])
+
+
+def _is_cut_from(entry: Entry, passage: Passage) -> bool:
+    """Whether the entry's text still stands, whole, where the claim does."""
+    text, start, end = passage
+    pattern = (
+        r"(?<![0-9])(?<![0-9][.,])" + r"\s+".join(map(re.escape, entry.value.split())) + r"(?![.,]?[0-9])"
+    )
+    return any(found.start() < end and start < found.end() for found in re.finditer(pattern, text))
+
+
+def _with_recut_claims(matched: Matched, unused: list[Entry]) -> Matched:
+    """Another release may have cut a claim's text differently, or have given it to a sibling rule."""
+    texts: dict[tuple[str, str], list[Entry]] = {}
+    for entry in unused:
+        if entry.value_is == TEXT and isinstance(entry.value, str) and entry.value.strip():
+            texts.setdefault((entry.record, entry.field), []).append(entry)
+    still_open, taken = list[Fault](), set()
+    for fault in matched.open:
+        waiting = texts.get((fault.record or fault.place.path, entry_for(fault).field), [])
+        cut = next((entry for entry in waiting if fault.passage and _is_cut_from(entry, fault.passage)), None)
+        if cut is None:
+            still_open.append(fault)
+        else:
+            waiting[:] = [other for other in waiting if other is not cut]
+            taken.add(id(cut))
+            matched.used.append(cut)
+            matched.covered.append(fault)
+    return matched._replace(open=still_open, unused=[entry for entry in unused if id(entry) not in taken])
 
 
 def added_entries(before: Iterable[Entry], after: Iterable[Entry]) -> list[Entry]:

@@ -1,13 +1,15 @@
 """Decides which faults count, and how much."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from validator.engine.baseline import Identity, entry_for
 from validator.kb.config import Config
 from validator.kb.globs import matches
-from validator.model import ERROR, OFF, Fault
+from validator.model import ERROR, OFF, Fault, FieldPath, Span
 from validator.rules import RULES
+
+_MOST_OVERLAPPING = 50
 
 
 def severity_of(rule: str, path: str, config: Config) -> str:
@@ -25,39 +27,54 @@ def active_rules(selected: frozenset[str], config: Config) -> frozenset[str]:
     return frozenset(rule for rule in selected if config.severity.get(rule) != OFF or rule in revived)
 
 
-def _yields_to_schema(fault: Fault) -> bool:
-    """Whether a schema finding on the same value says it better."""
-    if fault.rule.startswith(("ref", "id")):
-        return not isinstance(fault.value, str)
-    return fault.rule == "claim-derived"
-
-
-def one_for_each_fault(faults: list[Fault]) -> list[Fault]:
-    """Where the schema and another rule object to one value, keep the more helpful finding."""
-    broken = {fault.place[:2]: fault for fault in faults if fault.rule == "schema"}
-    if not broken:
-        return faults
-    malformed_claims = {(path, at[:2]) for path, at in broken if at and len(at) > 1}
-    dropped = set()
+def _same_value(faults: list[Fault]) -> Iterator[tuple[Fault, Fault]]:
+    """Pairs of faults of two rules that object to one value."""
+    general: dict[tuple[str, FieldPath], list[Fault]] = {}
     for fault in faults:
-        path, at, span, _ = fault.place
-        twin = broken.get((path, at))
-        if fault.rule == "claim-declared" and at and (path, at[:2]) in malformed_claims:
-            dropped.add(id(fault))
-        elif (
-            twin
-            and twin is not fault
-            and span is None
-            and fault.rule != "id-duplicate"
-            and not twin.place.on_key
-        ):
-            dropped.add(id(fault if _yields_to_schema(fault) else twin))
+        if RULES[fault.rule].overlaps and (at := fault.place.at) is not None:
+            for size in range(min(len(at), 1), len(at) + 1):
+                general.setdefault((fault.place.path, at[:size]), []).append(fault)
+    for fault in faults if general else ():
+        rule, (path, at, span, _) = RULES[fault.rule], fault.place
+        if at is not None and not rule.overlaps and (span is None or rule.subject):
+            others = general.get((path, rule.subject(fault) if rule.subject else at), ())
+            yield from (
+                (fault, other)
+                for other in others
+                if rule.subject or (other.place.at == at and not other.place.on_key)
+            )
+
+
+def _same_text(faults: list[Fault]) -> Iterator[tuple[Fault, Fault]]:
+    """Pairs of faults of two rules whose cause lies in one stretch of text."""
+    texts: dict[tuple[str, FieldPath | None], list[tuple[Span, Fault]]] = {}
+    for fault in faults:
+        if fault.passage and fault.place.span:
+            texts.setdefault(fault.place[:2], []).append((fault.reach or fault.place.span, fault))
+    for found in texts.values():
+        still_open: list[tuple[int, Fault]] = []
+        for (start, end), fault in sorted(found, key=lambda item: item[0]):
+            still_open = [item for item in still_open[-_MOST_OVERLAPPING:] if item[0] > start]
+            yield from ((fault, other) for _, other in still_open if other.rule != fault.rule)
+            still_open.append((end, fault))
+
+
+def one_for_each_fault(faults: list[Fault], config: Config) -> list[Fault]:
+    """Where two rules see one fault, keep the finding that is more severe, and then the more helpful one."""
+
+    def weight(fault: Fault) -> tuple[bool, int]:
+        return severity_of(fault.rule, fault.place.path, config) == ERROR, RULES[fault.rule].rank(fault) or 0
+
+    dropped = set()
+    for pair in (*_same_value(faults), *_same_text(faults)):
+        if all(RULES[fault.rule].rank(fault) is not None for fault in pair):
+            dropped.add(id(min(pair, key=weight)))
     return [fault for fault in faults if id(fault) not in dropped]
 
 
 def counted(faults: Iterable[Fault], rules: frozenset[str], config: Config) -> list[Fault]:
     enabled = [f for f in faults if f.rule in rules and severity_of(f.rule, f.place.path, config) != OFF]
-    return one_for_each_fault(enabled)
+    return one_for_each_fault(enabled, config)
 
 
 def within(path: str, scopes: tuple[str, ...]) -> bool:
@@ -67,7 +84,7 @@ def within(path: str, scopes: tuple[str, ...]) -> bool:
 
 def concerns(fault: Fault, scopes: tuple[str, ...]) -> bool:
     """A duplicate or a cycle is reported once, but is the fault of each file in it."""
-    shared = fault.related if fault.rule in ("id-duplicate", "ref-cycle") else ()
+    shared = fault.related if RULES[fault.rule].is_shared else ()
     return any(within(place.path, scopes) for place in (fault.place, *(place for place, _ in shared)))
 
 

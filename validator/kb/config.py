@@ -39,6 +39,16 @@ class Derived(NamedTuple):
         return any("[[" in text or "records(" in text for text in self.expressions)
 
 
+class Fact(NamedTuple):
+    """How text quotes a field, or a figure that `value` computes from fields."""
+
+    cues: tuple[str, ...] = ()
+    unless: tuple[str, ...] = ()
+    by_unit: bool = False
+    value: str = ""
+    each: str = ""
+
+
 class RecordType(NamedTuple):
     name: str
     label: str
@@ -56,7 +66,9 @@ class RecordType(NamedTuple):
     units: dict[str, str]
     defaults: dict[str, Any]
     derived: tuple[Derived, ...]
-    facts: dict[str, tuple[str, ...]]
+    checks_by_reach: tuple[list[Derived], list[Derived]]  # those that one record settles, and the others
+    facts: dict[str, Fact]
+    row_words: dict[str, dict[str, tuple[str, ...]]]
     new_fields: dict[str, str]
     is_users: bool
     users_fields: tuple[str, ...]  # named by the user's own units and checks, so a typo is worth a note

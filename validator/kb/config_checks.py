@@ -21,6 +21,11 @@ def check_expressions(types: dict[str, RecordType], codename_shapes: Iterable[st
             if not find_unit(symbol):
                 key = ("types", name, "units", field)
                 raise ConfigError(key, f"{quote(symbol)} is not a unit", did_you_mean(symbol, UNITS))
+        for field, fact in record_type.facts.items():
+            try:
+                _check(fact.value, is_tolerance=False)
+            except CalcError as error:
+                raise ConfigError(("types", name, "facts", field, "value"), error.message) from None
         for check in record_type.derived:
             texts = {relation.replace(" ", "-"): text for relation, text in check.expectations}
             texts |= {"value": check.value, "when": check.when}

@@ -4,15 +4,16 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from validator.kb.config import ANY_TYPE, Config, Derived, Names, Override, RecordType, RefField
+from validator.kb.config import ANY_TYPE, Config, Derived, Fact, Names, Override, RecordType, RefField
 from validator.kb.tables import ConfigError, Table, merge, require_choice
 from validator.model import ERROR, OFF, WARNING, did_you_mean, quote
 
 TOP_KEYS = "preset types every-type data documents exclude schemas packaged-schemas unique-ids names severity overrides"
 _TYPE_KEYS = (
     "files label schema id-field type-field id-matches-file name-fields alias-fields brand-field codename-fields "
-    "claims-field refs units defaults derived facts new"
+    "claims-field refs units defaults derived facts row-words new"
 )
+_FACT_KEYS = "cues unless by-unit value each"
 _REF_KEYS = "to acyclic codenames-in"
 _RELATIONS = {"equals": "equals", "at-most": "at most", "at-least": "at least"}
 _DERIVED_KEYS = "field value each when unchecked-when tolerance after help equals at-most at-least"
@@ -99,7 +100,7 @@ def _read_type(
     name = table.key[-1]
     if not table.paths("files"):
         raise ConfigError(table.key, "has no `files`", f'add, for instance, files = "{name}s/*.yaml"')
-    units, facts = table.table("units"), table.table("facts")
+    units, facts, rows = table.table("units"), table.table("facts"), table.table("row-words")
     flat_units = Table(units.dotted(), units.key)
     derived = table.table("derived")
     checks = tuple(
@@ -122,11 +123,36 @@ def _read_type(
         units={field: flat_units.get(field, "") for field in flat_units.values},
         defaults=table.table("defaults").dotted(),
         derived=checks,
-        facts={field: facts.strings(field) for field in facts.values},
+        checks_by_reach=(
+            [c for c in checks if not c.reads_other_records],
+            [c for c in checks if c.reads_other_records],
+        ),
+        facts=_read_facts(facts),
+        row_words={
+            name: {key: rows.table(name).strings(key) for key in rows.table(name).values}
+            for name in rows.values
+        },
         new_fields={field: table.table("new").get(field, "") for field in table.table("new").values},
         is_users="files" in mine,
         users_fields=_users_fields(Table(own, table.key), checks),
     )
+
+
+def _read_facts(table: Table) -> dict[str, Fact]:
+    facts = {}
+    for field, value in table.dotted(frozenset(_FACT_KEYS.split())).items():
+        if value is not False:
+            own = Table(
+                value if isinstance(value, dict) else {"cues": value}, (*table.key, field), _FACT_KEYS
+            )
+            cues, unless = (
+                tuple(phrase.lower() for phrase in own.strings(key) if phrase.strip())
+                for key in ("cues", "unless")
+            )
+            facts[field] = Fact(
+                cues, unless, own.get("by-unit", False), own.get("value", ""), own.get("each", "")
+            )
+    return facts
 
 
 def _users_fields(own: Table, checks: tuple[Derived, ...]) -> tuple[str, ...]:

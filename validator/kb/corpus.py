@@ -3,14 +3,17 @@
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from validator.kb.config import Config, RefField
 from validator.kb.facts import FileFacts, Link, Record, stem
 from validator.kb.names import CODENAME, FORCED, ID, MISSING, WRONG_TYPE, NameIndex, Resolution
 from validator.kb.schema_set import SchemaSet
-from validator.model import Place
+from validator.kb.source import Source, load_record
+from validator.model import KbcheckError, Place
+from validator.syntax.errors import ReadError
 
+T = TypeVar("T")
 FIELD, WIKILINK, CLAIM = "field", "wikilink", "claim"
 MISPLACED, DOCUMENT, KNOWN_CODENAME = "misplaced id", "document", "known codename"
 SOUND = (ID, DOCUMENT, KNOWN_CODENAME)
@@ -37,17 +40,47 @@ class Use(NamedTuple):
 
 
 class Corpus:
-    """`load` gives a record's value by path; only claims that read other records call it."""
+    """`read` gives a file's bytes by path; only checks that need more than its facts call it."""
 
     def __init__(
-        self, config: Config, schemas: SchemaSet, files: Sequence[FileFacts], load: Callable[[str], Any]
+        self, config: Config, schemas: SchemaSet, files: Sequence[FileFacts], read: Callable[[str], bytes]
     ) -> None:
         self.config = config
         self.schemas = schemas
         self.files = files
         self.records = [facts for facts in files if facts.type]
         self.names = NameIndex(self.records, config)
-        self.load = lru_cache(maxsize=2048)(load)
+        self.read = read
+        self.load = lru_cache(maxsize=2048)(self._load)
+        self._last_source: Source | None = None
+        self._shared: dict[Callable[..., Any], Any] = {}
+
+    def _load(self, path: str) -> dict[str, Any]:
+        try:
+            return load_record(path, self.read(path))
+        except ReadError as error:
+            raise KbcheckError(
+                f"{path} changed while it was being checked: {error.message}", "run again"
+            ) from None
+
+    def source(self, facts: FileFacts) -> Source:
+        if self._last_source is None or self._last_source.path != facts.path:
+            try:
+                content: bytes | ReadError = self.read(facts.path)
+            except ReadError as error:
+                content = error
+            self._last_source = Source(self.config, self.schemas, facts.path, facts.type, content)
+        return self._last_source
+
+    def text_at(self, place: Place) -> str:
+        return self.source(self.by_path[place.path]).text_at(place)
+
+    def shared(self, work: "Callable[[Corpus], T]") -> T:
+        """The result of work that several rules or files need, done once."""
+        if work not in self._shared:
+            self._shared[work] = work(self)
+        result: T = self._shared[work]
+        return result
 
     @cached_property
     def by_path(self) -> dict[str, FileFacts]:
@@ -123,8 +156,8 @@ class Corpus:
             )
             yield Use(facts, via, place_in_text(facts.path, link), link[3], resolution)
 
-    def uses(self, *, broken_only: bool = False) -> Iterator[Use]:
-        for facts in self.files:
+    def uses(self, files: Sequence[FileFacts] | None = None, *, broken_only: bool = False) -> Iterator[Use]:
+        for facts in self.files if files is None else files:
             yield from self.field_uses(facts, broken_only=broken_only)
             if facts.claim_reads or facts.links:
                 for via in (CLAIM, WIKILINK):

@@ -8,6 +8,7 @@ from validator.model import Fault, FieldPath
 
 # [path of the string or None in a document, start, end, target]
 Link = Sequence[Any]
+CLAIM_PARTS = ("expr", "equals", "at_most", "at_least")
 
 
 class FileFacts(NamedTuple):
@@ -27,10 +28,8 @@ class FileFacts(NamedTuple):
     ref_places: dict[str, list[Sequence[str | int]]] = {}  # noqa: RUF012
     links: Sequence[Link] = ()
     claim_reads: Sequence[Link] = ()
-    mentions: Sequence[Sequence[Any]] = ()
-    figures: dict[str, list[str]] = {}  # noqa: RUF012
-    users_fields: Sequence[str] = ()  # those of its type's that it has
-    needs_corpus: bool = False  # it has declared claims, or a check that reads other records
+    declares_claims: bool = False
+    collected: dict[str, Any] = {}  # noqa: RUF012 - by the name of the rule that collected it
     verdicts: Sequence[int] = (0, 0, 0)
     faults: Sequence[Fault] = ()
 
@@ -48,11 +47,10 @@ def claim_entries(record: Record) -> list[tuple[int, dict[str, Any]]]:
     """The record's declared claims. A list of anything else under that name is ordinary data."""
     entries = record.value.get(record.type.claims_field)
     entries = entries if isinstance(entries, list) else []
-    marks = ("expr", "equals", "at_most", "at_least")
     return [
         (i, item)
         for i, item in enumerate(entries)
-        if isinstance(item, dict) and any(key in item for key in marks)
+        if isinstance(item, dict) and any(key in item for key in CLAIM_PARTS)
     ]
 
 

@@ -52,7 +52,6 @@ class SchemaSet:
         self._documents: dict[str, Document] = {}
         self._validators: dict[str, Any] = {}
         self._used: dict[str, list[str]] = {}
-        self._allowed: dict[tuple[str, FieldPath], bool] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return SchemaSet, (self.files, self.by_type)
@@ -183,16 +182,3 @@ class SchemaSet:
                 path, at = source, place
                 break
         return KbcheckError(f"{self._position(path, at)}: broken schema: {shorten(message, 300)}")
-
-    def allows_field(self, type_name: str, at: FieldPath) -> bool:
-        """Whether the schema lets a record have a list of strings at `at`."""
-        shape = tuple(step if isinstance(step, str) else 0 for step in at)
-        if (type_name, shape) not in self._allowed:
-            from validator.kb.violations import violations
-
-            probe: Any = ["probe"]
-            for step in reversed(shape):
-                probe = {step: probe} if isinstance(step, str) else [probe]
-            found = violations(self, type_name, probe)
-            self._allowed[type_name, shape] = not any(item.on_key and item.at == shape for item in found)
-        return self._allowed[type_name, shape]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from validator.kb import wording
@@ -182,3 +183,12 @@ def _violation(record: Any, error: _Error) -> Violation:
     value = value_at(record, error.at)
     message, help, candidates = wording.explain(error.keyword, error.details, error.at, value, error.message)
     return Violation(error.at, error.keyword, value, message, help, False, candidates)
+
+
+@lru_cache(maxsize=256)
+def allows_list(schemas: SchemaSet, type_name: str, shape: FieldPath) -> bool:
+    """Whether the schema lets a record have a list of strings at a path whose indices are 0."""
+    probe: Any = ["probe"]
+    for step in reversed(shape):
+        probe = {step: probe} if isinstance(step, str) else [probe]
+    return not any(item.on_key and item.at == shape for item in violations(schemas, type_name, probe))

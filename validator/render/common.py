@@ -5,9 +5,9 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterable
 
+from validator.actions.report import Report
 from validator.engine.baseline import Entry
 from validator.model import Finding, plural, shorten
-from validator.workspace.report import Report
 
 
 def location(finding: Finding, prefix: str = "") -> str:

@@ -1,9 +1,9 @@
 """One line a finding, for editors and grep."""
 
+from validator.actions.report import Report
 from validator.render import common
 from validator.render.escape import plain
 from validator.render.text import rule_tag, summary_lines
-from validator.workspace.report import Report
 
 
 def render(report: Report) -> str:

@@ -1,10 +1,10 @@
 """Workflow commands, which GitHub shows as annotations."""
 
+from validator.actions.report import Report
 from validator.engine.baseline import BASELINE_FILE
 from validator.model import ERROR, WARNING, Finding
 from validator.render import common
 from validator.render.escape import plain
-from validator.workspace.report import Report
 
 
 def _data(text: str) -> str:

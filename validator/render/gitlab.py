@@ -1,9 +1,9 @@
 """A GitLab Code Quality report."""
 
+from validator.actions.report import Report
 from validator.model import ERROR
 from validator.render import common
 from validator.render.escape import dump_json, plain
-from validator.workspace.report import Report
 
 
 def render(report: Report) -> str:

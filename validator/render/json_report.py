@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from validator.actions.report import Report
 from validator.model import Finding
 from validator.render.escape import dump_json
-from validator.workspace.report import Report
 
 VERSION = 1
 

@@ -2,10 +2,10 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from validator.actions.report import Report
 from validator.model import ERROR
 from validator.render import common
 from validator.render.escape import plain
-from validator.workspace.report import Report
 
 
 def render(report: Report) -> str:

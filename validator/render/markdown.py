@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from validator.actions.report import Report
 from validator.model import Finding, plural
 from validator.render import common
 from validator.render.escape import markdown, markdown_code, markdown_message
-from validator.workspace.report import Report
 
 # GitHub drops a summary of over 1 MiB whole, so each section has a share of that.
 _FINDINGS_BUDGET, _LIST_BUDGET = 700_000, 60_000

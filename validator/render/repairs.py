@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from validator.actions.fix_refs import FixPlan, Repair
 from validator.model import Finding, join_words, plural, quote
 from validator.render import common
 from validator.render.escape import dump_json, plain
 from validator.render.json_report import VERSION, finding_json
 from validator.render.text import BOLD, GREEN, paint, rule_tag
-from validator.workspace.fixing import FixPlan, Repair
 
 _MAX_PLACES = 3
 

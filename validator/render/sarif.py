@@ -4,11 +4,11 @@ from typing import Any
 from urllib.parse import quote
 
 from validator import __version__
+from validator.actions.report import Report
 from validator.model import ERROR, Finding
 from validator.render import common
 from validator.render.escape import dump_json, plain
 from validator.rules import RULES
-from validator.workspace.report import Report
 
 _MAX_RESULTS = 25_000
 

@@ -4,10 +4,10 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
+from validator.actions.report import Report
 from validator.model import ERROR, Finding, plural
 from validator.render import common
 from validator.render.escape import plain
-from validator.workspace.report import Report
 
 BOLD, RED, GREEN, YELLOW, BLUE = "1", "1;31", "1;32", "1;33", "1;34"
 _MAX_REPEATS = 8

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable
 
-from validator.model import KbcheckError, did_you_mean, quote
+from validator.kb.corpus import Corpus, Use
+from validator.model import Fault, KbcheckError, did_you_mean, quote
 from validator.rules import (
     claim_comparison,
     claim_declared,
     claim_derived,
     claim_equation,
     claim_fact,
+    claim_table,
     file_limit,
     file_stray,
     file_syntax,
@@ -25,22 +27,12 @@ from validator.rules import (
 )
 from validator.rules.base import Rule
 
-RULES: dict[str, Rule] = {
-    rule.name: rule
-    for rule in (
-        *(
-            file_syntax.RULE,
-            file_limit.RULE,
-            file_stray.RULE,
-            schema.RULE,
-            id_mismatch.RULE,
-            id_duplicate.RULE,
-        ),
-        *(ref_dangling.RULE, ref_bare_name.RULE, ref_ambiguous.RULE, ref_codename.RULE, ref_wrong_type.RULE),
-        *(ref_cycle.RULE, ref_link.RULE, claim_equation.RULE, claim_comparison.RULE, claim_declared.RULE),
-        *(claim_derived.RULE, claim_fact.RULE),
-    )
-}
+_MODULES = (
+    *(file_syntax, file_limit, file_stray, schema, id_mismatch, id_duplicate),
+    *(ref_dangling, ref_bare_name, ref_ambiguous, ref_codename, ref_wrong_type, ref_cycle, ref_link),
+    *(claim_equation, claim_comparison, claim_table, claim_declared, claim_derived, claim_fact),
+)
+RULES: dict[str, Rule] = {module.RULE.name: module.RULE for module in _MODULES}
 SELECTORS = tuple(dict.fromkeys([*RULES, *(rule.family for rule in RULES.values())]))
 
 
@@ -53,3 +45,14 @@ def expand(selectors: Iterable[str]) -> frozenset[str]:
             raise KbcheckError(f"{quote(selector)} is not a rule or a family of rules", hint)
         names |= {rule.name for rule in RULES.values() if selector in (rule.name, rule.family)}
     return frozenset(names)
+
+
+def rule_of(use: Use) -> Rule:
+    """The rule that a broken reference breaks."""
+    return next(rule for rule in RULES.values() if rule.covers and rule.covers(use))
+
+
+def fault_of(use: Use, corpus: Corpus) -> Fault:
+    explain = rule_of(use).explain
+    assert explain
+    return explain(use, corpus)

@@ -1,33 +1,25 @@
-"""What every rule has in common."""
+"""What a rule is. The engine knows rules by this interface alone."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
-from validator.model import FAILS, VERDICTS, Claim, Fault
+from validator.kb.corpus import Corpus, Use
+from validator.kb.facts import FileFacts
+from validator.kb.source import Source
+from validator.model import FAILS, VERDICTS, Claim, Fault, FieldPath
 
+# What a rule may need of every file, besides what it collects itself.
+SCHEMAS, NAMES, REFERENCES, LINKS = "schemas", "names", "references", "links"
+# What a finding's value is, where the baseline must know.
+TEXT, RECORD_ID = "text", "record id"
 
-class Rule(NamedTuple):
-    """`failing` and `passing` are small knowledge bases, by path: the rule's manual and its tests."""
-
-    name: str
-    severity: str
-    summary: str
-    explanation: str
-    failing: dict[str, str]
-    passing: dict[str, str]
-
-    @property
-    def family(self) -> str:
-        return self.name.partition("-")[0]
-
-
-def example(directory: str, record_id: str, fields: str = "") -> dict[str, str]:
-    """One record of an example. Fields that every record needs are left out, and no schema applies."""
-    return {f"data/{directory}/{record_id}.yaml": f"id: {record_id}\n{fields}".rstrip("\n") + "\n"}
+WAIVE = "to keep a deliberate figure, run `kbcheck baseline` and give its entry a `reason`"
 
 
 class Tally:
-    """Counts verdicts. A claim is written out only if it fails, or if all of them are wanted."""
+    """One file's faults and verdicts. A claim is written out only if it fails, or if all of them are wanted."""
 
     def __init__(self, *, keep_claims: bool = False) -> None:
         self.counts = [0, 0, 0]
@@ -48,5 +40,60 @@ class Tally:
             if verdict == FAILS:
                 self.faults.append(fault(claim))
 
+    def record(self, claim: Claim, fault: Fault) -> None:
+        self.add(claim.verdict, lambda: claim, lambda _: fault)
 
-WAIVE = "to keep a deliberate figure, run `kbcheck baseline` and give its entry a `reason`"
+
+Tallies = defaultdict[str, Tally]
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`failing` and `passing` are small knowledge bases, by path: the rule's manual and its tests."""
+
+    name: str
+    severity: str
+    summary: str
+    explanation: str
+    failing: dict[str, str]
+    passing: dict[str, str]
+
+    needs: tuple[str, ...] = ()
+    # Runs on each file alone. What it returns must be plain data: it is cached, and handed to `check`.
+    collect: Callable[[Source, Tally], Any] | None = None
+    check: Callable[[Corpus, FileFacts, Any, Tally], None] | None = None
+    check_corpus: Callable[[Corpus, Tallies], None] | None = None
+    # For a rule about broken references: whether one is its own, and the fault to report.
+    covers: Callable[[Use], bool] | None = None
+    explain: Callable[[Use, Corpus], Fault] | None = None
+    # What the rule could not check.
+    notices: Callable[[Corpus], Iterable[str]] | None = None
+
+    is_about_reading: bool = (
+        False  # it says why a file could not be read, and collects even when not selected
+    )
+    is_slow: bool = False  # it reads prose, so that workers pay sooner
+    is_shared: bool = False  # its fault belongs to each related file too
+    reads_others: bool = False  # an unreadable record elsewhere can hide its fault
+    value_is: str = ""
+    known_as: str = ""  # the rule under whose name the baseline also knows its faults
+    overlaps: bool = False  # it may object to a value that another rule objects to
+    subject: Callable[[Fault], FieldPath] | None = (
+        None  # the value that a fault is about, if wider than its place
+    )
+    # Where two rules of one severity see one fault, the higher rank is shown. With None, both are.
+    rank: Callable[[Fault], int | None] = lambda _: 1
+
+    @property
+    def family(self) -> str:
+        return self.name.partition("-")[0]
+
+
+def example(directory: str, record_id: str, fields: str = "") -> dict[str, str]:
+    """One record of an example. Fields that every record needs are left out, and no schema applies."""
+    return {f"data/{directory}/{record_id}.yaml": f"id: {record_id}\n{fields}".rstrip("\n") + "\n"}
+
+
+def outranks_schema_if_text(fault: Fault) -> int:
+    """About a value that is not even text, the schema's finding says it better."""
+    return 1 if isinstance(fault.value, str) else -1

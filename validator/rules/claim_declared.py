@@ -1,7 +1,26 @@
-from validator.model import ERROR, Claim, Fault
-from validator.rules.base import Rule, example
+from validator.kb.corpus import Corpus
+from validator.model import ERROR, FAILS, Claim, Fault
+from validator.rules import file_limit
+from validator.rules.base import NAMES, TEXT, Rule, Tallies, example
 
 _CLAIM = 'claims:\n  - expr: "7 * [[fabric-link]].bandwidth_gbps * 2"\n    equals: 896 GB/s'
+
+
+def _check(corpus: Corpus, tallies: Tallies) -> None:
+    if not any(facts.declares_claims for facts in corpus.records):
+        return
+    from validator.claims.declared import DeclaredClaims
+
+    help = "correct the stated value or an input; `kbcheck calc` tries an expression out"
+    for entry, place, verdict, working, hint, reads, is_too_long in corpus.shared(DeclaredClaims).judge_all():
+        tally = tallies[entry.path]
+        tally.faults += [file_limit.expression_fault(place, entry.record, working)] if is_too_long else []
+        inputs = reads.described() if verdict == FAILS or tally.keeps_claims else ()
+        claim = Claim(RULE.name, place, entry.record, entry.text, verdict, working, hint, inputs)
+        tally.record(
+            claim, Fault(RULE.name, place, entry.record, entry.text, working, hint, help, related=inputs)
+        )
+
 
 RULE = Rule(
     "claim-declared",
@@ -12,18 +31,10 @@ RULE = Rule(
     failing=example("interconnect", "fabric-link", "bandwidth_gbps: 76.8")
     | example("flops", "fabric", _CLAIM),
     passing=example("interconnect", "fabric-link", "bandwidth_gbps: 64") | example("flops", "fabric", _CLAIM),
+    needs=(NAMES,),
+    check_corpus=_check,
+    reads_others=True,
+    value_is=TEXT,
+    rank=lambda _: -1,
+    subject=lambda fault: (fault.place.at or ())[:2],
 )
-
-
-def fault(claim: Claim) -> Fault:
-    help = "correct the stated value or an input; `kbcheck calc` tries an expression out"
-    return Fault(
-        RULE.name,
-        claim.place,
-        claim.record,
-        claim.text,
-        claim.working,
-        claim.hint,
-        help,
-        related=claim.inputs,
-    )

@@ -1,5 +1,89 @@
-from validator.model import WARNING, Claim, Fault
-from validator.rules.base import WAIVE, Rule, example
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from validator.claims import text_functions  # noqa: F401 - configured checks call these
+from validator.kb.config import Derived
+from validator.kb.corpus import Corpus
+from validator.kb.facts import FileFacts, Record, field_values
+from validator.kb.names import ID
+from validator.kb.source import Source
+from validator.model import FAILS, WARNING, Fault, plain_value, quote
+from validator.rules.base import NAMES, WAIVE, Rule, Tally, example
+
+
+class _Collected(NamedTuple):
+    reads_others: bool
+    users_fields: list[str]  # those of its type's that the record has
+
+
+def _run(record: Record, checks: list[Derived], tally: Tally, corpus: Corpus | None = None) -> None:
+    from validator.claims.derived import describe, is_range_check, outcomes
+    from validator.kb.scopes import Reads, RecordScope
+
+    root, failed = RecordScope(record, Reads(corpus)), set()
+    for check in checks:
+        if check.after in failed or record.value.get(check.each or check.field) is None:
+            continue
+        for scope, outcome in outcomes(check, root):
+            if outcome.verdict != FAILS and not tally.keeps_claims:
+                tally.count([] if is_range_check(check) else [outcome.verdict])
+                continue
+            claim, value = describe(RULE.name, check, scope, outcome), plain_value(scope.fields[check.field])
+            fault = Fault(
+                RULE.name,
+                claim.place,
+                claim.record,
+                value,
+                claim.working,
+                claim.hint,
+                check.help or WAIVE,
+                related=claim.inputs,
+            )
+            failed |= {check.name} if outcome.verdict == FAILS else set()
+            if not is_range_check(check):
+                tally.record(claim, fault)
+            elif outcome.verdict == FAILS:
+                tally.faults.append(fault)
+
+
+def _collect(source: Source, tally: Tally) -> _Collected | None:
+    if not (record := source.record):
+        return None
+    from validator.claims.derived import applicable
+    from validator.kb.scopes import Reads, RecordScope
+
+    near, far = record.type.checks_by_reach
+    _run(record, near, tally)
+    reads_others = any(True for check in far for _ in applicable(check, RecordScope(record, Reads())))
+    users_fields = [name for name in record.type.users_fields if field_values(record.value, name)]
+    return _Collected(reads_others, users_fields) if reads_others or users_fields else None
+
+
+def _check(corpus: Corpus, facts: FileFacts, collected: Any, tally: Tally) -> None:
+    if _Collected(*collected).reads_others:
+        _run(corpus.record(facts), corpus.config.types[facts.type].checks_by_reach[1], tally, corpus)
+
+
+def _notices(corpus: Corpus) -> Iterator[str]:
+    for name, kind in corpus.config.types.items():
+        if not kind.users_fields:
+            continue
+        from validator.kb.config_checks import records_read
+
+        records = [facts for facts in corpus.records if facts.type == name]
+        present = {
+            field
+            for facts in records
+            for field in _Collected(*facts.collected.get(RULE.name, (False, []))).users_fields
+        }
+        for field in kind.users_fields if records else ():
+            if field not in present:
+                yield f"`types.{name}`: no record has the field {quote(field)}"
+        for check in kind.derived:
+            for reference in records_read(check):
+                if corpus.resolve_anywhere(reference).kind != ID:
+                    yield f"`types.{name}.derived.{check.name}` cannot run: no record has the id {quote(reference)}"
+
 
 RULE = Rule(
     "claim-derived",
@@ -10,17 +94,9 @@ RULE = Rule(
     "any of the fields may be the wrong one.",
     failing=example("models", "small", "active_params_b: 8\nflops_per_token_active: 48e9"),
     passing=example("models", "small", "active_params_b: 8\nflops_per_token_active: 16e9"),
+    needs=(NAMES,),
+    collect=_collect,
+    check=_check,
+    notices=_notices,
+    rank=lambda _: -1,
 )
-
-
-def fault(claim: Claim, value: object, help: str) -> Fault:
-    return Fault(
-        RULE.name,
-        claim.place,
-        claim.record,
-        value,
-        claim.working,
-        claim.hint,
-        help or WAIVE,
-        related=claim.inputs,
-    )

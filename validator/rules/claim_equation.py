@@ -1,13 +1,26 @@
+from validator.kb.source import Source
 from validator.model import ERROR
-from validator.rules.base import Rule, example
+from validator.rules.base import TEXT, Rule, Tally, example
+from validator.rules.prose import tally_prose
+
+
+def _collect(source: Source, tally: Tally) -> None:
+    from validator.claims.statement import EQUATION
+
+    tally_prose(RULE.name, EQUATION, source, tally)
+
 
 RULE = Rule(
     "claim-equation",
     ERROR,
     "Arithmetic written out in prose does not give its stated result.",
     "Equations, chains of them, and results followed by their arithmetic are rerun with their units. "
-    "Rounding is allowed for, and so are the factors that the field leaves unwritten. A claim fails "
-    "only if every honest reading of it fails.",
+    "They may be plain, in a code span or in LaTeX. Rounding is allowed for. A claim that fits only with a "
+    "factor that is not written is unchecked.",
     failing=example("flops", "fabric", "notes: Seven links give 7 x 128 = 869 GB/s."),
     passing=example("flops", "fabric", "notes: Seven links give 7 x 128 = 896 GB/s."),
+    collect=_collect,
+    is_slow=True,
+    value_is=TEXT,
+    rank=lambda _: 2,
 )

@@ -1,65 +1,90 @@
-from collections.abc import Sequence
-from fractions import Fraction
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
-from validator.kb.corpus import Corpus, place_in_text
+from validator.kb.corpus import Corpus
 from validator.kb.facts import FileFacts
-from validator.kb.names import FORCED, ID
-from validator.model import FAILS, HOLDS, UNCHECKED, WARNING, Claim, Fault, Place, quote
-from validator.rules.base import WAIVE, Rule, Tally, example
+from validator.kb.source import Source
+from validator.model import FAILS, WARNING, Claim, Fault, Place, format_field
+from validator.rules.base import NAMES, TEXT, WAIVE, Rule, Tally, example
+from validator.rules.prose import passage
+from validator.syntax.document import value_at
+
+if TYPE_CHECKING:
+    from validator.claims.quotes.quote import Quote
 
 _PART = example("accelerators", "amd-instinct-mi350x", "tdp_w: 1000")
+
+
+def inputs_of(quote: "Quote") -> tuple[tuple[Place, str], ...]:
+    record = quote.record
+    return tuple(
+        (Place(record.path, at), f"{format_field(at)} = {value_at(record.value, at)}")
+        for at in quote.fields
+        if record
+    )
+
+
+def _tally(quote: "Quote", key: str | None, tally: Tally, text_at: Callable[[Place], str]) -> None:
+    if quote.verdict != FAILS and not tally.keeps_claims:
+        tally.count([quote.verdict])
+        return
+    claim = Claim(
+        RULE.name, quote.place, key, quote.text, quote.verdict, quote.working, quote.hint, inputs_of(quote)
+    )
+    help = (
+        f"correct the text or the record; {WAIVE}"
+        if quote.figure
+        else "correct the formula; `kbcheck calc` tries one out"
+    )
+    around = passage(text_at(quote.place), quote.place.span or (0, 0)) if quote.verdict == FAILS else None
+    tally.record(
+        claim,
+        Fault(
+            RULE.name,
+            quote.place,
+            key,
+            quote.text,
+            quote.working,
+            quote.hint,
+            help,
+            related=claim.inputs,
+            passage=around,
+        ),
+    )
+
+
+def _collect(source: Source, tally: Tally) -> Any:
+    from validator.claims.quotes.files import gather, own_quotes
+
+    gathered = gather(source)
+    if source.record:
+        settled, gathered = own_quotes(source.record, gathered)
+        for quote in settled:
+            _tally(quote, source.key, tally, source.text_at)
+    return gathered if gathered.names or gathered.tables or gathered.stray_formulas else None
+
+
+def _check(corpus: Corpus, facts: FileFacts, collected: Any, tally: Tally) -> None:
+    if collected[0] or collected[1] or collected[4]:
+        from validator.claims.quotes.files import Gathered, Quotes
+
+        for quote in corpus.shared(Quotes).of(facts, Gathered(*collected)):
+            _tally(quote, facts.key, tally, corpus.text_at)
+
 
 RULE = Rule(
     "claim-fact",
     WARNING,
-    "Prose gives a figure for a record that the record contradicts.",
-    "Where a sentence clearly gives a known field of one named record, the two are compared. The cue "
-    "words are in the configuration. When the subject is in doubt, kbcheck stays silent.",
+    "Text gives a figure for a record that the record contradicts.",
+    "A figure in prose or in a table's cell is tied to the field that it repeats, or to the fields that "
+    "it is computed from. The cue words are in the configuration. Where the subject or the field is in "
+    "doubt, the claim is unchecked. A table's formula that cannot be read is a finding too.",
     failing=_PART | {"docs/power.md": "The MI350X has a 750W TDP.\n"},
     passing=_PART | {"docs/power.md": "The MI350X has a 1,000W TDP.\n"},
+    needs=(NAMES,),
+    collect=_collect,
+    check=_check,
+    is_slow=True,
+    reads_others=True,
+    value_is=TEXT,
 )
-
-
-def _named(corpus: Corpus, name: str, type_name: str) -> FileFacts | None:
-    name = name.removeprefix("[[").removesuffix("]]").partition("|")[0]
-    resolution = corpus.names.resolve(name, (type_name,))
-    kind, records = resolution.kind, list(resolution.records)
-    if resolution.is_also_name:  # `Gaudi 3` is an architecture, but in prose it is the part
-        kind, records = corpus.names.by_name(name, (type_name,))
-    return records[0] if kind in (ID, FORCED) else None
-
-
-def _fault(claim: Claim) -> Fault:
-    help = f"correct the prose or the record; {WAIVE}"
-    return Fault(
-        RULE.name, claim.place, claim.record, claim.text, claim.working, "", help, related=claim.inputs
-    )
-
-
-def check(corpus: Corpus, facts: FileFacts, mention: Sequence[Any], tally: Tally) -> None:
-    """A mention is made by `engine.prose`. Its bounds are exact fractions in base units."""
-    text, type_name, field, subject, topics, (low, high, far_low, far_high) = mention[3:]
-    found = {
-        record.path: record
-        for name in ([subject] if subject else topics)
-        if (record := _named(corpus, name, type_name))
-    }
-    if len(found) != 1 or field not in (target := found.popitem()[1]).figures:
-        return
-    field_low, field_high, shown = target.figures[field]
-
-    def within(lower: str, upper: str) -> bool:
-        return Fraction(lower) <= Fraction(field_high) and Fraction(field_low) <= Fraction(upper)
-
-    working = f"{target.key} has {quote(field)} = {shown}"
-    if within(low, high):
-        verdict = HOLDS
-    elif not subject or within(far_low, far_high):
-        verdict = UNCHECKED
-        working += ", which is close" if subject else ", but the sentence may be about something else"
-    else:
-        verdict, working = FAILS, f"the text says {quote(text)}, but {working}"
-    inputs = ((Place(target.path, (field,)), f"{field} = {shown}"),)
-    place = place_in_text(facts.path, mention)
-    tally.add(verdict, lambda: Claim(RULE.name, place, facts.key, text, verdict, working, "", inputs), _fault)

@@ -1,5 +1,17 @@
+from validator.kb.source import Source
 from validator.model import ERROR, Fault, Place
-from validator.rules.base import Rule, example
+from validator.rules import file_syntax
+from validator.rules.base import Rule, Tally, example
+
+
+def expression_fault(place: Place, record: str | None, message: str) -> Fault:
+    return Fault(RULE.name, place, record, None, message, help="split it into steps; it was not checked")
+
+
+def _collect(source: Source, tally: Tally) -> None:
+    if source.error and source.error.rule == RULE.name:
+        tally.faults.append(file_syntax.fault(source, source.error))
+
 
 RULE = Rule(
     "file-limit",
@@ -9,8 +21,6 @@ RULE = Rule(
     "gate. What is past a limit is not checked, and every other file still is.",
     failing=example("engines", "vllm", "features: &all [*all]"),
     passing=example("engines", "vllm", "features: &all [batching]\nstable_features: *all"),
+    collect=_collect,
+    is_about_reading=True,
 )
-
-
-def expression_fault(place: Place, record: str | None, message: str) -> Fault:
-    return Fault(RULE.name, place, record, None, message, help="split it into steps; it was not checked")

@@ -1,6 +1,30 @@
+from validator.kb.source import Source
 from validator.model import ERROR, Fault, Place
-from validator.rules.base import Rule
+from validator.rules.base import Rule, Tally
+from validator.syntax.document import conflict_marker
 from validator.syntax.errors import ReadError
+
+
+def fault(source: Source, error: ReadError) -> Fault:
+    """Also serves `file-limit`. The value is the text at the fault, so that a known one hides no other."""
+    before, after = (
+        source.text[max(error.start - 30, 0) : error.start],
+        source.text[error.start : error.start + 30],
+    )
+    value = (before.rpartition("\n")[2] + after.partition("\n")[0]).strip() or None
+    place = Place(source.path, None, (error.start, error.end))
+    return Fault(error.rule, place, source.key, value, error.message, help=error.help)
+
+
+def _collect(source: Source, tally: Tally) -> None:
+    error = source.error
+    if not error and not source.record and conflict_marker(source.text):
+        from validator.text.page import blanked
+
+        error = conflict_marker(blanked(source.text, source.pages[0][1].hidden))
+    if error and error.rule == RULE.name:
+        tally.faults.append(fault(source, error))
+
 
 RULE = Rule(
     "file-syntax",
@@ -11,13 +35,6 @@ RULE = Rule(
     "in it is checked. It still holds the id of its file name, so references to it do not dangle.",
     failing={"data/engines/vllm.json": '{"id": "vllm", "license": "MIT", "license": "Apache-2.0"}\n'},
     passing={"data/engines/vllm.json": '{"id": "vllm", "license": "Apache-2.0"}\n'},
+    collect=_collect,
+    is_about_reading=True,
 )
-
-
-def fault(path: str, record: str | None, error: ReadError, text: str = "") -> Fault:
-    """Also serves `file-limit`. The value is the text at the fault, so that a known one hides no other."""
-    before, after = text[max(error.start - 30, 0) : error.start], text[error.start : error.start + 30]
-    value = (before.rpartition("\n")[2] + after.partition("\n")[0]).strip() or None
-    return Fault(
-        error.rule, Place(path, None, (error.start, error.end)), record, value, error.message, help=error.help
-    )

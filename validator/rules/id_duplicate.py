@@ -1,22 +1,10 @@
-from collections.abc import Iterator
-
 from validator.kb.corpus import Corpus
 from validator.kb.facts import FileFacts
 from validator.model import ERROR, Fault, Place, quote
-from validator.rules.base import Rule, example
-
-RULE = Rule(
-    "id-duplicate",
-    ERROR,
-    "Two records have one id.",
-    "A reference to the id could mean either. Ids are unique within a type, and under the `inference` "
-    "preset across all types.",
-    failing=example("engines", "triton") | example("compilers", "triton"),
-    passing=example("engines", "triton-server") | example("compilers", "triton"),
-)
+from validator.rules.base import Rule, Tallies, example
 
 
-def faults(corpus: Corpus) -> Iterator[Fault]:
+def _check(corpus: Corpus, tallies: Tallies) -> None:
     def id_place(facts: FileFacts) -> Place:
         field = corpus.config.types[facts.type].id_field
         return Place(facts.path, (field,) if field and facts.readable else None)
@@ -26,7 +14,7 @@ def faults(corpus: Corpus) -> Iterator[Fault]:
     for facts in corpus.records:
         first = first_uses.setdefault(("" if across_types else facts.type, facts.id), facts)
         if first is not facts:
-            yield Fault(
+            fault = Fault(
                 RULE.name,
                 id_place(facts),
                 facts.key,
@@ -35,3 +23,18 @@ def faults(corpus: Corpus) -> Iterator[Fault]:
                 help="delete one of the two, or give it another id",
                 related=((id_place(first), "the other use"),),
             )
+            tallies[facts.path].faults.append(fault)
+
+
+RULE = Rule(
+    "id-duplicate",
+    ERROR,
+    "Two records have one id.",
+    "A reference to the id could mean either. Ids are unique within a type, and under the `inference` "
+    "preset across all types.",
+    failing=example("engines", "triton") | example("compilers", "triton"),
+    passing=example("engines", "triton-server") | example("compilers", "triton"),
+    check_corpus=_check,
+    is_shared=True,
+    rank=lambda _: None,
+)

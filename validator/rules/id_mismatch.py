@@ -1,28 +1,13 @@
 from collections.abc import Iterator
-from typing import Any
 
 from validator.kb.facts import Record
+from validator.kb.source import Source
 from validator.kb.spelling import hidden_difference
 from validator.model import ERROR, Fault, Place, plain_value, quote
-from validator.rules.base import Rule
-
-RULE = Rule(
-    "id-mismatch",
-    ERROR,
-    "A record's id or type disagrees with its path.",
-    "People find a record by its file name and programs by its id, so the two must agree, as must its "
-    "`type` and its folder. Until they do, references by either name resolve.",
-    failing={"data/engines/vllm.yaml": "id: sglang\n"},
-    passing={"data/engines/vllm.yaml": "id: vllm\n"},
-)
+from validator.rules.base import Rule, Tally, outranks_schema_if_text
 
 
-def written_id(value: Any) -> str | None:
-    """An id field's value as an id. YAML reads `id: 2015` as a number."""
-    return str(value) if type(value) in (str, int) else None
-
-
-def faults(record: Record, record_id: str, declared_id: str | None) -> Iterator[Fault]:
+def _faults(record: Record, record_id: str, declared_id: str | None) -> Iterator[Fault]:
     kind, fields = record.type, record.value
 
     def fault(field: str, message: str, help: str) -> Fault:
@@ -42,3 +27,21 @@ def faults(record: Record, record_id: str, declared_id: str | None) -> Iterator[
     if kind.type_field and isinstance(declared_type, str) and declared_type != kind.name:
         message = f"the type is {quote(declared_type)}, but this folder holds {quote(kind.name)} records"
         yield fault(kind.type_field, message, "correct the type, or move the file")
+
+
+def _collect(source: Source, tally: Tally) -> None:
+    if source.record:
+        tally.faults += _faults(source.record, source.id, source.declared_id)
+
+
+RULE = Rule(
+    "id-mismatch",
+    ERROR,
+    "A record's id or type disagrees with its path.",
+    "People find a record by its file name and programs by its id, so the two must agree, as must its "
+    "`type` and its folder. Until they do, references by either name resolve.",
+    failing={"data/engines/vllm.yaml": "id: sglang\n"},
+    passing={"data/engines/vllm.yaml": "id: vllm\n"},
+    collect=_collect,
+    rank=outranks_schema_if_text,
+)

@@ -1,9 +1,18 @@
-from validator.kb.corpus import Corpus, Use
+from validator.kb.corpus import WIKILINK, Corpus, Use
+from validator.kb.names import AMBIGUOUS
 from validator.model import ERROR, Fault, join_words, quote
-from validator.rules.base import Rule, example
+from validator.rules.base import NAMES, REFERENCES, Rule, example
 from validator.rules.references import bottleneck, candidate_ids, use_fault
 
 _A100S = example("accelerators", "nvidia-a100-40gb") | example("accelerators", "nvidia-a100-80gb")
+
+
+def fault(use: Use, corpus: Corpus) -> Fault:
+    candidates = candidate_ids(use, corpus)
+    message = f"{quote(use.value)} fits {len(candidates)} records"
+    help = "choose with `kbcheck fix-refs --interactive`"
+    return use_fault(RULE, use, message, f"could be {join_words(candidates, 'or')}", help, candidates)
+
 
 RULE = Rule(
     "ref-ambiguous",
@@ -13,11 +22,9 @@ RULE = Rule(
     "`kbcheck fix-refs --interactive` shows the fields that tell them apart.",
     failing=_A100S | bottleneck("affected_by_hardware: [a100]"),
     passing=_A100S | bottleneck("affected_by_hardware: [nvidia-a100-80gb]"),
+    needs=(NAMES, REFERENCES),
+    covers=lambda use: use.via != WIKILINK and use.resolution.kind == AMBIGUOUS,
+    explain=fault,
+    # A value that names no one record is the same fault, however many records come near it.
+    known_as="ref-dangling",
 )
-
-
-def fault(use: Use, corpus: Corpus) -> Fault:
-    candidates = candidate_ids(use, corpus)
-    message = f"{quote(use.value)} fits {len(candidates)} records"
-    help = "choose with `kbcheck fix-refs --interactive`"
-    return use_fault(RULE, use, message, f"could be {join_words(candidates, 'or')}", help, candidates)

@@ -1,18 +1,9 @@
-from validator.kb.corpus import Corpus, Use
+from validator.kb.corpus import WIKILINK, Corpus, Use
+from validator.kb.names import FORCED
 from validator.kb.spelling import hidden_difference
 from validator.model import ERROR, Fault, quote
-from validator.rules.base import Rule
+from validator.rules.base import NAMES, REFERENCES, Rule
 from validator.rules.references import MI300X, an_id, bottleneck, candidate_ids, use_fault
-
-RULE = Rule(
-    "ref-bare-name",
-    ERROR,
-    "A reference is not an id, but forces exactly one record.",
-    "The value is the record's name, an alias, its path, or its id in another spelling or without the "
-    "brand. No choice is left to make, so `kbcheck fix-refs` writes the id.",
-    failing=MI300X | bottleneck("affected_by_hardware: [MI300X]"),
-    passing=MI300X | bottleneck("affected_by_hardware: [amd-instinct-mi300x]"),
-)
 
 
 def fault(use: Use, corpus: Corpus) -> Fault:
@@ -28,3 +19,17 @@ def fault(use: Use, corpus: Corpus) -> Fault:
         candidates,
         fixable=True,
     )
+
+
+RULE = Rule(
+    "ref-bare-name",
+    ERROR,
+    "A reference is not an id, but forces exactly one record.",
+    "The value is the record's name, an alias, its path, or its id in another spelling or without the "
+    "brand. No choice is left to make, so `kbcheck fix-refs` writes the id.",
+    failing=MI300X | bottleneck("affected_by_hardware: [MI300X]"),
+    passing=MI300X | bottleneck("affected_by_hardware: [amd-instinct-mi300x]"),
+    needs=(NAMES, REFERENCES),
+    covers=lambda use: use.via != WIKILINK and use.resolution.kind == FORCED,
+    explain=fault,
+)

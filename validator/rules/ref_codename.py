@@ -1,19 +1,9 @@
-from validator.kb.corpus import Corpus, Use
+from validator.kb.corpus import WIKILINK, Corpus, Use
+from validator.kb.names import CODENAME
+from validator.kb.violations import allows_list
 from validator.model import ERROR, Fault, join_words, quote
-from validator.rules.base import Rule
+from validator.rules.base import NAMES, REFERENCES, Rule
 from validator.rules.references import MI300X, an_id, bottleneck, candidate_ids, use_fault
-
-RULE = Rule(
-    "ref-codename",
-    ERROR,
-    "An architecture codename stands in a field of ids.",
-    "A codename spans every part of an architecture, including those with no record yet, so it is "
-    "never expanded to ids, even when it spans one. `kbcheck fix-refs` moves it to the field's "
-    "sibling for codenames, if there is one and the schema allows it.",
-    failing=MI300X | bottleneck("affected_by_hardware: [amd-instinct-mi300x, gfx942]"),
-    passing=MI300X
-    | bottleneck("affected_by_hardware: [amd-instinct-mi300x]\naffected_by_architecture: [gfx942]"),
-)
 
 
 def sibling_of(use: Use) -> str:
@@ -22,7 +12,8 @@ def sibling_of(use: Use) -> str:
 
 
 def schema_allows_move(use: Use, corpus: Corpus) -> bool:
-    return corpus.schemas.allows_field(use.source.type, (*(use.place.at or ())[:-2], sibling_of(use)))
+    above = (step if isinstance(step, str) else 0 for step in (use.place.at or ())[:-2])
+    return allows_list(corpus.schemas, use.source.type, (*above, sibling_of(use)))
 
 
 def fault(use: Use, corpus: Corpus) -> Fault:
@@ -41,3 +32,19 @@ def fault(use: Use, corpus: Corpus) -> Fault:
     label = f"spans {join_words(candidates)}" if candidates else "no record carries it"
     message = f"{quote(use.value)} is an architecture codename, not {an_id(use)}"
     return use_fault(RULE, use, message, label, help, candidates, fixable=fixable)
+
+
+RULE = Rule(
+    "ref-codename",
+    ERROR,
+    "An architecture codename stands in a field of ids.",
+    "A codename spans every part of an architecture, including those with no record yet, so it is "
+    "never expanded to ids, even when it spans one. `kbcheck fix-refs` moves it to the field's "
+    "sibling for codenames, if there is one and the schema allows it.",
+    failing=MI300X | bottleneck("affected_by_hardware: [amd-instinct-mi300x, gfx942]"),
+    passing=MI300X
+    | bottleneck("affected_by_hardware: [amd-instinct-mi300x]\naffected_by_architecture: [gfx942]"),
+    needs=(NAMES, REFERENCES),
+    covers=lambda use: use.via != WIKILINK and use.resolution.kind == CODENAME,
+    explain=fault,
+)

@@ -4,22 +4,12 @@ from collections.abc import Iterator
 from validator.kb.corpus import Corpus
 from validator.kb.graph import cycles
 from validator.model import ERROR, Fault, Place, quote
-from validator.rules.base import Rule, example
+from validator.rules.base import NAMES, RECORD_ID, REFERENCES, Rule, Tallies, example
 
 _CONFIG = {"kbcheck.toml": '[types.engine.refs]\nfork_of = { to = "engine", acyclic = true }\n'}
 
-RULE = Rule(
-    "ref-cycle",
-    ERROR,
-    "References form a cycle through a field declared acyclic, or between declared claims.",
-    "A record cannot be its own ancestor, and a claim cannot feed itself. Each loop is reported "
-    "once, at one of its references.",
-    failing=_CONFIG | example("engines", "a", "fork_of: b") | example("engines", "b", "fork_of: a"),
-    passing=_CONFIG | example("engines", "a") | example("engines", "b", "fork_of: a"),
-)
 
-
-def fault(names: list[str], places: list[Place], record: str | None, value: str, through: str) -> Fault:
+def _fault(names: list[str], places: list[Place], record: str | None, value: str, through: str) -> Fault:
     """`names` go round the loop and back to the start; `places` are where each step is written."""
     shown = names if len(names) <= 8 else [*names[:6], "…", names[-1]]
     related = tuple(
@@ -31,7 +21,7 @@ def fault(names: list[str], places: list[Place], record: str | None, value: str,
     )
 
 
-def faults(corpus: Corpus) -> Iterator[Fault]:
+def _through_fields(corpus: Corpus) -> Iterator[Fault]:
     fields = {
         name for kind in corpus.config.types.values() for name, field in kind.refs.items() if field.acyclic
     }
@@ -45,4 +35,33 @@ def faults(corpus: Corpus) -> Iterator[Fault]:
         }
         for loop in cycles(list(steps))[0]:
             uses = [steps[step] for step in itertools.pairwise(loop)]
-            yield fault(loop, [use.place for use in uses], loop[0], uses[0].value, f"{quote(name)} forms")
+            yield _fault(loop, [use.place for use in uses], loop[0], uses[0].value, f"{quote(name)} forms")
+
+
+def _check(corpus: Corpus, tallies: Tallies) -> None:
+    faults = list(_through_fields(corpus))
+    if any(facts.declares_claims for facts in corpus.records):
+        from validator.claims.declared import DeclaredClaims
+
+        for loop in corpus.shared(DeclaredClaims).loops():
+            names = [f"{entry.record}.{entry.fields['name']}" for entry in loop]
+            places = [entry.place("expr") for entry in loop[:-1]]
+            faults.append(_fault(names, places, loop[0].record, loop[0].text, "declared claims form"))
+    for fault in faults:
+        tallies[fault.place.path].faults.append(fault)
+
+
+RULE = Rule(
+    "ref-cycle",
+    ERROR,
+    "References form a cycle through a field declared acyclic, or between declared claims.",
+    "A record cannot be its own ancestor, and a claim cannot feed itself. Each loop is reported "
+    "once, at one of its references.",
+    failing=_CONFIG | example("engines", "a", "fork_of: b") | example("engines", "b", "fork_of: a"),
+    passing=_CONFIG | example("engines", "a") | example("engines", "b", "fork_of: a"),
+    needs=(NAMES, REFERENCES),
+    check_corpus=_check,
+    is_shared=True,
+    reads_others=True,
+    value_is=RECORD_ID,
+)

@@ -1,22 +1,13 @@
-from typing import Any
+from collections.abc import Iterator
 
-from validator.kb.corpus import Corpus, Use
-from validator.kb.facts import Record
+from validator.kb.corpus import WIKILINK, Corpus, Use
+from validator.kb.names import MISSING
+from validator.kb.source import Source
 from validator.kb.spelling import name_key
 from validator.kb.wording import show
-from validator.model import ERROR, Fault, FieldPath, Place, join_words, nearest, plain_value, quote
-from validator.rules.base import Rule
+from validator.model import ERROR, Fault, Place, join_words, nearest, plain_value, quote
+from validator.rules.base import NAMES, REFERENCES, Rule, Tally, outranks_schema_if_text
 from validator.rules.references import MI300X, bottleneck, target_types, use_fault, wanted
-
-RULE = Rule(
-    "ref-dangling",
-    ERROR,
-    "A reference names nothing.",
-    "No record has this id, and the data forces none. The candidates are near misses, best first; "
-    "choosing one is a decision for a person. An empty string dangles; null is no reference.",
-    failing=MI300X | bottleneck("affected_by_hardware: [amd-instinct-mi300]"),
-    passing=MI300X | bottleneck("affected_by_hardware: [amd-instinct-mi300x]"),
-)
 
 
 def fault(use: Use, corpus: Corpus) -> Fault:
@@ -44,13 +35,37 @@ def fault(use: Use, corpus: Corpus) -> Fault:
     return use_fault(RULE, use, f"no {wanted(use)} has the id {quote(use.value)}", label, help, candidates)
 
 
-def not_text_fault(record: Record, at: FieldPath, value: Any) -> Fault:
-    message = f"a reference must be an id, not {show(value)}"
-    return Fault(
-        RULE.name,
-        Place(record.path, at),
-        record.key,
-        plain_value(value),
-        message,
-        help="write the id as text",
-    )
+def _collect(source: Source, tally: Tally) -> None:
+    for at, value in (item for found in source.reference_values.values() for item in found):
+        if value is not None and type(value) not in (str, int):
+            message = f"a reference must be an id, not {show(value)}"
+            place = Place(source.path, at)
+            tally.faults.append(
+                Fault(RULE.name, place, source.key, plain_value(value), message, help="write the id as text")
+            )
+
+
+def _notices(corpus: Corpus) -> Iterator[str]:
+    for name, kind in corpus.config.types.items():
+        fields = [field.name for field in kind.refs.values() if field.is_users]
+        records = [facts for facts in corpus.records if facts.type == name] if fields else []
+        for field in fields if records else ():
+            if not any(field in facts.refs for facts in records):
+                yield f"`types.{name}.refs`: no record has the field {quote(field)}"
+
+
+RULE = Rule(
+    "ref-dangling",
+    ERROR,
+    "A reference names nothing.",
+    "No record has this id, and the data forces none. The candidates are near misses, best first; "
+    "choosing one is a decision for a person. An empty string dangles; null is no reference.",
+    failing=MI300X | bottleneck("affected_by_hardware: [amd-instinct-mi300]"),
+    passing=MI300X | bottleneck("affected_by_hardware: [amd-instinct-mi300x]"),
+    needs=(NAMES, REFERENCES),
+    covers=lambda use: use.via != WIKILINK and use.resolution.kind == MISSING,
+    explain=fault,
+    collect=_collect,
+    notices=_notices,
+    rank=outranks_schema_if_text,
+)

@@ -1,18 +1,9 @@
-from validator.kb.corpus import MISPLACED, Corpus, Use
+from validator.kb.corpus import MISPLACED, WIKILINK, Corpus, Use
+from validator.kb.names import WRONG_TYPE
 from validator.model import ERROR, Fault, quote, with_article
-from validator.rules.base import Rule, example
+from validator.rules.base import NAMES, RECORD_ID, REFERENCES, Rule, example
 from validator.rules.ref_codename import schema_allows_move, sibling_of
 from validator.rules.references import MI300X, bottleneck, candidate_ids, target_types, use_fault, wanted
-
-RULE = Rule(
-    "ref-wrong-type",
-    ERROR,
-    "A reference names a record of a type that its field does not take.",
-    "Programs that follow the field expect one kind of record. An id in a field of codenames is "
-    "misplaced in the same way, and `kbcheck fix-refs` moves it back to the field of ids.",
-    failing=example("engines", "vllm") | bottleneck("affected_by_hardware: [vllm]"),
-    passing=MI300X | bottleneck("affected_by_hardware: [amd-instinct-mi300x]"),
-)
 
 
 def fault(use: Use, corpus: Corpus) -> Fault:
@@ -37,3 +28,18 @@ def fault(use: Use, corpus: Corpus) -> Fault:
     help = "move it to a field that takes its type, or choose another with `kbcheck fix-refs --interactive`"
     candidates = corpus.names.suggestions(use.value, target_types(use, corpus))
     return use_fault(RULE, use, f"{found}, but this field takes {takes}", record.path, help, candidates)
+
+
+RULE = Rule(
+    "ref-wrong-type",
+    ERROR,
+    "A reference names a record of a type that its field does not take.",
+    "Programs that follow the field expect one kind of record. An id in a field of codenames is "
+    "misplaced in the same way, and `kbcheck fix-refs` moves it back to the field of ids.",
+    failing=example("engines", "vllm") | bottleneck("affected_by_hardware: [vllm]"),
+    passing=MI300X | bottleneck("affected_by_hardware: [amd-instinct-mi300x]"),
+    needs=(NAMES, REFERENCES),
+    covers=lambda use: use.via != WIKILINK and use.resolution.kind in (WRONG_TYPE, MISPLACED),
+    explain=fault,
+    value_is=RECORD_ID,
+)

@@ -1,12 +1,30 @@
+from collections import Counter
 from collections.abc import Iterator
 
-from validator.kb.facts import Record
-from validator.kb.schema_set import SchemaSet
+from validator.kb.corpus import Corpus
+from validator.kb.source import Source
 from validator.kb.violations import violations
-from validator.model import ERROR, Fault, Place, plain_value
-from validator.rules.base import Rule, example
+from validator.model import ERROR, Fault, Place, join_words, plain_value, plural, quote
+from validator.rules.base import SCHEMAS, Rule, Tally, example
 
 _SCHEMA = {"schemas/engine.schema.json": '{"properties": {"status": {"enum": ["draft", "verified"]}}}\n'}
+
+
+def _collect(source: Source, tally: Tally) -> None:
+    for item in violations(source.schemas, source.type_name, source.record.value) if source.record else ():
+        place = Place(source.path, item.at, None, item.on_key)
+        # A list or a mapping can break several keywords, and the baseline must tell them apart.
+        value = item.keyword if isinstance(item.value, list | dict) else plain_value(item.value)
+        tally.faults.append(
+            Fault(RULE.name, place, source.key, value, item.message, "", item.help, item.candidates)
+        )
+
+
+def _notices(corpus: Corpus) -> Iterator[str]:
+    bare = Counter(facts.type for facts in corpus.records if facts.type not in corpus.schemas.by_type)
+    if bare:
+        yield f"no schema checks the {plural(bare.total(), 'record')} of type {join_words(map(quote, sorted(bare)), limit=20)}"
+
 
 RULE = Rule(
     "schema",
@@ -17,21 +35,9 @@ RULE = Rule(
     "or value, and a `oneOf` is reported by the branch that was meant.",
     failing=_SCHEMA | example("engines", "vllm", "status: verifed"),
     passing=_SCHEMA | example("engines", "vllm", "status: verified"),
+    collect=_collect,
+    notices=_notices,
+    needs=(SCHEMAS,),
+    rank=lambda _: 0,
+    overlaps=True,
 )
-
-
-def faults(record: Record, schemas: SchemaSet) -> Iterator[Fault]:
-    for item in violations(schemas, record.type.name, record.value):
-        place = Place(record.path, item.at, None, item.on_key)
-        # A list or a mapping can break several keywords, and the baseline must tell them apart.
-        value = item.keyword if isinstance(item.value, list | dict) else plain_value(item.value)
-        yield Fault(
-            RULE.name,
-            place,
-            record.key,
-            value,
-            item.message,
-            "",
-            item.help,
-            item.candidates,
-        )

@@ -15,7 +15,12 @@ _SPELLINGS = {
     **dict.fromkeys(("left", "right", "big", "Big", "bigg", "Bigg", "displaystyle", *",;:! "), ""),
     **dict.fromkeys(("rfloor", "rceil"), ")"),
     **{name: name for name in ("sqrt", "min", "max", "log", "ln", "exp", "%", "$")},
-    **{"div": "÷", "lfloor": "floor(", "lceil": "ceil(", "mu": "µ", "to": "→", "rightarrow": "→"},
+    "div": "÷",
+    "lfloor": "floor(",
+    "lceil": "ceil(",
+    "mu": "µ",
+    "to": "→",
+    "rightarrow": "→",
 }
 _TEXT = r"\\(?:text\w*+|math(?:rm|bf|tt|it|sf)|mbox|operatorname)\s*+\{[^{}]*+\}"
 _PART = re.compile(
@@ -53,7 +58,9 @@ def _spell(found: re.Match[str]) -> str:
         case "subscript":
             return re.sub(r"\\[a-z]+(?=\{)|\W", lambda part: "_" * len(part[0]), source)
         case "environment":
-            return (";" if re.search("align|equation|split|gather|label|tag", source) else _UNKNOWN).ljust(size)
+            return (";" if re.search("align|equation|split|gather|label|tag", source) else _UNKNOWN).ljust(
+                size
+            )
         case "row":
             return "; "
         case "comma":

@@ -1,5 +1,6 @@
 """Reads Markdown into a `Page`. Claims, links and `rename` all see this one reading."""
 
+import bisect
 import html
 import itertools
 import re
@@ -8,7 +9,18 @@ from typing import Any
 
 from validator.model import Span
 from validator.text.latex import spelled_plainly
-from validator.text.page import CELL, HEADING, ITEM, PARAGRAPH, Block, Link, Page, Table, plain_blocks, plain_page
+from validator.text.page import (
+    CELL,
+    HEADING,
+    ITEM,
+    PARAGRAPH,
+    Block,
+    Link,
+    Page,
+    Table,
+    plain_blocks,
+    plain_page,
+)
 
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 
@@ -26,13 +38,16 @@ def _character_offsets(text: str) -> Callable[[int], int]:
     """The parser counts bytes."""
     if text.isascii():
         return int
-    import bisect
-
     ends, extra = [0], [0]
     for found in re.finditer(r"[^\x00-\x7f]", text):
         extra.append(extra[-1] + len(found[0].encode()) - 1)
         ends.append(found.end() + extra[-1])
     return lambda offset: offset - extra[bisect.bisect_right(ends, offset) - 1]
+
+
+def _variant(value: Any) -> tuple[str, Any]:
+    """The parser gives a name alone, or a name with its details."""
+    return (value, None) if isinstance(value, str) else next(iter(value.items()))
 
 
 class _Reader:
@@ -61,8 +76,7 @@ class _Reader:
             self.block_start = start if self.block_start is None else self.block_start
 
     def close_block(self) -> None:
-        if self.raw_since is not None:
-            self.raw_since = None  # a tag that is never closed hides no more than its own block
+        self.raw_since = None  # a tag that is never closed hides no more than its own block
         if self.block_start is not None:
             kinds = {"Heading": HEADING, "TableCell": CELL}
             depth = self.open.count("List")
@@ -73,7 +87,9 @@ class _Reader:
     def put_plain(self, start: int, prose: str) -> None:
         self.put(start, prose)
         self.block_start = None
-        self.blocks += (b._replace(start=b.start + start, end=b.end + start) for b in plain_blocks(prose, 0, len(prose)))
+        self.blocks += (
+            b._replace(start=b.start + start, end=b.end + start) for b in plain_blocks(prose, 0, len(prose))
+        )
 
     def html_block(self, start: int, end: int) -> None:
         source = self.text[start:end]
@@ -100,7 +116,9 @@ class _Reader:
     def is_arithmetic(self, start: int, end: int) -> bool:
         """The parser takes the stars of `2*8*128` for emphasis."""
         before, after = self.text[start - 1 : start], self.text[end : end + 1]
-        return self.text[start] == "*" and (before.isalnum() or before == ")" or after.isalnum() or after == "(")
+        return self.text[start] == "*" and (
+            before.isalnum() or before == ")" or after.isalnum() or after == "("
+        )
 
     def start(self, name: str, detail: Any, start: int, end: int) -> None:
         if name in ("Emphasis", "Strong") and self.is_arithmetic(start, end):
@@ -166,18 +184,20 @@ class _Reader:
         # A lone surrogate cannot be encoded, and the parser ends no line at a lone carriage return.
         text = re.sub(r"\r(?!\n)", "\n", re.sub(r"[\ud800-\udfff]", "?", self.text))
         offset = _character_offsets(text)
-        events: Any = pyromark.events_with_range(text, options=wanted if self.is_field else wanted | options.ENABLE_MATH)
+        events: Any = pyromark.events_with_range(
+            text, options=wanted if self.is_field else wanted | options.ENABLE_MATH
+        )
         for event, where in events:
             start, end = offset(where["start"]), offset(where["end"])
-            name, detail = (event, None) if isinstance(event, str) else next(iter(event.items()))
+            name, detail = _variant(event)
             if name in ("Start", "End"):
-                tag, inner = (detail, None) if isinstance(detail, str) else next(iter(detail.items()))
+                tag, inner = _variant(detail)
                 self.start(tag, inner, start, end) if name == "Start" else self.end(tag, start, end)
             else:
                 self.leaf(name, start, end)
         prose = "".join(itertools.chain(self.pieces, " " * (len(text) - self.copied)))
-        spans = map(tuple, (self.code, self.hidden, self.comments))
-        return Page(self.text, prose, self.blocks, tuple(self.tables), *spans, tuple(self.links), tuple(self.quotations))
+        parts = (self.blocks, self.tables, self.code, self.hidden, self.comments, self.links, self.quotations)
+        return Page(self.text, prose, *parts)
 
 
 def document_page(path: str, text: str) -> Page:

@@ -1,7 +1,7 @@
 """A text with its markup understood: what is prose, and how it is laid out."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from validator.model import Span
@@ -46,12 +46,12 @@ class Page(NamedTuple):
     source: str
     prose: str
     blocks: list[Block]
-    tables: tuple[Table, ...] = ()
-    code: tuple[Span, ...] = ()
-    hidden: tuple[Span, ...] = ()
-    comments: tuple[Span, ...] = ()
-    links: tuple[Link, ...] = ()
-    quotations: tuple[Span, ...] = ()
+    tables: Sequence[Table] = ()
+    code: Sequence[Span] = ()
+    hidden: Sequence[Span] = ()
+    comments: Sequence[Span] = ()
+    links: Sequence[Link] = ()
+    quotations: Sequence[Span] = ()
 
 
 def blanked(text: str, spans: Iterable[Span]) -> str:

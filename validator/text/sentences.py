@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from validator.model import Span
 
 _END = re.compile(r"""[.!?。]["'”’)\]]*+\s|\n""")
-_ABBREVIATION = re.compile(r"\b(?:e\.g|i\.e|vs|approx|cf|fig|eq|incl|excl|ca|resp|al|avg|est)\Z", re.IGNORECASE)
+_ABBREVIATION = re.compile(
+    r"\b(?:e\.g|i\.e|vs|approx|cf|fig|eq|incl|excl|ca|resp|al|avg|est)\Z", re.IGNORECASE
+)
 _CARRIES_ON = "=≈+*×/÷("
 
 
@@ -15,7 +17,11 @@ def _ends_a_calculation(text: str, start: int, at: int, end: int) -> bool:
     following = text[at + 1 : min(at + 200, end)].partition("\n")[0].strip()
     line = text[max(start, at - 200) : at].rpartition("\n")[2].strip()
     is_joined = not line or not following or line[-1] in _CARRIES_ON or following[0] in _CARRIES_ON
-    return "=" in line[-25:] and "=" in following and not (is_joined or line.endswith((" x", ",")) or following[:2] == "x ")
+    return (
+        "=" in line[-25:]
+        and "=" in following
+        and not (is_joined or line.endswith((" x", ",")) or following[:2] == "x ")
+    )
 
 
 def sentence_spans(text: str, start: int, end: int) -> Iterator[Span]:

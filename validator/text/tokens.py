@@ -11,7 +11,9 @@ SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
 Token = tuple[str, str, int, int]
 
 _LETTER, _PART = rf"[^\W\d{SUPERSCRIPTS}]", rf"[^\W{SUPERSCRIPTS}]"
-_DIGITS = rf"(?:[1-9][0-9]{{0,2}}(?:(?:,{FILLER}*|[\u202f\u2009])[0-9]{{3}})++(?![0-9])|[0-9]++(?:_[0-9]{{3}})*+)"
+_DIGITS = (
+    rf"(?:[1-9][0-9]{{0,2}}(?:(?:,{FILLER}*|[\u202f\u2009])[0-9]{{3}})++(?![0-9])|[0-9]++(?:_[0-9]{{3}})*+)"
+)
 _TIMES_TEN = rf"\s*+[×x*·]\s*+10(?:\^[-−]?[0-9]++|\^\([-−]?[0-9]++\)|[{SUPERSCRIPTS}]++)"
 _TOKEN = re.compile(
     rf"""(?P<{WORD}>(?!x(?:[0-9]++\b|[0-9]++[x.,]|[0-9.]++[A-Za-z]{{1,3}}\b|(?![\w-]))|https?://)

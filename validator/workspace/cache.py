@@ -29,12 +29,12 @@ _MAX_SHARD_BYTES = 64 * 2**20
 _KEPT_SETUPS = 6
 _SPARE_ENTRIES = 16
 _SEAL_LENGTH = 64
-_LIBRARIES = ("jsonschema_rs", "yaml", "ruamel.yaml", "rapidfuzz")
+_LIBRARIES = ("jsonschema_rs", "yaml", "ruamel.yaml", "rapidfuzz", "pyromark")
 
 
 def _code_files(folder: str) -> Iterator[str]:
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
-        if entry.name.endswith(".py"):
+        if entry.name.endswith((".py", ".toml")):
             yield entry.path
         elif entry.name != "__pycache__" and entry.is_dir():
             yield from _code_files(entry.path)
@@ -69,8 +69,12 @@ def _place(row: list[Any]) -> Place:
 
 def _fault(row: list[Any]) -> Fault:
     fault = Fault(*row)
-    related = tuple((_place(place), note) for place, note in row[-1])
-    return fault._replace(place=_place(row[1]), candidates=tuple(fault.candidates), related=related)
+    lists: dict[str, Any] = {
+        name: tuple(value) for name, value in fault._asdict().items() if type(value) is list
+    }
+    related: list[Any] = list(fault.related)
+    lists |= {"place": _place(row[1]), "related": tuple((_place(place), note) for place, note in related)}
+    return fault._replace(**lists)
 
 
 def _facts(row: Any) -> FileFacts:
@@ -80,7 +84,7 @@ def _facts(row: Any) -> FileFacts:
     return facts._replace(faults=[_fault(fault) for fault in row[-1]]) if row[-1] else facts
 
 
-class Shelf:
+class Entries:
     """The entries of one setup. Without a folder it lasts only as long as the run."""
 
     def __init__(self, folder: str | None, key: bytes) -> None:
@@ -153,7 +157,7 @@ class Cache:
     def __init__(self, root: str, *, persistent: bool = True) -> None:
         self._folder = os.path.join(root, CACHE_FOLDER)
         self._persistent = persistent
-        self._shelves: dict[str, Shelf] = {}
+        self._entries: dict[str, Entries] = {}
 
     def _key(self) -> bytes | None:
         marker = os.path.join(self._folder, ".gitignore")
@@ -169,21 +173,21 @@ class Cache:
             return None
         return f"{status.st_dev} {status.st_ino} {status.st_ctime_ns}".encode()
 
-    def shelf(self, analyser: Analyser) -> Shelf:
+    def entries(self, analyser: Analyser) -> Entries:
         name = _fingerprint(analyser)
-        if name not in self._shelves:
+        if name not in self._entries:
             key, folder = self._key() if self._persistent else None, os.path.join(self._folder, name)
-            self._shelves[name] = (
-                Shelf(folder, key) if key and not os.path.islink(folder) else Shelf(None, b"")
+            self._entries[name] = (
+                Entries(folder, key) if key and not os.path.islink(folder) else Entries(None, b"")
             )
-        return self._shelves[name]
+        return self._entries[name]
 
     def save(self) -> None:
         """Best effort: a read-only or full disk only costs the next run its head start."""
         with contextlib.suppress(OSError):
-            is_new = [not os.path.isdir(os.path.join(self._folder, name)) for name in self._shelves]
-            for shelf in self._shelves.values():
-                shelf.save()
+            is_new = [not os.path.isdir(os.path.join(self._folder, name)) for name in self._entries]
+            for entries in self._entries.values():
+                entries.save()
             if self._persistent and any(is_new) and not os.path.islink(self._folder):
                 self._evict()
 

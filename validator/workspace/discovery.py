@@ -1,12 +1,12 @@
 """Sorts the files under a root into records, documents and strays."""
 
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from validator.engine.baseline import BASELINE_FILE
 from validator.kb.config import Config
-from validator.kb.globs import fixed_folder, fold_suffix, glob_pattern, matches
+from validator.kb.globs import fixed_folder, matches
+from validator.kb.layout import Layout
 from validator.kb.schema_set import SchemaSet
 from validator.model import Fault, join_words, quote
 from validator.rules import file_stray
@@ -16,7 +16,6 @@ from validator.workspace.schema_files import load_schemas
 from validator.workspace.settings import is_shadowed, load_config
 from validator.workspace.tree import Listed, Tree, WorkTree
 
-DOCUMENT_SUFFIXES = (".md", ".markdown", ".txt", ".text", ".rst")
 _RECORD_LIKE = (*RECORD_SUFFIXES, ".jsonc", ".json5", ".jsonl", ".ndjson")
 
 
@@ -65,26 +64,17 @@ def open_workspace(tree: Tree, documents: Iterable[str] = ()) -> Workspace:
     """`documents` are checked besides those that the configuration names."""
     config = load_config(tree)
     schemas, notices = load_schemas(tree, config)
-    owners = [(name, glob) for name, kind in config.types.items() for glob in kind.files]
-    globs = [glob for _, glob in owners]
-    claim = re.compile("|".join(f"({glob_pattern(glob)})" for glob in globs) or "(?!)", re.DOTALL).fullmatch
+    layout = Layout(config)
+    globs = [glob for _, glob in layout.owners]
     files: dict[str, str] = {}
     strays, used = [], set()
     for path, is_folder_link in _listing(tree, (*globs, *config.documents), config.data_folders):
-        if (
-            path in schemas.files
-            or path == BASELINE_FILE
-            or (config.exclude and matches(config.exclude, path))
-        ):
+        if path in schemas.files or path == BASELINE_FILE or layout.is_excluded(path):
             continue
-        if (
-            not is_folder_link
-            and (found := claim(fold_suffix(path)))
-            and not _is_companion(path, owners[(found.lastindex or 1) - 1][1])
-        ):
-            files[path], glob = owners[(found.lastindex or 1) - 1]
-            used.add(glob)
-        elif path.lower().endswith(DOCUMENT_SUFFIXES) and matches(config.documents, path):
+        if not is_folder_link and (owner := layout.owner(path)):
+            files[path] = owner[0]
+            used.add(owner[1])
+        elif layout.is_document(path):
             files[path] = ""
         elif (is_folder_link or path.lower().endswith(_RECORD_LIKE)) and _is_among_data(path, config, globs):
             strays.append(file_stray.fault(path, config, is_folder_link=is_folder_link))
@@ -92,7 +82,7 @@ def open_workspace(tree: Tree, documents: Iterable[str] = ()) -> Workspace:
             notices.append(f"{path} is a symbolic link, so no document behind it is checked")
     notices += [
         f"`types.{name}.files`: {quote(glob)} matches no file"
-        for name, glob in owners
+        for name, glob in layout.owners
         if config.types[name].is_users and glob not in used
     ]
     notices += [
@@ -108,15 +98,10 @@ def open_workspace(tree: Tree, documents: Iterable[str] = ()) -> Workspace:
     if is_shadowed(tree):
         notices.append(f"[tool.kbcheck] in {PYPROJECT} is ignored, since {CONFIG_FILE} exists")
     left_out = tree.left_out if isinstance(tree, WorkTree) else ()
-    untracked = tuple(sorted(p for p in left_out if claim(fold_suffix(p)) and not matches(config.exclude, p)))
+    untracked = tuple(sorted(p for p in left_out if layout.type_of(p)))
     if untracked:
         notices.append(
             f"git does not track {join_words(untracked, limit=5)}; a record counts only after `git add`"
         )
     files |= {path: "" for path in documents if path not in files}
     return Workspace(tree, config, schemas, dict(sorted(files.items())), strays, notices, untracked)
-
-
-def _is_companion(path: str, glob: str) -> bool:
-    """A README that an open-ended glob such as `things/*` sweeps up is no record."""
-    return glob[-1] == "*" and not path.lower().endswith(RECORD_SUFFIXES)

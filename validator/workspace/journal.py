@@ -7,10 +7,10 @@ import sys
 from collections.abc import Iterator
 from typing import IO, Any
 
+from validator.kb.layout import DOCUMENT_SUFFIXES
 from validator.model import KbcheckError
 from validator.syntax.document import RECORD_SUFFIXES
-from validator.workspace.debt import MAX_BASELINE_BYTES
-from validator.workspace.discovery import DOCUMENT_SUFFIXES
+from validator.workspace.baseline_file import MAX_BASELINE_BYTES
 from validator.workspace.opening import JOURNAL
 from validator.workspace.staging import Step, remove
 from validator.workspace.tree import WorkTree

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from validator.engine.gate import within
-from validator.model import KbcheckError
-from validator.workspace.discovery import DOCUMENT_SUFFIXES, Workspace, open_workspace
+from validator.kb.layout import DOCUMENT_SUFFIXES
+from validator.model import KbcheckError, join_words, quote
+from validator.workspace.discovery import Workspace, open_workspace
 from validator.workspace.root import find_root, relative_path
-from validator.workspace.survey import require_records
 from validator.workspace.tree import Tree, WorkTree
 
 Root = str | os.PathLike[str] | None
@@ -21,6 +21,18 @@ class Opened(NamedTuple):
 
     workspace: Workspace
     scopes: tuple[str, ...]
+
+
+def _require_records(workspace: Workspace) -> None:
+    if not workspace.has_records:
+        globs = [glob for kind in workspace.config.types.values() for glob in kind.files]
+        looked = (
+            f"looked for {join_words(map(quote, globs), limit=3)}"
+            if globs
+            else "the configuration declares no type"
+        )
+        strays = f"; no type claims {workspace.strays[0].place.path}" if workspace.strays else ""
+        raise KbcheckError(f"no records found in {workspace.tree.root}", looked + strays)
 
 
 def _scopes(workspace: Workspace, given: dict[str, str]) -> tuple[str, ...]:
@@ -87,7 +99,7 @@ def opened(
         if more := _documents_in_other_folders(workspace, given.values()):
             workspace = open_workspace(tree, named | more)
         if not may_be_empty:
-            require_records(workspace)
+            _require_records(workspace)
         if os.path.lexists(os.path.join(folder, JOURNAL)):
             workspace.notices.append(
                 f"a change to several files is unfinished ({JOURNAL}); run that command again to complete it"

@@ -8,7 +8,7 @@ from typing import IO, NamedTuple
 
 from validator.model import FileChange, KbcheckError
 from validator.syntax.errors import ReadError
-from validator.workspace.debt import MAX_BASELINE_BYTES
+from validator.workspace.baseline_file import MAX_BASELINE_BYTES
 from validator.workspace.tree import NO_FOLLOW, WorkTree, digest_of, read_regular_file
 
 

@@ -5,9 +5,10 @@ import signal
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from validator.engine.analyse import PROSE_RULES, Analyser
+from validator.engine.analyse import Analyser
 from validator.engine.link import crash_message
 from validator.kb.facts import FileFacts
+from validator.kb.source import blank_facts
 from validator.model import KbcheckError
 from validator.syntax.document import is_json
 from validator.syntax.errors import MAX_FILE_BYTES, ReadError
@@ -38,7 +39,7 @@ def analyse_file(tree: Tree, analyser: Analyser, path: str, type_name: str) -> A
     except KbcheckError:
         raise
     except Exception as error:
-        return Analysed(analyser.blank(path, type_name), None, crash_message(path, error))
+        return Analysed(blank_facts(analyser.config, path, type_name), None, crash_message(path, error))
     return Analysed(
         facts, tree.known_digest(path) or (digest_of(content) if len(content) <= MAX_FILE_BYTES else None)
     )
@@ -62,7 +63,7 @@ def _worker_count(jobs: list[Job], analyser: Analyser, wanted: int) -> int:
     if wanted:
         return min(wanted, len(jobs))
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    prose = 0 if analyser.rules.isdisjoint(PROSE_RULES) else _PROSE_COST
+    prose = _PROSE_COST if analyser.is_slow else 0
     seconds = sum(prose + (_JSON_COST if is_json(path) else _YAML_COST) for path, _ in jobs)
     return min(cores, int(seconds / _WORTH_A_WORKER), 16)
 

@@ -5,6 +5,7 @@ Nouns are labels on operands. A word with no figure beside it is a name, which t
 
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from validator.calc.exact import ExpressionLimit
@@ -50,7 +51,9 @@ class Side:
 
     @property
     def is_arithmetic(self) -> bool:
-        return isinstance(self.tree, Chain | Call | Prefix) and not (self.known and self.end == self.first + 1)
+        return isinstance(self.tree, Chain | Call | Prefix) and not (
+            self.known and self.end == self.first + 1
+        )
 
 
 def name_at(sentence: Sentence, index: int) -> str:
@@ -59,10 +62,15 @@ def name_at(sentence: Sentence, index: int) -> str:
 
 def _with_shared_unit(terms: list[Expression]) -> list[Expression]:
     """In `640 GB - 405`, the bare number is in GB too."""
-    units = [term.unit for term in terms if isinstance(term, Figure) and term.unit and term.unit is not PERCENT]
+    units = [
+        term.unit for term in terms if isinstance(term, Figure) and term.unit and term.unit is not PERCENT
+    ]
     if not units or any(unit.scale != units[0].scale for unit in units):
         return terms
-    return [term.with_unit(units[0]) if isinstance(term, Figure) and not term.unit and term.suffix == 1 else term for term in terms]
+    return [
+        term.with_unit(units[0]) if isinstance(term, Figure) and not term.unit and term.suffix == 1 else term
+        for term in terms
+    ]
 
 
 class _Parser:
@@ -95,9 +103,12 @@ class _Parser:
         at = index
         for _ in range(_MAX_LABELS + 1):
             at = self.past_remark(at, follows_figure=at == index)
+            at += self.word(at) == "-" and self.word(at - 1) == "per"
             if self.word(at) in _FOLLOWS_OPERAND:
                 is_named = self.sentence.shape[at - 1] == NAME or self.word(at - 1) in CLASSES["SETTING"]
-                is_tied = self.sentence.is_joined(at) or (is_named and self.word(at - 2) in ("for", "in", "and"))
+                is_tied = self.sentence.is_joined(at) or (
+                    is_named and self.word(at - 2) in ("for", "in", "and")
+                )
                 is_setting = self.word(at) == "=" and is_tied and self.word(at - 1) != ")"
                 is_cut_short = self.word(at - 1) in _IN_LABEL - {"each"}
                 return index if at > index and (is_setting or is_cut_short) else at
@@ -108,19 +119,33 @@ class _Parser:
 
     def operator(self, symbols: str, left: Expression) -> tuple[str, int]:
         """The next operator, if it is one of `symbols`, and where its operand starts."""
-        at = self.at if self.word(self.at) == "of" and isinstance(left, Figure) and left.unit is PERCENT else self.past_labels(self.at)
+        at = (
+            self.at
+            if self.word(self.at) == "of" and isinstance(left, Figure) and left.unit is PERCENT
+            else self.past_labels(self.at)
+        )
         word, figure = self.word(at), self.sentence.figure(at)
         if (symbol := SYMBOLS.get(word, "?")) in symbols:
             is_dash = symbol == "-" and word != "minus" and self.is_spaced(at) and not self.depth
-            if symbol == "-" and self.sentence.is_joined(at + 1) and not self.sentence.is_joined(at) and self.is_label(at + 1):
+            if (
+                symbol == "-"
+                and self.sentence.is_joined(at + 1)
+                and not self.sentence.is_joined(at)
+                and self.is_label(at + 1)
+            ):
                 return "", at  # an option, such as `-n 64`
-            is_aside = self.stops_at_dash or self.sentence.shape[at + 1 : at + 2] in (FACTOR, PERCENT_SHAPE) and self.word(at + 2) not in _FOLLOWS_OPERAND
+            is_aside = self.stops_at_dash or (
+                self.sentence.shape[at + 1 : at + 2] in (FACTOR, PERCENT_SHAPE)
+                and self.word(at + 2) not in _FOLLOWS_OPERAND
+            )
             return ("", at) if is_dash and is_aside else (symbol, at + 1)
         if "+" in symbols:
             return ("+", at) if figure and figure.sign and self.word(at + 1) in _FOLLOWS_OPERAND else ("", at)
         is_variable = word[:1] >= "\U0001d400" or word in ("¿", "frac", "sqrt")
         follows_term = self.word(at - 1) in ("#", ")", "¿") or self.word(at - 1) >= "\U0001d400"
-        if (is_variable and follows_term) or (word in _OPEN and self.sentence.is_joined(at) and self.word(at - 1) in ("#", ")")):
+        if (is_variable and follows_term) or (
+            word in _OPEN and self.sentence.is_joined(at) and self.word(at - 1) in ("#", ")")
+        ):
             return "*", at
         is_share = word == "of" and isinstance(left, Figure) and left.unit is PERCENT
         following = self.sentence.figure(at + 1 + (is_share and self.word(at + 1) in CLASSES["DETERMINER"]))
@@ -146,11 +171,16 @@ class _Parser:
                 self.side.restarts.append(found[1])
             self.operators += 1
             if self.operators > MAX_OPERATORS:
-                raise ExpressionLimit(f"this arithmetic is longer than the limit of {MAX_OPERATORS} operators")
+                raise ExpressionLimit(
+                    f"this arithmetic is longer than the limit of {MAX_OPERATORS} operators"
+                )
             terms.append(term)
             signs.append(found[0])
             if self.word(found[1] - 1) == "//":
-                terms, signs = [Call("floor", (Chain(terms[0], tuple(zip(signs, terms[1:], strict=True))),))], []
+                terms, signs = (
+                    [Call("floor", (Chain(terms[0], tuple(zip(signs, terms[1:], strict=True))),))],
+                    [],
+                )
         terms = _with_shared_unit(terms) if symbols == "+-" and signs else terms
         return Chain(terms[0], tuple(zip(signs, terms[1:], strict=True))) if signs else terms[0]
 
@@ -160,7 +190,11 @@ class _Parser:
         while at < self.at + 4 and (self.is_label(at) or self.word(at) in ("the", "a", "an", "factor", "of")):
             at += 1
         is_setting = at == self.at + 1 and self.word(at) == "=" and self.sentence.is_joined(at)
-        if is_setting and self.word(self.side.first - 1) == "=" and self.sentence.is_joined(self.side.first - 1):
+        if (
+            is_setting
+            and self.word(self.side.first - 1) == "="
+            and self.sentence.is_joined(self.side.first - 1)
+        ):
             at, self.side.is_settings = at + 1, True
         if self.sentence.figure(at):
             self.at = at
@@ -169,7 +203,11 @@ class _Parser:
         if (base := self.atom()) is None:
             return None
         word = self.word(self.at)
-        if word and word[0] in SUPERSCRIPTS and re.fullmatch("-?[0-9]{1,3}", digits := word.translate(_PLAIN_DIGITS)):
+        if (
+            word
+            and word[0] in SUPERSCRIPTS
+            and re.fullmatch("-?[0-9]{1,3}", digits := word.translate(_PLAIN_DIGITS))
+        ):
             self.at += 1
             number = Number(read_number(digits.lstrip("-")), None)
             return base.joined("^", Prefix("-", number) if digits[0] == "-" else number)
@@ -182,20 +220,18 @@ class _Parser:
             return exponent and base.joined("^", exponent)
         return base
 
-    def nested(self, parse: "object") -> Expression | None:
+    def nested(self, parse: Callable[[], Expression | None]) -> Expression | None:
         self.depth += 1
         try:
             if self.depth > MAX_BRACKETS:
                 raise ExpressionLimit(f"this arithmetic is nested deeper than the limit of {MAX_BRACKETS}")
-            assert callable(parse)
-            result: Expression | None = parse()
-            return result
+            return parse()
         finally:
             self.depth -= 1
 
     def arguments(self) -> list[Expression] | None:
         """What stands between the bracket at `at` and its partner."""
-        found = []
+        found: list[Expression] = []
         while not found or self.word(self.at) in (",", SEPARATOR):
             self.at += 1
             self.skip_leading_labels()
@@ -212,18 +248,22 @@ class _Parser:
             self.at += 1
             is_coefficient = figure.foreign and self.scope.value_of(figure.foreign)
             if is_coefficient or figure.foreign[:1] >= "\U0001d400":
-                return Number(figure.written, None) * self.named(unicodedata.normalize("NFKC", figure.foreign))
+                return Number(figure.written, None) * self.named(
+                    unicodedata.normalize("NFKC", figure.foreign)
+                )
             return None if figure.is_verbal else figure
         if word in _OPEN:
             inside = self.arguments()
             return inside[0] if inside and len(inside) == 1 else None
-        if SYMBOLS.get(word) == "-" and self.sentence.is_joined(at + 1) or word == "√":
+        if (SYMBOLS.get(word) == "-" and self.sentence.is_joined(at + 1)) or word == "√":
             self.at += 1
             operand = self.nested(self.power)
             return operand and (Call("sqrt", (operand,)) if word == "√" else Prefix("-", operand))
         if word in _FUNCTION and self.word(at + 1) in _OPEN:
             self.at += 1
-            if not (arguments := self.arguments()) or (word not in ("min", "max") and len(arguments) != 1 + (word == "frac")):
+            if not (arguments := self.arguments()) or (
+                word not in ("min", "max") and len(arguments) != 1 + (word == "frac")
+            ):
                 return None
             return arguments[0] / arguments[1] if word == "frac" else Call(word, tuple(arguments))
         if not (self.is_label(at) or word[:1] >= "\U0001d400" or word in ("¿", "a")):
@@ -231,8 +271,10 @@ class _Parser:
         self.at += 1
         if self.word(self.at) in _OPEN and self.sentence.is_joined(self.at):
             self.side.free.append("")  # a function that is not known
-            return self.arguments() and Name("")  # type: ignore[return-value]
-        is_phrase = self.word(at - 1) == "¿" and self.sentence.is_joined(at) or self.sentence.shape[at] == PLAIN_WORD and self.sentence.shape[at - 1 : at] in (PLAIN_WORD, NAME)
+            return Name("") if self.arguments() else None
+        is_phrase = (self.word(at - 1) == "¿" and self.sentence.is_joined(at)) or (
+            self.sentence.shape[at] == PLAIN_WORD and self.sentence.shape[at - 1 : at] in (PLAIN_WORD, NAME)
+        )
         return self.named("" if is_phrase or word[0] == "¿" else name_at(self.sentence, at))
 
     def named(self, name: str) -> Expression:

@@ -16,8 +16,16 @@ _LABELS = "..5-FIGURE|PAUSE|SUBORDINATE|LINK|and|at|with|in|on|for|CLOSE"
 _ENDS = "..3-FIGURE|PREPOSITION|COMPARATIVE|EACH|TOTAL|MEASURED|SUBORDINATE"
 
 CONVERSIONS = (
-    Pattern("conversion in brackets", f"MEASURE:a {_LABELS} ( RELATION|RESTATES? MEASURE:b per? {_ENDS} )", "It runs at 2.4 Tbps (300 GB/s)."),
-    Pattern("conversion", f"MEASURE:a {_LABELS} ,|-|—? RESTATES|IS|,:cue only|just? MEASURE:b", "The hop takes 2,600 ns, or 2.6 us."),
+    Pattern(
+        "conversion in brackets",
+        f"MEASURE:a {_LABELS} ( RELATION|RESTATES? MEASURE:b per? {_ENDS} )",
+        "It runs at 2.4 Tbps (300 GB/s).",
+    ),
+    Pattern(
+        "conversion",
+        f"MEASURE:a {_LABELS} ,|-|—? RESTATES|IS|,:cue only|just? MEASURE:b",
+        "The hop takes 2,600 ns, or 2.6 us.",
+    ),
 )
 _NEAREST_MARK = 6
 
@@ -28,16 +36,27 @@ def conversions(sentence: Sentence) -> Iterator[Statement]:
             a, b = match["a"], match["b"]
             assert a.unit and b.unit
             cue, before = match.word("cue"), sentence.words[max(match.first - 5, 0) : match.first]
-            is_same_thing = a.parts[: len(b.parts)] == b.parts and (bool(b.parts) or not a.parts or not b.labels)
+            is_same_thing = a.parts[: len(b.parts)] == b.parts and (
+                bool(b.parts) or not a.parts or not b.labels
+            )
             is_same_thing &= b.nouns <= a.nouns or (bool(cue) and cue != ",")
             is_tied = "#" in before and cue and sentence.has("PREPOSITION", match.first - 2, match.first)
-            is_choice = cue == "or" and sentence.word(match.index("cue") - 1) != "," and not (a.numerator and b.numerator)
+            is_choice = (
+                cue == "or"
+                and sentence.word(match.index("cue") - 1) != ","
+                and not (a.numerator and b.numerator)
+            )
             is_list = cue == "," and not b.hedge
-            is_other_unit = a.unit.scale != b.unit.scale and (a.dimension == b.dimension or a.kind == b.dimension) and not a.unit.is_width
-            if is_other_unit and is_same_thing and not (is_tied or is_choice or is_list or b.unit is PERCENT):
-                if len({directions(sentence).get(figure) for figure in (a, b)} - {None}) < 2:
-                    end = sentence.spans[match.end - 1][1]
-                    yield Statement(COMPARISON, pattern.name, (a,), b, (a.start, end), sentence)
+            is_other_unit = (
+                a.unit.scale != b.unit.scale
+                and (a.dimension == b.dimension or a.kind == b.dimension)
+                and not a.unit.is_width
+            )
+            if not (is_other_unit and is_same_thing) or is_tied or is_choice or is_list or b.unit is PERCENT:
+                continue
+            if len({directions(sentence).get(figure) for figure in (a, b)} - {None}) < 2:
+                end = sentence.spans[match.end - 1][1]
+                yield Statement(COMPARISON, pattern.name, (a,), b, (a.start, end), sentence)
 
 
 def directions(sentence: Sentence) -> dict[Figure, int]:
@@ -48,7 +67,10 @@ def directions(sentence: Sentence) -> dict[Figure, int]:
         if ways and not sentence.has("NEGATION", index - 3, index):
             for step in (-1, 1):
                 places = range(index + step, index + step * (_NEAREST_MARK + 1), step)
-                stop = next((at for at in places if sentence.word(at) in ("#", ",", ";", "(", ")", "and", "so", "")), -1)
+                stop = next(
+                    (at for at in places if sentence.word(at) in ("#", ",", ";", "(", ")", "and", "so", "")),
+                    -1,
+                )
                 if (rate := sentence.figure(stop)) and rate.dimension == BANDWIDTH and rate not in found:
                     found[rate] = ways
                     break
@@ -60,7 +82,12 @@ def _count_of(nouns: frozenset[str], sentence: Sentence) -> Figure | None:
     counts = [
         figure
         for index, figure in enumerate(sentence.at)
-        if figure and not figure.unit and (nouns & figure.nouns or ("lane" in nouns and sentence.word(index - 1) == "x" and sentence.is_joined(index)))
+        if figure
+        and not figure.unit
+        and (
+            nouns & figure.nouns
+            or ("lane" in nouns and sentence.word(index - 1) == "x" and sentence.is_joined(index))
+        )
     ]
     return counts[0] if len({count.value for count in counts}) == 1 else None
 
@@ -70,11 +97,20 @@ def direction_pairs(sentence: Sentence, whole: Sentence) -> Iterator[Statement]:
     marked = directions(sentence)
     for a, b in itertools.pairwise(sorted(marked, key=lambda rate: rate.start)):
         between = (sentence.index(a.end), sentence.index(b.start))
-        if {marked.get(a), marked.get(b)} != {ONE_WAY, BOTH_WAYS} or sentence.has("VERSUS", *between) or between[1] - between[0] > 14:
+        if (
+            {marked.get(a), marked.get(b)} != {ONE_WAY, BOTH_WAYS}
+            or sentence.has("VERSUS", *between)
+            or between[1] - between[0] > 14
+        ):
             continue
         words = sentence.words[slice(*between)]
         has_new_subject = ";" in words or ":" in words or ("and" in words and "and" not in words[-1:])
-        if has_new_subject or sentence.has("SUBORDINATE", *between) or "p" in sentence.shape[slice(*between)] or sentence.has("MEASURED", 0, between[1]):
+        if (
+            has_new_subject
+            or sentence.has("SUBORDINATE", *between)
+            or "p" in sentence.shape[slice(*between)]
+            or sentence.has("MEASURED", 0, between[1])
+        ):
             continue
         reading: Expression = a * 2 if marked[a] == ONE_WAY else a / 2
         doubt = ""
@@ -83,4 +119,13 @@ def direction_pairs(sentence: Sentence, whole: Sentence) -> Iterator[Statement]:
             reading, doubt = (reading * count, "") if count else (reading, "they may count different parts")
         counts = [f for f in sentence.figures if not f.unit and not f.is_factor and f.labels and f.value > 2]
         fallbacks = tuple(term for count in counts[:6] for term in (reading * count, reading / count))
-        yield Statement(COMPARISON, "direction", (reading,), b, (a.start, b.end), sentence, doubt=doubt, fallbacks=fallbacks)
+        yield Statement(
+            COMPARISON,
+            "direction",
+            (reading,),
+            b,
+            (a.start, b.end),
+            sentence,
+            doubt=doubt,
+            fallbacks=fallbacks,
+        )

@@ -3,15 +3,12 @@
 Agreement is the evidence. A formula that fits most rows, and at least three, explains a column.
 """
 
-import itertools
 from collections import Counter
 from collections.abc import Iterator
-from functools import reduce
 
-from validator.calc.tree import Expression
+from validator.calc.tree import total
 from validator.calc.units import PERCENT
 from validator.claims.agreement import Column, Explanation, Search
-from validator.claims.figure import Figure, figures_of
 from validator.claims.grid import Grid, grids, pooled
 from validator.claims.judge import Judgement, Outcome, judge
 from validator.claims.lexicon import CLASSES
@@ -19,7 +16,13 @@ from validator.claims.statement import TABLE, Statement
 from validator.model import FAILS, HOLDS, UNCHECKED
 from validator.text.page import Page
 
-_NAMES_A_RESULT = CLASSES["COMPARATIVE"] | CLASSES["RATIO"] | CLASSES["TOTAL"] | CLASSES["SHARE"] - {"of", "rate"} | {"relative", "vs"}
+_NAMES_A_RESULT = (
+    CLASSES["COMPARATIVE"]
+    | CLASSES["RATIO"]
+    | CLASSES["TOTAL"]
+    | CLASSES["SHARE"] - {"of", "rate"}
+    | {"relative", "vs"}
+)
 
 
 def _totals(grid: Grid) -> Iterator[Judgement]:
@@ -27,23 +30,49 @@ def _totals(grid: Grid) -> Iterator[Judgement]:
     start = 0
     for row in grid.total_rows:
         for column in range(1, grid.width):
-            cells = [grid.rows[above][column] for above in range(start, row) if not grid.rows[above][column].is_empty]
+            cells = [
+                grid.rows[above][column]
+                for above in range(start, row)
+                if not grid.rows[above][column].is_empty
+            ]
             cell, parts = grid.rows[row][column], [cell.figure for cell in cells if cell.figure]
             if not (stated := cell.figure) or len(cells) < 2:
                 continue
             parts = [part if part.unit else part.with_unit(stated.unit) for part in parts]
             stated = stated if stated.unit or not parts else stated.with_unit(parts[0].unit)
-            statement = Statement(TABLE, "total", (), stated, cell.span, cell.sentence, doubt="a cell above it is not one figure")
+            statement = Statement(
+                TABLE,
+                "total",
+                (),
+                stated,
+                cell.span,
+                cell.sentence,
+                doubt="a cell above it is not one figure",
+            )
             if len(parts) == len(cells):
                 values = [part.value for part in parts]
-                statement.readings = (reduce(Expression.__add__, parts[1:], parts[0]),)
-                is_mean = min(values) <= stated.value <= max(values) and stated.unit is not None and (stated.unit is PERCENT or "/" in stated.unit.symbol)
+                statement.readings = (total(parts),)
+                is_mean = (
+                    min(values) <= stated.value <= max(values)
+                    and stated.unit is not None
+                    and (stated.unit is PERCENT or "/" in stated.unit.symbol)
+                )
                 is_mean |= min(values) <= stated.value <= max(values) and grid.width > 2
-                statement.doubt = "it may be a mean or a rate over all rows" if is_mean or stated.is_factor else ""
+                statement.doubt = (
+                    "it may be a mean or a rate over all rows" if is_mean or stated.is_factor else ""
+                )
                 # Rows above may be subtotals, or this may be the total of all sections.
-                earlier = [f for above in range(start) if above not in grid.total_rows and (f := grid.rows[above][column].figure)]
-                subtotals = [f for above in grid.total_rows if above < row and (f := grid.rows[above][column].figure)]
-                statement.fallbacks = tuple(reduce(Expression.__add__, more, statement.readings[0]) for more in (earlier, subtotals[-1:]) if more)
+                earlier = [
+                    f
+                    for above in range(start)
+                    if above not in grid.total_rows and (f := grid.rows[above][column].figure)
+                ]
+                subtotals = [
+                    f for above in grid.total_rows if above < row and (f := grid.rows[above][column].figure)
+                ]
+                statement.fallbacks = tuple(
+                    total([*parts, *more]) for more in (earlier, subtotals[-1:]) if more
+                )
             yield judge(statement)
         start = row + 1
 
@@ -53,12 +82,28 @@ def _total_columns(grid: Grid) -> Iterator[Judgement]:
     for column, header in enumerate(grid.header):
         is_mean = header.text.lower() in ("average", "avg", "mean")
         for row in range(len(grid.rows)) if is_mean or header.text.lower() in ("total", "sum") else ():
-            stated, *before = (grid.figure(row, index) for index in range(column, 0, -1)) if column else [None]
+            stated, *before = (
+                (grid.figure(row, index) for index in range(column, 0, -1)) if column else [None]
+            )
             parts = [figure for figure in reversed(before) if figure]
-            if stated and stated.unit and len(parts) == len(before) > 1 and all(part.kind == stated.kind for part in parts):
-                total = reduce(Expression.__add__, parts[1:], parts[0])
+            if (
+                stated
+                and stated.unit
+                and len(parts) == len(before) > 1
+                and all(part.kind == stated.kind for part in parts)
+            ):
+                whole = total(parts)
                 span = (stated.start, stated.end)
-                yield judge(Statement(TABLE, "total", (total / len(parts) if is_mean else total,), stated, span, grid.sentence_of(stated)))
+                yield judge(
+                    Statement(
+                        TABLE,
+                        "total",
+                        (whole / len(parts) if is_mean else whole,),
+                        stated,
+                        span,
+                        grid.sentence_of(stated),
+                    )
+                )
 
 
 def _explained(columns: list[Column]) -> Iterator[Explanation]:
@@ -74,7 +119,9 @@ def _judgements(grid: Grid) -> Iterator[Judgement]:
     columns = grid.columns()
     explanations = list(_explained(columns))
     sound = {(row, index) for e in explanations for row in e.agreeing for index in (e.target, *e.inputs)}
-    broken = Counter((row, index) for e in explanations for row in e.differing for index in (e.target, *e.inputs))
+    broken = Counter(
+        (row, index) for e in explanations for row in e.differing for index in (e.target, *e.inputs)
+    )
     blamed = set()
     for explanation in explanations:
         for row in sorted((*explanation.agreeing, *explanation.differing)):
@@ -82,8 +129,15 @@ def _judgements(grid: Grid) -> Iterator[Judgement]:
             figure, verdict, reason = columns[explanation.target].figures[row], HOLDS, ""
             if row in explanation.differing:
                 # The slip is in the cell that breaks most formulas and fits no other.
-                suspect = max((explanation.target, *explanation.inputs), key=lambda index: ((row, index) not in sound, broken[row, index]))
-                reason = "one of its figures is reported already" if (row, suspect) in blamed else explanation.doubt(row)
+                suspect = max(
+                    (explanation.target, *explanation.inputs),
+                    key=lambda index: ((row, index) not in sound, broken[row, index]),
+                )
+                reason = (
+                    "one of its figures is reported already"
+                    if (row, suspect) in blamed
+                    else explanation.doubt(row)
+                )
                 if grid.origins[row] not in {grid.origins[other] for other in explanation.agreeing}:
                     reason = "its own table may follow another formula"
                 verdict = UNCHECKED if reason else FAILS
@@ -92,14 +146,32 @@ def _judgements(grid: Grid) -> Iterator[Judgement]:
             elif explanation.is_thin:
                 verdict, reason = UNCHECKED, "too few rows agree to tell a slip from another formula"
             target = columns[explanation.target].figures[row]
-            statement = Statement(TABLE, explanation.description, (reading,), target, (figure.start, figure.end), grid.sentence_of(figure))
+            statement = Statement(
+                TABLE,
+                explanation.description,
+                (reading,),
+                target,
+                (figure.start, figure.end),
+                grid.sentence_of(figure),
+                reach=grid.span_of(row),
+            )
             yield Judgement(statement, verdict, reading, Outcome(computed, stated), reason)
     explained = {index for e in explanations for index in (e.target, *e.inputs)}
     for index, column in enumerate(columns):
         if index not in explained and len(columns) > 1 and not _NAMES_A_RESULT.isdisjoint(column.words):
             for figure in column.figures.values():
                 doubt = "no formula over the other columns fits most rows"
-                yield judge(Statement(TABLE, "column", (), figure, (figure.start, figure.end), grid.sentence_of(figure), doubt=doubt))
+                yield judge(
+                    Statement(
+                        TABLE,
+                        "column",
+                        (),
+                        figure,
+                        (figure.start, figure.end),
+                        grid.sentence_of(figure),
+                        doubt=doubt,
+                    )
+                )
 
 
 def table_claims(page: Page) -> Iterator[Judgement]:
@@ -120,7 +192,11 @@ def table_claims(page: Page) -> Iterator[Judgement]:
         else:
             unexplained.setdefault(header, []).append((grid, found))
     for header, waiting in unexplained.items():
-        together = [j for j in _judgements(pooled(families[header])) if j.reading] if len(families[header]) > 1 else []
+        together = (
+            [j for j in _judgements(pooled(families[header])) if j.reading]
+            if len(families[header]) > 1
+            else []
+        )
         for grid, alone in waiting:
             start, end = grid.header[0].span[0], grid.rows[-1][-1].span[1] if grid.rows else 0
             yield from [j for j in together if start <= j.statement.span[0] <= end] or alone

@@ -1,0 +1,234 @@
+"""Plans the repair of references: what changes, and what is left for a person."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from validator.actions.baselining import current_entries
+from validator.actions.loading import Loaded, RunSettings, load
+from validator.actions.repairs import choose, extend_schemas
+from validator.actions.rewrite import Rewrite, rewrite_what_is_safe
+from validator.engine import baseline
+from validator.engine.analyse import Analyser
+from validator.engine.gate import counted, severity_of, within
+from validator.engine.locate import Locator
+from validator.engine.session import Session
+from validator.kb.corpus import Corpus, Use
+from validator.kb.facts import stem
+from validator.model import (
+    ERROR,
+    OFF,
+    Fault,
+    FileChange,
+    Finding,
+    KbcheckError,
+    Place,
+    did_you_mean,
+    format_field,
+    plural,
+    quote,
+)
+from validator.rules import RULES, expand, rule_of
+from validator.syntax.errors import ReadError
+from validator.workspace import transaction
+from validator.workspace.discovery import Workspace
+
+GRAPH_RULES = expand(["ref"])
+Decisions = Mapping[str | Place, Sequence[str]]
+
+
+class Repair(NamedTuple):
+    """One reference that changes, at its position before the change. No `new` values removes it."""
+
+    path: str
+    line: int
+    column: int
+    record: str | None
+    field: str | None
+    old: str
+    new: tuple[str, ...]
+    moved_to: str | None
+
+
+class FixPlan(NamedTuple):
+    """`left` is located in the files as they will be. `known` counts more that the baseline covers."""
+
+    root: str
+    changes: tuple[FileChange, ...]
+    repairs: tuple[Repair, ...]
+    left: tuple[Finding, ...]
+    known: int
+    extended_schemas: tuple[str, ...]
+    notices: tuple[str, ...]
+
+    @property
+    def exit_status(self) -> int:
+        return int(any(finding.severity == ERROR for finding in self.left))
+
+    def apply(self) -> None:
+        """Write every change, or none."""
+        transaction.commit(self.root, self.changes, "fix-refs")
+
+
+def load_references(workspace: Workspace, settings: RunSettings) -> Loaded:
+    loaded = load(workspace, GRAPH_RULES, settings)
+    if loaded.crashes:
+        raise KbcheckError(loaded.crashes[0])
+    return loaded
+
+
+def broken_uses(corpus: Corpus, scopes: tuple[str, ...]) -> list[Use]:
+    """The broken references under `scopes`, but for those whose rule is off."""
+    return [
+        use
+        for use in corpus.uses(broken_only=True)
+        if within(use.source.path, scopes)
+        and severity_of(rule_of(use).name, use.source.path, corpus.config) != OFF
+    ]
+
+
+def _require_used(decisions: Decisions, uses: list[Use], corpus: Corpus) -> list[str]:
+    """A mapping that has done its work may be given again; one for a sound id is a mistake."""
+    values = {use.value for use in uses}
+    notices = []
+    for old in (key for key in decisions if isinstance(key, str) and key not in values):
+        for target in decisions[old]:
+            if not (
+                corpus.names.with_id(target, corpus.names.all_types)
+                or corpus.names.by_path(target)
+                or corpus.names.codename_span(target, corpus.names.all_types)
+            ):
+                raise KbcheckError(f"no record has the id {quote(target)}")
+        hint = (
+            "it is a record's id; see `kbcheck rename`"
+            if corpus.names.with_id(old, corpus.names.all_types)
+            else did_you_mean(old, values)
+        )
+        notices.append(f"no broken reference has the value {quote(old)}" + (f"; {hint}" if hint else ""))
+    return notices
+
+
+def _held_for_untracked(workspace: Workspace, rewrites: list[Rewrite]) -> dict[Place, str]:
+    """A value that is the id of a record not yet added to git must not be pointed at another."""
+    paths = {stem(path): path for path in workspace.untracked}
+    return {
+        rewrite.use.place: f"it may mean {paths[rewrite.use.value]}, which needs `git add`"
+        for rewrite in rewrites
+        if rewrite.use.value in paths
+    }
+
+
+def _rewrite_files(
+    loaded: Loaded, corpus: Corpus, rewrites: list[Rewrite], settings: RunSettings
+) -> tuple[list[FileChange], dict[Place, str]]:
+    by_path: dict[str, list[Rewrite]] = defaultdict(list)
+    for rewrite in rewrites:
+        by_path[rewrite.use.source.path].append(rewrite)
+    changes: list[FileChange] = []
+    refused: dict[Place, str] = {}
+    for done, (path, group) in enumerate(by_path.items()):
+        settings.progress("Repairing", done, len(by_path))
+        try:
+            before = loaded.workspace.tree.read(path)
+        except ReadError as error:
+            raise KbcheckError(f"{path}: {error.message}") from None
+        if loaded.workspace.tree.is_link(path):
+            after, reasons = before, {rewrite.use.place: "the file is a symbolic link" for rewrite in group}
+        else:
+            after, reasons = rewrite_what_is_safe(
+                path, group[0].use.source.type, before, group, corpus.schemas
+            )
+        refused |= reasons
+        changes += [FileChange(path, before, after)] if after != before else []
+    return changes, refused
+
+
+def _faults_left(
+    session: Session, scopes: tuple[str, ...], reasons: dict[tuple[str, str], str]
+) -> list[Fault]:
+    faults = []
+    for fault in session.link().faults:
+        reason = RULES[fault.rule].covers and reasons.get((fault.place.path, str(fault.value)))
+        faults.append(fault._replace(fixable=False, help=f"left as it is: {reason}") if reason else fault)
+    shown = GRAPH_RULES | {rule.name for rule in RULES.values() if rule.is_about_reading}
+    return counted(
+        (fault for fault in faults if within(fault.place.path, scopes)), shown, session.corpus.config
+    )
+
+
+def _after(corpus: Corpus, changes: list[FileChange]) -> Session:
+    """The knowledge base as the changes will leave it."""
+    session = Session(Analyser(corpus.config, corpus.schemas, GRAPH_RULES), corpus.files, corpus.read)
+    for change in changes:
+        session.update(change.path, change.after)
+    return session
+
+
+def plan_repairs(
+    loaded: Loaded,
+    scopes: tuple[str, ...],
+    decisions: Decisions,
+    settings: RunSettings,
+    *,
+    extend_schema: bool,
+    use_baseline: bool,
+) -> FixPlan:
+    corpus, tree = loaded.corpus, loaded.workspace.tree
+    uses = broken_uses(corpus, scopes)
+    notices = _require_used(decisions, uses, corpus)
+    if extend_schema:
+        undecided = [use for use in uses if use.value not in decisions and use.place not in decisions]
+        corpus = Corpus(corpus.config, extend_schemas(undecided, corpus), corpus.files, corpus.read)
+    rewrites = [rewrite for use in uses if (rewrite := choose(use, decisions, corpus))]
+    held = _held_for_untracked(loaded.workspace, rewrites)
+    changes, refused = _rewrite_files(
+        loaded, corpus, [r for r in rewrites if r.use.place not in held], settings
+    )
+    refused |= held
+    made = [rewrite for rewrite in rewrites if rewrite.use.place not in refused]
+    old_schemas = loaded.corpus.schemas.files
+    extended = [
+        FileChange(path, old_schemas[path], new)
+        for path, new in corpus.schemas.files.items()
+        if new != old_schemas[path]
+    ]
+    reasons = {
+        (r.use.source.path, r.use.value): refused[r.use.place] for r in rewrites if r.use.place in refused
+    }
+    repaired = _after(corpus, changes)
+    matched = baseline.match(
+        _faults_left(repaired, scopes, reasons), current_entries(loaded) if use_baseline else []
+    )
+    # A decision that was refused is always reported, even where the baseline knows the finding.
+    declined = {
+        (r.use.source.path, r.use.value)
+        for r in rewrites
+        if r.use.place in refused and (r.use.value in decisions or r.use.place in decisions)
+    }
+    left = [*matched.open, *(f for f in matched.covered if (f.place.path, str(f.value)) in declined)]
+    if strays := loaded.workspace.strays:
+        notices.append(
+            f"no type claims {plural(len(strays), 'file')}, so references there were not looked at; see `kbcheck check`"
+        )
+    locator = Locator(tree.read)
+    repairs = [
+        Repair(
+            use.place.path,
+            *locator.region(use.place)[:2],
+            use.source.key,
+            format_field(use.place.at or ()) or None,
+            use.value,
+            values,
+            move_to or None,
+        )
+        for use, values, move_to, _ in made
+    ]
+    return FixPlan(
+        root=tree.root,
+        changes=(*extended, *changes),
+        repairs=tuple(sorted(repairs, key=lambda repair: repair[:3])),
+        left=tuple(Locator(repaired.read).findings(left, corpus.config)),
+        known=len(matched.open) + len(matched.covered) - len(left),
+        extended_schemas=tuple(change.path for change in extended),
+        notices=(*loaded.workspace.notices, *notices),
+    )

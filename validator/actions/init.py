@@ -1,0 +1,160 @@
+"""Plans what `kbcheck init` adds to a folder. It never replaces what is there."""
+
+import datetime
+import json
+import os
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from validator.actions import templates
+from validator.kb.facts import field_values
+from validator.model import FileChange, KbcheckError
+from validator.syntax import layout
+from validator.syntax.document import RECORD_SUFFIXES, Document
+from validator.syntax.edits import same_value
+from validator.syntax.encoding import decode, decode_lossy, detect
+from validator.syntax.errors import ReadError
+from validator.syntax.nodes import BLOCK, SEQUENCE
+from validator.workspace.discovery import open_workspace
+from validator.workspace.origin import Origin
+from validator.workspace.root import CONFIG_FILE, repository_prefix, repository_top
+from validator.workspace.schema_files import packaged_schemas
+from validator.workspace.settings import read_settings
+from validator.workspace.tree import WorkTree
+
+HOOK_FILE = ".pre-commit-config.yaml"
+_RECORDS_IN_A_FOLDER = 2
+
+
+class Scaffold(NamedTuple):
+    """Paths are relative to `top`, the top of the git repository, where hooks and workflows live."""
+
+    top: str
+    changes: list[FileChange]
+    kept: list[str]
+    notices: list[str]
+
+
+def _has_hook(content: bytes, root: str) -> bool:
+    try:
+        hooks = [hook for _, hook in field_values(Document(HOOK_FILE, decode(content)).value, "repos.hooks")]
+    except ReadError:
+        return False
+    ours = (str(hook) for hook in hooks if isinstance(hook, dict) and hook.get("id") == "kbcheck")
+    return any(
+        re.search(rf"--root\W+{re.escape(root)}/?['\" ]", hook) if root else "--root" not in hook
+        for hook in ours
+    )
+
+
+def _with_hook(content: bytes, entry: list[str]) -> bytes | None:
+    """The configuration with one more item in `repos`, or None if that cannot be proved safe."""
+    try:
+        document = Document(HOOK_FILE, decode(content))
+        repos, text = document.root.children.get("repos"), document.text
+        if repos is None or repos.kind != SEQUENCE or (repos.style != BLOCK and repos.children):
+            return None
+        end, newline = layout.line_end(text, repos.end - 1), layout.newline_near(text, 0)
+        if repos.children:
+            indent, head = layout.indent_at(text, text.rindex("-", 0, repos.children[0].start)), text[:end]
+        else:
+            indent, head = "  ", text[: repos.start].rstrip(" ") + text[repos.end : end]
+        edited = head + "".join(newline + indent + line for line in entry) + text[end:]
+        intended = document.value | {
+            "repos": document.value["repos"] + Document(HOOK_FILE, "\n".join(entry)).value
+        }
+        return (
+            detect(content).encode(edited)
+            if same_value(Document(HOOK_FILE, edited).value, intended)
+            else None
+        )
+    except (ReadError, ValueError):
+        return None
+
+
+def _require_no_other_layout(tree: WorkTree) -> None:
+    """A gate over a starter record would be green, and check none of the real ones."""
+    folders = Counter(
+        entry.path.rpartition("/")[0]
+        for entry in tree.walk("")
+        if entry.path.lower().endswith(RECORD_SUFFIXES)
+    )
+    del folders[""], folders["schemas"]
+    for folder, count in folders.most_common(1):
+        if count >= _RECORDS_IN_A_FOLDER:
+            raise KbcheckError(
+                f"{folder}/ holds {count:,} files that look like records, but no type claims them",
+                f"declare their type in {CONFIG_FILE} and run this again, or name the knowledge base's folder with --root",
+            )
+
+
+def _knowledge_base_files(root: str) -> dict[str, bytes | None]:
+    """What the root needs; None for what it has already."""
+    tree = WorkTree(root)
+    settings, workspace = read_settings(tree), open_workspace(tree)
+    is_configured = tree.exists(CONFIG_FILE) or bool(settings.tables)
+    if not is_configured and not workspace.has_records:
+        _require_no_other_layout(tree)
+    files: dict[str, bytes | None] = (
+        {settings.path: None} if is_configured else {CONFIG_FILE: templates.CONFIG.encode()}
+    )
+    folder = workspace.config.schema_folder
+    if any(tree.walk(folder)):
+        files[f"{folder}/"] = None
+    elif workspace.config.uses_packaged_schemas:
+        files |= {f"{folder}/{name}": content for name, content in packaged_schemas().items()}
+        if not workspace.has_records and not any(tree.walk("data")):
+            files[templates.STARTER_PATH] = templates.starter_record(
+                datetime.date.today().isoformat()
+            ).encode()
+    return files
+
+
+def _add_hook(plan: Scaffold, tree: WorkTree, entry: list[str], root: str) -> None:
+    try:
+        before = tree.read(HOOK_FILE) if tree.exists(HOOK_FILE) else None
+    except ReadError:
+        after = None
+    else:
+        if before and _has_hook(before, root):
+            plan.kept.append(HOOK_FILE)
+            return
+        fresh = "".join(f"{line}\n" for line in ("repos:", *(f"  {line}" for line in entry))).encode()
+        after = _with_hook(before, entry) if before and before.strip() else fresh
+    if after:
+        plan.changes.append(FileChange(HOOK_FILE, before, after))
+    else:
+        plan.kept.append(HOOK_FILE)
+        plan.notices.extend((f"add this to `repos` in {HOOK_FILE}:", *(f"  {line}" for line in entry)))
+
+
+def plan_scaffold(root: str, origin: Origin | None) -> Scaffold:
+    top, prefix = repository_top(root) or root, repository_prefix(root)
+    tree, entry = WorkTree(top), templates.hook_entry(origin, prefix.rstrip("/"))
+    files = {prefix + path: content for path, content in _knowledge_base_files(root).items()}
+    workflow = ".github/workflows/kbcheck.yml"
+    if (
+        prefix
+        and tree.exists(workflow)
+        and json.dumps(prefix.rstrip("/")) not in decode_lossy(tree.read(workflow))
+    ):
+        workflow = (
+            f".github/workflows/kbcheck-{prefix.rstrip('/').replace('/', '-')}.yml"  # a second knowledge base
+        )
+    files[workflow] = (
+        None if tree.exists(workflow) else templates.workflow(origin, prefix.rstrip("/")).encode()
+    )
+    plan = Scaffold(top, [], [path for path, content in files.items() if content is None], [])
+    plan.changes.extend(
+        FileChange(path, None, content) for path, content in files.items() if content is not None
+    )
+    _add_hook(plan, tree, entry, prefix.rstrip("/"))
+    if files[workflow] and (origin is None or origin.is_local):
+        plan.notices.append(
+            "kbcheck was not installed from a public git URL, so the workflow takes it from the repository "
+            "variable KBCHECK_SOURCE; set that, or pass --repo and --rev"
+        )
+    if not os.path.lexists(os.path.join(top, ".git")):
+        plan.notices.append("this is not a git repository yet; run `git init`")
+    return plan

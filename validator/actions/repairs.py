@@ -1,0 +1,109 @@
+"""Chooses what to do about each broken reference: what the data forces, or what a person decided."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from validator.actions.rewrite import Rewrite
+from validator.kb.corpus import FIELD, MISPLACED, WIKILINK, Corpus, Use
+from validator.kb.names import CODENAME, FORCED, ID, WRONG_TYPE
+from validator.kb.schema_set import PACKAGED, SchemaSet
+from validator.model import FieldPath, KbcheckError, Place, join_words, quote, with_article
+from validator.rules.ref_codename import schema_allows_move, sibling_of
+from validator.rules.references import candidate_ids, target_types, wanted
+from validator.syntax.edits import AddField, apply_edits
+from validator.syntax.encoding import detect
+from validator.syntax.splice import EditError
+
+_SIBLING_SCHEMA = {"type": "array", "items": {"type": "string"}}
+
+
+def wants_move(use: Use) -> bool:
+    is_misplaced = use.resolution.kind == MISPLACED or (
+        use.resolution.kind == CODENAME and not use.resolution.is_also_name
+    )
+    return use.via == FIELD and is_misplaced and bool(sibling_of(use))
+
+
+def forced_rewrite(use: Use, corpus: Corpus) -> Rewrite | None:
+    if use.resolution.kind == FORCED and use.via != WIKILINK:
+        return Rewrite(use, candidate_ids(use, corpus))
+    if wants_move(use) and schema_allows_move(use, corpus):
+        values = candidate_ids(use, corpus) if use.resolution.kind == MISPLACED else (use.value.strip(),)
+        return Rewrite(use, values, sibling_of(use))
+    return None
+
+
+def chosen_rewrite(use: Use, targets: Sequence[str], corpus: Corpus) -> Rewrite:
+    """Raises `KbcheckError` for a target that is missing or that the field does not take."""
+    types, values = target_types(use, corpus), []
+    for target in targets:
+        if use.field and use.field.ids_in and corpus.names.codename_span(target, types) is not None:
+            values.append(target)
+            continue
+        resolution = corpus.names.resolve(target, types)
+        record = resolution.records[0] if resolution.records else None
+        is_exact = resolution.kind == ID or (
+            resolution.kind == FORCED and corpus.names.by_path(target) is record
+        )
+        if record and is_exact and not (use.field and use.field.ids_in):
+            values.append(corpus.names.reference_to(record, types))
+        elif record and (resolution.kind == WRONG_TYPE or is_exact):
+            takes = "a codename" if use.field and use.field.ids_in else with_article(wanted(use))
+            raise KbcheckError(
+                f"{quote(target)} is {with_article(record.type)}, but {quote(use.value)} in {use.source.path} must become {takes}"
+            )
+        else:
+            near = [item.id for item in resolution.records] or corpus.names.suggestions(target, types)
+            raise KbcheckError(
+                f"no {wanted(use)} has the id {quote(target)}",
+                f"did you mean {join_words(near, 'or')}?" if near else "",
+            )
+    return Rewrite(use, tuple(values))
+
+
+def choose(use: Use, decisions: Mapping[str | Place, Sequence[str]], corpus: Corpus) -> Rewrite | None:
+    """A decision is keyed by value, or by the place of one use; it wins over what the data forces."""
+    for key in (use.place, use.value):
+        if key in decisions:
+            return chosen_rewrite(use, decisions[key], corpus)
+    return forced_rewrite(use, corpus)
+
+
+def _declarations(schema: Any, field: str, at: FieldPath = ()) -> Iterator[FieldPath]:
+    for step, value in schema.items() if isinstance(schema, dict) else enumerate(schema):
+        if step == "properties" and isinstance(value, dict) and field in value:
+            yield (*at, step, field)
+        if isinstance(value, dict | list):
+            yield from _declarations(value, field, (*at, step))
+
+
+def extend_schemas(uses: Iterable[Use], corpus: Corpus) -> SchemaSet:
+    """The schemas, with each missing sibling field declared next to the field that needs it."""
+    schemas = corpus.schemas
+    needs = {
+        (use.source.type, use.field.name.rpartition(".")[2], sibling_of(use))
+        for use in uses
+        if use.field and wants_move(use) and not schema_allows_move(use, corpus)
+    }
+    for type_name, field, sibling in sorted(needs):
+        own = schemas.by_type[type_name]
+        for path in dict.fromkeys([own, *schemas.used_by(type_name)]):
+            document = schemas.document(path)
+            at = (
+                min(_declarations(document.value, field), key=len, default=None)
+                if document.value not in (True, False)
+                else None
+            )
+            if at is None or path.startswith(PACKAGED) or document.root.find((*at[:-1], sibling))[2]:
+                continue
+            try:
+                text = apply_edits(path, document.text, [AddField(at, sibling, _SIBLING_SCHEMA)])
+            except EditError as error:
+                raise KbcheckError(
+                    f"{path}: cannot add {quote(sibling)}: {error}", "add the property by hand"
+                ) from None
+            schemas = SchemaSet(
+                schemas.files | {path: detect(schemas.files[path]).encode(text)}, schemas.by_type
+            )
+            break
+    return schemas

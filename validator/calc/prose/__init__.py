@@ -1,1 +1,0 @@
-"""Reads numeric claims in prose: tokens, figures, sentences, forms, and then a verdict."""

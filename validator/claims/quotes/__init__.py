@@ -1,0 +1,1 @@
+"""Ties each figure in text to the field of a record that it repeats."""

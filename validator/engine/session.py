@@ -1,0 +1,87 @@
+"""A knowledge base in memory. It takes changed files, and says what is wrong. It names no rule and does no I/O."""
+
+from collections.abc import Callable, Iterable
+
+from validator.engine.analyse import Analyser
+from validator.engine.gate import counted
+from validator.engine.link import Linked, link
+from validator.engine.locate import LocatedClaim, Locator
+from validator.kb.corpus import Corpus
+from validator.kb.facts import FileFacts
+from validator.kb.layout import Layout
+from validator.model import Claim, Finding, KbcheckError, Progress, no_progress
+from validator.rules import RULES
+from validator.syntax.errors import ReadError
+
+
+class Session:
+    """`files` are facts that `analyser` has already made, and `read` gives the bytes behind them."""
+
+    def __init__(self, analyser: Analyser, files: Iterable[FileFacts], read: Callable[[str], bytes]) -> None:
+        self.analyser = analyser
+        self._files = {facts.path: facts for facts in files}
+        self._read = read
+        self._updated: dict[str, bytes] = {}
+        self._corpus: Corpus | None = None
+
+    def read(self, path: str) -> bytes:
+        return self._updated[path] if path in self._updated else self._read(path)
+
+    def update(self, path: str, content: bytes | None) -> None:
+        """A file is new, changed or, with None, gone. One that is no record or document is passed over."""
+        known = self._files.get(path)
+        type_name = known.type if known else Layout(self.analyser.config).type_of(path)
+        if content is None or type_name is None:
+            self._files.pop(path, None)
+        else:
+            self._updated[path] = content
+            self._files[path] = self.analyser.analyse(path, type_name, content)
+            self._files = self._files if known else dict(sorted(self._files.items()))
+        self._corpus = None
+
+    @property
+    def corpus(self) -> Corpus:
+        if self._corpus is None:
+            self._corpus = Corpus(
+                self.analyser.config, self.analyser.schemas, list(self._files.values()), self.read
+            )
+        return self._corpus
+
+    def _chosen(self, paths: Iterable[str] | None) -> list[FileFacts]:
+        return (
+            list(self._files.values())
+            if paths is None
+            else [self._files[path] for path in paths if path in self._files]
+        )
+
+    def link(self, paths: Iterable[str] | None = None) -> Linked:
+        """Every fault, before severities and the baseline have their say."""
+        return link(self.corpus, self.analyser.rules, self._chosen(paths))
+
+    def findings(self, paths: Iterable[str] | None = None) -> list[Finding]:
+        wanted, config = {facts.path for facts in self._chosen(paths)}, self.analyser.config
+        faults = counted(self.link(wanted).faults, self.analyser.rules, config)
+        return Locator(self.read).findings((fault for fault in faults if fault.place.path in wanted), config)
+
+    def notices(self) -> list[str]:
+        """What the rules could not check."""
+        rules = (rule for name, rule in RULES.items() if name in self.analyser.rules)
+        return [notice for rule in rules if rule.notices for notice in rule.notices(self.corpus)]
+
+    def claims(
+        self, paths: Iterable[str] | None = None, progress: Progress = no_progress
+    ) -> list[LocatedClaim]:
+        """Facts keep only the claims that fail, so the files are read again."""
+        files = self._chosen(paths)
+        linked = link(self.corpus, self.analyser.rules, files, keep_claims=True)
+        if linked.crashes:
+            raise KbcheckError(linked.crashes[0])
+        claims: list[Claim] = [claim for claim in linked.claims if claim.place.path in linked.verdicts]
+        for done, facts in enumerate(files):
+            progress("Listing", done, len(files))
+            try:
+                if any(facts.verdicts):
+                    self.analyser.analyse(facts.path, facts.type, self.read(facts.path), claims)
+            except ReadError as error:
+                raise KbcheckError(f"{facts.path}: {error.message}") from None
+        return Locator(self.read).claims(claims)

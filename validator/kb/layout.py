@@ -1,0 +1,38 @@
+"""What a path is, by the configuration: a record of some type, a document, or neither."""
+
+import re
+
+from validator.kb.config import Config
+from validator.kb.globs import fold_suffix, glob_pattern, matches
+from validator.syntax.document import RECORD_SUFFIXES
+
+DOCUMENT_SUFFIXES = (".md", ".markdown", ".txt", ".text", ".rst")
+
+
+class Layout:
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self.owners = [(name, glob) for name, kind in config.types.items() for glob in kind.files]
+        pattern = "|".join(f"({glob_pattern(glob)})" for _, glob in self.owners)
+        self._match = re.compile(pattern or "(?!)", re.DOTALL).fullmatch
+
+    def is_excluded(self, path: str) -> bool:
+        return bool(self._config.exclude) and matches(self._config.exclude, path)
+
+    def owner(self, path: str) -> tuple[str, str] | None:
+        """The type that claims a path, and by which glob."""
+        if not (found := self._match(fold_suffix(path))):
+            return None
+        name, glob = self.owners[(found.lastindex or 1) - 1]
+        # A README that an open-ended glob such as `things/*` sweeps up is no record.
+        return None if glob[-1] == "*" and not path.lower().endswith(RECORD_SUFFIXES) else (name, glob)
+
+    def is_document(self, path: str) -> bool:
+        return path.lower().endswith(DOCUMENT_SUFFIXES) and matches(self._config.documents, path)
+
+    def type_of(self, path: str) -> str | None:
+        """A type's name, "" for a document, or None."""
+        if self.is_excluded(path):
+            return None
+        owner = self.owner(path)
+        return owner[0] if owner else "" if self.is_document(path) else None

@@ -1,0 +1,44 @@
+from validator.kb.source import Source
+from validator.model import WARNING
+from validator.rules.base import TEXT, Rule, Tally
+from validator.rules.prose import tally_judgements
+
+
+def _collect(source: Source, tally: Tally) -> None:
+    for at, page in source.pages:
+        if page.tables:
+            from validator.claims.read.table import table_claims
+
+            tally_judgements(
+                RULE.name,
+                source,
+                at,
+                page,
+                table_claims(page),
+                tally,
+                "correct this cell or another of its row",
+            )
+
+
+def _table(last: str) -> dict[str, str]:
+    rows = f"| a | 210 | 400 | 52.5% |\n| b | 300 | 400 | 75% |\n| c | 90 | 120 | 75% |\n| d | 130 | 200 | {last} |\n"
+    return {
+        "docs/runs.md": "| Run | Measured | Peak | Efficiency |\n|---|---|---|---|\n" + rows,
+        "data/engines/vllm.yaml": "id: vllm\n",
+    }
+
+
+RULE = Rule(
+    "claim-table",
+    WARNING,
+    "A cell breaks the formula that its column or total row follows.",
+    "A column may be a product, ratio, share, sum, difference or change of others, or relative to a "
+    "baseline row. A formula that fits most rows, and at least three, explains the column, and the row "
+    "that differs is the finding. A row headed `Total` is the sum of those above it.",
+    failing=_table("56%"),
+    passing=_table("65%"),
+    collect=_collect,
+    is_slow=True,
+    value_is=TEXT,
+    rank=lambda _: 0,
+)
