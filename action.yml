@@ -15,6 +15,9 @@ inputs:
   fail-on-baseline-growth:
     description: Whether a change that adds baseline entries fails.
     default: "false"
+  fail-on-loosening:
+    description: Whether a change that weakens the gate fails. The change that adopts the gate does not.
+    default: "false"
   sarif:
     description: A file to write a SARIF report to.
     default: ""
@@ -22,7 +25,7 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v6
       with:
         python-version: "3.12"
         update-environment: false
@@ -33,7 +36,9 @@ runs:
       # -I keeps a venv.py or pip.py in the pull request from being imported.
       run: |
         "$PYTHON" -I -m venv "$RUNNER_TEMP/kbcheck"
-        "$RUNNER_TEMP/kbcheck/bin/python" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
+        programs=bin
+        if [[ ${RUNNER_OS:-} == Windows ]]; then programs=Scripts; fi
+        "$RUNNER_TEMP/kbcheck/$programs/python" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
     - name: Check the knowledge base
       shell: bash
       env:
@@ -41,6 +46,11 @@ runs:
         INPUT_SINCE: ${{ inputs.since }}
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_FAIL_ON_BASELINE_GROWTH: ${{ inputs.fail-on-baseline-growth }}
+        INPUT_FAIL_ON_LOOSENING: ${{ inputs.fail-on-loosening }}
         INPUT_SARIF: ${{ inputs.sarif }}
         MERGE_GROUP_BASE: ${{ github.event.merge_group.base_sha }}
-      run: PATH="$RUNNER_TEMP/kbcheck/bin:$PATH" bash "$GITHUB_ACTION_PATH/.github/gate.sh"
+      run: |
+        programs=$RUNNER_TEMP/kbcheck/bin
+        # The colon of a drive letter would split PATH.
+        if [[ ${RUNNER_OS:-} == Windows ]]; then programs=$(cygpath -u "$RUNNER_TEMP/kbcheck/Scripts"); fi
+        PATH="$programs:$PATH" bash "$GITHUB_ACTION_PATH/.github/gate.sh"

@@ -29,12 +29,16 @@ fi
 if [[ -n $since && $since != none ]]; then
   arguments+=("--since=$since")
 fi
-if is_on fail-on-baseline-growth "${INPUT_FAIL_ON_BASELINE_GROWTH:-}"; then
-  if [[ -n $since && $since != none ]]; then
-    arguments+=(--fail-on-baseline-growth)
+against_base() {
+  if ! is_on "$1" "$2"; then
+    return 0
+  elif [[ -n $since && $since != none ]]; then
+    arguments+=("--$1")
   else
-    echo "::notice::This run has no base to compare with, so baseline growth is not checked."
+    echo "::notice::This run has no base to compare with, so $3 is not checked."
   fi
-fi
+}
+against_base fail-on-baseline-growth "${INPUT_FAIL_ON_BASELINE_GROWTH:-}" "baseline growth"
+against_base fail-on-loosening "${INPUT_FAIL_ON_LOOSENING:-}" loosening
 
 exec kbcheck check "${arguments[@]}"

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from validator import api
-from validator.engine import analyse
+from validator.rules import schema
 
 
 def test_json_contract(kb):
@@ -32,7 +32,7 @@ def test_json_contract(kb):
         "errors": 1,
         "warnings": 0,
         "baselined": 0,
-        "claims": {"holds": 7, "fails": 0, "unchecked": 0},
+        "claims": {"holds": 1, "fails": 0, "unchecked": 0},
     }
 
 
@@ -119,11 +119,9 @@ def test_one_id_in_json_and_yaml(kb):
 def test_a_crash_names_the_record_and_cannot_pass(kb, monkeypatch):
     kb.flop("fatal")
     kb.flop("other", sources=["missing"])
-    original = analyse.schema.faults
+    original = schema.violations
     monkeypatch.setattr(
-        analyse.schema,
-        "faults",
-        lambda record, schemas: 1 / 0 if "fatal" in record.path else original(record, schemas),
+        schema, "violations", lambda *given: 1 / 0 if given[2]["id"] == "fatal" else original(*given)
     )
     for _ in range(2):
         result = kb.run("check")

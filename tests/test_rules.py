@@ -6,7 +6,17 @@ from validator import __version__
 from validator.rules import RULES
 
 
-def load(kb, files):
+def load(kb, rule, files):
+    """Returns the options that the rule needs."""
+    if rule.before:
+        write(kb, rule.before)
+        kb.git("init", "-q")
+        kb.commit()
+    write(kb, files)
+    return ["--tracked"] if rule.before else []
+
+
+def write(kb, files):
     for path, text in files.items():
         kb.write(path, text)
     # The examples leave out the fields that the packaged schemas require.
@@ -15,16 +25,15 @@ def load(kb, files):
 
 @pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
 def test_failing_example_gives_exactly_its_rule(empty, rule):
-    load(empty, rule.failing)
-    finding = empty.only()
+    options = load(empty, rule, rule.failing)
+    finding = empty.only(*options)
     assert (finding["rule"], finding["severity"]) == (rule.name, rule.severity)
     assert rule.summary in empty.run("rule", rule.name).out
 
 
 @pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
 def test_passing_example_is_clean(empty, rule):
-    load(empty, rule.passing)
-    assert empty.findings() == []
+    assert empty.findings(*load(empty, rule, rule.passing)) == []
 
 
 def test_rule_list_and_typo(empty):

@@ -1,11 +1,14 @@
 """The entry point of `kbcheck` and of `python -m validator`."""
 
 import os
-import signal
 import sys
 
+from validator.isolation import ForeignImportsBarred
 
-def main() -> None:
+
+def _run() -> None:
+    import signal
+
     if os.name == "posix" and sys.getfilesystemencoding() != "utf-8" and os.environ.get("PYTHONUTF8") != "1":
         # File names are ids, and must not change with the locale. Output keeps the terminal's encoding.
         encoding = {"PYTHONIOENCODING": getattr(sys.stdout, "encoding", "utf-8")}
@@ -16,6 +19,11 @@ def main() -> None:
 
     signal.signal(signal.SIGINT, handler)
     cli.main()
+
+
+def main() -> None:
+    with ForeignImportsBarred():
+        _run()
 
 
 if __name__ == "__main__":

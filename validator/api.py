@@ -1,15 +1,19 @@
-"""kbcheck for other programs. Everything in `__all__` is stable; see docs/api.md."""
+"""kbcheck for other programs. Everything in `__all__` is stable; see docs/commands.md."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
 
-from validator.actions.check import CheckOptions, run_check
-from validator.actions.fix_refs import FixPlan, Repair, load_references, plan_repairs
-from validator.actions.loading import RunSettings
-from validator.actions.report import Report
-from validator.engine.locate import LocatedClaim
-from validator.model import Finding, KbcheckError, Place, Related
-from validator.workspace.opening import Root, opened
+from validator.isolation import ForeignImportsBarred
+
+with ForeignImportsBarred():
+    from collections.abc import Iterable, Mapping, Sequence
+
+    from validator.actions.check import CheckOptions, run_check
+    from validator.actions.fix_refs import FixPlan, Repair, load_references, plan_repairs
+    from validator.actions.loading import RunSettings
+    from validator.actions.report import Report
+    from validator.engine.locate import LocatedClaim
+    from validator.model import Finding, KbcheckError, Place, Related
+    from validator.workspace.opening import Root, opened
 
 __all__ = [
     "Finding",
@@ -20,6 +24,7 @@ __all__ = [
     "Repair",
     "Report",
     "check",
+    "check_draft",
     "claims",
     "plan_fixes",
 ]
@@ -52,7 +57,26 @@ def check(
     options = CheckOptions(
         _strings(paths), _strings(select), _strings(ignore), strict, since, staged, baseline=baseline
     )
-    return run_check(root, options, RunSettings(cache, jobs))
+    with ForeignImportsBarred(root):
+        return run_check(root, options, RunSettings(cache, jobs))
+
+
+def check_draft(
+    root: Root,
+    path: str | os.PathLike[str],
+    content: str | bytes,
+    *,
+    select: Iterable[str] = (),
+    ignore: Iterable[str] = (),
+    strict: bool = False,
+    baseline: bool = True,
+    cache: bool = True,
+) -> Report:
+    """Check `content` as if it were the file at `path`, and report on that file alone. Nothing is written."""
+    draft = (os.fspath(path), content.encode(errors="surrogatepass") if isinstance(content, str) else content)
+    options = CheckOptions((), _strings(select), _strings(ignore), strict, baseline=baseline, draft=draft)
+    with ForeignImportsBarred(root):
+        return run_check(root, options, RunSettings(cache))
 
 
 def plan_fixes(
@@ -66,7 +90,7 @@ def plan_fixes(
 ) -> FixPlan:
     """Plan what `kbcheck fix-refs` would do. No record changes until the plan's `apply()` is called."""
     decisions: dict[str | Place, Sequence[str]] = {old: _strings(new) for old, new in (mapping or {}).items()}
-    with opened(root, _strings(paths)) as (workspace, scopes):
+    with ForeignImportsBarred(root), opened(root, _strings(paths)) as (workspace, scopes):
         loaded = load_references(workspace, RunSettings(cache))
         return plan_repairs(
             loaded, scopes, decisions, RunSettings(cache), extend_schema=extend_schema, use_baseline=baseline
@@ -75,6 +99,7 @@ def plan_fixes(
 
 def claims(root: Root = None, subjects: Paths = (), *, cache: bool = True) -> list[LocatedClaim]:
     """Every numeric claim of the given ids and paths, or of the whole knowledge base."""
-    from validator.actions.claims import list_claims
+    with ForeignImportsBarred(root):
+        from validator.actions.claims import list_claims
 
-    return list_claims(root, _strings(subjects), RunSettings(cache))[0]
+        return list_claims(root, _strings(subjects), RunSettings(cache))[0]

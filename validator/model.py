@@ -1,5 +1,6 @@
 """The few immutable types that every layer shares."""
 
+import re
 from collections.abc import Callable, Iterable
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -13,6 +14,9 @@ Progress = Callable[[str, int, int], None]
 HOLDS, FAILS, UNCHECKED = "holds", "fails", "unchecked"
 VERDICTS = (HOLDS, FAILS, UNCHECKED)
 ERROR, WARNING, OFF = "error", "warning", "off"
+
+
+_MODEL_NUMBER = re.compile(r"(?<![a-z])([a-z]*+)([0-9]++)([a-z]{0,3}+(?![a-z])|)")
 
 
 class KbcheckError(Exception):
@@ -54,6 +58,8 @@ class Fault(NamedTuple):
     related: tuple[tuple[Place, str], ...] = ()
     reach: Span | None = None  # the text in which the cause lies, if that is more than its place
     passage: Passage | None = None
+    severity: str = ""  # that of the configured check behind it, if it has its own
+    command: str = ""  # one that clears it, along with others of its cause
 
 
 class Related(NamedTuple):
@@ -86,6 +92,7 @@ class Finding(NamedTuple):
     related: tuple[Related, ...] = ()
     excerpt: str = ""
     excerpt_column: int = 1
+    command: str = ""
 
 
 class Claim(NamedTuple):
@@ -155,14 +162,29 @@ def with_article(noun: str) -> str:
     return f"{'an' if noun[:1].lower() in 'aeiou' else 'a'} {noun}"
 
 
+def _model_numbers(name: str) -> set[tuple[str, ...]]:
+    return {
+        (series if len(series) < 3 else "", *rest) for series, *rest in _MODEL_NUMBER.findall(name.lower())
+    }
+
+
+def differs_in_number(name: str, other: str) -> bool:
+    """`mi300a` is another part than `mi300x`, and no misspelling of it. `mi300` may be short for either."""
+    own, theirs = _model_numbers(name), _model_numbers(other)
+    is_short = all(
+        any(a[1] == b[1] and a[0] in ("", b[0]) and a[2] in ("", b[2]) for b in theirs) for a in own
+    )
+    return not is_short and bool(theirs - own)
+
+
 def nearest(word: str, choices: Iterable[str]) -> str | None:
     """The choice that `word` is most likely a misspelling of."""
     from rapidfuzz import fuzz, process
 
-    match = process.extractOne(
+    found = process.extract(
         word[:200], sorted(choices), scorer=fuzz.ratio, processor=str.lower, score_cutoff=66
     )
-    return match[0] if match else None
+    return next((choice for choice, *_ in found if not differs_in_number(word[:200], choice)), None)
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

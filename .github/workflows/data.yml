@@ -11,7 +11,7 @@ jobs:
   kbcheck:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with: {fetch-depth: 0, persist-credentials: false}
       - uses: ./
-        with: {strict: true, fail-on-baseline-growth: true}
+        with: {strict: true, fail-on-loosening: true}

@@ -17,6 +17,7 @@ from validator.text.markdown import document_page, field_page
 
 _DIGITS = re.compile(r"([0-9][0-9,]*(?:\.[0-9]+)?)([eE][-+]?[0-9]+)?")
 _PREFIX = re.compile(r"\s*([kKMGTP])(?=i?[Bb]|FLOP|OP|Hz|W)")
+_MOST_A_TEXT = 12  # a long table is sampled, since each spoil reads it again
 _OTHER_PREFIX = {"k": "M", "K": "M", "M": "G", "G": "M", "T": "G", "P": "T"}
 
 
@@ -67,7 +68,7 @@ def outcomes(text, *, in_record=True):
     """Each spoiler's name, the verdict that follows it, and the spoiled text."""
     results = results_that_hold(text, in_record=in_record)
     failures = verdicts(text, in_record=in_record).count("fails") if results else 0
-    for figure in results:
+    for figure in results[:: len(results) // _MOST_A_TEXT + 1]:
         for name, spoiler in SPOILERS.items():
             if not (spoiled := spoiler(text, figure)):
                 continue

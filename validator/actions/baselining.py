@@ -1,15 +1,25 @@
 """Sets a knowledge base's faults against its baseline, and writes the baseline."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from validator.actions.loading import Loaded
 from validator.engine import baseline
 from validator.engine.baseline import BASELINE_FILE, Entry, Matched
-from validator.engine.gate import concerns, counted, within
+from validator.engine.gate import (
+    concerns,
+    enabled,
+    one_for_each_fault,
+    severity_of,
+    twins_of,
+    within,
+)
 from validator.engine.link import Linked
+from validator.engine.locate import Locator
+from validator.engine.session import Session
+from validator.kb.facts import FileFacts
 from validator.kb.layout import DOCUMENT_SUFFIXES
-from validator.model import FileChange, KbcheckError
+from validator.model import OFF, Fault, FileChange, Finding, KbcheckError, join_words
 from validator.rules import RULES
 from validator.workspace.baseline_file import baseline_content, baseline_entries
 
@@ -35,14 +45,26 @@ class Assessment(NamedTuple):
     matched: Matched
 
 
-def assess(loaded: Loaded, rules: frozenset[str], *, use_baseline: bool = True) -> Assessment:
-    linked = loaded.session.link()
-    faults = counted([*linked.faults, *loaded.workspace.strays], rules, loaded.corpus.config)
-    entries = current_entries(loaded) if use_baseline else []
-    return Assessment(linked, entries, baseline.match(faults, entries, rules.__contains__))
+def assess(
+    loaded: Loaded, rules: frozenset[str], entries: list[Entry], scopes: frozenset[str] = frozenset()
+) -> Assessment:
+    """With `scopes`, the faults of other files may be missing."""
+    linked = loaded.session.link(f.path for f in loaded.corpus.files if within(f.path, scopes))
+    faults = enabled([*linked.faults, *loaded.workspace.strays], rules, loaded.corpus.config)
+    return Assessment(linked, entries, baseline.match(faults, entries))
 
 
-def looked_at(loaded: Loaded, selected: frozenset[str], scopes: tuple[str, ...]) -> Callable[[Entry], bool]:
+def _switched_off(loaded: Loaded, facts: FileFacts | None) -> set[tuple[str, str]]:
+    """The rules and fields of the configured checks whose own severity is off."""
+    kind = loaded.corpus.config.types.get(facts.type if facts else "")
+    return {(rule.name, field) for rule in RULES.values() if kind for field in rule.fields_off(kind)}
+
+
+def _holds_text(loaded: Loaded, facts: FileFacts, text: str) -> bool:
+    return any(text in page.source for _, page in loaded.corpus.source(facts).pages)
+
+
+def looked_at(loaded: Loaded, selected: frozenset[str], scopes: frozenset[str]) -> Callable[[Entry], bool]:
     """Whether this run would have found an entry's fault, were it still there."""
     files = {facts.key or facts.path: facts for facts in loaded.corpus.files}
     is_whole = selected == frozenset(RULES)
@@ -55,7 +77,21 @@ def looked_at(loaded: Loaded, selected: frozenset[str], scopes: tuple[str, ...])
     def was_looked_at(entry: Entry) -> bool:
         if not is_whole and entry.rule not in selected:
             return False
-        facts = files.get(entry.record)
+        facts, rule = files.get(entry.record), RULES.get(entry.rule)
+        if (
+            rule
+            and severity_of(rule.name, facts.path if facts else entry.record, loaded.corpus.config) == OFF
+        ):
+            return False
+        if rule and rule.before and facts and isinstance(entry.value, str):
+            # Its fault shows only in the change that causes it, so the entry lasts as long as its text does.
+            return (
+                within(facts.path, scopes) and facts.readable and not _holds_text(loaded, facts, entry.value)
+            )
+        if (facts is None and loaded.workspace.has_gaps) or (entry.rule, entry.field) in _switched_off(
+            loaded, facts
+        ):
+            return False
         if facts is None:
             # A document that is checked only when it is named, or a record whose id cannot be read.
             is_unread = entry.record.lower().endswith(DOCUMENT_SUFFIXES) and loaded.workspace.tree.exists(
@@ -66,7 +102,6 @@ def looked_at(loaded: Loaded, selected: frozenset[str], scopes: tuple[str, ...])
                 and not is_unread
                 and entry.record.partition("/")[0] not in blind_labels
             )
-        rule = RULES.get(entry.rule)
         return (
             within(facts.path, scopes)
             and (facts.readable or bool(rule and rule.is_about_reading))
@@ -87,11 +122,11 @@ def plan_baseline(
     loaded: Loaded,
     selected: frozenset[str],
     rules: frozenset[str],
-    scopes: tuple[str, ...],
+    scopes: frozenset[str],
     *,
     prune_only: bool,
 ) -> BaselinePlan:
-    assessment = assess(loaded, rules)
+    assessment = assess(loaded, rules, current_entries(loaded))
     if crashes := loaded.crashes + assessment.linked.crashes:
         raise KbcheckError(crashes[0], "the baseline was left as it is")
     was_looked_at, matched = looked_at(loaded, selected, scopes), assessment.matched
@@ -106,3 +141,68 @@ def plan_baseline(
     return BaselinePlan(
         [FileChange(BASELINE_FILE, before, after)] if is_needed else [], len(entries), len(added), removed
     )
+
+
+def pruned_after(loaded: Loaded, changes: Sequence[FileChange], rules: frozenset[str]) -> list[FileChange]:
+    """The baseline without the entries that these edits settle. What was stale before is not theirs to remove."""
+    entries = current_entries(loaded) if changes else []
+    if not entries:
+        return []
+    corpus, paths = loaded.corpus, [change.path for change in changes]
+    repaired = Session(loaded.session.analyser, corpus.files, corpus.read, corpus.around)
+    for change in changes:
+        repaired.update(change.path, change.after)
+    before, after = (
+        baseline.match(enabled(session.link(paths).faults, rules, corpus.config), entries)
+        for session in (loaded.session, repaired)
+    )
+    settled = set(map(id, before.used)) - set(map(id, after.used))
+    content = baseline_content(loaded.workspace.tree)
+    kept = [entry for entry in entries if id(entry) not in settled]
+    return [FileChange(BASELINE_FILE, content, baseline.write_baseline(kept, content))] if settled else []
+
+
+class Waiver(NamedTuple):
+    changes: list[FileChange]
+    finding: Finding
+    entries: list[Entry]
+
+
+def plan_waiver(
+    loaded: Loaded, rules: frozenset[str], path: str, line: int, column: int | None, reason: str
+) -> Waiver:
+    """A finding that the baseline already holds gets the reason instead."""
+    config, locator = loaded.corpus.config, Locator(loaded.workspace.tree.read)
+    linked, entries, matched = assess(loaded, rules, current_entries(loaded), frozenset([path]))
+    if crashes := loaded.crashes + linked.crashes:
+        raise KbcheckError(crashes[0], "the baseline was left as it is")
+
+    def at_the_place(faults: list[Fault]) -> list[Fault]:
+        own = one_for_each_fault([fault for fault in faults if fault.place.path == path], config)
+        regions = [(fault, locator.region(fault.place)) for fault in own]
+        starting = [f for f, region in regions if region.line == line and column in (None, region.column)]
+        point = (line, column or 0)
+        return starting or [f for f, region in regions if region[:2] <= point < region[2:]]
+
+    found = at_the_place(matched.open) or at_the_place(matched.covered)
+    findings = locator.findings(found, config)
+    if not found:
+        lines = sorted({locator.region(f.place).line for f in matched.open if f.place.path == path})
+        hint = (
+            f"that file has findings on line {join_words(map(str, lines))}" if lines else "that file has none"
+        )
+        raise KbcheckError(f"there is no finding at {path}:{line}" + f":{column}" * bool(column), hint)
+    if len({baseline.entry_for(fault).identity for fault in found}) > 1:
+        choices = (f"{path}:{finding.line}:{finding.column} ({finding.rule})" for finding in findings)
+        raise KbcheckError(
+            f"there are {len(found)} findings at {path}:{line}",
+            f"add the column, or --select the rule: {join_words(choices, 'or')}",
+        )
+    if found[0] in matched.open:
+        old, faults = None, [found[0], *twins_of(found[0], matched.open)]
+    else:
+        old, faults = matched.used[matched.covered.index(found[0])], found[:1]
+    added = [baseline.entry_for(fault)._replace(reason=reason) for fault in faults]
+    content = baseline_content(loaded.workspace.tree)
+    after = baseline.write_baseline([*(entry for entry in entries if entry is not old), *added], content)
+    return Waiver([FileChange(BASELINE_FILE, content, after)] * (after != content), findings[0], added)

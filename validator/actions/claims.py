@@ -25,13 +25,15 @@ def list_claims(
 ) -> tuple[list[LocatedClaim], list[str]]:
     """The claims of the given ids and paths (or of everything), and notices."""
     folder = find_root(root, subjects)
-    paths = [name for name in subjects if os.path.lexists(os.path.join(folder, relative_path(folder, name)))]
-    with opened(folder, paths) as (workspace, scopes):
+    paths = {
+        name: None for name in subjects if os.path.lexists(os.path.join(folder, relative_path(folder, name)))
+    }
+    with opened(folder, list(paths)) as (workspace, scopes):
         rules = active_rules(expand(["claim"]), workspace.config)
         loaded = load(workspace, rules, settings)
         if loaded.crashes:
             raise KbcheckError(loaded.crashes[0])
-        scopes += tuple(find_record(loaded.corpus, name).path for name in subjects if name not in paths)
+        scopes |= frozenset(find_record(loaded.corpus, name).path for name in subjects if name not in paths)
         files = [facts for facts in loaded.corpus.files if within(facts.path, scopes)]
         unread = [
             facts.path for facts in files if any(RULES[fault.rule].is_about_reading for fault in facts.faults)

@@ -4,16 +4,16 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from validator.actions.baselining import current_entries
-from validator.actions.loading import Loaded, RunSettings, load
+from validator.actions.baselining import current_entries, pruned_after
+from validator.actions.loading import Loaded, RunSettings, load_whole
 from validator.actions.repairs import choose, extend_schemas
 from validator.actions.rewrite import Rewrite, rewrite_what_is_safe
 from validator.engine import baseline
 from validator.engine.analyse import Analyser
-from validator.engine.gate import counted, severity_of, within
+from validator.engine.gate import enabled, one_for_each_fault, severity_of, within
 from validator.engine.locate import Locator
 from validator.engine.session import Session
-from validator.kb.corpus import Corpus, Use
+from validator.kb.corpus import CODE_SPAN, FILE_LINK, Corpus, Use
 from validator.kb.facts import stem
 from validator.model import (
     ERROR,
@@ -71,19 +71,20 @@ class FixPlan(NamedTuple):
 
 
 def load_references(workspace: Workspace, settings: RunSettings) -> Loaded:
-    loaded = load(workspace, GRAPH_RULES, settings)
-    if loaded.crashes:
-        raise KbcheckError(loaded.crashes[0])
-    return loaded
+    return load_whole(workspace, GRAPH_RULES, settings)
 
 
-def broken_uses(corpus: Corpus, scopes: tuple[str, ...]) -> list[Use]:
+def broken_uses(corpus: Corpus, scopes: frozenset[str]) -> list[Use]:
     """The broken references under `scopes`, but for those whose rule is off."""
     return [
         use
         for use in corpus.uses(broken_only=True)
         if within(use.source.path, scopes)
-        and severity_of(rule_of(use).name, use.source.path, corpus.config) != OFF
+        and severity_of(
+            rule_of(use).name, use.source.path, corpus.config, use.field.severity if use.field else ""
+        )
+        != OFF
+        and use.via not in (FILE_LINK, CODE_SPAN)
     ]
 
 
@@ -144,21 +145,23 @@ def _rewrite_files(
 
 
 def _faults_left(
-    session: Session, scopes: tuple[str, ...], reasons: dict[tuple[str, str], str]
+    session: Session, scopes: frozenset[str], reasons: dict[tuple[str, str], str]
 ) -> list[Fault]:
     faults = []
     for fault in session.link().faults:
         reason = RULES[fault.rule].covers and reasons.get((fault.place.path, str(fault.value)))
         faults.append(fault._replace(fixable=False, help=f"left as it is: {reason}") if reason else fault)
     shown = GRAPH_RULES | {rule.name for rule in RULES.values() if rule.is_about_reading}
-    return counted(
+    return enabled(
         (fault for fault in faults if within(fault.place.path, scopes)), shown, session.corpus.config
     )
 
 
 def _after(corpus: Corpus, changes: list[FileChange]) -> Session:
     """The knowledge base as the changes will leave it."""
-    session = Session(Analyser(corpus.config, corpus.schemas, GRAPH_RULES), corpus.files, corpus.read)
+    session = Session(
+        Analyser(corpus.config, corpus.schemas, GRAPH_RULES), corpus.files, corpus.read, corpus.around
+    )
     for change in changes:
         session.update(change.path, change.after)
     return session
@@ -166,7 +169,7 @@ def _after(corpus: Corpus, changes: list[FileChange]) -> Session:
 
 def plan_repairs(
     loaded: Loaded,
-    scopes: tuple[str, ...],
+    scopes: frozenset[str],
     decisions: Decisions,
     settings: RunSettings,
     *,
@@ -178,7 +181,9 @@ def plan_repairs(
     notices = _require_used(decisions, uses, corpus)
     if extend_schema:
         undecided = [use for use in uses if use.value not in decisions and use.place not in decisions]
-        corpus = Corpus(corpus.config, extend_schemas(undecided, corpus), corpus.files, corpus.read)
+        corpus = Corpus(
+            corpus.config, extend_schemas(undecided, corpus), corpus.files, corpus.read, corpus.around
+        )
     rewrites = [rewrite for use in uses if (rewrite := choose(use, decisions, corpus))]
     held = _held_for_untracked(loaded.workspace, rewrites)
     changes, refused = _rewrite_files(
@@ -205,7 +210,8 @@ def plan_repairs(
         for r in rewrites
         if r.use.place in refused and (r.use.value in decisions or r.use.place in decisions)
     }
-    left = [*matched.open, *(f for f in matched.covered if (f.place.path, str(f.value)) in declined)]
+    refusals = [f for f in matched.covered if (f.place.path, str(f.value)) in declined]
+    left = one_for_each_fault([*matched.open, *refusals], corpus.config)
     if strays := loaded.workspace.strays:
         notices.append(
             f"no type claims {plural(len(strays), 'file')}, so references there were not looked at; see `kbcheck check`"
@@ -225,10 +231,10 @@ def plan_repairs(
     ]
     return FixPlan(
         root=tree.root,
-        changes=(*extended, *changes),
+        changes=(*extended, *changes, *pruned_after(loaded, changes, GRAPH_RULES)),
         repairs=tuple(sorted(repairs, key=lambda repair: repair[:3])),
         left=tuple(Locator(repaired.read).findings(left, corpus.config)),
-        known=len(matched.open) + len(matched.covered) - len(left),
+        known=len(matched.covered) - len(refusals),
         extended_schemas=tuple(change.path for change in extended),
         notices=(*loaded.workspace.notices, *notices),
     )

@@ -13,7 +13,7 @@ from validator.model import FileChange, KbcheckError
 from validator.syntax import layout
 from validator.syntax.document import RECORD_SUFFIXES, Document
 from validator.syntax.edits import same_value
-from validator.syntax.encoding import decode, decode_lossy, detect
+from validator.syntax.encoding import decode, decode_lossy, encode_like
 from validator.syntax.errors import ReadError
 from validator.syntax.nodes import BLOCK, SEQUENCE
 from validator.workspace.discovery import open_workspace
@@ -65,9 +65,7 @@ def _with_hook(content: bytes, entry: list[str]) -> bytes | None:
             "repos": document.value["repos"] + Document(HOOK_FILE, "\n".join(entry)).value
         }
         return (
-            detect(content).encode(edited)
-            if same_value(Document(HOOK_FILE, edited).value, intended)
-            else None
+            encode_like(content, edited) if same_value(Document(HOOK_FILE, edited).value, intended) else None
         )
     except (ReadError, ValueError):
         return None

@@ -4,14 +4,17 @@ from typing import NamedTuple
 
 from validator.engine.analyse import Analyser
 from validator.engine.session import Session
-from validator.kb.corpus import Corpus
+from validator.kb.corpus import Corpus, Surroundings
 from validator.kb.facts import FileFacts
-from validator.model import Progress, no_progress
+from validator.model import KbcheckError, Progress, no_progress
 from validator.syntax.errors import ReadError
 from validator.workspace.cache import Cache
 from validator.workspace.discovery import Workspace
 from validator.workspace.tree import Tree, digest_of
 from validator.workspace.workers import Job, analyse_files
+
+# What the commands about copied figures need to know of each file.
+QUOTE_RULES = frozenset({"claim-stale"})
 
 
 class RunSettings(NamedTuple):
@@ -32,8 +35,20 @@ class Loaded(NamedTuple):
     def corpus(self) -> Corpus:
         return self.session.corpus
 
+    @property
+    def unread_notices(self) -> list[str]:
+        return [
+            f"{facts.path} cannot be read, so it is left out"
+            for facts in self.corpus.files
+            if not facts.readable
+        ]
 
-def _digest(tree: Tree, path: str) -> str | None:
+
+def surroundings(tree: Tree) -> Surroundings:
+    return Surroundings(tree.holds, lambda folder: (entry.path for entry in tree.walk(folder)))
+
+
+def digest_at(tree: Tree, path: str) -> str | None:
     try:
         return tree.known_digest(path) or digest_of(tree.read(path))
     except ReadError:
@@ -53,7 +68,7 @@ def load(
     jobs: list[Job] = []
     is_warm = bool(entries)
     for path, type_name in workspace.files.items():
-        digest = digests[path] = _digest(tree, path) if is_warm else None
+        digest = digests[path] = digest_at(tree, path) if is_warm else None
         if digest and (facts := entries.get(path, digest)):
             found[path] = facts
             if len(found) % 500 == 0:
@@ -75,5 +90,16 @@ def load(
     if cache is None:
         own_cache.save()
     return Loaded(
-        workspace, Session(analyser, [found[path] for path in workspace.files], tree.read), digests, crashes
+        workspace,
+        Session(analyser, [found[path] for path in workspace.files], tree.read, surroundings(tree)),
+        digests,
+        crashes,
     )
+
+
+def load_whole(workspace: Workspace, rules: frozenset[str], settings: RunSettings) -> Loaded:
+    """For a command that must not go on with a file left out."""
+    loaded = load(workspace, rules, settings)
+    if loaded.crashes:
+        raise KbcheckError(loaded.crashes[0])
+    return loaded

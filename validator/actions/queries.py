@@ -76,6 +76,15 @@ class Queries:
             )
         return rows
 
+    def reach(self, node: str) -> tuple[dict[str, int], dict[str, int]]:
+        """What a change to a node would affect, and what it depends on, through references and copied figures."""
+        from validator.actions.quotes import quoted_by, with_quotes
+
+        files = [facts for facts in self._corpus.files if node == (facts.key or facts.path)]
+        graph = with_quotes(self.graph.copy(), self._corpus, files)
+        graph.add_edges_from((node, key) for facts in files for key in quoted_by(self._corpus, facts))
+        return graphs.dependents(graph, [node]), graphs.dependents(graph, [node], reverse=False)
+
     def uncited(self) -> list[str]:
         cited = {target for source, target, use in self._edges if use and source != target}
         return sorted({facts.key for facts in self._corpus.records if facts.key} - cited)

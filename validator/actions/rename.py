@@ -20,10 +20,10 @@ from validator.kb.wording import show
 from validator.model import FileChange, KbcheckError, Place, Related, format_field, quote, with_article
 from validator.rules.references import target_types
 from validator.syntax.edits import Replace, same_value
-from validator.syntax.encoding import decode, decode_lossy, detect
+from validator.syntax.encoding import decode, decode_lossy, encode_like
 from validator.syntax.errors import ReadError
 from validator.syntax.splice import EditError
-from validator.text.wikilinks import links_in
+from validator.text.links import links_in
 from validator.workspace.baseline_file import baseline_content
 from validator.workspace.settings import read_settings
 from validator.workspace.tree import Overlay, Tree
@@ -166,7 +166,7 @@ def _configuration_change(tree: Tree, old: FileFacts, new_id: str) -> Iterator[F
         read = rf"(\[\[(?:[\w./-]+/)?){re.escape(old.id)}(?=(?:\.\w+)?\]\]\.)"
         text, count = re.subn(read, lambda found: found[1] + new_id, decode(before))
         if count:
-            yield FileChange(settings.path, before, detect(before).encode(text))
+            yield FileChange(settings.path, before, encode_like(before, text))
 
 
 def _located(tree: Tree, places: list[Place]) -> list[Related]:

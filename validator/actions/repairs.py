@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from validator.actions.rewrite import Rewrite
-from validator.kb.corpus import FIELD, MISPLACED, WIKILINK, Corpus, Use
+from validator.kb.corpus import FIELD, MISPLACED, Corpus, Use
 from validator.kb.names import CODENAME, FORCED, ID, WRONG_TYPE
 from validator.kb.schema_set import PACKAGED, SchemaSet
 from validator.model import FieldPath, KbcheckError, Place, join_words, quote, with_article
 from validator.rules.ref_codename import schema_allows_move, sibling_of
 from validator.rules.references import candidate_ids, target_types, wanted
 from validator.syntax.edits import AddField, apply_edits
-from validator.syntax.encoding import detect
+from validator.syntax.encoding import encode_like
 from validator.syntax.splice import EditError
 
 _SIBLING_SCHEMA = {"type": "array", "items": {"type": "string"}}
@@ -25,7 +25,7 @@ def wants_move(use: Use) -> bool:
 
 
 def forced_rewrite(use: Use, corpus: Corpus) -> Rewrite | None:
-    if use.resolution.kind == FORCED and use.via != WIKILINK:
+    if use.resolution.kind == FORCED and not use.is_link:
         return Rewrite(use, candidate_ids(use, corpus))
     if wants_move(use) and schema_allows_move(use, corpus):
         values = candidate_ids(use, corpus) if use.resolution.kind == MISPLACED else (use.value.strip(),)
@@ -103,7 +103,7 @@ def extend_schemas(uses: Iterable[Use], corpus: Corpus) -> SchemaSet:
                     f"{path}: cannot add {quote(sibling)}: {error}", "add the property by hand"
                 ) from None
             schemas = SchemaSet(
-                schemas.files | {path: detect(schemas.files[path]).encode(text)}, schemas.by_type
+                schemas.files | {path: encode_like(schemas.files[path], text)}, schemas.by_type
             )
             break
     return schemas

@@ -17,6 +17,37 @@ class Change(NamedTuple):
     claims: tuple[int, ...] = (0, 0, 0)
 
 
+class FigureChange(NamedTuple):
+    """`old` or `new` is None where the figure was not given. `slip` says how it looks like one, if it does."""
+
+    record: str
+    path: str
+    field: str
+    row: str
+    old: int | float | None
+    new: int | float | None
+    unit: str
+    slip: str
+
+
+class Loosening(NamedTuple):
+    """`kind` is `baseline`, `severity`, `check`, `type`, `schema` or `exclude`."""
+
+    kind: str
+    message: str
+
+
+class Review(NamedTuple):
+    """Records go by their keys, and the largest change of a figure comes first."""
+
+    added: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+    renamed: dict[str, str] = {}  # noqa: RUF012 - never mutated
+    figures: tuple[FigureChange, ...] = ()
+    loosenings: tuple[Loosening, ...] = ()
+    is_adoption: bool = False  # the change brings in the gate, and so has none to weaken
+
+
 class Report(NamedTuple):
     """`claims` counts the verdicts. `prefix` leads from the top of the git repository to the root."""
 
@@ -35,6 +66,14 @@ class Report(NamedTuple):
     root: str = ""
     files: frozenset[str] = frozenset()  # all that the check may read
     prefix: str = ""
+    review: Review | None = None
+    loosening_fails: bool = False
+
+    @property
+    def fails_on_loosening(self) -> bool:
+        return bool(
+            self.loosening_fails and self.review and self.review.loosenings and not self.review.is_adoption
+        )
 
     @property
     def errors(self) -> int:
@@ -48,6 +87,7 @@ class Report(NamedTuple):
     def exit_status(self) -> int:
         if self.crashes:
             return 2
+        has_grown = self.growth_fails and self.added_entries
         return int(
-            bool(self.errors or (self.strict and self.findings) or (self.growth_fails and self.added_entries))
+            bool(self.errors or (self.strict and self.findings) or has_grown or self.fails_on_loosening)
         )

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 from validator.kb.corpus import Use
 from validator.kb.schema_set import SchemaSet
+from validator.kb.source import Source
 from validator.kb.spelling import name_key
 from validator.kb.violations import violations
 from validator.model import FieldPath, Place, format_field, quote
 from validator.syntax import document
-from validator.syntax.edits import Clear, Edit, Insert, Move, Remove, Replace, apply_edits
-from validator.syntax.encoding import decode, detect
+from validator.syntax.edits import Clear, Edit, Insert, Move, Remove, Replace, apply_edits, spliced
+from validator.syntax.encoding import decode, encode_like
 from validator.syntax.errors import ReadError
 from validator.syntax.splice import EditError
 
@@ -92,6 +93,15 @@ def _schema_faults(schemas: SchemaSet, type_name: str, value: Any) -> Counter[tu
     )
 
 
+def _require_schema_kept(schemas: SchemaSet, type_name: str, before: Any, after: Any) -> None:
+    if new := _schema_faults(schemas, type_name, after) - _schema_faults(schemas, type_name, before):
+        found = violations(schemas, type_name, after)
+        message = next(
+            item.message for item in found if (format_field(item.at, indices=False), item.keyword) in new
+        )
+        raise EditError(f"the record would break its schema: {message}")
+
+
 def rewrite_file(
     path: str,
     type_name: str,
@@ -111,54 +121,55 @@ def rewrite_file(
     except (ReadError, LookupError, TypeError):
         raise EditError("the file has changed since it was read") from None
     if not type_name:
-        return detect(content).encode(_rewrite_document(text, rewrites))
+        return encode_like(content, _rewrite_document(text, rewrites))
     text = apply_edits(path, text, [*extra, *edits_for(before, rewrites)])
-    after = document.load(path, text)
-    if new := _schema_faults(schemas, type_name, after) - _schema_faults(schemas, type_name, before):
-        found_now = violations(schemas, type_name, after)
-        message = next(
-            item.message for item in found_now if (format_field(item.at, indices=False), item.keyword) in new
-        )
-        raise EditError(f"the record would break its schema: {message}")
-    return detect(content).encode(text)
+    _require_schema_kept(schemas, type_name, before, document.load(path, text))
+    return encode_like(content, text)
 
 
 def _rewrite_document(text: str, rewrites: list[Rewrite]) -> str:
-    for rewrite in sorted(rewrites, key=lambda rewrite: rewrite.use.place.span or (0, 0), reverse=True):
-        if len(rewrite.values) != 1:
-            raise EditError("a link can only be pointed at one record")
-        start, end = rewrite.use.place.span or (0, 0)
-        text = text[:start] + rewrite.values[0] + text[end:]
-    return text
+    if any(len(rewrite.values) != 1 for rewrite in rewrites):
+        raise EditError("a link can only be pointed at one record")
+    return spliced(text, [(rewrite.use.place.span or (0, 0), rewrite.values[0]) for rewrite in rewrites])
+
+
+def rewrite_spans(source: Source, content: bytes, edits: list[tuple[Place, str]]) -> bytes:
+    """Replaces stretches of a file's prose. Raises `EditError` as `rewrite_file` does."""
+    text = decode(content)
+    if (document.load(source.path, text) != source.record.value) if source.record else text != source.text:
+        raise EditError("the file has changed since it was read")
+    if source.record is None:
+        return encode_like(content, spliced(text, [(place.span or (0, 0), new) for place, new in edits]))
+    ordered = sorted(edits, key=lambda edit: edit[0].span or (0, 0), reverse=True)
+    text = apply_edits(
+        source.path, text, [Replace(place.at or (), new, place.span) for place, new in ordered]
+    )
+    _require_schema_kept(
+        source.schemas, source.type_name, source.record.value, document.load(source.path, text)
+    )
+    return encode_like(content, text)
 
 
 def rewrite_what_is_safe(
     path: str, type_name: str, content: bytes, rewrites: list[Rewrite], schemas: SchemaSet
 ) -> tuple[bytes, dict[Place, str]]:
-    """The new content, and why each refused rewrite was refused."""
-    try:
-        return rewrite_file(path, type_name, content, rewrites, schemas), {}
-    except EditError:
-        pass
-    # The uses of one value go together, since a YAML alias may tie them.
+    """The new content, and why each refused rewrite was refused. A refused batch is halved to find the cause."""
+    # The uses of one value go together for as long as they can, since a YAML alias may tie them.
     groups: dict[str, list[Rewrite]] = defaultdict(list)
     for rewrite in rewrites:
         groups[rewrite.use.value].append(rewrite)
     accepted: list[Rewrite] = []
-    result = content
-    refused: dict[Place, str] = {}
-    for group in groups.values():
-        for attempt in [group, *([rewrite] for rewrite in group if len(group) > 1)]:
-            try:
-                result = rewrite_file(path, type_name, content, accepted + attempt, schemas)
-            except EditError as error:
-                refused |= {
-                    rewrite.use.place: str(error)
-                    for rewrite in attempt
-                    if attempt is not group or len(group) == 1
-                }
+    result, refused, waiting = content, dict[Place, str](), [list(groups.values())]
+    while waiting:
+        batch = waiting.pop()
+        attempt = [rewrite for group in batch for rewrite in group]
+        try:
+            result = rewrite_file(path, type_name, content, accepted + attempt, schemas)
+            accepted += attempt
+        except EditError as error:
+            parts = batch if len(batch) > 1 else [[rewrite] for rewrite in attempt]
+            if len(parts) == 1:
+                refused[attempt[0].use.place] = str(error)
             else:
-                accepted += attempt
-                if attempt is group:
-                    break
+                waiting += [parts[len(parts) // 2 :], parts[: len(parts) // 2]]
     return result, refused

@@ -6,22 +6,23 @@ from validator.workspace.origin import Origin
 
 CONFIG = """\
 # The preset knows the record types, their reference fields and their formulas.
-# Tables added here extend it. With "none", declare your own under [types].
-preset = "inference"
+# Tables added here extend it. "inference" leaves out the audits that are a matter of opinion,
+# and with "none" you declare your own types under [types].
+preset = "inference-strict"
 """
 
-STARTER_PATH = "data/sources/json-schema-2020-12.yaml"
+STARTER_PATH = "data/flops/decode-gemm.yaml"
 _STARTER = """\
 # A first record, so that there is something to check. Delete it once you have your own.
-id: json-schema-2020-12
-type: source
-name: JSON Schema, draft 2020-12
-kind: spec-sheet
-url: https://json-schema.org/draft/2020-12/schema
+id: decode-gemm
+type: flop
+name: Matrix products during decoding
+class: decode_gemm
+bound_by: memory
 status: draft
 confidence: 0.5
-accessed: {today}
 updated: {today}
+sources: []
 """
 
 _WORKFLOW = """\
@@ -36,12 +37,12 @@ jobs:
   kbcheck:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with: {{fetch-depth: 0, persist-credentials: false}}
 {steps}"""
 
 _PIP_STEPS = """\
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with: {{python-version: "3.12"}}
       - name: Install kbcheck
         env:
@@ -51,7 +52,9 @@ _PIP_STEPS = """\
         env:
           ROOT: {root}
           BASE: ${{{{ github.event.merge_group.base_sha || format('origin/{{0}}', github.base_ref) }}}}
-        run: kbcheck check --root "$ROOT" --since "$BASE" --format github --format "markdown:$GITHUB_STEP_SUMMARY"
+        run: >-
+          kbcheck check --root "$ROOT" --since "$BASE" --fail-on-loosening
+          --format github --format "markdown:$GITHUB_STEP_SUMMARY"
 """
 
 
@@ -61,7 +64,8 @@ def starter_record(today: str) -> str:
 
 def hook_entry(origin: Origin | None, root: str) -> list[str]:
     """The lines of one item of `repos`. With no origin, the hook runs the kbcheck that is installed."""
-    arguments = [f"      args: [--root, {json.dumps(root)}]"] if root else []
+    # pre-commit hides the output of a hook that passes, and with it the warnings.
+    arguments = ["      verbose: true", *[f"      args: [--root, {json.dumps(root)}]"] * bool(root)]
     if origin:
         return [
             f"- repo: {json.dumps(origin.url)}",
@@ -88,7 +92,7 @@ def hook_entry(origin: Origin | None, root: str) -> list[str]:
 
 def workflow(origin: Origin | None, root: str) -> str:
     if origin and origin.github_name:
-        inputs = f"        with: {{root: {json.dumps(root)}}}\n" if root else ""
+        inputs = f"        with: {{{f'root: {json.dumps(root)}, ' * bool(root)}fail-on-loosening: true}}\n"
         return _WORKFLOW.format(steps=f"      - uses: {origin.github_name}@{origin.revision}\n{inputs}")
     source = (
         json.dumps(origin.requirement) if origin and not origin.is_local else "${{ vars.KBCHECK_SOURCE }}"

@@ -10,15 +10,16 @@ from typing import Any
 from validator.calc.arithmetic import OPERATORS
 from validator.calc.exact import CalcError
 from validator.calc.formulas import FORMULAS
-from validator.calc.functions import FUNCTIONS
+from validator.calc.functions import FUNCTIONS, date
 from validator.calc.parser import parse
 from validator.calc.quantity import Quantity
 from validator.calc.rounding import HEDGE_SLACK
-from validator.calc.signatures import bind
+from validator.calc.signatures import LOOKUPS, bind
 from validator.calc.tree import (
     Call,
     Chain,
     Expression,
+    Items,
     Member,
     Name,
     Number,
@@ -127,17 +128,30 @@ def _broadcast(apply: Callable[..., Value], choices: list[list[Any]], budget: _B
 def _equal(left: Value, right: Value) -> bool:
     if isinstance(left, Quantity) and isinstance(right, Quantity):
         return left.value == right.value and (not left.value or left.is_comparable(right.dimension))
+    if isinstance(left, list) and isinstance(right, list):
+        return len(left) == len(right) and all(map(_equal, left, right))
     return left == right or (isinstance(left, Absent) and isinstance(right, Absent))
+
+
+def _is_in(value: Value, among: Value, budget: _Budget) -> bool:
+    """A list is in another if all of its items are, and a text is in any text that holds it."""
+    if isinstance(value, str) and isinstance(among, str):
+        return value in among
+    choices, items = as_list(among), value if isinstance(value, list) else [value]
+    budget.spend(len(choices) * len(items) // 20)
+    return all(any(_equal(item, choice) for choice in choices) for item in items)
 
 
 def _binary(symbol: str, left: Value, right: Value, budget: _Budget) -> Value:
     if symbol in OPERATORS:
         return _broadcast(OPERATORS[symbol], [as_quantities(left), as_quantities(right)], budget)
+    if symbol in ("in", "not in"):
+        return _is_in(left, right, budget) == (symbol == "in")
     if symbol not in _ORDER:
         return _equal(left, right) == (symbol == "==")
     if isinstance(left, Absent) or isinstance(right, Absent):
         return False
-    first, second = as_quantity(left), as_quantity(right)
+    first, second = (as_quantity(date(side) if isinstance(side, str) else side) for side in (left, right))
     return bool(_ORDER[symbol]((first - second).value if second.value else first.value, 0))
 
 
@@ -182,6 +196,10 @@ def _call(node: Call) -> _Step:
         return _over_rows(_compile(node.arguments[0]), node.arguments[1], filters=False)
     steps = [_compile(argument) for argument in (*node.arguments, *(value for _, value in node.keywords))]
     count = len(node.arguments)
+    if node.function in LOOKUPS:
+        return lambda scopes, budget: scopes[-1].look_up(
+            node.function, [step(scopes, budget) for step in steps]
+        )
 
     def function(scopes: _Scopes, budget: _Budget) -> Value:
         values = [step(scopes, budget) for step in steps]
@@ -215,6 +233,9 @@ def _compile(node: Expression) -> _Step:
             return _constant(Quantity.of(written.value, unit, margin))
         case Text(text):
             return _constant(text)
+        case Items(items):
+            steps = list(map(_compile, items))
+            return lambda scopes, budget: [item for step in steps for item in as_list(step(scopes, budget))]
         case Name(name):
             return _name(name)
         case Record(reference, _):

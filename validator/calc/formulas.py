@@ -216,8 +216,10 @@ def devices_needed(
     size: Quantity, memory: Quantity, kv_cache: Quantity = _NO_DATA, usable: Quantity = _ONE
 ) -> Quantity:
     """(size + kv_cache) / (memory x usable share), rounded up. The model splits evenly."""
+    if not 0 < usable.require(NUMBER, "`usable`").value <= 1:
+        raise CalcError("`usable` must be a share, above 0 and at most 1; write 90% or 0.9")
     needed = size.require(DATA, "`size`") + kv_cache.require(DATA, "`kv_cache`")
-    return whole(needed / (memory.require(DATA, "`memory`") * usable.require(NUMBER, "`usable`")), math.ceil)
+    return whole(needed / (memory.require(DATA, "`memory`") * usable), math.ceil)
 
 
 @formula

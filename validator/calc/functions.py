@@ -1,17 +1,22 @@
 """The general functions of the expression language, beside the hardware formulas."""
 
+import datetime
 import math
 import re
 from collections.abc import Callable
 from functools import lru_cache, reduce
+from typing import Any
 
 from validator.calc.exact import CalcError, Fraction, MissingInput
 from validator.calc.formulas import extreme, whole
 from validator.calc.quantity import Quantity
-from validator.calc.units import NUMBER
+from validator.calc.units import NUMBER, UNITS
 from validator.calc.values import Absent, Value, as_list, as_quantities, as_quantity
+from validator.model import quote
 
 FUNCTIONS: dict[str, Callable[..., Value]] = {}
+_CHARACTER_CLASS = re.compile(r"\\.|\[(?:\\.|[^\]\\])*+\]")
+_MAX_BACKTRACKING = 100_000
 _FLOAT_ERROR = Fraction(1, 10**14)
 
 
@@ -139,3 +144,56 @@ def mentions(text: Value, *phrases: Value) -> Value:
 def opens_with(text: Value, *phrases: Value) -> Value:
     """Whether one of the phrases is among a text's first few words."""
     return isinstance(text, str) and mentions(text[:40], *phrases)
+
+
+def _strict_class(found: re.Match[str]) -> str:
+    """JavaScript also takes `[^]` for any character, `[]` for none, and the dash of `[\\w-.]` for itself."""
+    dashes = re.sub(
+        r"(\\[wdsWDS])-|-(?=\\[wdsWDS])|(\\.)", lambda part: part[2] or (part[1] or "") + r"\-", found[0]
+    )
+    return {"[^]": r"[\s\S]", "[]": r"[^\s\S]"}.get(found[0], dashes)
+
+
+@lru_cache(maxsize=256)
+def text_pattern(pattern: str) -> Any:
+    """The engine that checks schemas' patterns, since it can be told when to give up."""
+    import jsonschema_rs
+
+    options = jsonschema_rs.FancyRegexOptions(backtrack_limit=_MAX_BACKTRACKING)
+    try:
+        return jsonschema_rs.validator_for(
+            {"pattern": _CHARACTER_CLASS.sub(_strict_class, pattern)}, pattern_options=options
+        )
+    except ValueError:
+        raise CalcError(f"{quote(pattern)} is not a regular expression") from None
+
+
+@function
+def matches(text: Value, pattern: Value) -> Value:
+    """Whether a regular expression is found in a text, or in any text of a list. `(?i)` ignores case."""
+    if not isinstance(pattern, str):
+        raise CalcError("a pattern must be text, in quotes")
+    for item in (item for item in as_list(text) if isinstance(item, str)):
+        if (error := next(text_pattern(pattern).iter_errors(item), None)) is None:
+            return True
+        if error.kind.name != "pattern" or "Error executing regex" in error.message[:60]:
+            raise CalcError(f"the pattern backtracks past the limit of {_MAX_BACKTRACKING:,} steps")
+    return False
+
+
+@function
+def date(text: Value) -> Value:
+    """The day that YYYY-MM-DD names, or the first of a YYYY-MM or a YYYY. Two days differ by a time."""
+    if not isinstance(text, str):
+        return text if isinstance(text, Absent) else date(as_quantity(text).format(digits=6).replace(",", ""))
+    try:
+        day = datetime.date.fromisoformat((text + "-01-01")[:10])
+    except ValueError:
+        raise CalcError(f"{quote(text)} is not a number, or a date written YYYY-MM-DD") from None
+    return Quantity.of(day.toordinal(), UNITS["day"])
+
+
+@function
+def today() -> Value:
+    """Today's date. A check that reads it can come to fail with no change to any record."""
+    return date(datetime.date.today().isoformat())

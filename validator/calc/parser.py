@@ -5,7 +5,19 @@ from functools import lru_cache
 
 from validator.calc.exact import CalcError, ExpressionLimit
 from validator.calc.rounding import read_number
-from validator.calc.tree import Call, Chain, Expression, Member, Name, Number, Prefix, Record, Select, Text
+from validator.calc.tree import (
+    Call,
+    Chain,
+    Expression,
+    Items,
+    Member,
+    Name,
+    Number,
+    Prefix,
+    Record,
+    Select,
+    Text,
+)
 from validator.calc.units import COUNT_SUFFIXES, UNITS, Unit, find_unit
 from validator.model import did_you_mean, quote
 
@@ -26,7 +38,7 @@ _TOKEN = re.compile(
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?")
 _UNIT_WORD = re.compile(r"(?:[^\W\d]\w*+|%|\$)(?![(.\[]\D)")
 _SPELLINGS = {"×": "*", "·": "*", "÷": "/", "−": "-", "**": "^", "≈": "~"}
-_LEVELS = (("or",), ("and",), ("==", "!=", "<", "<=", ">", ">="), ("+", "-"), ("*", "/", "x"))
+_LEVELS = (("or",), ("and",), ("==", "!=", "<", "<=", ">", ">=", "in", "not"), ("+", "-"), ("*", "/", "x"))
 _NOT_LEVEL = 2
 
 
@@ -77,7 +89,10 @@ class _Parser:
             return Prefix("not", operand)
         first, rest = self.expression(level + 1), []
         while self.token in _LEVELS[level]:
-            rest.append((self._take().replace("x", "*"), self.expression(level + 1)))
+            symbol = self._take().replace("x", "*")
+            if symbol == "not":
+                self._expect("in")
+            rest.append(("not in" if symbol == "not" else symbol, self.expression(level + 1)))
         return Chain(first, tuple(rest)) if rest else first
 
     def _signed(self) -> Expression:
@@ -118,6 +133,8 @@ class _Parser:
         if self.kind == "name":
             name = self._take()
             return self._call(name) if self._accept("(") else Name(name)
+        if self._accept("["):
+            return self._items()
         if not self._accept("("):
             raise self.unexpected("a number, a field or a function")
         outer, self.in_arguments = self.in_arguments, False
@@ -125,6 +142,16 @@ class _Parser:
         self.in_arguments = outer
         self._expect(")")
         return inner
+
+    def _items(self) -> Items:
+        items = []
+        outer, self.in_arguments = self.in_arguments, True
+        while not self._accept("]"):
+            items.append(self.expression())
+            if self.token != "]" and not self._accept(","):
+                raise self.unexpected("`,` or `]`")
+        self.in_arguments = outer
+        return Items(tuple(items))
 
     def _call(self, function: str) -> Call:
         arguments, keywords = [], []
@@ -170,7 +197,9 @@ class _Parser:
             and self.start == end
         ):
             self._take()
-        if self.token in ("and", "or", "x") or not (self.kind == "name" or self.token in ("%", "$")):
+        if self.token in ("and", "or", "x", "in", "not") or not (
+            self.kind == "name" or self.token in ("%", "$")
+        ):
             return Number(written, None, hedged)
         return Number(written, self._unit(self.token, self.end), hedged)
 

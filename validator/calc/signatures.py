@@ -1,6 +1,7 @@
 """The functions that an expression may call, and how its arguments bind to them."""
 
 import inspect
+import re
 from collections.abc import Callable
 from functools import cache
 
@@ -11,7 +12,17 @@ from validator.calc.values import Value
 from validator.model import did_you_mean, quote
 
 # These get their arguments unevaluated, or need the scope.
-SPECIAL_FORMS = {
+LOOKUPS = {
+    "texts": ("texts()", "Every text of the record, at any depth, less what is in code spans."),
+    "referrers": ("referrers()", "The other records that point at this one, by a field, a link or a claim."),
+    "referents": ("referents()", "The records that this one's reference fields name."),
+    "mentioned": (
+        "mentioned()",
+        "The other records that this one's text links to, or names by an id with a hyphen.",
+    ),
+    "named": ("named(text, type)", "The one record of a type that a free text names, if it does."),
+}
+SPECIAL_FORMS = LOOKUPS | {
     "each": ("each(rows, expression)", "The expression's value in each row of a list."),
     "records": ("records(ids)", "The records that a list of ids names, leaving out any that do not exist."),
 }
@@ -21,12 +32,15 @@ SPECIAL_FORMS = {
 def bind(function: str, positional: int, keywords: tuple[str, ...]) -> tuple[str, ...]:
     """The parameter that each argument of a call goes to. Raises `CalcError` for a wrong call."""
     if function in SPECIAL_FORMS:
-        if keywords or positional != SPECIAL_FORMS[function][0].count(",") + 1:
+        if keywords or positional != len(re.findall(r"\w+", SPECIAL_FORMS[function][0])) - 1:
             raise CalcError(f"write {SPECIAL_FORMS[function][0]}")
         return ()
     implementation = FUNCTIONS.get(function) or FORMULAS.get(function)
     if implementation is None:
-        hint = did_you_mean(function, [*FUNCTIONS, *FORMULAS]) or "see `kbcheck calc --functions`"
+        hint = (
+            did_you_mean(function, [*FUNCTIONS, *FORMULAS, *SPECIAL_FORMS])
+            or "see `kbcheck calc --functions`"
+        )
         raise CalcError(f"there is no function {quote(function)}; {hint}")
     signature = inspect.signature(implementation)
     try:

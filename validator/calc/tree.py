@@ -62,6 +62,13 @@ class Record(Expression):
 
 
 @dataclass(slots=True, eq=False)
+class Items(Expression):
+    """`["a", "b"]`."""
+
+    items: tuple[Expression, ...]
+
+
+@dataclass(slots=True, eq=False)
 class Member(Expression):
     owner: Expression
     name: str
@@ -110,6 +117,8 @@ def walk(expression: Expression) -> Iterator[Expression]:
             waiting.append(node.first)
         elif isinstance(node, Call):
             waiting += reversed((*node.arguments, *(value for _, value in node.keywords)))
+        elif isinstance(node, Items):
+            waiting += reversed(node.items)
         elif isinstance(node, Select):
             waiting += (node.selector, node.rows)
         elif isinstance(node, Member):

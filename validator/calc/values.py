@@ -17,6 +17,9 @@ class Scope:
     def record(self, reference: str) -> "Scope":
         raise CalcError(f"there is no knowledge base in which to look up {quote(reference)}")
 
+    def look_up(self, function: str, arguments: list["Value"]) -> "Value":
+        raise CalcError(f"{function}() needs a record")
+
 
 class Absent:
     """A null or missing field. It is false in a condition and an error in arithmetic."""

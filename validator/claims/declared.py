@@ -20,6 +20,7 @@ from validator.calc.verdict import (
     satisfies,
     with_tolerance,
 )
+from validator.claims import text_functions  # noqa: F401 - expressions call these
 from validator.kb.corpus import Corpus
 from validator.kb.declarations import expressions
 from validator.kb.facts import Record, claim_entries

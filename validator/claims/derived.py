@@ -6,13 +6,14 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from validator.calc.evaluate import evaluate
-from validator.calc.exact import CalcError
+from validator.calc.exact import CalcError, ExpressionLimit
 from validator.calc.parser import parse
 from validator.calc.quantity import Quantity
 from validator.calc.rounding import read_field
 from validator.calc.tree import Member, Name, Select, walk
 from validator.calc.values import Scope, as_list, as_quantities, as_quantity
 from validator.calc.verdict import EQUALS, familiar_slip, require_same_dimension, satisfies, with_tolerance
+from validator.claims import text_functions  # noqa: F401 - configured checks call these
 from validator.kb.config import Derived
 from validator.kb.scopes import RecordScope
 from validator.model import FAILS, HOLDS, UNCHECKED, Claim, Place, quote
@@ -26,6 +27,7 @@ class Outcome(NamedTuple):
     stated: Quantity | None = None
     relation: str = ""
     options: tuple[Quantity, ...] = ()
+    is_past_limit: bool = False
 
 
 @lru_cache(maxsize=256)
@@ -89,7 +91,7 @@ def describe(rule: str, check: Derived, scope: RecordScope, outcome: Outcome) ->
     if stated is not None:
         nearest = min(outcome.options, key=lambda option: abs(option.value - stated.value))
         bound = "" if outcome.relation == EQUALS else f"{outcome.relation} "
-        subject = f"{quote(check.field)} is" if not check.value else f"{quote(check.value)} is"
+        subject = f"{check.what or 'the figure behind ' * bool(check.value) + quote(check.field)} is"
         link = "but" if outcome.verdict == FAILS else "and"
         expected = bound + nearest.format(stated.unit, 6)
         working = f"{subject} {stated.format(digits=6)}, {link} the {check.name} check gives {expected}"
@@ -110,7 +112,7 @@ def applicable(check: Derived, root: RecordScope) -> Iterator[tuple[RecordScope,
     rows = as_list(root.field(check.each)) if check.each else [root]
     scopes = [row for row in rows if isinstance(row, RecordScope) and row.fields.get(check.field) is not None]
     if len(scopes) > _MAX_ROWS:
-        yield scopes[0], CalcError(f"the list has more than the limit of {_MAX_ROWS} rows")
+        yield scopes[0], ExpressionLimit(f"{quote(check.each)} has more than the limit of {_MAX_ROWS} rows")
         return
     for scope in scopes:
         if applicability := _applies(check, scope):
@@ -123,7 +125,7 @@ def outcomes(check: Derived, root: RecordScope) -> Iterator[tuple[RecordScope, O
         try:
             yield scope, _judge(check, scope, applicability)
         except CalcError as error:
-            yield scope, Outcome(UNCHECKED, error.message)
+            yield scope, Outcome(UNCHECKED, error.message, is_past_limit=isinstance(error, ExpressionLimit))
 
 
 @lru_cache(maxsize=256)

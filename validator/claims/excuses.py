@@ -229,7 +229,9 @@ def _whole_things(failure: Failure) -> bool:
     scale, is_count = stated.unit.scale if stated.unit else 1, stated.labels and not stated.unit
     ways = (math.floor, math.ceil) if is_count else (math.floor,) if stated.written.value > 2 else ()
     is_even = (failure.values[0][0].value / scale).denominator == 1
-    return not is_even and any(way(computed.value / scale) == stated.value / scale for computed, _ in failure.values for way in ways)
+    return not is_even and any(
+        way(computed.value / scale) == stated.value / scale for computed, _ in failure.values for way in ways
+    )
 
 
 def _rounded_in_words(failure: Failure) -> bool:

@@ -94,6 +94,12 @@ class Figure(Expression):
         twin.__dict__.update(self.__dict__, unit=unit)
         return twin
 
+    def with_digits(self, digits: Fraction) -> "Figure":
+        twin = self.with_unit(self.unit)
+        twin.written = Written(abs(digits) * self.suffix, self.written.step, self.written.is_decimal)
+        twin.sign = "-" * (digits < 0)
+        return twin
+
     def _quantity(self, below: Fraction, above: Fraction, reading: int | None) -> Quantity:
         """With no `reading`, the digits alone."""
         value = self.written.value

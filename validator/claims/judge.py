@@ -182,6 +182,11 @@ def _without_units(
         and _prefix(unit)
         and not any(s == "/" for s in _symbols(expression))
     )
+    # In `1e12 / 9.89e14 = 1.01 ms` the exponents are the scale, unless a round factor converts it.
+    is_scaled = stated.unit and any("e" in figure.text.lower() for figure in figures if not figure.unit)
+    is_label &= (
+        not is_scaled or any(_is_power(f.written.value) for f in figures[1:]) or "^" in _symbols(expression)
+    )
     outcomes = [Outcome(in_base_units, result)] if stated.unit or not units else []
     if (is_label and digits.value != in_base_units.value) or not outcomes:
         outcomes.append(Outcome(digits, result, "its operands may be in that unit" if is_long else ""))
@@ -200,6 +205,10 @@ def _without_units(
             for suffix in suffixes
         ]
     yield from outcomes
+
+
+def _is_power(value: Fraction) -> bool:
+    return any(value in (base**n, Fraction(1, base**n)) for base in (1000, 1024) for n in range(1, 7))
 
 
 def _symbols(expression: Expression) -> list[str]:

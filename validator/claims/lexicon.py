@@ -23,7 +23,9 @@ def _members(name: str) -> frozenset[str]:
 
 CLASSES = {name: _members(name) for name in _DATA["classes"]}
 NUMBERS: dict[str, int] = _DATA["numbers"]
-FACTORS = {word.replace("_", " "): Fraction(*map(int, value.split("/"))) for word, value in _DATA["factors"].items()}
+FACTORS = {
+    word.replace("_", " "): Fraction(*map(int, value.split("/"))) for word, value in _DATA["factors"].items()
+}
 UNIT_SPELLINGS: dict[str, str] = _DATA["units"]
 WIDTHS: dict[str, int] = _DATA["widths"]
 NUMBER_FORMAT = re.compile(_DATA["shapes"]["number-format"])

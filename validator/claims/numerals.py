@@ -183,6 +183,9 @@ class NumeralReader:
         if word in ("per", "percent", "%") and (word != "per" or self.text(1) == "cent"):
             figure.unit, self.at = PERCENT, self.at + 1 + (word == "per")
             return True
+        if word == "percentage" and self.text(1) in CLASSES["POINTS"]:
+            figure.unit, self.at = PERCENT, self.at + 1
+            return True
         noun, _, last = word.rpartition("-")
         unit = unit_named(word) or (unit_named(last) if last.startswith("hour") else None)
         if (

@@ -1,9 +1,9 @@
 """Functions of the expression language that read figures out of a record's text. Importing this adds them."""
 
-from validator.calc.exact import CalcError
+from validator.calc.exact import CalcError, Fraction
 from validator.calc.functions import function
 from validator.calc.quantity import Quantity
-from validator.calc.units import find_unit
+from validator.calc.units import DATA, find_unit
 from validator.calc.values import Absent, Value, as_quantity
 from validator.model import quote
 
@@ -49,3 +49,45 @@ def link_totals(text: Value, per_link: Value, links: Value) -> Value:
         basis.link_totals(text, as_quantity(per_link), as_quantity(links)) if isinstance(text, str) else []
     )
     return totals or Absent("no total over all links is quoted")
+
+
+def _joined(texts: tuple[Value, ...]) -> str:
+    return "\n".join(text for text in texts if isinstance(text, str))
+
+
+@function
+def batch_sizes(*texts: Value) -> Value:
+    """The batch sizes and counts of concurrent requests that the texts give."""
+    from validator.claims.read import setting
+
+    return [Quantity.of(size) for size in setting.batch_sizes(_joined(texts))] or Absent(
+        "no batch size is given"
+    )
+
+
+@function
+def device_counts(*texts: Value) -> Value:
+    """The numbers of devices that the texts give, as in `2x H100`, `single-GPU` or `TP=4`."""
+    from validator.claims.read import setting
+
+    return [Quantity.of(size) for size in setting.device_counts(_joined(texts))] or Absent(
+        "no count of devices is given"
+    )
+
+
+@function
+def weight_widths(*texts: Value) -> Value:
+    """The sizes of one weight in the number formats that the texts name, such as `FP8`, `Q4_K_M` or `4-bit`."""
+    from validator.claims.read import setting
+
+    widths = [Quantity(Fraction(bits), DATA) for bits in setting.weight_bits(_joined(texts))]
+    return widths or Absent("no number format is given")
+
+
+@function
+def opening_price(text: Value, price: Value) -> Value:
+    """The price that a text opens with, if it is this one, or that of a node of several devices at this price."""
+    from validator.claims.read import setting
+
+    found = setting.opening_price(text, as_quantity(price)) if isinstance(text, str) else None
+    return found or Absent("the basis does not open with this price, or with a node's")

@@ -14,15 +14,19 @@ from validator.model import KbcheckError
 _COMMANDS = (
     "check",
     "fix-refs",
+    "fix-figures",
     "claims",
+    "quotes",
     "calc",
     "baseline",
+    "waive",
     "rename",
     "refs",
     "graph",
     "init",
     "new",
     "rule",
+    "server",
     "completion",
 )
 _INTERRUPTED, _PIPE_CLOSED = 130, 141

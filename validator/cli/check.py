@@ -1,15 +1,18 @@
 import os
+import sys
+from contextlib import suppress
 
 import click
 
 from validator.actions.check import CheckOptions, run_check
 from validator.actions.loading import RunSettings
-from validator.actions.report import Report
 from validator.cli import options, output
 from validator.model import KbcheckError, did_you_mean, quote
 from validator.render import FORMATS, render
 from validator.render.common import growth_headline
-from validator.workspace.root import relative_path
+from validator.syntax.errors import MAX_FILE_BYTES
+from validator.workspace.root import find_root, relative_path, repository_prefix
+from validator.workspace.tree import read_regular_file
 
 
 def _destinations(formats: tuple[str, ...]) -> dict[str, str]:
@@ -30,14 +33,45 @@ def _destinations(formats: tuple[str, ...]) -> dict[str, str]:
     return {"": "text"} | destinations
 
 
-def _write_file(file: str, name: str, report: Report) -> None:
+def _write_file(file: str, text: str) -> None:
     if os.path.islink(file) and not os.path.abspath(file).startswith("/dev/"):
         raise KbcheckError(f"{file} is a symbolic link, so the report is not written through it")
-    if relative_path(report.root, os.path.abspath(file)) in report.files:
-        raise KbcheckError(f"{file} is part of the knowledge base, so no report is written over it")
     os.makedirs(os.path.dirname(file) or ".", exist_ok=True)
     with open(file, "w", encoding="utf-8", errors="backslashreplace", newline="\n") as stream:
-        stream.write(output.without_colour(render(name, report)))
+        stream.write(output.without_colour(text))
+
+
+def _report_failure(error: KbcheckError, destinations: dict[str, str], root: str | None) -> None:
+    """A reviewer reads the annotations and the summary, and seldom the log."""
+    from validator.render import github, markdown
+
+    prefix = ""
+    with suppress(KbcheckError):
+        prefix = repository_prefix(find_root(root))
+    texts = {
+        "github": github.failure(error.message, error.help, prefix),
+        "markdown": markdown.failure(error.message, error.help),
+    }
+    for file, text in ((file, texts[name]) for file, name in destinations.items() if name in texts):
+        if not file:
+            output.write(text)
+        elif (
+            not os.path.exists(file)
+            or not os.path.getsize(file)
+            or read_regular_file(file, 20).startswith(b"## kbcheck")
+        ):
+            _write_file(file, text)  # any other file may be a document
+
+
+def _draft(path: str | None, paths: tuple[str, ...]) -> tuple[str, bytes] | None:
+    if path is not None and set(paths) - {"-"}:
+        raise KbcheckError("--stdin-filename reports on that one file, so it takes no PATHS")
+    if path is not None and (sys.stdin is None or sys.stdin.isatty()):
+        raise KbcheckError(
+            "--stdin-filename needs the draft on standard input",
+            f"add `< FILE`, or check a saved file with `kbcheck check {path}`",
+        )
+    return None if path is None else (path, sys.stdin.buffer.read(MAX_FILE_BYTES + 1))
 
 
 @click.command("check")
@@ -58,6 +92,13 @@ def _write_file(file: str, name: str, report: Report) -> None:
 @options.tracked
 @options.no_baseline
 @click.option("--fail-on-baseline-growth", is_flag=True, help="Fail if the change adds baseline entries.")
+@click.option("--fail-on-loosening", is_flag=True, help="Fail if the change weakens the gate.")
+@click.option(
+    "--stdin-filename", metavar="PATH", help="Check standard input as this file, and report only on it."
+)
+@click.option(
+    "--statistics", is_flag=True, help="Group the findings by cause, with what each action would clear."
+)
 @options.no_cache
 @click.option(
     "--jobs",
@@ -79,6 +120,9 @@ def command(
     tracked: bool,
     no_baseline: bool,
     fail_on_baseline_growth: bool,
+    fail_on_loosening: bool,
+    stdin_filename: str | None,
+    statistics: bool,
     no_cache: bool,
     jobs: int,
 ) -> int:
@@ -90,7 +134,7 @@ def command(
     destinations = _destinations(formats)
     impact = "markdown" in destinations.values()
     wanted = CheckOptions(
-        paths,
+        () if stdin_filename else paths,
         select,
         ignore,
         strict,
@@ -100,16 +144,24 @@ def command(
         not no_baseline,
         fail_on_baseline_growth,
         impact,
+        fail_on_loosening,
+        _draft(stdin_filename, paths),
     )
-    with output.progress() as progress:
-        report = run_check(root, wanted, RunSettings(not no_cache, jobs, progress))
+    try:
+        with output.progress() as progress:
+            report = run_check(root, wanted, RunSettings(not no_cache, jobs, progress))
+    except KbcheckError as error:
+        _report_failure(error, destinations, root)
+        raise
     for file, name in destinations.items():
+        if file and relative_path(report.root, os.path.abspath(file)) in report.files:
+            raise KbcheckError(f"{file} is part of the knowledge base, so no report is written over it")
         if file:
-            _write_file(file, name, report)
+            _write_file(file, render(name, report, statistics=statistics))
     output.notes(report.notices)
     if report.added_entries and destinations[""] not in ("text", "concise"):
         output.notes([growth_headline(report)])
-    output.write(render(destinations[""], report))
+    output.write(render(destinations[""], report, statistics=statistics))
     for crash in report.crashes:
         output.error(crash)
     return report.exit_status

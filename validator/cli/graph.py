@@ -3,7 +3,7 @@ import click
 from validator.cli import options, output
 from validator.cli.refs import load_queries
 from validator.kb.graph import neighbourhood
-from validator.render.graph import GRAPH_FORMATS, render_graph
+from validator.render.graph import GRAPH_FORMATS, mermaid_notices, render_graph
 
 
 @click.command("graph")
@@ -19,4 +19,5 @@ def command(name: str | None, root: str | None, format_name: str, depth: int) ->
     """Draw the reference graph, or the neighbourhood of one record."""
     queries = load_queries(root)
     graph = queries.graph if name is None else neighbourhood(queries.graph, queries.node(name), depth)
-    output.write(render_graph(format_name, graph))
+    output.write(text := render_graph(format_name, graph))
+    output.notes(mermaid_notices(text) if format_name == "mermaid" else ())

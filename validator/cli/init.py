@@ -45,7 +45,7 @@ def command(root: str | None, baseline: bool, repo: str | None, rev: str | None,
     folder, origin = _folder(root), find_origin(repo, rev)
     if not diff:
         os.makedirs(folder, exist_ok=True)
-        transaction.recover(repository_top(folder) or folder)
+        output.notes(transaction.recover(repository_top(folder) or folder).notices)
     plan = plan_scaffold(folder, origin)
     if diff:
         output.patch(plan.changes, plan.top)

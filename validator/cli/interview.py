@@ -33,7 +33,7 @@ class Interview:
         self._locator = Locator(loaded.workspace.tree.read)
         self._decisions = decisions
 
-    def run(self, scopes: tuple[str, ...], *, extend_schema: bool) -> bool:
+    def run(self, scopes: frozenset[str], *, extend_schema: bool) -> bool:
         """False if Ctrl-C ended it."""
         groups: dict[tuple[str, tuple[str, ...]], list[Use]] = {}
         for use in broken_uses(self._corpus, scopes):

@@ -112,10 +112,9 @@ def ready_to_write(
 ) -> tuple[str, str | None]:
     """The root, once any interrupted change there is settled, and that change if it was completed."""
     from validator.workspace.root import find_root
-    from validator.workspace.transaction import recover
+    from validator.workspace.transaction import Recovery, recover
 
     folder = find_root(root, paths)
-    completed = None if diff else recover(folder)
-    if completed:
-        output.notes([f"completed the interrupted `kbcheck {completed}`"])
+    completed, notices = Recovery() if diff else recover(folder)
+    output.notes(notices)
     return folder, completed

@@ -5,7 +5,7 @@ import os
 import re
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TextIO
 
@@ -115,3 +115,27 @@ def progress() -> Iterator[Callable[[str, int, int], None]]:
     finally:
         if bar is not None:
             bar.stop()
+
+
+def carry_out(
+    root: str, changes: Sequence[FileChange], description: str, *, diff: bool, format_name: str = "text"
+) -> None:
+    """Writes the changes, or with `diff` prints their patch, unless standard output is for JSON."""
+    from validator.workspace import transaction
+
+    if not diff:
+        transaction.commit(root, changes, description)
+    elif format_name == "text":
+        patch(changes, root)
+
+
+def json(fields: dict[str, Any]) -> None:
+    from validator.render.escape import dump_json
+    from validator.render.json_report import VERSION
+
+    write(dump_json({"version": VERSION, **fields}))
+
+
+def result(changes: Sequence[FileChange], fields: dict[str, Any], *, diff: bool) -> None:
+    """The JSON of a command that writes."""
+    json({"written": not diff, "files": [change.path for change in changes], **fields})

@@ -4,24 +4,23 @@ from typing import Any
 
 import click
 
-from validator.actions.fix_refs import load_references
-from validator.actions.loading import RunSettings
+from validator.actions.fix_refs import GRAPH_RULES
+from validator.actions.loading import QUOTE_RULES, RunSettings, load_whole
 from validator.actions.queries import Queries, Row
 from validator.cli import options, output
-from validator.kb.graph import dependents
 from validator.model import plural
 from validator.render.escape import dump_json
 from validator.workspace.opening import opened
 
 
-def load_queries(root: str | None) -> Queries:
+def load_queries(root: str | None, *, with_quotes: bool = False) -> Queries:
     with opened(root) as (workspace, _), output.progress() as progress:
-        loaded = load_references(workspace, RunSettings(True, 0, progress))
-    output.notes(
-        f"{facts.path} cannot be read, so its references are missing"
-        for facts in loaded.corpus.files
-        if not facts.readable
-    )
+        loaded = load_whole(
+            workspace,
+            GRAPH_RULES | (QUOTE_RULES if with_quotes else frozenset()),
+            RunSettings(True, 0, progress),
+        )
+    output.notes(loaded.unread_notices)
     return Queries(loaded)
 
 
@@ -92,7 +91,7 @@ def command(
         raise click.UsageError("give an ID, or --uncited")
     if name is not None and name == other:
         raise click.UsageError("--to needs another record")
-    queries = load_queries(root)
+    queries = load_queries(root, with_quotes=transitive)
     answer: dict[str, Any]
     if name is None:
         answer = {"uncited": queries.uncited()}
@@ -102,10 +101,7 @@ def command(
         node = queries.node(name)
         answer = {"node": node, "outgoing": queries.outgoing(node), "incoming": queries.incoming(node)}
         if transitive:
-            answer |= {
-                "affects": dependents(queries.graph, [node]),
-                "depends_on": dependents(queries.graph, [node], reverse=False),
-            }
+            answer["affects"], answer["depends_on"] = queries.reach(node)
     if format_name == "json":
         output.write(dump_json({"version": 1, **answer}))
     else:

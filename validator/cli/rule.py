@@ -17,7 +17,12 @@ def _page(rule: Rule) -> Iterator[str]:
         *textwrap.wrap(rule.explanation, 88),
     )
     changed = {path: text for path, text in rule.passing.items() if rule.failing.get(path) != text}
-    for heading, files in (("This fails:", rule.failing), ("With this, it passes:", changed)):
+    steps = (
+        ("After this commit:", rule.before or {}),
+        ("This fails:", rule.failing),
+        ("With this, it passes:", changed),
+    )
+    for heading, files in (step for step in steps if step[1]):
         yield from ("", heading)
         for path, text in files.items():
             yield from ("", f"    # {path}", *(f"    {line}" for line in text.splitlines()))

@@ -1,15 +1,19 @@
 """From one file's bytes to its facts. It depends on no other file, so results can be cached."""
 
+import re
 from typing import Any
 
 from validator.kb.config import Config
-from validator.kb.facts import FileFacts, Record, claim_entries
+from validator.kb.facts import FileFacts, Record, claim_entries, strings
+from validator.kb.globs import fixed_folder
 from validator.kb.schema_set import SchemaSet
 from validator.kb.source import Source
 from validator.model import Claim
 from validator.rules import RULES
 from validator.rules.base import LINKS, NAMES, REFERENCES, SCHEMAS, Tally
 from validator.syntax.errors import ReadError
+
+_ID_LIKE = re.compile(r"(?<![\w./-])[a-z0-9]++(?:-[a-z0-9]++)++(?![\w/])")
 
 
 def _texts(record: Record, fields: tuple[str, ...]) -> list[str]:
@@ -48,10 +52,23 @@ def _references(source: Source) -> dict[str, Any]:
     }
 
 
-def _links(source: Source) -> list[list[Any]]:
-    from validator.text.wikilinks import wikilinks
+def _links(source: Source) -> dict[str, Any]:
+    from validator.text.links import file_links, paths_in_code, wikilinks
 
-    return [[at, *link] for at, page in source.pages for link in wikilinks(page)]
+    config, found = source.config, dict[str, Any]()
+    for name, read in (("links", wikilinks), ("file_links", file_links), ("code_links", paths_in_code)):
+        found[name] = [[at, *link] for at, page in source.pages for link in read(page)]
+    if found["code_links"]:
+        folders = {
+            folder
+            for kind in config.types.values()
+            for folder in (kind.label, *map(fixed_folder, kind.files))
+        }
+        found["code_links"] = [link for link in found["code_links"] if link[3].rpartition("/")[0] in folders]
+    if config.reads_mentions and source.record:
+        texts = (text for _, text in strings(source.record.value) if " " in text)
+        found["id_like"] = sorted({word for text in texts for word in _ID_LIKE.findall(text)})
+    return found
 
 
 class Analyser:
@@ -67,9 +84,6 @@ class Analyser:
         self._collectors = [
             rule for rule in RULES.values() if rule.collect and (rule.name in rules or rule.is_about_reading)
         ]
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Analyser, (self.config, self.schemas, self.rules)
 
     def analyse(
         self, path: str, type_name: str, content: bytes | ReadError, claims: list[Claim] | None = None
@@ -94,8 +108,8 @@ class Analyser:
             facts |= _names(source.record)
         if source.record and REFERENCES in self._needs:
             facts |= _references(source)
-        if LINKS in self._needs:
-            facts["links"] = _links(source)
+        if LINKS in self._needs and not source.error:
+            facts |= _links(source)
         if claims is not None:
             claims += tally.claims
         return FileFacts(path, type_name, source.id, source.key, not source.error, **facts)

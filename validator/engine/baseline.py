@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from validator.kb.facts import stem
@@ -11,7 +11,7 @@ from validator.model import Fault, KbcheckError, Passage, did_you_mean, format_f
 from validator.rules import RULES
 from validator.rules.base import RECORD_ID, TEXT
 from validator.syntax.document import Document, load
-from validator.syntax.encoding import Lines, decode, decode_lossy, detect
+from validator.syntax.encoding import Lines, decode, decode_lossy, encode_like
 from validator.syntax.errors import ReadError
 
 BASELINE_FILE = "kbcheck-baseline.json"
@@ -87,8 +87,12 @@ def read_baseline(content: bytes) -> list[Entry]:
     def broken_at(at: tuple[str | int, ...], problem: str, help: str = "") -> KbcheckError:
         return broken(Document(BASELINE_FILE, text).locate(at)[0], problem, help)
 
-    if not isinstance(value, dict) or type(value.get("version")) is not int:
-        raise broken(0, "it has no `version`", "`kbcheck baseline` writes a new one once this is deleted")
+    if not isinstance(value, dict) or "version" not in value:
+        raise broken(0, "it has no `version`", f'it must be a mapping that starts with "version": {VERSION}')
+    if type(value["version"]) is not int:
+        raise broken_at(
+            ("version",), "`version` must be a whole number", f"write {VERSION}, with no quotes or decimals"
+        )
     if value["version"] != VERSION:
         raise broken_at(
             ("version",), f"this kbcheck reads version {VERSION}, not {value['version']}", "upgrade kbcheck"
@@ -122,12 +126,13 @@ def read_baseline(content: bytes) -> list[Entry]:
 def write_baseline(entries: Iterable[Entry], like: bytes | None = None) -> bytes:
     """One entry a line, sorted, in the encoding and line ends of the file that it replaces."""
     ordered = sorted(entries, key=lambda entry: (entry.identity, entry.reason))
-    lines = ",\n".join(f"    {json.dumps(entry.as_json(), ensure_ascii=False)}" for entry in ordered)
+    # A comma on a line of its own lets git merge branches that remove different entries.
+    lines = "\n    ,\n".join(f"    {json.dumps(entry.as_json(), ensure_ascii=False)}" for entry in ordered)
     text = f'{{\n  "version": {VERSION},\n  "entries": [\n{lines}{chr(10) if lines else ""}  ]\n}}\n'
     text = text.encode("utf-8", "backslashreplace").decode()  # a file name need not be valid Unicode
     if like and "\r\n" in decode_lossy(like[:200]):
         text = text.replace("\n", "\r\n")
-    return detect(like or b"{").encode(text)
+    return encode_like(like or b"{", text)
 
 
 class Matched(NamedTuple):
@@ -137,17 +142,13 @@ class Matched(NamedTuple):
     unused: list[Entry]
 
 
-def match(
-    faults: Iterable[Fault], entries: list[Entry], was_run: Callable[[str], bool] = lambda _: True
-) -> Matched:
+def match(faults: Iterable[Fault], entries: list[Entry]) -> Matched:
     """Each entry covers one fault. Entries with a reason are used first, so that they survive."""
     if not entries:
         return Matched(list(faults), [], [], [])
     waiting: dict[Identity, list[Entry]] = {}
     for entry in sorted(entries, key=lambda entry: bool(entry.reason)):
         waiting.setdefault(entry.identity, []).append(entry)
-    # Two rules may see one fault. In a narrowed run, the one that was not recorded may show.
-    twins = {(e.record, *e.identity[2:]) for e in entries if not was_run(e.rule) and e.value is not None}
     result = Matched([], [], [], [])
     for fault in faults:
         identity = entry_for(fault).identity
@@ -155,7 +156,7 @@ def match(
             result.used.append(waiting[identity].pop())
             result.covered.append(fault)
         else:
-            (result.covered if (identity[0], *identity[2:]) in twins else result.open).append(fault)
+            result.open.append(fault)
     return _with_recut_claims(result, [entry for group in waiting.values() for entry in group])
 
 

@@ -12,11 +12,17 @@ from validator.rules import RULES
 _MOST_OVERLAPPING = 50
 
 
-def severity_of(rule: str, path: str, config: Config) -> str:
+def severity_of(rule: str, path: str, config: Config, own: str = "") -> str:
+    """A check's `own` severity wins over its rule's, unless the rule is off or an override names the file."""
     for override in reversed(config.overrides):
         if rule in override.severity and matches(override.files, path):
             return override.severity[rule]
-    return config.severity.get(rule, RULES[rule].severity)
+    general = config.severity.get(rule, RULES[rule].severity)
+    return own if own and general != OFF else general
+
+
+def fault_severity(fault: Fault, config: Config) -> str:
+    return severity_of(fault.rule, fault.place.path, config, fault.severity)
 
 
 def active_rules(selected: frozenset[str], config: Config) -> frozenset[str]:
@@ -59,30 +65,56 @@ def _same_text(faults: list[Fault]) -> Iterator[tuple[Fault, Fault]]:
             still_open.append((end, fault))
 
 
+def _same_field(faults: list[Fault]) -> Iterator[tuple[Fault, Fault]]:
+    """Pairs of a fault in a field, and one in the same record's text that is set against that field."""
+    in_fields = {fault.place: fault for fault in faults if fault.place.at and not fault.place.span}
+    for fault in faults if in_fields else ():
+        own = (place for place, _ in fault.related if fault.passage and place.path == fault.place.path)
+        yield from ((fault, in_fields[place]) for place in own if place in in_fields)
+
+
+def _twins(faults: list[Fault]) -> Iterator[tuple[Fault, Fault]]:
+    pairs = (*_same_value(faults), *_same_text(faults), *_same_field(faults))
+    return (pair for pair in pairs if all(RULES[fault.rule].rank(fault) is not None for fault in pair))
+
+
 def one_for_each_fault(faults: list[Fault], config: Config) -> list[Fault]:
-    """Where two rules see one fault, keep the finding that is more severe, and then the more helpful one."""
+    """Where two rules see one fault, keep the finding that is more severe, and then the more helpful one.
+
+    This comes after the baseline and the comparison with a base, so that a known finding hides no new one.
+    """
 
     def weight(fault: Fault) -> tuple[bool, int]:
-        return severity_of(fault.rule, fault.place.path, config) == ERROR, RULES[fault.rule].rank(fault) or 0
+        return fault_severity(fault, config) == ERROR, RULES[fault.rule].rank(fault) or 0
 
-    dropped = set()
-    for pair in (*_same_value(faults), *_same_text(faults)):
-        if all(RULES[fault.rule].rank(fault) is not None for fault in pair):
-            dropped.add(id(min(pair, key=weight)))
+    dropped = {id(min(pair, key=weight)) for pair in _twins(faults)}
     return [fault for fault in faults if id(fault) not in dropped]
 
 
-def counted(faults: Iterable[Fault], rules: frozenset[str], config: Config) -> list[Fault]:
-    enabled = [f for f in faults if f.rule in rules and severity_of(f.rule, f.place.path, config) != OFF]
-    return one_for_each_fault(enabled, config)
+def enabled(faults: Iterable[Fault], rules: frozenset[str], config: Config) -> list[Fault]:
+    return [fault for fault in faults if fault.rule in rules and fault_severity(fault, config) != OFF]
 
 
-def within(path: str, scopes: tuple[str, ...]) -> bool:
+def twins_of(fault: Fault, faults: list[Fault]) -> list[Fault]:
+    """The same fault, as other rules see it."""
+    pairs = _twins([other for other in faults if other.place.path == fault.place.path])
+    return [other for pair in pairs if fault in pair for other in pair if other != fault]
+
+
+def ancestry(path: str) -> Iterator[str]:
+    """A path, and each folder above it up to the root."""
+    while path:
+        yield path
+        path = path.rpartition("/")[0]
+    yield ""
+
+
+def within(path: str, scopes: frozenset[str]) -> bool:
     """Whether a path is one of `scopes` or lies under one. No scopes means everything."""
-    return not scopes or any(scope in ("", path) or path.startswith(scope + "/") for scope in scopes)
+    return not scopes or not scopes.isdisjoint(ancestry(path))
 
 
-def concerns(fault: Fault, scopes: tuple[str, ...]) -> bool:
+def concerns(fault: Fault, scopes: frozenset[str]) -> bool:
     """A duplicate or a cycle is reported once, but is the fault of each file in it."""
     shared = fault.related if RULES[fault.rule].is_shared else ()
     return any(within(place.path, scopes) for place in (fault.place, *(place for place, _ in shared)))
@@ -98,14 +130,12 @@ def compare(
         return entry._replace(record=keys.get(entry.record, entry.record)).identity
 
     known = Counter(identity(fault, renamed) for fault in before)
-    were_errors = {identity(f, renamed) for f in before if severity_of(f.rule, f.place.path, old) == ERROR}
+    were_errors = {identity(f, renamed) for f in before if fault_severity(f, old) == ERROR}
     fresh = []
     for fault in after:
         key = identity(fault, {})
         known[key] -= 1
-        if known[key] < 0 or (
-            key not in were_errors and severity_of(fault.rule, fault.place.path, new) == ERROR
-        ):
+        if known[key] < 0 or (key not in were_errors and fault_severity(fault, new) == ERROR):
             fresh.append(fault)
     gone = []
     for fault in before:

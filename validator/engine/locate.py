@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from validator.engine.gate import severity_of
+from validator.engine.gate import fault_severity
 from validator.kb.config import Config
 from validator.model import Claim, Fault, Finding, Place, Related, format_field
 from validator.syntax.document import Document
@@ -78,7 +78,7 @@ class Locator:
             first = region.column - _EXCERPT_BEFORE if region.column > 2 * _EXCERPT_BEFORE else 1
             excerpt = self._open(place.path)[1].slice(region.line, first, _EXCERPT_WIDTH)
         field = format_field(place.at) if place.at else None
-        severity = severity_of(fault.rule, place.path, config)
+        severity = fault_severity(fault, config)
         return Finding(
             *(fault.rule, severity, place.path, *region, fault.record, field, fault.value, fault.message),
             *(
@@ -89,6 +89,7 @@ class Locator:
                 self.related(fault.related),
                 excerpt,
                 first,
+                fault.command,
             ),
         )
 

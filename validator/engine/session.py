@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable
 
+from validator.engine import baseline
 from validator.engine.analyse import Analyser
-from validator.engine.gate import counted
+from validator.engine.gate import concerns, enabled, one_for_each_fault
 from validator.engine.link import Linked, link
 from validator.engine.locate import LocatedClaim, Locator
-from validator.kb.corpus import Corpus
+from validator.kb.corpus import Corpus, Surroundings
 from validator.kb.facts import FileFacts
 from validator.kb.layout import Layout
 from validator.model import Claim, Finding, KbcheckError, Progress, no_progress
@@ -17,10 +18,17 @@ from validator.syntax.errors import ReadError
 class Session:
     """`files` are facts that `analyser` has already made, and `read` gives the bytes behind them."""
 
-    def __init__(self, analyser: Analyser, files: Iterable[FileFacts], read: Callable[[str], bytes]) -> None:
+    def __init__(
+        self,
+        analyser: Analyser,
+        files: Iterable[FileFacts],
+        read: Callable[[str], bytes],
+        around: Surroundings | None = None,
+    ) -> None:
         self.analyser = analyser
         self._files = {facts.path: facts for facts in files}
         self._read = read
+        self._around = around or Surroundings()
         self._updated: dict[str, bytes] = {}
         self._corpus: Corpus | None = None
 
@@ -43,7 +51,11 @@ class Session:
     def corpus(self) -> Corpus:
         if self._corpus is None:
             self._corpus = Corpus(
-                self.analyser.config, self.analyser.schemas, list(self._files.values()), self.read
+                self.analyser.config,
+                self.analyser.schemas,
+                list(self._files.values()),
+                self.read,
+                self._around,
             )
         return self._corpus
 
@@ -58,10 +70,17 @@ class Session:
         """Every fault, before severities and the baseline have their say."""
         return link(self.corpus, self.analyser.rules, self._chosen(paths))
 
-    def findings(self, paths: Iterable[str] | None = None) -> list[Finding]:
-        wanted, config = {facts.path for facts in self._chosen(paths)}, self.analyser.config
-        faults = counted(self.link(wanted).faults, self.analyser.rules, config)
-        return Locator(self.read).findings((fault for fault in faults if fault.place.path in wanted), config)
+    def findings(
+        self, paths: Iterable[str] | None = None, entries: Iterable[baseline.Entry] = ()
+    ) -> list[Finding]:
+        """Those of some files, or of all, less what the baseline's `entries` cover."""
+        wanted, config = frozenset(facts.path for facts in self._chosen(paths)), self.analyser.config
+        linked = self.link(wanted)
+        if linked.crashes:
+            raise KbcheckError(linked.crashes[0])
+        faults = [fault for fault in linked.faults if wanted and concerns(fault, wanted)]
+        unknown = baseline.match(enabled(faults, self.analyser.rules, config), list(entries)).open
+        return Locator(self.read).findings(one_for_each_fault(unknown, config), config)
 
     def notices(self) -> list[str]:
         """What the rules could not check."""

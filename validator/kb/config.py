@@ -1,5 +1,6 @@
 """The configuration, as the rest of kbcheck sees it. docs/configuration.md describes each key."""
 
+import re
 from typing import Any, NamedTuple
 
 ANY_TYPE = "*"
@@ -14,6 +15,11 @@ class RefField(NamedTuple):
     codenames_in: str = ""
     ids_in: str = ""
     is_users: bool = False
+    severity: str = ""
+
+
+# What an expression writes to reach beyond its own record, or to what changes by itself.
+_REACHES_OUT = re.compile(r"\[\[|\b(?:records|referrers|referents|mentioned|named|today)\s*\(")
 
 
 class Derived(NamedTuple):
@@ -29,6 +35,8 @@ class Derived(NamedTuple):
     tolerance: str = ""
     after: str = ""
     help: str = ""
+    what: str = ""  # the name of what `value` gives
+    severity: str = ""
 
     @property
     def expressions(self) -> tuple[str, ...]:
@@ -36,7 +44,38 @@ class Derived(NamedTuple):
 
     @property
     def reads_other_records(self) -> bool:
-        return any("[[" in text or "records(" in text for text in self.expressions)
+        return any(map(_REACHES_OUT.search, self.expressions))
+
+    @property
+    def has_own_condition(self) -> bool:
+        return not _REACHES_OUT.search(self.when)
+
+
+class Policy(NamedTuple):
+    """An assertion about each record of a type, or about each row of one of its lists."""
+
+    name: str
+    assertion: str
+    message: str
+    field: str = ""
+    each: str = ""
+    when: str = ""
+    help: str = ""
+    severity: str = ""
+    is_users: bool = False
+
+    @property
+    def expressions(self) -> tuple[str, ...]:
+        return self.when, self.assertion
+
+    @property
+    def reads_other_records(self) -> bool:
+        return any(map(_REACHES_OUT.search, (*self.expressions, self.message)))
+
+    @property
+    def has_own_condition(self) -> bool:
+        """Whether the record alone settles if the policy applies to it."""
+        return not _REACHES_OUT.search(self.when)
 
 
 class Fact(NamedTuple):
@@ -67,6 +106,9 @@ class RecordType(NamedTuple):
     defaults: dict[str, Any]
     derived: tuple[Derived, ...]
     checks_by_reach: tuple[list[Derived], list[Derived]]  # those that one record settles, and the others
+    policies: tuple[Policy, ...]
+    unique: tuple[str, ...]
+    must_be_cited: bool
     facts: dict[str, Fact]
     row_words: dict[str, dict[str, tuple[str, ...]]]
     new_fields: dict[str, str]
@@ -102,4 +144,5 @@ class Config(NamedTuple):
     overrides: tuple[Override, ...]
     users_folders: tuple[tuple[str, str], ...]
     users_globs: tuple[tuple[str, str], ...]  # each with its key
+    reads_mentions: bool  # some expression asks which ids a text names
     identity: str  # differs whenever any setting does

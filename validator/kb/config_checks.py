@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 from validator.calc.evaluate import compiled
 from validator.calc.exact import CalcError
+from validator.calc.functions import text_pattern
 from validator.calc.parser import parse
-from validator.calc.tree import Call, Expression, Name, Number, Record, Select, walk
+from validator.calc.tree import Call, Expression, Name, Number, Record, Select, Text, walk
 from validator.calc.units import UNITS, find_unit
 from validator.kb.config import Derived, RecordType
 from validator.kb.tables import ConfigError
@@ -26,6 +27,14 @@ def check_expressions(types: dict[str, RecordType], codename_shapes: Iterable[st
                 _check(fact.value, is_tolerance=False)
             except CalcError as error:
                 raise ConfigError(("types", name, "facts", field, "value"), error.message) from None
+        for policy in record_type.policies:
+            for key_name, text in (("when", policy.when), ("assert", policy.assertion)):
+                try:
+                    _check(text, is_tolerance=False)
+                except CalcError as error:
+                    raise ConfigError(
+                        ("types", name, "policy", policy.name, key_name), error.message
+                    ) from None
         for check in record_type.derived:
             texts = {relation.replace(" ", "-"): text for relation, text in check.expectations}
             texts |= {"value": check.value, "when": check.when}
@@ -66,5 +75,12 @@ def _check(text: str, *, is_tolerance: bool) -> None:
     if not text:
         return
     compiled(text)
+    for node in walk(parse(text)):
+        if (
+            isinstance(node, Call)
+            and node.function == "matches"
+            and isinstance(pattern := node.arguments[-1], Text)
+        ):
+            text_pattern(pattern.text)
     if is_tolerance and not isinstance(parse(text), Number):
         raise CalcError("must be a figure such as `2%`")

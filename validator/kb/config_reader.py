@@ -4,26 +4,29 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from validator.kb.config import ANY_TYPE, Config, Derived, Fact, Names, Override, RecordType, RefField
+from validator.kb.config import ANY_TYPE, Config, Derived, Fact, Names, Override, Policy, RecordType, RefField
 from validator.kb.tables import ConfigError, Table, merge, require_choice
 from validator.model import ERROR, OFF, WARNING, did_you_mean, quote
 
 TOP_KEYS = "preset types every-type data documents exclude schemas packaged-schemas unique-ids names severity overrides"
 _TYPE_KEYS = (
     "files label schema id-field type-field id-matches-file name-fields alias-fields brand-field codename-fields "
-    "claims-field refs units defaults derived facts row-words new"
+    "claims-field refs units defaults derived facts row-words new policy unique must-be-cited"
 )
 _FACT_KEYS = "cues unless by-unit value each"
-_REF_KEYS = "to acyclic codenames-in"
+_REF_KEYS = "to acyclic codenames-in severity"
+_POLICY_KEYS = "assert message field each when help severity"
 _RELATIONS = {"equals": "equals", "at-most": "at most", "at-least": "at least"}
-_DERIVED_KEYS = "field value each when unchecked-when tolerance after help equals at-most at-least"
+_DERIVED_KEYS = (
+    "field value each when unchecked-when tolerance after help what severity equals at-most at-least"
+)
 
 
 def read_config(preset: dict[str, Any], user: dict[str, Any], rule_names: Collection[str]) -> Config:
     top = Table(merge(preset, user), (), TOP_KEYS)
     shared = top.table("every-type", _TYPE_KEYS).values
     users = Table(user, ()).table("types").values
-    _require_known_drops(preset, users)
+    _require_known_drops(preset, users, shared)
     # The user's own types come first, and so win a file that two globs match.
     declared = {
         name: table for name, table in (users | top.table("types").values).items() if table is not False
@@ -45,7 +48,7 @@ def read_config(preset: dict[str, Any], user: dict[str, Any], rule_names: Collec
             raise ConfigError(
                 ("types", name, "label"), f"{quote(record_type.label)} is the label of two types"
             )
-    if "names" in user or any(key in str(user) for key in ("derived", "units", "facts")):
+    if "names" in user or any(key in str(user) for key in ("derived", "units", "facts", "policy")):
         from validator.kb.config_checks import check_expressions
 
         check_expressions(types, top.table("names").strings("codename-shapes"))
@@ -65,7 +68,12 @@ def read_config(preset: dict[str, Any], user: dict[str, Any], rule_names: Collec
             frozenset(names.strings("generic-words")),
             names.strings("codename-shapes"),
         ),
-        severity=_read_severity(top.table("severity"), rule_names),
+        # A family that the user sets wins over a rule that the preset does.
+        severity={
+            rule: level
+            for tables in (preset, user)
+            for rule, level in _read_severity(Table(tables, ()).table("severity"), rule_names).items()
+        },
         overrides=overrides,
         users_folders=tuple(
             (key, path) for key in ("data", "schemas") for path in Table(user, ()).paths(key)
@@ -74,21 +82,26 @@ def read_config(preset: dict[str, Any], user: dict[str, Any], rule_names: Collec
             *(("documents", glob) for glob in Table(user, ()).paths("documents")),
             *(("overrides.files", glob) for override in overrides for glob in override.files),
         ),
+        reads_mentions=any("mentioned" in repr((kind.policies, kind.derived)) for kind in types.values()),
         identity=repr(
             {key: value for key, value in top.values.items() if key not in ("severity", "overrides")}
         ),
     )
 
 
-def _require_known_drops(preset: dict[str, Any], users: dict[str, Any]) -> None:
+def _require_known_drops(preset: dict[str, Any], users: dict[str, Any], shared: dict[str, Any]) -> None:
     """`false` drops something of the preset's, so on any other name it is a typo."""
     known = preset.get("types", {})
     for name, values in users.items():
         if values is False:
             require_choice(("types", name), name, known, "a type to drop")
         elif isinstance(values, dict) and name in known:
-            own, inherited = Table(values, ("types", name)), merge(preset.get("every-type", {}), known[name])
-            for part, kind in (("derived", "a check to drop"), ("refs", "a field to drop")):
+            own, inherited = Table(values, ("types", name)), merge(shared, known[name])
+            for part, kind in (
+                ("derived", "a check to drop"),
+                ("policy", "a policy to drop"),
+                ("refs", "a field to drop"),
+            ):
                 for key, value in own.table(part).values.items():
                     if value is False:
                         require_choice((*own.key, part, key), key, inherited.get(part, {}), kind)
@@ -127,6 +140,17 @@ def _read_type(
             [c for c in checks if not c.reads_other_records],
             [c for c in checks if c.reads_other_records],
         ),
+        policies=tuple(
+            _read_policy(
+                table.table("policy"),
+                policy,
+                is_users=policy in Table(mine, table.key).table("policy").values,
+            )
+            for policy, value in table.table("policy").values.items()
+            if value is not False
+        ),
+        unique=table.strings("unique"),
+        must_be_cited=table.get("must-be-cited", False),
         facts=_read_facts(facts),
         row_words={
             name: {key: rows.table(name).strings(key) for key in rows.table(name).values}
@@ -135,6 +159,23 @@ def _read_type(
         new_fields={field: table.table("new").get(field, "") for field in table.table("new").values},
         is_users="files" in mine,
         users_fields=_users_fields(Table(own, table.key), checks),
+    )
+
+
+def _own_severity(table: Table) -> str:
+    level = table.get("severity", "")
+    return level and require_choice((*table.key, "severity"), level, (ERROR, WARNING, OFF), "a severity")
+
+
+def _read_policy(policies: Table, name: str, *, is_users: bool) -> Policy:
+    table = policies.table(name, _POLICY_KEYS)
+    if not table.get("assert", "").strip():
+        raise ConfigError(table.key, "has no `assert`", """add, for instance, assert = 'has(sources)'""")
+    texts = (table.get(key, "") for key in ("field", "each", "when", "help"))
+    message = table.get("message", "") or f"the record breaks the policy {quote(name)}"
+    field, each, when, help = texts
+    return Policy(
+        name, table.get("assert", ""), message, field, each, when, help, _own_severity(table), is_users
     )
 
 
@@ -158,7 +199,7 @@ def _read_facts(table: Table) -> dict[str, Fact]:
 def _users_fields(own: Table, checks: tuple[Derived, ...]) -> tuple[str, ...]:
     """The fields that the user's own tables name, so that a typo in one can be pointed out."""
     added = own.table("derived").values
-    fields = list(own.table("units").dotted())
+    fields = [*own.table("units").dotted(), *own.strings("unique")]
     for check in (check for check in checks if check.name in added):
         from validator.kb.config_checks import fields_read
 
@@ -184,10 +225,14 @@ def _read_refs(table: Table, mine: Table, type_names: Collection[str]) -> dict[s
             require_choice(options.key, target, [*type_names, ANY_TYPE], "a record type")
         targets = tuple(type_names) if ANY_TYPE in targets else targets
         sibling = options.get("codenames-in", "")
-        refs[field] = RefField(field, targets, options.get("acyclic", False), sibling, "", field in users)
+        refs[field] = RefField(
+            field, targets, options.get("acyclic", False), sibling, "", field in users, _own_severity(options)
+        )
         if sibling:
             parent, dot, last = field.rpartition(".")
-            refs[parent + dot + sibling] = RefField(parent + dot + sibling, targets, ids_in=last)
+            refs[parent + dot + sibling] = RefField(
+                parent + dot + sibling, targets, ids_in=last, severity=_own_severity(options)
+            )
     return refs
 
 
@@ -211,6 +256,8 @@ def _read_derived(checks: Table, name: str) -> Derived:
         tolerance=table.get("tolerance", ""),
         after=table.get("after", ""),
         help=table.get("help", ""),
+        what=table.get("what", ""),
+        severity=_own_severity(table),
     )
 
 

@@ -1,12 +1,15 @@
 """The whole knowledge base, and every use of one record by another."""
 
 import posixpath
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, TypeVar
+from urllib.parse import unquote
 
 from validator.kb.config import Config, RefField
 from validator.kb.facts import FileFacts, Link, Record, stem
+from validator.kb.globs import fixed_folder
 from validator.kb.names import CODENAME, FORCED, ID, MISSING, WRONG_TYPE, NameIndex, Resolution
 from validator.kb.schema_set import SchemaSet
 from validator.kb.source import Source, load_record
@@ -14,13 +17,29 @@ from validator.model import KbcheckError, Place
 from validator.syntax.errors import ReadError
 
 T = TypeVar("T")
-FIELD, WIKILINK, CLAIM = "field", "wikilink", "claim"
+FIELD, WIKILINK, CLAIM, FILE_LINK, CODE_SPAN = "field", "wikilink", "claim", "link", "code span"
 MISPLACED, DOCUMENT, KNOWN_CODENAME = "misplaced id", "document", "known codename"
-SOUND = (ID, DOCUMENT, KNOWN_CODENAME)
+# A file that is no record or document, and a link that cannot be followed from inside the root.
+OTHER_FILE, OUT_OF_REACH = "file", "out of reach"
+SOUND = (ID, DOCUMENT, KNOWN_CODENAME, OTHER_FILE, OUT_OF_REACH)
+# What a site generator makes of `page.md`.
+_PAGE_ENDINGS = (".md", ".markdown", ".rst", "/index.md", "/README.md")
+
+
+class Surroundings(NamedTuple):
+    """The files around the knowledge base, which links may name. `under` lists those in a folder."""
+
+    exists: Callable[[str], bool] = lambda _: False
+    under: Callable[[str], Iterable[str]] = lambda _: ()
+
+
+def link_path(target: str) -> str:
+    """The file that a Markdown link names, as it is on disk."""
+    return unquote(re.sub(r"\\(?=\W)", "", re.split("[#?]", target)[0]), errors="surrogateescape")
 
 
 class Use(NamedTuple):
-    """One reference: a value of a reference field, a wikilink, or a read in a declared claim."""
+    """One reference: a value of a reference field, a link in text, or a read in a declared claim."""
 
     source: FileFacts
     via: str
@@ -28,6 +47,10 @@ class Use(NamedTuple):
     value: str
     resolution: Resolution
     field: RefField | None = None
+
+    @property
+    def is_link(self) -> bool:
+        return self.via not in (FIELD, CLAIM)
 
     @property
     def list_index(self) -> int | None:
@@ -40,17 +63,29 @@ class Use(NamedTuple):
 
 
 class Corpus:
-    """`read` gives a file's bytes by path; only checks that need more than its facts call it."""
+    """`read` gives a file's bytes by path; only checks that need more than its facts call it.
+
+    `earlier` holds the records that a change has edited, as they were before it, by their present paths.
+    """
 
     def __init__(
-        self, config: Config, schemas: SchemaSet, files: Sequence[FileFacts], read: Callable[[str], bytes]
+        self,
+        config: Config,
+        schemas: SchemaSet,
+        files: Sequence[FileFacts],
+        read: Callable[[str], bytes],
+        around: Surroundings,
+        names: NameIndex | None = None,
     ) -> None:
         self.config = config
         self.schemas = schemas
         self.files = files
         self.records = [facts for facts in files if facts.type]
-        self.names = NameIndex(self.records, config)
+        self.names = names or NameIndex(self.records, config)
+        self.around = around
         self.read = read
+        self.earlier: dict[str, Record] = {}
+        self.earlier_schemas: dict[str, str] = {}
         self.load = lru_cache(maxsize=2048)(self._load)
         self._last_source: Source | None = None
         self._shared: dict[Callable[..., Any], Any] = {}
@@ -99,7 +134,13 @@ class Corpus:
                 folder = "".join(f"{part}/" for part in parts[start:-1])
                 names.setdefault(folder + parts[-1], facts)
                 names.setdefault(folder + stem(facts.path), facts)
-        return names
+        return {name.casefold(): facts for name, facts in reversed(names.items())} | names
+
+    @cached_property
+    def _attachments(self) -> set[str]:
+        """The names of the files among the documents, by which a wikilink may embed one."""
+        folders = {fixed_folder(glob) for glob in self.config.documents}
+        return {path.rpartition("/")[2] for folder in folders for path in self.around.under(folder)}
 
     def resolve_field(self, value: str, field: RefField) -> Resolution:
         resolution = self.names.resolve(value, field.targets)
@@ -124,7 +165,43 @@ class Corpus:
             return Resolution(ID, tuple(found))
         if document := self._documents.get(target):
             return Resolution(DOCUMENT, (document,))
-        return self.resolve_anywhere(target)
+        resolution = self.resolve_anywhere(target)
+        if resolution.kind != ID and (document := self._documents.get(target.casefold())):
+            return Resolution(DOCUMENT, (document,))
+        if resolution.kind == MISSING and "." in target:
+            places = (target, posixpath.normpath(posixpath.join(posixpath.dirname(source), target)))
+            if target in self._attachments or any(map(self.around.exists, places)):
+                return Resolution(OTHER_FILE)
+        return resolution
+
+    def linked_path(self, target: str, source: FileFacts) -> str:
+        """Where a Markdown link leads. A record is shown in no one place, so its links may start from the root."""
+        path = link_path(target)
+        if path.startswith("/") or (path and source.type and self.around.exists(posixpath.normpath(path))):
+            return posixpath.normpath(path.lstrip("/"))
+        return (
+            posixpath.normpath(posixpath.join(posixpath.dirname(source.path), path)) if path else source.path
+        )
+
+    def resolve_file_link(self, target: str, source: FileFacts) -> Resolution:
+        path = self.linked_path(target, source)
+        bare = path.removesuffix(".html")
+        for place in (path, *(bare + ending for ending in _PAGE_ENDINGS)):
+            if found := self.by_path.get(place):
+                return Resolution(ID if found.type else DOCUMENT, (found,))
+            if place == "." or self.around.exists(place):
+                return Resolution(OTHER_FILE)
+        # A link from `/` may be a route of some site.
+        is_route = target.startswith("/") and not self.around.exists(path.partition("/")[0])
+        return Resolution(OUT_OF_REACH if is_route or path.partition("/")[0] == ".." else MISSING)
+
+    def _resolve_in_code(self, target: str, _: FileFacts) -> Resolution:
+        record = self.names.by_path(target)
+        return (
+            Resolution(ID, (record,))
+            if record
+            else Resolution(OTHER_FILE if self.around.exists(target) else MISSING)
+        )
 
     def field_uses(self, facts: FileFacts, *, broken_only: bool = False) -> Iterator[Use]:
         fields = self.config.types[facts.type].refs if facts.type else {}
@@ -149,23 +226,32 @@ class Corpus:
                             field,
                         )
 
-    def text_uses(self, facts: FileFacts, via: str) -> Iterator[Use]:
-        for link in facts.links if via == WIKILINK else facts.claim_reads:
-            resolution = (
-                self.resolve_link(link[3], facts.path) if via == WIKILINK else self.resolve_anywhere(link[3])
+    def text_uses(self, facts: FileFacts) -> Iterator[Use]:
+        if not (facts.claim_reads or facts.links or facts.file_links or facts.code_links):
+            return
+        kinds: tuple[tuple[str, Sequence[Link], Callable[[str, FileFacts], Resolution]], ...] = (
+            (CLAIM, facts.claim_reads, lambda target, _: self.resolve_anywhere(target)),
+            (WIKILINK, facts.links, lambda target, source: self.resolve_link(target, source.path)),
+            (FILE_LINK, facts.file_links, self.resolve_file_link),
+            (CODE_SPAN, facts.code_links, self._resolve_in_code),
+        )
+        for via, links, resolve in kinds:
+            yield from (
+                Use(facts, via, place_in_text(facts.path, link), link[3], resolve(link[3], facts))
+                for link in links
             )
-            yield Use(facts, via, place_in_text(facts.path, link), link[3], resolution)
+
+    def resolutions(self, facts: FileFacts, *, with_text: bool = True) -> Iterator[Resolution]:
+        """What a file's references come to, for those who need not know where they stand."""
+        for name, values in facts.refs.items():
+            field = self.config.types[facts.type].refs[name]
+            yield from (self.resolve_field(value, field) for value in values)
+        yield from (use.resolution for use in self.text_uses(facts)) if with_text else ()
 
     def uses(self, files: Sequence[FileFacts] | None = None, *, broken_only: bool = False) -> Iterator[Use]:
         for facts in self.files if files is None else files:
             yield from self.field_uses(facts, broken_only=broken_only)
-            if facts.claim_reads or facts.links:
-                for via in (CLAIM, WIKILINK):
-                    yield from (
-                        u
-                        for u in self.text_uses(facts, via)
-                        if not (broken_only and u.resolution.kind in SOUND)
-                    )
+            yield from (u for u in self.text_uses(facts) if not (broken_only and u.resolution.kind in SOUND))
 
     def reference_count(self) -> int:
         types = self.config.types

@@ -27,6 +27,9 @@ class FileFacts(NamedTuple):
     refs: dict[str, list[str]] = {}  # noqa: RUF012 - never mutated
     ref_places: dict[str, list[Sequence[str | int]]] = {}  # noqa: RUF012
     links: Sequence[Link] = ()
+    file_links: Sequence[Link] = ()
+    code_links: Sequence[Link] = ()
+    id_like: Sequence[str] = ()  # the words of its text that could be ids, if some check asks for them
     claim_reads: Sequence[Link] = ()
     declares_claims: bool = False
     collected: dict[str, Any] = {}  # noqa: RUF012 - by the name of the rule that collected it

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING, TypeVar
 
-from validator.kb.corpus import KNOWN_CODENAME, Corpus, Use
+from validator.kb.corpus import FILE_LINK, KNOWN_CODENAME, OTHER_FILE, OUT_OF_REACH, Corpus, Use
 from validator.kb.facts import FileFacts
 from validator.kb.names import CODENAME
 from validator.kb.spelling import name_key
@@ -92,6 +92,10 @@ def reference_graph(corpus: Corpus) -> "nx.MultiDiGraph[str]":
             path=facts.path,
         )
     for use in corpus.uses():
+        if use.resolution.kind in (OTHER_FILE, OUT_OF_REACH) or (
+            use.via == FILE_LINK and use.target is use.source
+        ):
+            continue
         node, kind = node_of(use)
         if kind == CODENAME_NODE:
             add_codename(graph, use.value, use.resolution.records)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 from validator.kb.spelling import words
+from validator.model import differs_in_number
 
 _SCORE_ALL_BELOW = 200
 _NEIGHBOURS = 10
@@ -65,7 +66,10 @@ class NearMisses:
                 query, choices, scorer=fuzz.ratio, score_cutoff=cutoff, limit=_LIMIT
             ):
                 scores[pool[index]] = max(scores.get(pool[index], 0), score)
-        return sorted(((score, self._ids[name]) for name, score in scores.items()), key=best_first)[:_LIMIT]
+        near = (
+            (score, self._ids[name]) for name, score in scores.items() if not differs_in_number(key, name)
+        )
+        return sorted(near, key=best_first)[:_LIMIT]
 
 
 def best_first(item: tuple[float, str]) -> tuple[float, str]:

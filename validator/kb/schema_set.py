@@ -2,11 +2,11 @@
 
 import posixpath
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 from urllib.parse import quote as quote_url
 from urllib.parse import unquote, urljoin
 
-from validator.kb import draft3
 from validator.model import FieldPath, KbcheckError, quote, shorten
 from validator.syntax.document import Document
 from validator.syntax.encoding import Lines, decode, decode_lossy
@@ -16,6 +16,8 @@ PACKAGED = "(packaged)"
 # Only gives relative references something to resolve against; nothing is ever fetched.
 _BASE = "https://schemas.invalid/"
 _BACKTRACK_LIMIT = 100_000
+_MAX_RESOURCES = 4000
+_DRAFTS = {f"{name}Validator": name for name in ("Draft4", "Draft6", "Draft7", "Draft201909", "Draft202012")}
 
 
 def file_uri(path: str) -> str:
@@ -32,6 +34,17 @@ def keyword_values(schema: Any, keyword: str, at: FieldPath = ()) -> Iterator[tu
             yield (*at, step), value
 
 
+def _patterns(schema: Any) -> Iterator[str]:
+    for step, value in (
+        schema.items() if isinstance(schema, dict) else enumerate(schema if isinstance(schema, list) else ())
+    ):
+        if step == "pattern" and isinstance(value, str):
+            yield value
+        elif step not in ("enum", "const", "default", "examples"):
+            yield from value if step == "patternProperties" and isinstance(value, dict) else ()
+            yield from _patterns(value)
+
+
 def read_schema(path: str, content: bytes) -> Document:
     try:
         document = Document(path, decode(content))
@@ -44,7 +57,7 @@ def read_schema(path: str, content: bytes) -> Document:
 
 
 class SchemaSet:
-    """Validators are compiled on first use, and never sent to a worker."""
+    """Validators are compiled on first use."""
 
     def __init__(self, files: dict[str, bytes], by_type: dict[str, str]) -> None:
         self.files = files
@@ -53,17 +66,13 @@ class SchemaSet:
         self._validators: dict[str, Any] = {}
         self._used: dict[str, list[str]] = {}
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return SchemaSet, (self.files, self.by_type)
-
     def document(self, path: str) -> Document:
         if path not in self._documents:
             self._documents[path] = read_schema(path, self.files[path])
         return self._documents[path]
 
     def schema(self, path: str) -> Any:
-        schema = self.document(path).value
-        return draft3.upgrade(schema) if draft3.is_draft3(schema) else schema
+        return self.document(path).value
 
     def _own_uri(self, path: str) -> str:
         try:
@@ -116,7 +125,7 @@ class SchemaSet:
         return self.subschema(urljoin(self._own_uri(near), reference), near)
 
     def validator(self, type_name: str) -> Any | None:
-        """A compiled jsonschema-rs validator, or None if the type has no schema."""
+        """A compiled validator, or None if the type has no schema."""
         path = self.by_type.get(type_name)
         if path is not None and path not in self._validators:
             self._validators[path] = self._compile(path)
@@ -126,12 +135,35 @@ class SchemaSet:
         """A type's schema file, then those that it refers to."""
         return self._used[self.by_type[type_name]] if self.validator(type_name) else []
 
+    def _resources(self, path: str, used: list[str]) -> dict[str, Any]:
+        """Each schema that a file leads to, by the URI that it is asked for under. `used` gains their paths."""
+        resources, waiting = {file_uri(path): self.schema(path)}, [(file_uri(path), path)]
+        for uri, near in waiting:
+            own = self._own_uri(near)
+            for _, _, text in self._references([near]):
+                with suppress(ValueError):
+                    target = urljoin(uri if own == file_uri(near) else own, text).partition("#")[0]
+                    is_new = (
+                        target not in resources and target != own and "json-schema.org/draft" not in target
+                    )
+                    if is_new and len(resources) < _MAX_RESOURCES and (found := self.path_of(target, path)):
+                        resources[target] = self.schema(found)
+                        waiting.append((target, found))
+                        used += [found] * (found not in used)
+        return resources
+
+    def reached_from(self, path: str) -> list[str]:
+        self._resources(path, used := [path])
+        return used
+
     def _compile(self, path: str) -> Any:
         import jsonschema_rs
 
         used = self._used[path] = [path]
-        failures = []
+        resources, failures = self._resources(path, used), []
 
+        # Everything is handed over beforehand, since fetching on demand fails at random on chains of files.
+        # This is left for a `$ref` under an inner `$id`.
         def retrieve(uri: str) -> Any:
             try:
                 if (found := self.path_of(uri, path)) is None:
@@ -142,16 +174,47 @@ class SchemaSet:
                 failures.append(error)
                 raise
 
+        if any("draft-03" in text for _, at, text in self._references(used) if at == ("$schema",)):
+            return self._compile_with_reference(path, resources, None)
         try:
+            draft = _DRAFTS.get(jsonschema_rs.validator_cls_for(self.schema(path)).__name__)
             return jsonschema_rs.validator_for(
                 self.schema(path),
                 base_uri=file_uri(path),
+                registry=jsonschema_rs.Registry(
+                    list(resources.items()), draft and getattr(jsonschema_rs, draft), retrieve
+                ),
                 retriever=retrieve,
                 validate_formats=True,
                 pattern_options=jsonschema_rs.FancyRegexOptions(backtrack_limit=_BACKTRACK_LIMIT),
             )
         except (ValueError, jsonschema_rs.ReferencingError) as error:
-            raise failures[0] if failures else self._broken(error, used) from None
+            if failures:
+                raise failures[0] from None
+            return self._compile_with_reference(path, resources, self._broken(error, used))
+
+    def _compile_with_reference(
+        self, path: str, resources: dict[str, Any], refusal: KbcheckError | None
+    ) -> Any:
+        """jsonschema meets a broken reference or pattern only when a record does, so they are tried here."""
+        from jsonschema import SchemaError
+
+        from validator.calc.exact import CalcError
+        from validator.calc.functions import text_pattern
+        from validator.kb.reference_validator import ReferenceValidator
+
+        used = self._used[path]
+        try:
+            for near, at, text in self._references(used):
+                if "json-schema.org/draft" not in text and self.follow(text, near)[0] is None:
+                    raise refusal or self._unresolved(text.partition("#")[0], used)
+                if at[-1] == "$ref" and len(at) == 1 and text in ("#", ""):
+                    raise refusal or KbcheckError(f"{near}: broken schema: it refers to nothing but itself")
+            for pattern in (pattern for schema in resources.values() for pattern in _patterns(schema)):
+                text_pattern(pattern)
+            return ReferenceValidator(file_uri(path), resources)
+        except (SchemaError, CalcError) as error:
+            raise refusal or self._broken(error, used) from None
 
     def _position(self, path: str, at: FieldPath) -> str:
         document = self.document(path)
@@ -175,7 +238,7 @@ class SchemaSet:
 
     def _broken(self, error: Exception, used: list[str]) -> KbcheckError:
         message = str(getattr(error, "message", error)).replace(_BASE, "")
-        at = tuple(getattr(error, "instance_path", ()))
+        at = tuple(getattr(error, "instance_path", getattr(error, "absolute_path", ())))
         path = next((path for path in used if at and self.document(path).root.find(at)[2]), used[0])
         for source, place, text in () if at else self._references(used):
             if (pointer := text.partition("#")[2] or text) in message and pointer:

@@ -1,6 +1,6 @@
 """Lets expressions read records, and notes each value that they read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -9,10 +9,12 @@ from validator.calc.quantity import Quantity
 from validator.calc.rounding import read_field
 from validator.calc.units import find_unit
 from validator.calc.values import Absent, Scope, Value
+from validator.kb import neighbours
 from validator.kb.corpus import Corpus
-from validator.kb.facts import Record
+from validator.kb.facts import FileFacts, Record, strings
 from validator.kb.names import ID
 from validator.model import FieldPath, Place, did_you_mean, format_field, quote
+from validator.text.markdown import without_code
 
 
 class Unresolved(CalcError):
@@ -29,6 +31,9 @@ class Reads:
     ) -> None:
         self.corpus = corpus
         self.named = named
+        self.load = corpus.record if corpus else None
+        self.is_incomplete = False  # a record that it asked for could not be found or read
+        self.only_text: FieldPath | None = None  # narrows `texts()` to one field
         self.inputs: dict[Place, tuple[str, Quantity]] = {}  # with a claim's name, if it is one
 
     def record(self, reference: str) -> "RecordScope":
@@ -36,6 +41,7 @@ class Reads:
             raise CalcError(f"there is no knowledge base in which to look up {quote(reference)}")
         resolution = self.corpus.resolve_anywhere(reference)
         if resolution.kind != ID:
+            self.is_incomplete = True
             near = [record.id for record in resolution.records] or self.corpus.names.suggestions(
                 reference, self.corpus.names.all_types
             )
@@ -43,9 +49,13 @@ class Reads:
                 f"{quote(reference)} is not a record's id"
                 + (f"; did you mean {quote(near[0])}?" if near else "")
             )
-        if not resolution.records[0].readable:
+        if not (found := self.scopes(resolution.records[:1])):
             raise Unresolved(f"{resolution.records[0].path} cannot be read")
-        return RecordScope(self.corpus.record(resolution.records[0]), self)
+        return found[0]
+
+    def scopes(self, records: Sequence[FileFacts]) -> "list[RecordScope]":
+        self.is_incomplete |= not all(facts.readable for facts in records)
+        return [RecordScope(self.load(facts), self) for facts in records if facts.readable and self.load]
 
     def described(self) -> tuple[tuple[Place, str], ...]:
         return tuple(
@@ -118,6 +128,34 @@ class RecordScope(Scope):
                 self._rows[name] = self._wrap(raw, (*self.at, name), self._prefix + name)
             return self._rows[name]
         return self._wrap(raw, (*self.at, name), self._prefix + name)
+
+    def look_up(self, function: str, arguments: list[Value]) -> Value:
+        reads, corpus = self.reads, self.reads.corpus
+        if function == "texts":
+            return [
+                without_code(text) for at, text in strings(self.own.value) if reads.only_text in (None, at)
+            ]
+        if corpus is None:
+            raise CalcError(f"{function}() needs the whole knowledge base")
+        facts = corpus.by_path[self.own.path]
+        if function == "referrers":
+            return reads.scopes(
+                [other for other in corpus.shared(neighbours.referrers).get(facts.path, ()) if other.type]
+            )
+        if function == "named":
+            found = (
+                neighbours.named(corpus, str(arguments[0]), str(arguments[1]))
+                if isinstance(arguments[0], str)
+                else None
+            )
+            return (
+                reads.scopes([found])[0]
+                if found and found.readable
+                else Absent(f"no one {arguments[1]} record has that name")
+            )
+        return reads.scopes(
+            (neighbours.referents if function == "referents" else neighbours.mentioned)(corpus, facts)
+        )
 
     def _other_name(self, name: str) -> Value:
         if name == "record" and name not in self.fields:

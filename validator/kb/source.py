@@ -114,7 +114,7 @@ class Source:
         return [
             (at, field_page(text))
             for at, text in strings(record.value)
-            if ("[[" in text or (_GAP(text) and _DIGIT(text)))
+            if ((_GAP(text) and _DIGIT(text)) or "[" in text or "`" in text)
             and not (at[:2] in declared and at[-1] != "note")
             and format_field(at, indices=False) not in record.type.refs
         ]

@@ -79,5 +79,12 @@ def merge(base: dict[str, Any], extra: dict[str, Any]) -> dict[str, Any]:
     merged = dict(base)
     for name, value in extra.items():
         both_tables = isinstance(value, dict) and isinstance(base.get(name), dict)
+        if (
+            isinstance(value, dict)
+            and "severity" in value
+            and "to" not in value
+            and isinstance(base.get(name), str | list)
+        ):
+            value = {"to": base[name], **value}  # a reference field in its short form gains options
         merged[name] = merge(base[name], value) if both_tables else value
     return merged

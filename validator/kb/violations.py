@@ -125,7 +125,7 @@ def _unknown_fields(
     schemas: SchemaSet, type_name: str, record: Any, error: _Error, others: list[_Error]
 ) -> Iterator[Violation]:
     parent = schemas.subschema(error.location.rpartition("/")[0], schemas.by_type[type_name])
-    declared = _declared_fields(schemas, *parent)
+    declared = set(error.details.get("declared") or _declared_fields(schemas, *parent))
     absent = declared - set(value_at(record, error.at))
     for name in error.details["unexpected"]:
         if error.keyword == "unevaluatedProperties" and name in declared and len(others) > 1:
@@ -166,7 +166,7 @@ def _violation(record: Any, error: _Error) -> Violation:
             else "add it, with a value that a source supports"
         )
         return Violation((*error.at, name), "required", None, f"missing required field {quote(name)}", help)
-    if error.keyword == "propertyNames":
+    if error.keyword == "propertyNames" and "error" in error.details:
         name = error.details["error"].instance
         return Violation(
             (*error.at, name), "unknown", name, f"the field name {error.details['error'].message}", "", True

@@ -7,8 +7,12 @@ from validator.actions.report import Report
 FORMATS = ("text", "concise", "json", "github", "markdown", "sarif", "gitlab", "junit")
 
 
-def render(name: str, report: Report) -> str:
+def render(name: str, report: Report, *, statistics: bool = False) -> str:
     """Text formats carry colour codes, which the caller strips for anything but a terminal."""
+    if statistics and name in ("text", "concise", "json"):
+        from validator.render import statistics as grouped
+
+        return grouped.render_json(report) if name == "json" else grouped.render(report)
     module = import_module(f"validator.render.{'json_report' if name == 'json' else name}")
     text: str = module.render(report)
     return text

@@ -9,7 +9,7 @@ from validator.render.escape import dump_json, plain
 from validator.render.json_report import VERSION
 from validator.render.text import BOLD, GREEN, RED, YELLOW, paint
 
-_STYLES = {HOLDS: GREEN, FAILS: RED, UNCHECKED: YELLOW}
+STYLES = {HOLDS: GREEN, FAILS: RED, UNCHECKED: YELLOW}
 
 
 def _counts(claims: Sequence[LocatedClaim]) -> dict[str, int]:
@@ -22,7 +22,7 @@ def render_text(claims: Sequence[LocatedClaim]) -> str:
     for claim in claims:
         if claim.path != path:
             lines += [*[""] * bool(lines), paint(plain(path := claim.path), BOLD)]
-        verdict = paint(f"{claim.verdict:<9}", _STYLES[claim.verdict])
+        verdict = paint(f"{claim.verdict:<9}", STYLES[claim.verdict])
         lines.append(
             f"  {verdict} {f'{claim.line}:{claim.column}':<9} {plain(shorten(' '.join(claim.text.split()), 120))}"
         )

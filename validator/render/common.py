@@ -94,3 +94,15 @@ def outcome_line(report: Report) -> str:
         + (f" ({', '.join(asides)})" if asides else "")
         + (", but the check is incomplete." if report.crashes else ".")
     )
+
+
+def loosening_headline(report: Report) -> str:
+    if report.review and report.review.is_adoption:
+        return "This change adopts the gate, and starts it with these allowances"
+    return "This change loosens the gate" + ", which is not allowed" * report.fails_on_loosening
+
+
+def loosening_lines(report: Report) -> list[str]:
+    """The headline and each loosening, if there is any."""
+    found = report.review.loosenings if report.review else ()
+    return [loosening_headline(report), *(item.message for item in found)] if found else []

@@ -8,7 +8,9 @@ from typing import Any
 _UNSAFE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
 )
-_MARKDOWN = re.compile(r"[\\`*_{}\[\]()#+!|~$:@<>&\"']|(?<=www)\.|^[-=]")
+_MARKDOWN = re.compile(r"[\\`*\[\]|~$@<>&]|(?<![^\W_])_|_(?![^\W_])|#(?=\S)|:(?=[^\s0-9])|(?<=www)\.|^[-=+#]")
+# What a code span shows as it is, in a table too, and what no program that reads the source takes for markup.
+_TAME = re.compile(r"(?!.*(?:\]\(|://|#\[))[^\s`|<>@\\&!](?:[^`|<>@\\&!]*[^\s`|<>@\\&!])?")
 
 
 def _spell_out(match: re.Match[str]) -> str:
@@ -31,7 +33,11 @@ def markdown(text: str) -> str:
 
 
 def markdown_code(text: str) -> str:
-    return f"<code>{markdown(text)}</code>"
+    return (
+        f"`{text}`"
+        if _TAME.fullmatch(text) and not _UNSAFE.search(text)
+        else f"<code>{markdown(text)}</code>"
+    )
 
 
 def markdown_message(text: str) -> str:

@@ -1,5 +1,7 @@
 """Workflow commands, which GitHub shows as annotations."""
 
+import re
+
 from validator.actions.report import Report
 from validator.engine.baseline import BASELINE_FILE
 from validator.model import ERROR, WARNING, Finding
@@ -36,6 +38,21 @@ def _annotation(finding: Finding, prefix: str) -> str:
     return _command(finding.severity, properties, lines)
 
 
+def failure(message: str, help: str, prefix: str) -> str:
+    """A message about a configuration, schema or baseline opens with its position."""
+    properties: dict[str, object] = {}
+    if place := re.match(r"(.+?):([0-9]+):([0-9]+): ", message):
+        properties = {"file": common.repository_path(place[1], prefix), "line": place[2], "col": place[3]}
+    return (
+        _command(
+            ERROR,
+            properties | {"title": "kbcheck (could not check)"},
+            [message, *[f"help: {help}"] * bool(help)],
+        )
+        + "\n"
+    )
+
+
 def render(report: Report) -> str:
     on_baseline: dict[str, object] = {
         "file": report.prefix + BASELINE_FILE,
@@ -53,7 +70,11 @@ def render(report: Report) -> str:
                 [common.growth_headline(report), *entries],
             )
         )
+    on_gate: dict[str, object] = {"title": "kbcheck (gate)"}
+    if loosened := common.loosening_lines(report):
+        lines.append(_command(ERROR if report.fails_on_loosening else WARNING, on_gate, loosened))
     lines += (_annotation(finding, report.prefix) for finding in report.findings)
+    lines += (_command("notice", {"title": "kbcheck (not checked)"}, [notice]) for notice in report.notices)
     if report.stale_entries:
         lines.append(_command("notice", on_baseline, [common.stale_headline(report)]))
     return "\n".join((*lines, common.scope_line(report), plain(common.outcome_line(report)))) + "\n"

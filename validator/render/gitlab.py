@@ -1,26 +1,48 @@
 """A GitLab Code Quality report."""
 
+import hashlib
+
 from validator.actions.report import Report
 from validator.model import ERROR
 from validator.render import common
 from validator.render.escape import dump_json, plain
+from validator.workspace.root import CONFIG_FILE
+
+
+def _issue(
+    text: str, name: str, fingerprint: str, severity: str, path: str, lines: tuple[int, int]
+) -> dict[str, object]:
+    location = {"path": path, "lines": {"begin": lines[0], "end": lines[1]}}
+    return {
+        "description": plain(text),
+        "check_name": name,
+        "fingerprint": fingerprint,
+        "severity": severity,
+        "location": location,
+    }
 
 
 def render(report: Report) -> str:
-    return dump_json(
-        [
-            {
-                "description": plain(common.full_message(finding)),
-                "check_name": finding.rule,
-                "fingerprint": fingerprint,
-                "severity": "major" if finding.severity == ERROR else "minor",
-                "location": {
-                    "path": common.repository_path(finding.path, report.prefix),
-                    "lines": {"begin": finding.line, "end": finding.end_line},
-                },
-            }
-            for finding, fingerprint in zip(
-                report.findings, common.fingerprints(report.findings), strict=True
-            )
-        ]
+    issues = [
+        _issue(
+            *(
+                common.full_message(finding),
+                finding.rule,
+                fingerprint,
+                "major" if finding.severity == ERROR else "minor",
+            ),
+            *(common.repository_path(finding.path, report.prefix), (finding.line, finding.end_line)),
+        )
+        for finding, fingerprint in zip(report.findings, common.fingerprints(report.findings), strict=True)
+    ]
+    # An issue needs a file, and these are about the gate as a whole.
+    remarks = dict.fromkeys(report.notices, ("not-checked", "info")) | dict.fromkeys(
+        report.crashes, ("not-checked", "blocker")
     )
+    remarks |= dict.fromkeys(
+        common.loosening_lines(report)[1:], ("loosening", "major" if report.fails_on_loosening else "info")
+    )
+    for text, (name, severity) in remarks.items():
+        fingerprint = hashlib.sha256(ascii(text).encode()).hexdigest()[:32]
+        issues.append(_issue(text, name, fingerprint, severity, report.prefix + CONFIG_FILE, (1, 1)))
+    return dump_json(issues)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     import networkx as nx
 
 Rows = list[dict[str, Any]]
+_MERMAID_EDGES, _MERMAID_CHARACTERS = 500, 50_000
 _RED, _AMBER = "#c62828", "#b26a00"
 
 
@@ -118,3 +119,14 @@ GRAPH_FORMATS: dict[str, Callable[[Rows, Rows], str]] = {
 
 def render_graph(name: str, graph: "nx.MultiDiGraph[str]") -> str:
     return GRAPH_FORMATS[name](*_rows(graph))
+
+
+def mermaid_notices(text: str) -> list[str]:
+    """Mermaid's default limits, which GitHub and GitLab keep."""
+    edges = len(re.findall(r"(?m)^  n[0-9]+ -", text))
+    if edges <= _MERMAID_EDGES and len(text) <= _MERMAID_CHARACTERS:
+        return []
+    return [
+        f"Mermaid draws at most {_MERMAID_EDGES} edges and {_MERMAID_CHARACTERS:,} characters, and this has {edges:,} and "
+        f"{len(text):,}; name an ID, lower --depth, or use --format dot"
+    ]

@@ -15,7 +15,7 @@ def finding_json(finding: Finding) -> dict[str, Any]:
     return fields
 
 
-def render(report: Report) -> str:
+def fields(report: Report) -> dict[str, Any]:
     document: dict[str, Any] = {
         "version": VERSION,
         "findings": [finding_json(finding) for finding in report.findings],
@@ -41,4 +41,18 @@ def render(report: Report) -> str:
             "inherited": change.inherited,
             "fixed": fixed,
         }
-    return dump_json(document)
+    if review := report.review:
+        document["review"] = {
+            "added": review.added,
+            "removed": review.removed,
+            "renamed": [{"old": old, "new": new} for old, new in review.renamed.items()],
+            "figures": [figure._asdict() for figure in review.figures],
+            "loosenings": [loosening._asdict() for loosening in review.loosenings],
+            "waivers": [entry.as_json() for entry in report.added_entries if entry.reason],
+            "adoption": review.is_adoption,
+        }
+    return document
+
+
+def render(report: Report) -> str:
+    return dump_json(fields(report))

@@ -1,5 +1,6 @@
 """JUnit XML: a test case for each finding, which fails if the finding fails the run."""
 
+from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from validator.actions.report import Report
@@ -9,9 +10,11 @@ from validator.render.escape import plain
 
 
 def render(report: Report) -> str:
-    suite = Element("testsuite", name="kbcheck")
+    suite, names = Element("testsuite", name="kbcheck"), Counter[tuple[str, str]]()
 
     def add(group: str, name: str, outcome: str, message: str, lines: list[str]) -> Element:
+        names[group, name] += 1  # GitLab keeps only the first of cases with one name
+        name += f" ({names[group, name]})" * (names[group, name] > 1)
         case = SubElement(suite, "testcase", classname=plain(group), name=plain(name))
         attributes = {} if outcome == "system-out" else {"message": plain(message)}
         SubElement(case, outcome, attributes).text = "\n".join(map(plain, (message, *lines)))
@@ -32,11 +35,27 @@ def render(report: Report) -> str:
             common.growth_headline(report),
             entries,
         )
+    if loosened := common.loosening_lines(report):
+        add(
+            "kbcheck",
+            "loosening",
+            "failure" if report.fails_on_loosening else "system-out",
+            loosened[0],
+            loosened[1:],
+        )
     for crash in report.crashes:
         add("kbcheck", "internal error", "error", crash, [])
     if not len(suite):
         add("kbcheck", "knowledge base", "system-out", common.scope_line(report), list(report.notices))
-    counts = {"tests": len(suite), "failures": len(suite.findall("*/failure")), "errors": len(report.crashes)}
+    elif report.notices:
+        SubElement(suite, "system-out").text = "\n".join(
+            plain(f"note: {notice}") for notice in report.notices
+        )
+    counts = {
+        "tests": len(suite.findall("testcase")),
+        "failures": len(suite.findall("*/failure")),
+        "errors": len(report.crashes),
+    }
     suite.attrib |= {name: str(count) for name, count in counts.items()}
     suites = Element("testsuites", suite.attrib)
     suites.append(suite)

@@ -19,8 +19,8 @@ def _location(path: str, prefix: str, region: dict[str, int]) -> dict[str, Any]:
 
 
 def _text(message: str) -> dict[str, str]:
-    """In a SARIF message, `[text](target)` is a link."""
-    return {"text": plain(message).replace("](", "\\](")}
+    """In a SARIF message, `[text](target)` is a link and `{0}` an argument."""
+    return {"text": plain(message).replace("](", "\\](").replace("{", "{{").replace("}", "}}")}
 
 
 def _result(finding: Finding, fingerprint: str, prefix: str) -> dict[str, Any]:
@@ -58,6 +58,7 @@ def render(report: Report) -> str:
     ]
     found = list(zip(report.findings, common.fingerprints(report.findings), strict=True))
     notes = [*report.crashes, *report.notices, *[common.growth_headline(report)] * bool(report.added_entries)]
+    notes += common.loosening_lines(report)
     if len(found) > _MAX_RESULTS:
         notes.append(f"only {_MAX_RESULTS:,} of {len(found):,} results are listed, errors first")
         found = sorted(found, key=lambda item: item[0].severity != ERROR)[:_MAX_RESULTS]

@@ -103,7 +103,11 @@ def _counts_by_rule(findings: Sequence[Finding]) -> Iterator[str]:
 
 def _next_steps(report: Report) -> Iterator[str]:
     findings = report.findings
-    if fixable := sum(finding.fixable for finding in findings):
+    if len(findings) > 20:
+        yield "To see what to fix first, run `kbcheck check --statistics`."
+    if stale := sum(finding.command == "kbcheck fix-figures" for finding in findings):
+        yield f"Next: `kbcheck fix-figures{' --since REF' * bool(report.change)}` corrects {stale:,} of these."
+    elif fixable := sum(finding.fixable for finding in findings):
         yield f"Next: `kbcheck fix-refs` repairs {fixable:,} of these."
     elif any("--extend-schema" in finding.help for finding in findings):
         yield "Next: `kbcheck fix-refs --extend-schema` gives the codenames a field of their own."
@@ -129,6 +133,16 @@ def summary_lines(report: Report) -> Iterator[str]:
             if len(lines) > _MAX_ENTRIES:
                 yield f"  - and {len(lines) - _MAX_ENTRIES:,} more"
             yield ""
+    if loosened := common.loosening_lines(report):
+        yield paint(f"{loosened[0]}:", RED if report.fails_on_loosening else YELLOW)
+        yield from (*(f"  - {plain(line)}" for line in loosened[1:]), "")
+    if slips := [change for change in (report.review.figures if report.review else ()) if change.slip]:
+        yield paint("These changes look like slips:", YELLOW)
+        yield from (
+            plain(f"  - {c.record}: {c.field} {c.old} -> {c.new} {c.unit}".rstrip() + f" ({c.slip})")
+            for c in slips[:_MAX_ENTRIES]
+        )
+        yield from (*[f"  - and {len(slips) - _MAX_ENTRIES:,} more"] * (len(slips) > _MAX_ENTRIES), "")
     if report.findings:
         yield from (*_counts_by_rule(report.findings), "")
     yield common.scope_line(report)

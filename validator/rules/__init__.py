@@ -10,12 +10,16 @@ from validator.rules import (
     claim_derived,
     claim_equation,
     claim_fact,
+    claim_stale,
     claim_table,
     file_limit,
     file_stray,
     file_syntax,
     id_duplicate,
     id_mismatch,
+    policy,
+    record_duplicate,
+    record_uncited,
     ref_ambiguous,
     ref_bare_name,
     ref_codename,
@@ -30,7 +34,8 @@ from validator.rules.base import Rule
 _MODULES = (
     *(file_syntax, file_limit, file_stray, schema, id_mismatch, id_duplicate),
     *(ref_dangling, ref_bare_name, ref_ambiguous, ref_codename, ref_wrong_type, ref_cycle, ref_link),
-    *(claim_equation, claim_comparison, claim_table, claim_declared, claim_derived, claim_fact),
+    *(claim_equation, claim_comparison, claim_table, claim_declared, claim_derived, claim_fact, claim_stale),
+    *(record_duplicate, record_uncited, policy),
 )
 RULES: dict[str, Rule] = {module.RULE.name: module.RULE for module in _MODULES}
 SELECTORS = tuple(dict.fromkeys([*RULES, *(rule.family for rule in RULES.values())]))

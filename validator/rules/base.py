@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from validator.kb.config import RecordType
 from validator.kb.corpus import Corpus, Use
 from validator.kb.facts import FileFacts
 from validator.kb.source import Source
@@ -15,7 +16,7 @@ SCHEMAS, NAMES, REFERENCES, LINKS = "schemas", "names", "references", "links"
 # What a finding's value is, where the baseline must know.
 TEXT, RECORD_ID = "text", "record id"
 
-WAIVE = "to keep a deliberate figure, run `kbcheck baseline` and give its entry a `reason`"
+WAIVE = "to keep a deliberate figure, run `kbcheck waive PATH:LINE --reason TEXT`"
 
 
 class Tally:
@@ -58,6 +59,8 @@ class Rule:
     failing: dict[str, str]
     passing: dict[str, str]
 
+    # The commit that the examples change, for a rule that finds nothing without a base to compare with.
+    before: dict[str, str] | None = None
     needs: tuple[str, ...] = ()
     # Runs on each file alone. What it returns must be plain data: it is cached, and handed to `check`.
     collect: Callable[[Source, Tally], Any] | None = None
@@ -69,6 +72,8 @@ class Rule:
     # What the rule could not check.
     notices: Callable[[Corpus], Iterable[str]] | None = None
 
+    # The fields of a type at which this rule's configured checks would point, were they not off.
+    fields_off: Callable[[RecordType], Iterable[str]] = lambda _: ()
     is_about_reading: bool = (
         False  # it says why a file could not be read, and collects even when not selected
     )

@@ -1,13 +1,13 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from validator.claims import text_functions  # noqa: F401 - configured checks call these
 from validator.kb.config import Derived
 from validator.kb.corpus import Corpus
 from validator.kb.facts import FileFacts, Record, field_values
 from validator.kb.names import ID
 from validator.kb.source import Source
-from validator.model import FAILS, WARNING, Fault, plain_value, quote
+from validator.model import FAILS, OFF, WARNING, Fault, Place, plain_value, quote
+from validator.rules import file_limit
 from validator.rules.base import NAMES, WAIVE, Rule, Tally, example
 
 
@@ -22,9 +22,24 @@ def _run(record: Record, checks: list[Derived], tally: Tally, corpus: Corpus | N
 
     root, failed = RecordScope(record, Reads(corpus)), set()
     for check in checks:
-        if check.after in failed or record.value.get(check.each or check.field) is None:
+        if (
+            check.severity == OFF
+            or check.after in failed
+            or record.value.get(check.each or check.field) is None
+        ):
             continue
         for scope, outcome in outcomes(check, root):
+            if outcome.is_past_limit:
+                place = Place(record.path, (check.each,))
+                limit = Fault(
+                    file_limit.RULE.name,
+                    place,
+                    record.key,
+                    None,
+                    f"{outcome.reason}, so its rows are not checked",
+                    help="split the record",
+                )
+                tally.faults += [limit] * (limit not in tally.faults)
             if outcome.verdict != FAILS and not tally.keeps_claims:
                 tally.count([] if is_range_check(check) else [outcome.verdict])
                 continue
@@ -38,6 +53,7 @@ def _run(record: Record, checks: list[Derived], tally: Tally, corpus: Corpus | N
                 claim.hint,
                 check.help or WAIVE,
                 related=claim.inputs,
+                severity=check.severity,
             )
             failed |= {check.name} if outcome.verdict == FAILS else set()
             if not is_range_check(check):
@@ -54,7 +70,14 @@ def _collect(source: Source, tally: Tally) -> _Collected | None:
 
     near, far = record.type.checks_by_reach
     _run(record, near, tally)
-    reads_others = any(True for check in far for _ in applicable(check, RecordScope(record, Reads())))
+    reads_others = any(
+        True
+        for check in far
+        if record.value.get(check.each or check.field) is not None
+        for _ in applicable(
+            check if check.has_own_condition else check._replace(when=""), RecordScope(record, Reads())
+        )
+    )
     users_fields = [name for name in record.type.users_fields if field_values(record.value, name)]
     return _Collected(reads_others, users_fields) if reads_others or users_fields else None
 
@@ -98,5 +121,6 @@ RULE = Rule(
     collect=_collect,
     check=_check,
     notices=_notices,
+    fields_off=lambda kind: (f"{c.each}.{c.field}".strip(".") for c in kind.derived if c.severity == OFF),
     rank=lambda _: -1,
 )

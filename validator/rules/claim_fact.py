@@ -56,20 +56,20 @@ def _tally(quote: "Quote", key: str | None, tally: Tally, text_at: Callable[[Pla
 def _collect(source: Source, tally: Tally) -> Any:
     from validator.claims.quotes.files import gather, own_quotes
 
-    gathered = gather(source)
+    gathered = source.shared(gather)
     if source.record:
         settled, gathered = own_quotes(source.record, gathered)
         for quote in settled:
             _tally(quote, source.key, tally, source.text_at)
-    return gathered if gathered.names or gathered.tables or gathered.stray_formulas else None
+    is_open = gathered.mentions or gathered.tables or gathered.stray_formulas
+    return gathered._replace(names=()) if is_open else None
 
 
 def _check(corpus: Corpus, facts: FileFacts, collected: Any, tally: Tally) -> None:
-    if collected[0] or collected[1] or collected[4]:
-        from validator.claims.quotes.files import Gathered, Quotes
+    from validator.claims.quotes.files import Gathered, Quotes
 
-        for quote in corpus.shared(Quotes).of(facts, Gathered(*collected)):
-            _tally(quote, facts.key, tally, corpus.text_at)
+    for quote in corpus.shared(Quotes).of(facts, Gathered(*collected)):
+        _tally(quote, facts.key, tally, corpus.text_at)
 
 
 RULE = Rule(
@@ -87,4 +87,6 @@ RULE = Rule(
     is_slow=True,
     reads_others=True,
     value_is=TEXT,
+    # Of a record's own field, any other finding says more.
+    rank=lambda fault: -2 if any(place.path == fault.place.path for place, _ in fault.related) else 1,
 )

@@ -1,6 +1,6 @@
 from validator.kb.corpus import Corpus
-from validator.kb.facts import FileFacts
-from validator.model import ERROR, Fault, Place, quote
+from validator.kb.facts import FileFacts, stem
+from validator.model import ERROR, WARNING, Fault, Place, quote
 from validator.rules.base import Rule, Tallies, example
 
 
@@ -11,7 +11,25 @@ def _check(corpus: Corpus, tallies: Tallies) -> None:
 
     first_uses: dict[tuple[str, str], FileFacts] = {}
     across_types = corpus.config.ids_unique_across_types
+    paths: dict[str, FileFacts] = {}
     for facts in corpus.records:
+        kind, twin = corpus.config.types[facts.type], paths.setdefault(facts.path.casefold(), facts)
+        if twin.id != facts.id:
+            message = f"this file's name differs from {twin.path} only in case, so macOS and Windows can check out only one"
+            related = ((id_place(twin), "the other file"),)
+            fault = Fault(
+                RULE.name,
+                id_place(facts),
+                facts.key,
+                facts.id,
+                message,
+                help="rename one",
+                related=related,
+                severity=WARNING,
+            )
+            tallies[facts.path].faults.append(fault)
+        if not facts.readable and kind.id_field and not kind.id_matches_file and facts.id == stem(facts.path):
+            continue  # its id is not known
         first = first_uses.setdefault(("" if across_types else facts.type, facts.id), facts)
         if first is not facts:
             fault = Fault(

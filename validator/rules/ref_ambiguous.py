@@ -1,4 +1,4 @@
-from validator.kb.corpus import WIKILINK, Corpus, Use
+from validator.kb.corpus import Corpus, Use
 from validator.kb.names import AMBIGUOUS
 from validator.model import ERROR, Fault, join_words, quote
 from validator.rules.base import NAMES, REFERENCES, Rule, example
@@ -11,7 +11,15 @@ def fault(use: Use, corpus: Corpus) -> Fault:
     candidates = candidate_ids(use, corpus)
     message = f"{quote(use.value)} fits {len(candidates)} records"
     help = "choose with `kbcheck fix-refs --interactive`"
-    return use_fault(RULE, use, message, f"could be {join_words(candidates, 'or')}", help, candidates)
+    return use_fault(
+        RULE,
+        use,
+        message,
+        f"could be {join_words(candidates, 'or')}",
+        help,
+        candidates,
+        command="kbcheck fix-refs --interactive",
+    )
 
 
 RULE = Rule(
@@ -23,7 +31,7 @@ RULE = Rule(
     failing=_A100S | bottleneck("affected_by_hardware: [a100]"),
     passing=_A100S | bottleneck("affected_by_hardware: [nvidia-a100-80gb]"),
     needs=(NAMES, REFERENCES),
-    covers=lambda use: use.via != WIKILINK and use.resolution.kind == AMBIGUOUS,
+    covers=lambda use: not use.is_link and use.resolution.kind == AMBIGUOUS,
     explain=fault,
     # A value that names no one record is the same fault, however many records come near it.
     known_as="ref-dangling",

@@ -1,4 +1,4 @@
-from validator.kb.corpus import WIKILINK, Corpus, Use
+from validator.kb.corpus import Corpus, Use
 from validator.kb.names import FORCED
 from validator.kb.spelling import hidden_difference
 from validator.model import ERROR, Fault, quote
@@ -30,6 +30,6 @@ RULE = Rule(
     failing=MI300X | bottleneck("affected_by_hardware: [MI300X]"),
     passing=MI300X | bottleneck("affected_by_hardware: [amd-instinct-mi300x]"),
     needs=(NAMES, REFERENCES),
-    covers=lambda use: use.via != WIKILINK and use.resolution.kind == FORCED,
+    covers=lambda use: not use.is_link and use.resolution.kind == FORCED,
     explain=fault,
 )

@@ -1,4 +1,4 @@
-from validator.kb.corpus import WIKILINK, Corpus, Use
+from validator.kb.corpus import Corpus, Use
 from validator.kb.names import CODENAME
 from validator.kb.violations import allows_list
 from validator.model import ERROR, Fault, join_words, quote
@@ -29,9 +29,10 @@ def fault(use: Use, corpus: Corpus) -> Fault:
         help = f"`kbcheck fix-refs` moves it to {quote(sibling)}"
     else:
         help = f"`kbcheck fix-refs --extend-schema` adds {quote(sibling)} to the schema and moves it there"
+    command = "kbcheck fix-refs --" + ("extend-schema" if "--extend-schema" in help else "interactive")
     label = f"spans {join_words(candidates)}" if candidates else "no record carries it"
     message = f"{quote(use.value)} is an architecture codename, not {an_id(use)}"
-    return use_fault(RULE, use, message, label, help, candidates, fixable=fixable)
+    return use_fault(RULE, use, message, label, help, candidates, fixable=fixable, command=command)
 
 
 RULE = Rule(
@@ -45,6 +46,6 @@ RULE = Rule(
     passing=MI300X
     | bottleneck("affected_by_hardware: [amd-instinct-mi300x]\naffected_by_architecture: [gfx942]"),
     needs=(NAMES, REFERENCES),
-    covers=lambda use: use.via != WIKILINK and use.resolution.kind == CODENAME,
+    covers=lambda use: not use.is_link and use.resolution.kind == CODENAME,
     explain=fault,
 )

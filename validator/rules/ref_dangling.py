@@ -1,6 +1,7 @@
+import re
 from collections.abc import Iterator
 
-from validator.kb.corpus import WIKILINK, Corpus, Use
+from validator.kb.corpus import Corpus, Use
 from validator.kb.names import MISSING
 from validator.kb.source import Source
 from validator.kb.spelling import name_key
@@ -8,6 +9,8 @@ from validator.kb.wording import show
 from validator.model import ERROR, Fault, Place, join_words, nearest, plain_value, quote
 from validator.rules.base import NAMES, REFERENCES, Rule, Tally, outranks_schema_if_text
 from validator.rules.references import MI300X, bottleneck, target_types, use_fault, wanted
+
+_ID = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 
 
 def fault(use: Use, corpus: Corpus) -> Fault:
@@ -31,8 +34,12 @@ def fault(use: Use, corpus: Corpus) -> Fault:
     label = f"did you mean {join_words(candidates, 'or')}?" if candidates else ""
     if use.resolution.records:
         label = f"{candidates[0]} is a narrower thing; is it the one meant?"
+    can_be_made = len(types) == 1 and not candidates and _ID.fullmatch(use.value)
+    command = f"kbcheck new {types[0]} {use.value}" if can_be_made else "kbcheck fix-refs --interactive"
     help = "add the record, or choose another with `kbcheck fix-refs --interactive`"
-    return use_fault(RULE, use, f"no {wanted(use)} has the id {quote(use.value)}", label, help, candidates)
+    return use_fault(
+        RULE, use, f"no {wanted(use)} has the id {quote(use.value)}", label, help, candidates, command=command
+    )
 
 
 def _collect(source: Source, tally: Tally) -> None:
@@ -63,7 +70,7 @@ RULE = Rule(
     failing=MI300X | bottleneck("affected_by_hardware: [amd-instinct-mi300]"),
     passing=MI300X | bottleneck("affected_by_hardware: [amd-instinct-mi300x]"),
     needs=(NAMES, REFERENCES),
-    covers=lambda use: use.via != WIKILINK and use.resolution.kind == MISSING,
+    covers=lambda use: not use.is_link and use.resolution.kind == MISSING,
     explain=fault,
     collect=_collect,
     notices=_notices,

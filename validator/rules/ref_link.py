@@ -1,32 +1,163 @@
-from validator.kb.corpus import WIKILINK, Corpus, Use
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import unquote
+
+from validator.kb.corpus import CODE_SPAN, FILE_LINK, OTHER_FILE, OUT_OF_REACH, Corpus, Use, place_in_text
+from validator.kb.facts import FileFacts
 from validator.kb.names import AMBIGUOUS, CODENAME
-from validator.model import WARNING, Fault, join_words, quote
-from validator.rules.base import LINKS, NAMES, Rule, example
+from validator.kb.source import Source
+from validator.model import WARNING, Fault, join_words, nearest, plural, quote
+from validator.rules.base import LINKS, NAMES, Rule, Tally, example
 from validator.rules.references import candidate_ids, use_fault
+from validator.syntax.encoding import decode_lossy
+from validator.syntax.errors import ReadError
+
+_MARKDOWN = (".md", ".markdown")
+_LINES = re.compile(r"L[0-9]+(?:-L[0-9]+)?")
+
+
+def _files_by_name(corpus: Corpus) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for facts in corpus.files:
+        found.setdefault(facts.path.rpartition("/")[2].casefold(), []).append(facts.path)
+    return found
+
+
+def _file_fault(use: Use, corpus: Corpus) -> Fault:
+    path, by_name = corpus.linked_path(use.value, use.source), corpus.shared(_files_by_name)
+    name = path.rpartition("/")[2].casefold()
+    if name not in by_name and name.endswith(_MARKDOWN):
+        name = nearest(name, [other for other in by_name if other.endswith(_MARKDOWN)][:500]) or ""
+    folder = "/" + posixpath.dirname(use.source.path)
+    candidates = [posixpath.relpath("/" + other, folder) for other in by_name.get(name, ())[:3]]
+    label = f"did you mean {join_words(candidates, 'or')}?" if candidates else ""
+    help = "correct the path; `kbcheck rename` moves a document together with the links to it"
+    return use_fault(RULE, use, f"the link {quote(use.value)} leads to no file", label, help, candidates)
 
 
 def fault(use: Use, corpus: Corpus) -> Fault:
+    if use.via == FILE_LINK:
+        return _file_fault(use, corpus)
     if use.resolution.kind in (AMBIGUOUS, CODENAME):
-        candidates = candidate_ids(use, corpus)
+        candidates = candidate_ids(use, corpus)[:20]
     else:
         candidates = corpus.names.suggestions(use.value.rpartition("/")[2], corpus.names.all_types)
     label = f"did you mean {join_words(candidates, 'or')}?" if candidates else ""
+    if use.via == CODE_SPAN:
+        return use_fault(
+            RULE,
+            use,
+            f"{quote(use.value)} names no record",
+            label,
+            "add the record, or correct its id",
+            candidates,
+        )
     message = f"the link {quote(use.value)} names no record or document"
     return use_fault(
         RULE, use, message, label, "add it, or put the text in a code span if it is no link", candidates
     )
 
 
+def _collect(source: Source, tally: Tally) -> Any:
+    """A document's anchors, and the links that name one: where, their text, whether wikilinks, and their parts."""
+    from validator.text.links import anchors, file_links, wikilink_headings
+
+    pages = [(at, page) for at, page in source.pages if "#" in page.source or at is None]
+    links = [
+        [at, *link[:2], link[3], True, *link[2:]] for at, page in pages for link in wikilink_headings(page)
+    ]
+    links += [
+        [at, *link, False, link[2], unquote(link[2].partition("#")[2])]
+        for at, page in pages
+        for link in file_links(page)
+        if link[2].partition("#")[2]
+    ]
+    own = anchors(pages[0][1]) if pages and not source.record else []
+    return (own, links) if own or links else None
+
+
+def _outside_anchors(_: Corpus) -> dict[str, list[str] | None]:
+    return {}
+
+
+def _anchors_at(corpus: Corpus, path: str) -> list[str] | None:
+    """None if the file has no headings to speak of, or cannot be read."""
+    from validator.text.links import anchors
+    from validator.text.markdown import document_page
+
+    if not path.lower().endswith(_MARKDOWN):
+        return None
+    if facts := corpus.by_path.get(path):
+        return list(facts.collected.get(RULE.name, [[]])[0]) if facts.readable else None
+    if path not in (known := corpus.shared(_outside_anchors)):
+        try:
+            known[path] = anchors(document_page(path, decode_lossy(corpus.read(path))))
+        except ReadError:
+            known[path] = None
+    return known[path]
+
+
+def _check(corpus: Corpus, facts: FileFacts, collected: Any, tally: Tally) -> None:
+    from validator.text.links import loose_slug
+
+    targets: dict[str, tuple[list[str], set[str]] | None] = {}
+    for link in collected[1]:
+        value, is_wikilink, target, heading = link[3:]
+        found = (
+            corpus.resolve_link(target, facts.path)
+            if is_wikilink
+            else corpus.resolve_file_link(target, facts)
+        )
+        path = found.records[0].path if found.records else "" if target else facts.path
+        path = corpus.linked_path(target, facts) if found.kind == OTHER_FILE and not is_wikilink else path
+        if path not in targets:
+            names = _anchors_at(corpus, path)
+            targets[path] = None if names is None else (names, {"", "top", *map(loose_slug, names)})
+        if (
+            (known := targets[path])
+            and loose_slug(heading.rpartition("#")[2]) not in known[1]
+            and not _LINES.fullmatch(heading)
+        ):
+            near = nearest(heading, known[0][:500])
+            message, label = (
+                f"{path} has no heading {quote('#' + heading)}",
+                f"did you mean #{near}?" if near else "",
+            )
+            place, help = (
+                place_in_text(facts.path, link),
+                "name one of its headings, or drop the part after `#`",
+            )
+            tally.faults.append(
+                Fault(RULE.name, place, facts.key, value, message, label, help, (near,) if near else ())
+            )
+
+
+def _notices(corpus: Corpus) -> Iterator[str]:
+    links = [
+        f"{quote(link[3])} in {facts.path}"
+        for facts in corpus.files
+        for link in facts.file_links
+        if link[3].startswith(("/", "..")) and corpus.resolve_file_link(link[3], facts).kind == OUT_OF_REACH
+    ]
+    if links:
+        yield f"{plural(len(links), 'link')} that may lead outside the root went unchecked: {join_words(links, limit=3)}"
+
+
 RULE = Rule(
     "ref-link",
     WARNING,
-    "A [[wikilink]] in a record's prose or in a document does not resolve.",
-    "A link is `[[id]]`, `[[directory/id]]`, the record's path or a document's stem, with an optional "
-    "`|label`. Code and comments hold no links. A link may be meant for a page not yet written, so "
-    "`kbcheck fix-refs` rewrites one only when told to.",
+    "A link in a record's prose or in a document does not resolve.",
+    "That is a `[[wikilink]]`, a Markdown link or image to a local file, a heading after `#`, or `directory/id` "
+    "alone in a code span. Code blocks and comments hold no links. A wikilink may be meant for a page not yet "
+    "written, so `kbcheck fix-refs` rewrites one only when told to.",
     failing=example("engines", "vllm", "notes: Compare [[sglang]]."),
     passing=example("engines", "vllm", "notes: Compare [[sglang]].") | example("engines", "sglang"),
     needs=(NAMES, LINKS),
-    covers=lambda use: use.via == WIKILINK,
+    covers=lambda use: use.is_link,
     explain=fault,
+    collect=_collect,
+    check=_check,
+    notices=_notices,
 )

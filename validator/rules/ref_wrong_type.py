@@ -1,4 +1,4 @@
-from validator.kb.corpus import MISPLACED, WIKILINK, Corpus, Use
+from validator.kb.corpus import MISPLACED, Corpus, Use
 from validator.kb.names import WRONG_TYPE
 from validator.model import ERROR, Fault, quote, with_article
 from validator.rules.base import NAMES, RECORD_ID, REFERENCES, Rule, example
@@ -39,7 +39,7 @@ RULE = Rule(
     failing=example("engines", "vllm") | bottleneck("affected_by_hardware: [vllm]"),
     passing=MI300X | bottleneck("affected_by_hardware: [amd-instinct-mi300x]"),
     needs=(NAMES, REFERENCES),
-    covers=lambda use: use.via != WIKILINK and use.resolution.kind in (WRONG_TYPE, MISPLACED),
+    covers=lambda use: not use.is_link and use.resolution.kind in (WRONG_TYPE, MISPLACED),
     explain=fault,
     value_is=RECORD_ID,
 )

@@ -40,7 +40,18 @@ def use_fault(
     candidates: Iterable[str] = (),
     *,
     fixable: bool = False,
+    command: str = "",
 ) -> Fault:
     return Fault(
-        rule.name, use.place, use.source.key, use.value, message, label, help, tuple(candidates), fixable
+        rule.name,
+        use.place,
+        use.source.key,
+        use.value,
+        message,
+        label,
+        help,
+        tuple(candidates),
+        fixable,
+        severity=use.field.severity if use.field else "",
+        command="kbcheck fix-refs" if fixable else command,
     )

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from validator.kb.corpus import Corpus
 from validator.kb.source import Source
 from validator.kb.violations import violations
-from validator.model import ERROR, Fault, Place, join_words, plain_value, plural, quote
-from validator.rules.base import SCHEMAS, Rule, Tally, example
+from validator.model import ERROR, WARNING, Fault, Place, join_words, plain_value, plural, quote
+from validator.rules.base import SCHEMAS, Rule, Tallies, Tally, example
 
 _SCHEMA = {"schemas/engine.schema.json": '{"properties": {"status": {"enum": ["draft", "verified"]}}}\n'}
 
@@ -18,6 +18,18 @@ def _collect(source: Source, tally: Tally) -> None:
         tally.faults.append(
             Fault(RULE.name, place, source.key, value, item.message, "", item.help, item.candidates)
         )
+
+
+def _check(corpus: Corpus, tallies: Tallies) -> None:
+    """A type that never had a schema only gets a notice."""
+    lost = {name: path for name, path in corpus.earlier_schemas.items() if name not in corpus.schemas.by_type}
+    for facts in corpus.records if lost else ():
+        if path := lost.pop(facts.type, ""):
+            message = f"this change leaves the {quote(facts.type)} records with no schema"
+            help = f"put {path} back, or name its new place as `types.{facts.type}.schema`"
+            tallies[facts.path].faults.append(
+                Fault(RULE.name, Place(facts.path), facts.key, path, message, help=help, severity=WARNING)
+            )
 
 
 def _notices(corpus: Corpus) -> Iterator[str]:
@@ -36,6 +48,7 @@ RULE = Rule(
     failing=_SCHEMA | example("engines", "vllm", "status: verifed"),
     passing=_SCHEMA | example("engines", "vllm", "status: verified"),
     collect=_collect,
+    check_corpus=_check,
     notices=_notices,
     needs=(SCHEMAS,),
     rank=lambda _: 0,

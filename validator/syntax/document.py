@@ -10,6 +10,9 @@ from validator.syntax.errors import LimitError, ReadError
 from validator.syntax.nodes import BLOCK, SCALAR, Node, StringMap
 
 RECORD_SUFFIXES = (".json", ".yaml", ".yml")
+_OTHER_FORMATS = {"md": "Markdown", "markdown": "Markdown", "txt": "plain text"} | {
+    suffix: suffix.upper() for suffix in "toml xml csv tsv ini json5 jsonc jsonl ndjson hjson".split()
+}
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: .*|\r?)$", re.MULTILINE)
 
 
@@ -33,6 +36,10 @@ def load(path: str, text: str, *, bounded: bool = True) -> Any:
         except LimitError:
             raise
         except ReadError as error:
+            if name := _OTHER_FORMATS.get(path.lower().rpartition(".")[2]):
+                raise ReadError(
+                    f"kbcheck does not read {name} records", help="keep records as JSON or YAML"
+                ) from None
             raise conflict_marker(text) or error from None
     from validator.syntax import yaml_reader
 

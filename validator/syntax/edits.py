@@ -1,6 +1,7 @@
 """Edits to a file's value, made as splices of its text and then proved."""
 
 import copy
+import itertools
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -59,6 +60,38 @@ Edit = Replace | Remove | Clear | Insert | Move | AddField
 _SHARED = "the value is shared through a YAML anchor, so the edit would change its other uses too"
 
 
+def spliced(text: str, replacements: Iterable[tuple[Span, str]]) -> str:
+    """With each stretch replaced. One that is given twice, as through an alias, is replaced once."""
+    pieces, copied = [], 0
+    for (start, end), new in sorted(set(replacements)):
+        pieces += [text[copied:start], new]
+        copied = end
+    return "".join(pieces) + text[copied:]
+
+
+def _replace_all(document: Document, edits: list[Replace]) -> str:
+    """Replacements move no value, so that one parse locates them all."""
+    return spliced(
+        document.text,
+        (
+            (document.locate(at, span), text) if span else splice.replacement(document, at, text)
+            for at, text, span in edits
+        ),
+    )
+
+
+def _replace_in_value(root: Any, edits: list[Replace]) -> None:
+    stretches: dict[FieldPath, list[tuple[Span, str]]] = {}
+    for at, text, span in edits:
+        if span:
+            stretches.setdefault(at, []).append((span, text))
+        else:
+            value_at(root, at[:-1])[at[-1]] = text
+    texts = {at: spliced(value_at(root, at), found) for at, found in stretches.items()}
+    for at, text in texts.items():
+        value_at(root, at[:-1])[at[-1]] = text
+
+
 def apply_edits(path: str, text: str, edits: Iterable[Edit]) -> str:
     """Apply edits in order; each one's path refers to the value as the ones before it left it.
 
@@ -67,12 +100,17 @@ def apply_edits(path: str, text: str, edits: Iterable[Edit]) -> str:
     document = Document(path, text)
     intended = copy.deepcopy(document.value)
     try:
-        for edit in edits:
-            scope = edit.at[:-2] if isinstance(edit, Move) else edit.at[:-1]
-            _apply_to_value(intended, edit)
-            # Through an alias, an earlier splice may have made this change already.
-            if not same_value(value_at(document.value, scope), value_at(intended, scope)):
-                document = Document(path, _apply_to_text(document, edit))
+        for is_replacement, run in itertools.groupby(edits, lambda edit: isinstance(edit, Replace)):
+            batch = list(run)
+            if replacements := [edit for edit in batch if isinstance(edit, Replace)]:
+                _replace_in_value(intended, replacements)
+                document = Document(path, _replace_all(document, replacements))
+            for edit in () if is_replacement else batch:
+                scope = edit.at[:-2] if isinstance(edit, Move) else edit.at[:-1]
+                _apply_to_value(intended, edit)
+                # Through an alias, an earlier splice may have made this change already.
+                if not same_value(value_at(document.value, scope), value_at(intended, scope)):
+                    document = Document(path, _apply_to_text(document, edit))
         proved = same_value(document.value, intended) and _authority_agrees(text, document)
     except (ReadError, LookupError, TypeError):
         proved = False
@@ -112,8 +150,6 @@ def _authority_agrees(original: str, edited: Document) -> bool:
 def _apply_to_value(root: Any, edit: Edit) -> None:
     parent, last = value_at(root, edit.at[:-1]), edit.at[-1]
     match edit:
-        case Replace(_, text, span):
-            parent[last] = parent[last][: span[0]] + text + parent[last][span[1] :] if span else text
         case Remove():
             del parent[last]
         case Clear():
@@ -130,18 +166,14 @@ def _apply_to_value(root: Any, edit: Edit) -> None:
 
 def _apply_to_text(document: Document, edit: Edit) -> str:
     match edit:
-        case Replace(at, text, None):
-            return splice.replace_scalar(document, at, text)
-        case Replace(at, text, span):
-            start, end = document.locate(at, span)
-            return document.text[:start] + text + document.text[end:]
         case Remove(at):
             return splice.remove_item(document, at)
         case Clear(at):
-            return splice.replace_scalar(document, at, None)
+            return spliced(document.text, [splice.replacement(document, at, None)])
         case Insert(at, text):
             return splice.insert_item(document, at, text)
         case Move(at, to, text):
             return splice.move_item(document, at, to, text)
         case AddField(at, key, value):
             return splice.add_field(document, at, key, value)
+    raise LookupError(edit)

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from validator.model import FieldPath
+from validator.model import FieldPath, Span
 from validator.syntax import layout
 from validator.syntax.document import Document
 from validator.syntax.layout import indent_at, line_end, line_start, newline_near, write_scalar
@@ -37,16 +37,17 @@ def _end(text: str, node: Node) -> int:
     return node.start + len(text[node.start : node.end].rstrip(" \t\r\n"))
 
 
-def replace_scalar(document: Document, at: FieldPath, value: str | None) -> str:
+def replacement(document: Document, at: FieldPath, value: str | None) -> tuple[Span, str]:
+    """The stretch of the text that holds a scalar, and what stands there with the new value."""
     text, node = document.text, _node(document, at).resolved
     start, end = node.content_start(text), _end(text, node)
     if node.style in ("|", ">") and value is not None:
         header_end = line_end(text, start)
         if "-" in text[start:header_end].partition("#")[0]:
-            return text[: end - len(text[header_end:end].lstrip())] + value + text[end:]
+            return (end - len(text[header_end:end].lstrip()), end), value
         comment = layout.trailing_comment(text, start + len(text[start:header_end].split()[0]))
-        return text[:start] + write_scalar(document, value) + comment + text[end:]
-    return text[:start] + write_scalar(document, value, node) + text[end:]
+        return (start, end), write_scalar(document, value) + comment
+    return (start, end), write_scalar(document, value, node)
 
 
 def _dash(text: str, item: Node) -> int:

@@ -18,6 +18,7 @@ from validator.text.page import (
     Link,
     Page,
     Table,
+    blanked,
     plain_blocks,
     plain_page,
 )
@@ -208,3 +209,10 @@ def document_page(path: str, text: str) -> Page:
 def field_page(text: str) -> Page:
     """A field is plain text unless it holds markup. Even then, indents are layout and dollars are money."""
     return _Reader(text, is_field=True).read() if _FIELD_MARKUP(text) else plain_page(text)
+
+
+def without_code(text: str) -> str:
+    if "`" not in text and "~~~" not in text:
+        return text
+    page = field_page(text)
+    return blanked(text, (*page.code, *page.hidden))

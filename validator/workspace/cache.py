@@ -154,9 +154,12 @@ class Entries:
 
 
 class Cache:
-    def __init__(self, root: str, *, persistent: bool = True) -> None:
+    def __init__(self, root: str, *, persistent: bool = True, read_only: bool = False) -> None:
         self._folder = os.path.join(root, CACHE_FOLDER)
-        self._persistent = persistent
+        self._persistent = persistent and not (
+            read_only and not os.path.lexists(f"{self._folder}/.gitignore")
+        )
+        self._read_only = read_only
         self._entries: dict[str, Entries] = {}
 
     def _key(self) -> bytes | None:
@@ -184,6 +187,8 @@ class Cache:
 
     def save(self) -> None:
         """Best effort: a read-only or full disk only costs the next run its head start."""
+        if self._read_only:
+            return
         with contextlib.suppress(OSError):
             is_new = [not os.path.isdir(os.path.join(self._folder, name)) for name in self._entries]
             for entries in self._entries.values():

@@ -14,7 +14,7 @@ from validator.syntax.document import RECORD_SUFFIXES
 from validator.workspace.root import CONFIG_FILE, PYPROJECT
 from validator.workspace.schema_files import load_schemas
 from validator.workspace.settings import is_shadowed, load_config
-from validator.workspace.tree import Listed, Tree, WorkTree
+from validator.workspace.tree import Listed, Tree
 
 _RECORD_LIKE = (*RECORD_SUFFIXES, ".jsonc", ".json5", ".jsonl", ".ndjson")
 
@@ -29,6 +29,7 @@ class Workspace(NamedTuple):
     strays: list[Fault]
     notices: list[str]
     untracked: tuple[str, ...] = ()  # records that a run over tracked files leaves out
+    has_gaps: bool = False  # a folder of records is behind a link, or in an empty submodule
 
     @property
     def has_records(self) -> bool:
@@ -47,7 +48,7 @@ def _listing(tree: Tree, globs: Iterable[str], folders: Iterable[str]) -> list[L
             deep and f != other and (not other or f.startswith(other + "/")) for other, deep in wanted.items()
         )
     ]
-    return sorted(entry for folder in outermost for entry in tree.walk(folder, recursive=wanted[folder]))
+    return sorted({entry for folder in outermost for entry in tree.walk(folder, recursive=wanted[folder])})
 
 
 def _is_among_data(path: str, config: Config, globs: list[str]) -> bool:
@@ -68,6 +69,10 @@ def open_workspace(tree: Tree, documents: Iterable[str] = ()) -> Workspace:
     globs = [glob for _, glob in layout.owners]
     files: dict[str, str] = {}
     strays, used = [], set()
+    type_folders = set(map(fixed_folder, globs)) - {""}
+    closed = [
+        path for path, is_folder_link in tree.walk(config.schema_folder, recursive=False) if is_folder_link
+    ]
     for path, is_folder_link in _listing(tree, (*globs, *config.documents), config.data_folders):
         if path in schemas.files or path == BASELINE_FILE or layout.is_excluded(path):
             continue
@@ -78,8 +83,18 @@ def open_workspace(tree: Tree, documents: Iterable[str] = ()) -> Workspace:
             files[path] = ""
         elif (is_folder_link or path.lower().endswith(_RECORD_LIKE)) and _is_among_data(path, config, globs):
             strays.append(file_stray.fault(path, config, is_folder_link=is_folder_link))
+            closed += [path] * is_folder_link
+        elif (
+            path.rpartition("/")[0] in type_folders
+            and not is_folder_link
+            and file_stray.may_be_misnamed(path)
+        ):
+            strays.append(file_stray.misnamed(path, config))
         elif is_folder_link and any(path.startswith(fixed_folder(glob)) for glob in config.documents):
-            notices.append(f"{path} is a symbolic link, so no document behind it is checked")
+            closed.append(path)
+    notices += [
+        f"{path} is a symbolic link or an empty submodule, so nothing behind it is read" for path in closed
+    ]
     notices += [
         f"`types.{name}.files`: {quote(glob)} matches no file"
         for name, glob in layout.owners
@@ -97,11 +112,18 @@ def open_workspace(tree: Tree, documents: Iterable[str] = ()) -> Workspace:
     ]
     if is_shadowed(tree):
         notices.append(f"[tool.kbcheck] in {PYPROJECT} is ignored, since {CONFIG_FILE} exists")
-    left_out = tree.left_out if isinstance(tree, WorkTree) else ()
-    untracked = tuple(sorted(p for p in left_out if layout.type_of(p)))
+    untracked = tuple(sorted(p for p in tree.left_out if layout.type_of(p)))
+    if unseen := sorted(
+        p for p in tree.left_out if p.startswith(config.schema_folder + "/") and ".schema." in p
+    ):
+        notices.append(
+            f"git does not track {join_words(unseen, limit=5)}; a schema counts only after `git add`"
+        )
     if untracked:
         notices.append(
             f"git does not track {join_words(untracked, limit=5)}; a record counts only after `git add`"
         )
     files |= {path: "" for path in documents if path not in files}
-    return Workspace(tree, config, schemas, dict(sorted(files.items())), strays, notices, untracked)
+    return Workspace(
+        tree, config, schemas, dict(sorted(files.items())), strays, notices, untracked, bool(closed)
+    )

@@ -3,9 +3,12 @@
 import os
 import posixpath
 import subprocess
+from bisect import bisect_left
 from collections.abc import Iterator
-from typing import IO, Any
+from contextlib import suppress
+from typing import IO
 
+from validator.engine.gate import ancestry
 from validator.model import KbcheckError, quote
 from validator.syntax.errors import MAX_FILE_BYTES, ReadError
 from validator.workspace.tree import Listed, Tree, digest_of, is_hidden, leaves_root, lies_in
@@ -25,7 +28,8 @@ _GIT = (
     "-c",
     "safe.bareRepository=explicit",
 )
-_SYMLINK, _SUBMODULE = "120000", "160000"
+_SYMLINK, SUBMODULE = "120000", "160000"
+_MOST_LINKS = 8
 _DEEPEN = "fetch the history first: `git fetch --unshallow`, or `fetch-depth: 0` for actions/checkout, or GIT_DEPTH: 0 on GitLab"
 
 Entries = dict[str, tuple[str, str]]
@@ -107,6 +111,20 @@ class Repository:
             entries[path] = (details[:6], details.rpartition(" ")[2])
         return entries
 
+    def left_out_entries(self) -> Entries:
+        """What the index holds and the work tree does not: the rest of a sparse checkout, and empty submodules."""
+        entries = {}
+        listing = ""
+        with suppress(KbcheckError):  # a plain check needs no git
+            listing = self.output("ls-files", "--stage", "-t", "-z")
+        for line in listing.split("\0")[:-1]:
+            details, _, path = line.partition("\t")
+            tag, mode, name, _ = details.split()
+            location = os.path.join(self.root, path, *[".git"] * (mode == SUBMODULE))
+            if (tag == "S" or mode == SUBMODULE) and not os.path.lexists(location):
+                entries[path] = (mode, name)
+        return entries
+
     def index_entries(self, *, allow_unmerged: bool = False) -> Entries:
         entries = {}
         for line in self.output("ls-files", "--stage", "-z").split("\0")[:-1]:
@@ -128,50 +146,86 @@ class Repository:
 
 
 class GitTree(Tree):
-    """A commit, or the index."""
+    """A commit, or the index. It follows links and submodules as a checkout of it would."""
 
     def __init__(self, repository: Repository, entries: Entries) -> None:
         self.root = repository.root
         self._repository = repository
-        self._entries = entries
+        self._entries = dict(entries)
         self._readers: dict[int, subprocess.Popen[bytes]] = {}
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return GitTree, (self._repository, self._entries)
+        self._submodules: dict[str, GitTree] = {}
+        for path, (mode, commit) in entries.items():
+            if mode == SUBMODULE and os.path.lexists(os.path.join(self.root, path, ".git")):
+                with suppress(KbcheckError):  # its commit has not been fetched
+                    inner = Repository(os.path.join(self.root, path))
+                    self._submodules[path] = tree = GitTree(inner, inner.commit_entries(commit))
+                    self._entries |= {f"{path}/{name}": entry for name, entry in tree._entries.items()}
+                    del self._entries[path]
+        self._paths = sorted(self._entries)
+        self._has_links = any(mode == _SYMLINK for mode, _ in self._entries.values())
 
     def close(self) -> None:
+        for tree in self._submodules.values():
+            tree.close()
         if reader := self._readers.pop(os.getpid(), None):
             reader.kill()
             reader.communicate()
 
-    def walk(self, folder: str, *, recursive: bool = True) -> Iterator[Listed]:
-        for path, (mode, _) in self._entries.items():
-            if path == folder and mode in (_SYMLINK, _SUBMODULE):
-                yield Listed(path, True)
-            elif lies_in(path, folder, recursive):
-                yield Listed(
-                    path, mode == _SUBMODULE or (mode == _SYMLINK and "." not in posixpath.basename(path))
+    def _content(self, path: str, limit: int) -> bytes:
+        for folder, tree in self._submodules.items():
+            if path.startswith(folder + "/"):
+                return tree._content(path.removeprefix(folder + "/"), limit)
+        return self._blob(self._entries[path][1], limit)
+
+    def _real(self, path: str) -> str | None:
+        """With every link on the way followed; None if one leads out of the root, or to something hidden."""
+        for _ in range(_MOST_LINKS):
+            places = ancestry(path) if self._has_links else ()
+            if not (
+                link := next(
+                    (place for place in places if self._entries.get(place, ("",))[0] == _SYMLINK), ""
                 )
+            ):
+                return path
+            target = os.fsdecode(self._content(link, 4096))
+            path = posixpath.normpath(posixpath.join(posixpath.dirname(link), target) + path[len(link) :])
+            if path.startswith("/") or is_hidden(path):
+                break
+        return None
+
+    def _under(self, folder: str) -> list[str]:
+        if not folder:
+            return self._paths
+        return self._paths[bisect_left(self._paths, folder + "/") : bisect_left(self._paths, folder + "0")]
+
+    def _is_folder_link(self, path: str) -> bool:
+        if (mode := self._entries[path][0]) != _SYMLINK:
+            return mode == SUBMODULE
+        real = self._real(path)
+        return "." not in posixpath.basename(path) if real is None else bool(self._under(real))
+
+    def walk(self, folder: str, *, recursive: bool = True) -> Iterator[Listed]:
+        real = self._real(folder)
+        if real is None or self._entries.get(real, ("",))[0] == SUBMODULE:
+            yield Listed(folder, True)
+            return
+        for path in self._under(real):
+            if lies_in(path, real, recursive):
+                yield Listed(folder + path[len(real) :], self._is_folder_link(path))
 
     def exists(self, path: str) -> bool:
-        return path in self._entries
+        return path in self._entries or self._real(path) in self._entries
 
     def known_digest(self, path: str) -> str | None:
         mode, name = self._entries.get(path, (_SYMLINK, ""))
         return None if mode == _SYMLINK else name
 
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
-        for _ in range(8):
-            if path not in self._entries:
-                raise ReadError("the file cannot be read: git does not hold it")
-            mode, name = self._entries[path]
-            content = self._blob(name, limit)
-            if mode != _SYMLINK:
-                return content
-            path = posixpath.normpath(posixpath.join(posixpath.dirname(path), os.fsdecode(content)))
-            if path.startswith("/") or is_hidden(path):
-                break
-        raise leaves_root()
+        if (real := self._real(path)) is None:
+            raise leaves_root()
+        if self._entries.get(real, (SUBMODULE,))[0] == SUBMODULE:
+            raise ReadError("the file cannot be read: git does not hold it")
+        return self._content(real, limit)
 
     def _pipes(self) -> tuple[IO[bytes], IO[bytes]]:
         # Keyed by process, since a forked worker must not share its parent's pipes.
@@ -203,3 +257,25 @@ class GitTree(Tree):
         while left > 0 and (skipped := len(replies.read(min(left, 1 << 20)))):
             left -= skipped
         return content
+
+
+class CompletedTree(Tree):
+    """A work tree, with what a sparse checkout or an empty submodule leaves out of it taken from the index."""
+
+    def __init__(self, present: Tree, rest: GitTree) -> None:
+        self.root = present.root
+        self._present, self._rest = present, rest
+        self.left_out = present.left_out
+
+    def walk(self, folder: str, *, recursive: bool = True) -> Iterator[Listed]:
+        for tree in (self._present, self._rest):
+            yield from tree.walk(folder, recursive=recursive)
+
+    def exists(self, path: str) -> bool:
+        return self._present.exists(path) or self._rest.exists(path)
+
+    def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
+        return (self._rest if self._rest.exists(path) else self._present).read(path, limit)
+
+    def close(self) -> None:
+        self._rest.close()

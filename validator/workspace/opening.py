@@ -1,16 +1,16 @@
 """Opens a knowledge base as a command asks for it: which tree, and which part to report on."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from validator.engine.gate import within
+from validator.engine.gate import ancestry
 from validator.kb.layout import DOCUMENT_SUFFIXES
 from validator.model import KbcheckError, join_words, quote
 from validator.workspace.discovery import Workspace, open_workspace
-from validator.workspace.root import find_root, relative_path
-from validator.workspace.tree import Tree, WorkTree
+from validator.workspace.root import find_root, may_be_partial, relative_path
+from validator.workspace.tree import Overlay, Tree, WorkTree
 
 Root = str | os.PathLike[str] | None
 JOURNAL = ".kbcheck-journal"
@@ -20,7 +20,7 @@ class Opened(NamedTuple):
     """`scopes` are root-relative paths that narrow what is reported; none means everything."""
 
     workspace: Workspace
-    scopes: tuple[str, ...]
+    scopes: frozenset[str]
 
 
 def _require_records(workspace: Workspace) -> None:
@@ -35,10 +35,24 @@ def _require_records(workspace: Workspace) -> None:
         raise KbcheckError(f"no records found in {workspace.tree.root}", looked + strays)
 
 
-def _scopes(workspace: Workspace, given: dict[str, str]) -> tuple[str, ...]:
-    known = [*workspace.files, *(fault.place.path for fault in workspace.strays)]
+def _with_folders(paths: Iterable[str]) -> set[str]:
+    return {place for path in paths for place in ancestry(path)}
+
+
+def _require_checked(workspace: Workspace, path: str) -> None:
+    if path not in workspace.files and all(fault.place.path != path for fault in workspace.strays):
+        raise KbcheckError(
+            f"{path} would be no record or document of the knowledge base at {workspace.tree.root}",
+            "name the file that the draft would be saved as; `exclude` may also leave it out",
+        )
+
+
+def _scopes(workspace: Workspace, given: dict[str, str]) -> frozenset[str]:
+    known = _with_folders(
+        [*workspace.files, *(fault.place.path for fault in workspace.strays)] if given else ()
+    )
     for path, scope in given.items():
-        if any(within(other, (scope,)) for other in known):
+        if scope in known:
             continue
         if scope in workspace.schemas.files or scope in (
             workspace.config.schema_folder,
@@ -46,23 +60,23 @@ def _scopes(workspace: Workspace, given: dict[str, str]) -> tuple[str, ...]:
             "pyproject.toml",
             "kbcheck-baseline.json",
         ):
-            return ()  # it bears on every record
+            return frozenset()  # it bears on every record
         if not os.path.lexists(os.path.join(workspace.tree.root, scope)):
             raise KbcheckError(f"{path}: no such file or folder")
         raise KbcheckError(
             f"{path} is no record or document of the knowledge base at {workspace.tree.root}, and holds none",
             "name a record, a Markdown or text file, or a folder of them; --root names another knowledge base",
         )
-    return tuple(given.values())
+    return frozenset(given.values())
 
 
-def _documents_in_other_folders(workspace: Workspace, scopes: Iterable[str]) -> set[str]:
+def _documents_in_other_folders(workspace: Workspace, scopes: Collection[str]) -> set[str]:
     """A named folder that holds nothing of the knowledge base stands for the documents in it."""
+    known = _with_folders(workspace.files if scopes else ())
     return {
         entry.path
         for scope in scopes
-        if scope != workspace.config.schema_folder
-        and not any(within(path, (scope,)) for path in workspace.files)
+        if scope != workspace.config.schema_folder and scope not in known
         for entry in workspace.tree.walk(scope)
         if entry.path.lower().endswith(DOCUMENT_SUFFIXES) and not entry.is_folder_link
     }
@@ -76,8 +90,10 @@ def opened(
     staged: bool = False,
     tracked: bool = False,
     may_be_empty: bool = False,
+    draft: tuple[str, bytes] | None = None,
 ) -> Iterator[Opened]:
-    folder = find_root(root, paths)
+    """A `draft` stands in for the file at its path, and is then all that is reported on."""
+    folder = find_root(root, [draft[0]] if draft else paths)
     given = {path: relative_path(folder, path) for path in paths}
     named = frozenset(
         scope
@@ -94,10 +110,30 @@ def opened(
         repository = Repository(folder)
         entries = repository.index_entries(allow_unmerged=not staged)
         tree = GitTree(repository, entries) if staged else WorkTree(folder, frozenset(entries))
+    if not staged and may_be_partial(folder):
+        from validator.workspace.git import CompletedTree, GitTree, Repository
+
+        repository = Repository(folder)
+        if rest := repository.left_out_entries():
+            tree = CompletedTree(tree, GitTree(repository, rest))
+    else:
+        rest = {}
+    if draft:
+        given = {draft[0]: (path := relative_path(folder, draft[0]))}
+        tree, named = (
+            Overlay(tree, {path: draft[1]}),
+            frozenset([path] * path.lower().endswith(DOCUMENT_SUFFIXES)),
+        )
     try:
         workspace = open_workspace(tree, named)
+        if draft:
+            _require_checked(workspace, given[draft[0]])
         if more := _documents_in_other_folders(workspace, given.values()):
             workspace = open_workspace(tree, named | more)
+        if sparse := sorted(rest.keys() & workspace.files.keys()):
+            workspace.notices.append(
+                f"this sparse checkout lacks {join_words(sparse, limit=3)}; git's copy is checked instead"
+            )
         if not may_be_empty:
             _require_records(workspace)
         if os.path.lexists(os.path.join(folder, JOURNAL)):

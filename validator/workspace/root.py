@@ -55,7 +55,7 @@ def find_root(explicit: str | os.PathLike[str] | None = None, paths: Sequence[st
         # A folder that is a knowledge base of its own stands for itself.
         if os.path.isdir(location) and _is_configured(location):
             return location
-        root = root or (_search(location) if os.path.exists(location) else None)
+        root = root or (_search(location) if os.path.exists(os.path.dirname(location)) else None)
     if root is None:
         raise KbcheckError(
             f"no knowledge base here: neither {os.getcwd()} nor a folder above it has {CONFIG_FILE} or data/",
@@ -95,3 +95,13 @@ def repository_prefix(root: str) -> str:
     """What turns a path from the root into one from the top of its repository."""
     relative = os.path.relpath(root, repository_top(root) or root).replace(os.sep, "/")
     return "" if relative == "." else relative + "/"
+
+
+def may_be_partial(root: str) -> bool:
+    """Whether git may hold files that the work tree lacks. It saves asking git in every run."""
+    if (top := repository_top(root)) is None:
+        return False
+    marks = (".gitmodules", ".git/info/sparse-checkout")
+    return os.path.isfile(os.path.join(top, ".git")) or any(
+        os.path.lexists(os.path.join(top, mark)) for mark in marks
+    )

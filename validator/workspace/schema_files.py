@@ -2,6 +2,8 @@
 
 import os
 import posixpath
+import re
+from typing import Any
 from urllib.parse import unquote
 
 from validator.kb.config import Config
@@ -15,8 +17,7 @@ from validator.workspace.tree import Tree, is_hidden
 _MAX_SCHEMA_FILES = 2000
 _KNOWN_FORMATS = frozenset(
     "date date-time time duration email idn-email hostname idn-hostname ipv4 ipv6 uri uri-reference "
-    "iri iri-reference uri-template uuid json-pointer relative-json-pointer regex ip-address "
-    "host-name".split()
+    "iri iri-reference uri-template uuid json-pointer relative-json-pointer regex".split()
 )
 
 
@@ -65,6 +66,32 @@ def _neighbours(tree: Tree, config: Config, path: str) -> dict[str, bytes]:
     return found
 
 
+def _is_checked(name: str, dialect: str) -> bool:
+    if "draft-03" in dialect or not re.search("draft-0[467]", dialect):
+        return name in _KNOWN_FORMATS or ("draft-03" in dialect and name in ("ip-address", "host-name"))
+    import jsonschema_rs
+
+    try:
+        jsonschema_rs.validator_for(
+            {"$schema": dialect, "format": name},
+            validate_formats=True,
+            ignore_unknown_formats=False,
+            offline=True,
+        )
+    except (ValueError, jsonschema_rs.ReferencingError):
+        return False
+    return True
+
+
+def _format_notices(path: str, schema: Any) -> list[str]:
+    names = {name for _, name in keyword_values(schema, "format")} if isinstance(schema, dict) else set()
+    return [
+        f"{path}: the format {quote(name)} is unknown{' in its draft' * (name in _KNOWN_FORMATS)}, so it is not checked"
+        for name in names
+        if not _is_checked(name, str(schema.get("$schema", "")))
+    ]
+
+
 def load_schemas(tree: Tree, config: Config) -> tuple[SchemaSet, list[str]]:
     """The schemas, and notices about them."""
     by_type = {name: path for name in config.types if (path := _own_schema(tree, config, name))}
@@ -90,13 +117,11 @@ def load_schemas(tree: Tree, config: Config) -> tuple[SchemaSet, list[str]]:
                 pending.append(target)
             elif name and path not in nearby:
                 nearby |= _neighbours(tree, config, path)
-        formats = (
-            {name for _, name in keyword_values(schema, "format")} if isinstance(schema, dict) else set()
-        )
-        notices += [
-            f"{path}: the format {quote(name)} is unknown, so it is not checked"
-            for name in sorted(formats - _KNOWN_FORMATS)
-        ]
+        if isinstance(schema, dict) and "json-schema.org/" not in str(
+            schema.get("$schema", "json-schema.org/")
+        ):
+            nearby |= _neighbours(tree, config, path)
+        notices += _format_notices(path, schema)
     if config.uses_packaged_schemas:
         packaged = {f"{PACKAGED}/{name}": content for name, content in packaged_schemas().items()}
         fallbacks = {
@@ -104,4 +129,9 @@ def load_schemas(tree: Tree, config: Config) -> tuple[SchemaSet, list[str]]:
         }
         if fallbacks.keys() - by_type.keys():
             files, by_type = files | packaged, fallbacks | by_type
-    return SchemaSet(nearby | files, by_type), sorted(notices)
+    schemas = SchemaSet(nearby | files, by_type)
+    for path in {
+        path for name, own in by_type.items() if nearby and own in files for path in schemas.reached_from(own)
+    } - files.keys():
+        notices += _format_notices(path, schemas.schema(path))
+    return schemas, sorted(notices)

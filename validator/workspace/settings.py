@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import validator
 from validator.kb.config import Config
 from validator.kb.config_reader import read_config
-from validator.kb.tables import ConfigError, Table, require_choice
+from validator.kb.tables import ConfigError, Table, merge, require_choice
 from validator.model import KbcheckError
 from validator.rules import RULES
 from validator.syntax.encoding import LINE_END, Lines, decode
@@ -20,7 +20,7 @@ from validator.workspace.root import CONFIG_FILE, PYPROJECT
 from validator.workspace.tree import Tree
 
 PACKAGE_FOLDER = os.path.dirname(validator.__file__)
-_PRESETS = ("inference", "none")
+_PRESETS = ("inference", "inference-strict", "none")
 
 
 class Settings(NamedTuple):
@@ -96,7 +96,8 @@ def _preset(name: str) -> dict[str, Any]:
     if name == "none":
         return {}
     with open(os.path.join(PACKAGE_FOLDER, "presets", f"{name}.toml"), "rb") as file:
-        return tomllib.load(file)
+        tables = tomllib.load(file)
+    return merge(_preset(tables.pop("extends", "none")), tables)
 
 
 def _type_names(folder: str) -> Iterable[str]:
@@ -136,6 +137,8 @@ def load_config(tree: Tree) -> Config:
     try:
         user = Table(settings.tables, ())
         preset = _preset(require_choice(("preset",), user.get("preset", "inference"), _PRESETS, "a preset"))
+        if settings.tables.keys() & {"types", "every-type", "names"}:
+            from validator.claims import text_functions  # noqa: F401 - the expressions to be vetted may call these
         return read_config(_with_discovered_types(preset, user, tree), settings.tables, RULES)
     except ConfigError as mistake:
         raise settings.error(mistake) from None

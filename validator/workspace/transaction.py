@@ -9,9 +9,9 @@ import json
 import os
 import stat
 from collections.abc import Sequence
-from typing import IO
+from typing import IO, NamedTuple
 
-from validator.model import FileChange, KbcheckError
+from validator.model import FileChange, KbcheckError, join_words
 from validator.workspace.journal import COMMITTED, Unfinished, lock, new_journal, read_journal, seal
 from validator.workspace.opening import JOURNAL
 from validator.workspace.staging import (
@@ -93,11 +93,18 @@ def _carry_out(root: str, journal: IO[bytes], steps: list[Step], changes: Sequen
         clean_up(root, steps)
 
 
-def recover(root: str) -> str | None:
-    """Settle a change that was interrupted. Returns its description if it has now been completed."""
+class Recovery(NamedTuple):
+    """`completed` describes the change, if it has now been made."""
+
+    completed: str | None = None
+    notices: Sequence[str] = ()
+
+
+def recover(root: str) -> Recovery:
+    """Settle a change that was interrupted."""
     location, tree = os.path.join(root, JOURNAL), WorkTree(root)
     if not os.path.lexists(location):
-        return None
+        return Recovery()
     if not stat.S_ISREG(os.lstat(location).st_mode):
         raise KbcheckError(f"{JOURNAL} was not written by kbcheck", "delete it")
     with open(location, "rb") as journal:
@@ -109,6 +116,11 @@ def recover(root: str) -> str | None:
             and (not step.after or digest_at(step.location(root, "new")) == step.after)
             for step in pending
         )
+        # A staged file that is gone has been installed, so an edit since then was made on top of the change.
+        edited = [step for step in pending if digest_at(step.location(root)) != step.before]
+        kept = [
+            step.path for step in edited if step.after and not os.path.lexists(step.location(root, "new"))
+        ]
         # If a file was edited since, finishing would overwrite that edit, so the change is undone.
         for step in pending if can_finish else reversed(steps):
             if can_finish:
@@ -117,4 +129,18 @@ def recover(root: str) -> str | None:
                 undo(root, step)
         clean_up(root, steps)
     remove(location)
-    return description if is_committed and can_finish else None
+    if can_finish:
+        return (
+            Recovery(description, [f"completed the interrupted `kbcheck {description}`"])
+            if is_committed
+            else Recovery()
+        )
+    undone = (
+        f"undid the interrupted `kbcheck {description}`, since files were edited before it could be completed"
+    )
+    if kept:
+        raise KbcheckError(
+            f"{undone}; but {join_words(kept, limit=20)} had been changed first, and still has that change under your edit",
+            "take that change out by hand, or run the interrupted command again",
+        )
+    return Recovery(None, [undone])

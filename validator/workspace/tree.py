@@ -4,10 +4,12 @@ import errno
 import hashlib
 import os
 import stat
+import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from validator.engine.gate import ancestry
 from validator.syntax.errors import MAX_FILE_BYTES, ReadError
 
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
@@ -39,6 +41,7 @@ class Tree(ABC):
     """Paths are relative to the root, with `/`. Hidden files and folders are not listed."""
 
     root: str
+    left_out: Collection[str] = ()  # files that it was told to pass over, and has met
 
     @abstractmethod
     def walk(self, folder: str, *, recursive: bool = True) -> Iterator[Listed]: ...
@@ -49,6 +52,11 @@ class Tree(ABC):
 
     @abstractmethod
     def exists(self, path: str) -> bool: ...
+
+    def holds(self, path: str) -> bool:
+        """Whether a link to this file or folder inside the root would lead somewhere."""
+        is_inside = "\0" not in path and path.partition("/")[0] not in ("", "..")
+        return is_inside and (self.exists(path) or any(self.walk(path)))
 
     def known_digest(self, path: str) -> str | None:
         return None
@@ -76,6 +84,11 @@ def read_regular_file(location: str, limit: int = MAX_FILE_BYTES, flags: int = 0
         os.close(descriptor)
 
 
+def _composed(path: str) -> str:
+    """Git and a file system may spell an accent differently."""
+    return path if path.isascii() else unicodedata.normalize("NFC", path)
+
+
 class WorkTree(Tree):
     """With `only`, any other file is as good as absent. `named` files may lie anywhere: a person gave them."""
 
@@ -83,10 +96,14 @@ class WorkTree(Tree):
         self, root: str, only: frozenset[str] | None = None, named: frozenset[str] = frozenset()
     ) -> None:
         self.root = os.path.realpath(root)
-        self._only = only
+        self._only = None if only is None else frozenset(map(_composed, only))
         self._named = named
         self._safe_folders: set[str] = set()
         self.left_out: set[str] = set()
+
+    def _is_wanted(self, path: str) -> bool:
+        """Git lists a submodule, or a link to a folder, and not the files behind it."""
+        return self._only is None or not self._only.isdisjoint(ancestry(_composed(path)))
 
     def _inside(self, location: str) -> str | None:
         """Where a location really is, relative to the root; None if outside it or in `.git`."""
@@ -116,7 +133,7 @@ class WorkTree(Tree):
                     continue
                 if entry.is_dir(follow_symlinks=False):
                     pending += [prefix + entry.name] if recursive else []
-                elif self._only is None or prefix + entry.name in self._only:
+                elif self._is_wanted(prefix + entry.name):
                     yield Listed(prefix + entry.name, entry.is_symlink() and os.path.isdir(entry.path))
                 else:
                     self.left_out.add(prefix + entry.name)
@@ -125,11 +142,13 @@ class WorkTree(Tree):
         try:
             with os.scandir(os.path.join(self.root, folder)) as entries:
                 return list(entries)
-        except (FileNotFoundError, NotADirectoryError):
+        except OSError as error:
+            if error.errno not in (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG):
+                raise
             return []
 
     def exists(self, path: str) -> bool:
-        return os.path.lexists(os.path.join(self.root, path)) and (self._only is None or path in self._only)
+        return os.path.lexists(os.path.join(self.root, path)) and self._is_wanted(path)
 
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
         location = f"{self.root}/{path}"
@@ -163,6 +182,7 @@ class Overlay(Tree):
         self.root = base.root
         self._base = base
         self._changes = changes
+        self.left_out = base.left_out
 
     def walk(self, folder: str, *, recursive: bool = True) -> Iterator[Listed]:
         yield from (
@@ -180,6 +200,12 @@ class Overlay(Tree):
 
     def exists(self, path: str) -> bool:
         return self._changes[path] is not None if path in self._changes else self._base.exists(path)
+
+    def known_digest(self, path: str) -> str | None:
+        return None if path in self._changes else self._base.known_digest(path)
+
+    def close(self) -> None:
+        self._base.close()
 
 
 def lies_in(path: str, folder: str, recursive: bool) -> bool:

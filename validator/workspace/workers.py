@@ -2,6 +2,8 @@
 
 import os
 import signal
+import threading
+import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -48,10 +50,17 @@ def analyse_file(tree: Tree, analyser: Analyser, path: str, type_name: str) -> A
 _context: tuple[Tree, Analyser] | None = None
 
 
-def _start_worker(tree: Tree, analyser: Analyser) -> None:
+def _end_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)
+
+
+def _start_worker(tree: Tree, analyser: Analyser, parent: int) -> None:
     global _context
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C for all
     _context = tree, analyser
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
 
 
 def _analyse_batch(jobs: list[Job]) -> list[Analysed]:
@@ -60,6 +69,10 @@ def _analyse_batch(jobs: list[Job]) -> list[Analysed]:
 
 
 def _worker_count(jobs: list[Job], analyser: Analyser, wanted: int) -> int:
+    # A fresh interpreter would import from the working folder, and run a script with no main guard again.
+    # So workers are forked, which is safe only while there is one thread.
+    if not hasattr(os, "fork") or threading.active_count() > 1:
+        return 1
     if wanted:
         return min(wanted, len(jobs))
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -73,11 +86,14 @@ def analyse_files(tree: Tree, analyser: Analyser, jobs: list[Job], workers: int)
     done = 0
     if (count := _worker_count(jobs, analyser, workers)) > 1:
         from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+        from multiprocessing import get_context
 
         size = min(_BATCH, -(-len(jobs) // count))
         pool = None
         try:
-            pool = ProcessPoolExecutor(count, initializer=_start_worker, initargs=(tree, analyser))
+            pool = ProcessPoolExecutor(
+                count, get_context("fork"), _start_worker, (tree, analyser, os.getpid())
+            )
             for results in pool.map(
                 _analyse_batch, [jobs[start : start + size] for start in range(0, len(jobs), size)]
             ):

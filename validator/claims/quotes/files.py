@@ -2,7 +2,7 @@
 
 import bisect
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from validator.claims.grid import Cell
@@ -17,7 +17,7 @@ from validator.kb.corpus import Corpus
 from validator.kb.facts import FileFacts, Record
 from validator.kb.source import Source
 from validator.kb.spelling import words
-from validator.model import FAILS, FieldPath, Place
+from validator.model import FAILS, HOLDS, FieldPath, Place
 from validator.text.page import CELL, Block, Page
 
 _STATES_FORMULAS = re.compile(r"<!--\s*kbcheck\s*:")
@@ -177,6 +177,28 @@ class Quotes:
             yield from TableJudge(facts.path, table, turned, across[1]).quotes({0})
         elif rows:
             yield from stated.judge.quotes({column, *stated.formulas})
+
+    def all_in(self, facts: FileFacts, wanted: Collection[str] = ()) -> list[Quote]:
+        """Reads the file again, and takes in what only its value ties to a field of the `wanted` records."""
+        if not facts.readable:
+            return []
+        gathered = gather(self.corpus.source(facts), thorough=True)
+        found = {quote.place: quote for quote in self.of(facts, gathered)}
+        named = {facts.path} | {
+            record.path for name in gathered.names for record in self.subjects.of(name).records
+        }
+        everyone = [
+            self._record(self.corpus.by_path[path])
+            for path in sorted(named)
+            if self.corpus.by_path[path].type
+        ]
+        changed = Candidate([item for item in everyone if item[0].path in wanted], True)
+        judge = Judge(facts.path, lambda name: self._lookup(facts, name), frozenset())
+        for mention in gathered.mentions if changed.records else ():
+            quote = judge.by_value(mention, changed, Candidate(everyone, True))
+            if quote and (quote.place not in found or found[quote.place].verdict != HOLDS):
+                found[quote.place] = quote
+        return list(found.values())
 
     def of(self, facts: FileFacts, gathered: Gathered) -> Iterator[Quote]:
         judge = Judge(facts.path, lambda name: self._lookup(facts, name), frozenset(gathered.agreed))

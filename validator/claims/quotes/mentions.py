@@ -22,11 +22,13 @@ from validator.text.sentences import sentence_spans
 
 # How closely the words tie a figure to a name, and to a field.
 LOOSE, NEAR, TIED = range(3)
-CUED, SPELLED_OUT = 1, 2
+CUED, SPELLED_OUT, BY_NAME = 1, 2, 3
 # `""` stands for the record that holds the text.
 OWN = ""
 
-QUALIFIED, HISTORY, QUOTED, ARGUES, HAS_OTHER_NOUN, IS_TAG, IN_SERIES = (1 << bit for bit in range(7))
+QUALIFIED, HISTORY, QUOTED, ARGUES, HAS_OTHER_NOUN, IS_TAG, IN_SERIES, IS_COMPARED = (
+    1 << bit for bit in range(8)
+)
 
 _DIGIT = re.compile("[0-9]").search
 _QUOTATION = re.compile(
@@ -114,7 +116,7 @@ class Vocabulary:
             and not is_taken
             and not (has_own_noun and first == index and "_" in following)
         ):
-            found[before] = SPELLED_OUT
+            found[before] = BY_NAME
         elif (
             "_" in following
             and following.isidentifier()
@@ -122,7 +124,7 @@ class Vocabulary:
             and sentence.word(index + 2) != "="
             and figure
         ):
-            found[following] = SPELLED_OUT
+            found[following] = BY_NAME
         best = max(found.values(), default=0)
         return {name: strength for name, strength in found.items() if strength == best}
 
@@ -254,9 +256,23 @@ class _SentenceReader:
         )
         return start, end
 
+    def is_of_something_else(self, index: int, figure: Figure) -> bool:
+        """One side of a comparison, a count of some of the whole, or `the older part's`."""
+        sentence, before = self.sentence, self.word(index - 1)
+        is_compared = before in CLASSES["VERSUS"] or (
+            before == "(" and self.word(sentence.index(figure.tail)) in CLASSES["VERSUS"]
+        )
+        is_subset = (
+            not figure.unit
+            and figure.suffix == 1
+            and (before in ("on", "in", "across", "for") or (before, self.word(index - 2)) == ("=", "#"))
+        )
+        return is_compared or is_subset or sentence.has("ANOTHER_PART", index - 3, index)
+
     def flags(self, index: int, figure: Figure) -> int:
         sentence, (start, end) = self.sentence, self.clause(index)
-        is_operand = self.word(index + 1) in _OPERATOR - {"/"} or self.word(index - 1) in _OPERATOR - {"/"}
+        before, after = self.word(index - 1), self.word(sentence.index(figure.tail))
+        is_operand = not (_OPERATOR - {"/"}).isdisjoint((before, after, self.word(index + 1)))
         is_share = (
             any(nouns.isdisjoint({"device", *self.vocabulary.generic}) for nouns in figure.per)
             or "each" in sentence.words[index : end + 1]
@@ -272,7 +288,9 @@ class _SentenceReader:
         is_qualified = is_qualified or sentence.has(
             "QUALIFIES", index - 3 if self.word(index - 1) == "the" else start, end
         )
-        is_qualified = is_qualified or self.word(sentence.index(figure.tail)) in ("or", "to", "when", "if")
+        is_qualified = (
+            is_qualified or after in ("or", "to", "when", "if") or self.is_of_something_else(index, figure)
+        )
         is_replaced = self.word(index + 1) in ("->", "→") or (
             self.word(index - 1) == "from" and sentence.has("FORMER", start, index + 8)
         )
@@ -294,8 +312,15 @@ class _SentenceReader:
             for name in self.names[max(bisect.bisect_left(self.ends, index) - 1, 0) :][:3]
         )
         flags = zip(
-            (QUALIFIED, HISTORY, ARGUES, HAS_OTHER_NOUN, IS_TAG),
-            (is_qualified, is_history, argues, not self.is_plain(figure), is_tag),
+            (QUALIFIED, HISTORY, ARGUES, HAS_OTHER_NOUN, IS_TAG, IS_COMPARED),
+            (
+                is_qualified,
+                is_history,
+                argues,
+                not self.is_plain(figure),
+                is_tag,
+                not CLASSES["VERSUS"].isdisjoint((before, after)),
+            ),
             strict=True,
         )
         return sum(flag for flag, is_set in flags if is_set)
@@ -410,7 +435,8 @@ class MentionReader:
             self._runs += last < 0 or not _JOINS_SPECS.issuperset(reader.residue(last + 1, index))
             flags, last = reader.flags(index, figure) | IN_SERIES * is_listed, index
             flags |= QUALIFIED * (bool(subjects) and reader.is_several(subjects[0][0]))
-            flags |= QUOTED * any(start <= figure.start < end for start, end in quoted)
+            is_reported = sentence.has("SAID", *reader.clause(index))
+            flags |= QUOTED * (is_reported or any(start <= figure.start < end for start, end in quoted))
             names = [(self._text_of(name), tie) for name, tie in subjects]
             names += self._fallbacks(
                 reader, index, row, has_subject=any(name.is_product for name, _ in subjects)

@@ -189,6 +189,10 @@ class Judge:
             not set(mention.words).isdisjoint(slot.fact.unless) and reading.strength < m.SPELLED_OUT
         ):
             return "the words may make it another figure"
+        is_bare = slot.unit.symbol and not reading.figure.unit and reading.figure.suffix == 1
+        is_count = slot.unit.symbol == "billion" or mention.flags & m.HAS_OTHER_NOUN
+        if is_bare and is_count and reading.strength < m.BY_NAME:
+            return "it may count something else"
         if reading.is_close():
             return "it is close"
         if mention.flags & m.IS_TAG or (not reading.candidate.is_exact and reading.tie < m.TIED):
@@ -211,11 +215,9 @@ class Judge:
             or (
                 reading.tie == m.NEAR
                 and is_alone
-                and strength == m.SPELLED_OUT
+                and strength >= m.SPELLED_OUT
                 and not (
-                    is_own
-                    and slot.name in self._agreed
-                    and not mention.cues.get(slot.name.rpartition(".")[2])
+                    is_own and slot.name in self._agreed and reading.strength < m.BY_NAME and not slot.row
                 )
             )
         )
@@ -240,7 +242,7 @@ class Judge:
         if verdict == FAILS:
             working = f"the text says {quote(figure.text)}, but {working}"
         caution = (
-            "it is in a quotation"
+            "it quotes a source"
             if mention.flags & m.QUOTED
             else "its sentence compares or calculates"
             if mention.flags & m.ARGUES
@@ -285,9 +287,8 @@ class Judge:
                 first.options = same
             is_among_specs = specs[mention.run, first.nearest.record.path] > 0
             doubt = "" if first.fitting else self._doubt(first, others, is_among_specs, field)
-            holding = next(
-                (reading for reading in (first, *(others if doubt else ())) if reading.fitting), None
-            )
+            rivals = others if doubt or (first.tie < m.TIED and not first.strength) else ()
+            holding = next((reading for reading in (first, *rivals) if reading.fitting), None)
             if holding:
                 yield from self._holding(
                     holding,
@@ -300,6 +301,58 @@ class Judge:
                 first.is_named_by_unit and first.tie > m.LOOSE and first.nearest.record.path != self._path
             ):
                 yield self._quote(mention, figure, first.nearest, UNCHECKED, doubt)
+
+    def by_value(self, mention: Mention, changed: Candidate, rivals: Candidate) -> Quote | None:
+        """A figure that the words tie to nothing, but that only a changed record has, of all that the file names."""
+        if mention.flags & m.HISTORY or not (figure := figure_in(mention.text)):
+            return None
+
+        def fitting(candidate: Candidate) -> list[_Option]:
+            options = (
+                _Option(r, s, scale)
+                for r, slots in candidate.records
+                for s in slots
+                for scale in s.scales(figure)
+            )
+            return [
+                o
+                for o in options
+                if abs(o.slot.value / o.scale * figure.suffix - figure.written.value)
+                <= figure.written.step / 2
+            ]
+
+        is_telling = is_distinctive(figure) or (
+            figure.unit
+            and figure.written.value / figure.written.step > 16
+            and not mention.flags & m.HAS_OTHER_NOUN
+        )
+        if not is_telling or not (
+            own := [o for o in fitting(changed) if figure.unit or not o.slot.fact.value]
+        ):
+            return None
+        record, slot, _ = own[0]
+        subjects = [(self._lookup(text), tie) for text, tie in mention.names]
+        is_about = [
+            bool(found and any(r.path == record.path for r, _ in found.records)) for found, _ in subjects
+        ]
+        is_likeliest = is_about[0] and subjects[0][1] > m.LOOSE
+        is_anothers = subjects[0][1] == m.TIED and not is_about[0]
+        is_named = any(is_about) or (
+            mention.at is not None and (is_distinctive(figure) or bool(mention.flags & m.IS_COMPARED))
+        )
+        is_other_field = (
+            mention.cues and slot.name.rpartition(".")[2] not in str(mention.cues) and not slot.row
+        ) or (not is_distinctive(figure) and not set(mention.words).isdisjoint(slot.fact.unless))
+        if (
+            (is_anothers and not mention.flags & m.IS_COMPARED)
+            or not is_named
+            or is_other_field
+            or (not is_likeliest and any(o.record.path != record.path for o in fitting(rivals)))
+        ):
+            return None
+        found, *twins = (self._quote(mention, figure, option, HOLDS) for option in own)
+        found.twins, found.caution = twins, found.caution or "only its value ties it to the field"
+        return found
 
     def _holding(self, reading: _Reading, rivals: list[_Reading], *, is_among_specs: bool) -> Iterator[Quote]:
         """One figure may equal several fields, or those of several records. It repeats each only if that is all."""
@@ -331,6 +384,7 @@ class Judge:
             or (reading.tie == m.TIED and is_distinctive(figure))
         )
         found.is_guess |= not reading.candidate.is_exact and reading.tie < m.TIED
+        found.is_tied = reading.tie == m.TIED
         for twin in found.twins:
             twin.is_guess = found.is_guess
         yield found

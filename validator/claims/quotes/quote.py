@@ -45,6 +45,9 @@ class Quote:
     expected: Callable[[Record], Expected | None] | None = None
     is_computed: bool = False
     is_guess: bool = False
+    is_tied: bool = True  # the words leave no other subject
     caution: str = ""
     hint: str = ""
+    # New digits for the cells of its table, by where they start, which `expected` then reads.
+    corrections: dict[int, Fraction] | None = None
     twins: "list[Quote]" = field(default_factory=list)  # the other fields that it fits as well

@@ -11,6 +11,7 @@ from validator.calc.quantity import Quantity
 from validator.calc.rounding import read_field
 from validator.calc.units import PLAIN, Unit, exponents, find_unit, without_tokens
 from validator.calc.values import as_list, as_quantity
+from validator.claims import text_functions  # noqa: F401 - expressions call these
 from validator.claims.figure import Figure
 from validator.kb.config import Fact
 from validator.kb.facts import Record

@@ -50,8 +50,8 @@ def _parsed(grid: Grid, text: str) -> tuple[int, str]:
 class _RowScope(Scope):
     """The fields of a row's record, and its cells."""
 
-    def __init__(self, grid: Grid, row: int, record: Record | None, reads: Reads) -> None:
-        self.grid, self.row, self.reads = grid, row, reads
+    def __init__(self, judge: TableJudge, row: int, record: Record | None, reads: Reads) -> None:
+        self.grid, self.corrections, self.row, self.reads = judge.grid, judge.corrections, row, reads
         self.own = RecordScope(record, reads) if record else None
 
     def record(self, reference: str) -> Scope:
@@ -62,6 +62,8 @@ class _RowScope(Scope):
             return self.own.field(name) if self.own else Absent("its row names no one record")
         column = int(name.removeprefix(_CELL))
         figure = self.grid.figure(self.row, column)
+        if figure and figure.start in self.corrections:
+            figure = figure.with_digits(self.corrections[figure.start])
         return (
             figure.as_operand()
             if figure
@@ -92,7 +94,7 @@ class StatedFormulas:
         return Quote(place, text, FAILS, f"this formula cannot be read: {reason}", caution="it is a formula")
 
     def _value(self, column: int, row: int, record: Record | None, reads: Reads) -> Quantity:
-        return as_quantity(evaluate(self.formulas[column], _RowScope(self.grid, row, record, reads)))
+        return as_quantity(evaluate(self.formulas[column], _RowScope(self.judge, row, record, reads)))
 
     def _expected(self, column: int, row: int, figure: Figure, record: Record) -> Expected | None:
         try:

@@ -110,6 +110,7 @@ def _recomputed(
 class TableJudge:
     def __init__(self, path: str, table: StoredTable, grid: Grid, rows: dict[int, Row]) -> None:
         self.path, self.table, self.grid, self.rows = path, table, grid, rows
+        self.corrections: dict[int, Fraction] = {}
         self.slots: dict[_Key, dict[int, list[tuple[Record, Slot]]]] = {}
         for row, (candidate, _) in rows.items():
             for record, slots in candidate.records:
@@ -134,7 +135,16 @@ class TableJudge:
             "it is in a quotation" if self.table.is_quoted else "",
         )
         return Quote(
-            place, text, verdict, working, figure, digits.span or (0, 0), record, fields, caution=caution
+            place,
+            text,
+            verdict,
+            working,
+            figure,
+            digits.span or (0, 0),
+            record,
+            fields,
+            caution=caution,
+            corrections=self.corrections,
         )
 
     def _fitting(self, key: _Key, row: int, figure: Figure) -> list[tuple[Record, Slot, Fraction]]:

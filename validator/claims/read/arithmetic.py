@@ -15,6 +15,7 @@ from validator.calc.units import BANDWIDTH, FREQUENCY, PERCENT
 from validator.claims.figure import Figure
 from validator.claims.lexicon import CLASSES, FACTOR, NAME, PLAIN_WORD
 from validator.claims.lexicon import PERCENT as PERCENT_SHAPE
+from validator.claims.numerals import unit_named
 from validator.claims.scope import Scope
 from validator.claims.sentence import Sentence
 from validator.text.latex import SEPARATOR
@@ -28,7 +29,7 @@ _OPEN, _CLOSE, _STOP, _FUNCTION = (CLASSES[name] for name in ("OPEN", "CLOSE", "
 _FOLLOWS_OPERAND = CLASSES["OPERATOR"] | CLASSES["RELATION"] | _CLOSE
 _IN_LABEL = {"a", "an", "the", "of", "per", "for", "and", "each", "in"}
 _PLAIN_DIGITS = str.maketrans(SUPERSCRIPTS, "0123456789-")
-_MAX_LABELS, _MAX_REMARK = 6, 9
+_MAX_LABELS, _MAX_REMARK = 6, 18
 
 
 @dataclass(slots=True)
@@ -94,7 +95,13 @@ class _Parser:
         if self.word(index) == "(" and not self.sentence.is_joined(index):
             inside = self.sentence.words[index + 1 : index + _MAX_REMARK]
             remark = inside[: inside.index(")")] if ")" in inside else ["("]
-            if "(" not in remark and (follows_figure or remark.count("#") < 2):
+            opens_with_word = (
+                self.sentence.shape[index + 1 : index + 2] == PLAIN_WORD or self.word(index + 1) in _STOP
+            )
+            is_short = len(remark) < 8
+            if "(" not in remark and (
+                (is_short and follows_figure) or opens_with_word or remark.count("#") < 2
+            ):
                 return index + len(remark) + 2
         return index
 
@@ -126,6 +133,13 @@ class _Parser:
         )
         word, figure = self.word(at), self.sentence.figure(at)
         if (symbol := SYMBOLS.get(word, "?")) in symbols:
+            if (
+                at > self.at
+                and self.sentence.is_joined(at)
+                and unit_named(self.sentence.raw(at - 1))
+                and isinstance(left, Name)
+            ):
+                return "", at  # the unit of `1024/c B/token`
             is_dash = symbol == "-" and word != "minus" and self.is_spaced(at) and not self.depth
             if (
                 symbol == "-"

@@ -49,7 +49,9 @@ _EACH_OF = (
     Pattern("each between", "COUNT:count ..3-FIGURE|PAUSE ,? each ..7-FIGURE|PAUSE MEASURE|COUNT:each"),
     Pattern("each first", "each of the COUNT:count ..6-FIGURE|PAUSE MEASURE|COUNT:each"),
 )
-_EACH_NOUN = Pattern("each noun", "each|every WORD|NAME:noun ..4-FIGURE|PAUSE MEASURE|COUNT:each")
+_EACH_NOUN = Pattern(
+    "each noun", "each|every WORD|NAME|GROUP|OTHER_BUS:noun ..4-FIGURE|PAUSE MEASURE|COUNT:each"
+)
 _MEANS = CLASSES["RESTATES"] - {"or"} | {"means", "implies"}
 _QUALIFIES = CLASSES["SUBORDINATE"] | {"once", "as", "given", "under"}
 _WEIGHTS = frozenset(("element", "memory", "vram", "hbm"))
@@ -94,7 +96,10 @@ class _Kinds:
         self.wanted = set().union(*shares) | {"element"}
 
     def nouns(self, figure: Figure) -> frozenset[str]:
-        plural = next((index for index, label in enumerate(figure.labels) if label.endswith("s") and "'" not in label), None)
+        plural = next(
+            (index for index, label in enumerate(figure.labels) if label.endswith("s") and "'" not in label),
+            None,
+        )
         is_model = figure.suffix >= 10**9 and (plural is None or noun_of(figure.labels[plural]) == "element")
         labels = figure.labels[: 1 if figure.is_adjective else 2 if plural is None else plural + 1]
         return (
@@ -228,6 +233,10 @@ def _formula(sentence: Sentence, index: int, kinds: _Kinds, pattern: Pattern, cu
     if not found:
         return None
     chosen = found[0][0]
+    bus = next((f for f in chosen if f.unit and f.unit.is_width and not f.per), None)
+    whole = next((f for f in chosen if f.dimension == BANDWIDTH and f.unit and not f.unit.in_bits), None)
+    if bus and whole and len(chosen) == 2 and stated.unit and stated.unit.in_bits:
+        found = [(chosen, whole / bus)]  # a rate in bits, from one in bytes, is that of a pin
     span = (min(f.start for f in (stated, *chosen)), max(f.end for f in (stated, *chosen)))
     first, end = (sentence.index(offset) for offset in span)
     if (
@@ -351,7 +360,7 @@ def formulas(sentence: Sentence, candidates: list[Figure]) -> Iterator[Statement
         is_named = (
             sentence.word(index - 1) in CLASSES["DETERMINER"] - {"that", "this"}
             or sentence.shape[index - 1 : index] == "p"
-        )
+        ) and sentence.word(index - 2) not in _MEANS
         following = sentence.word(sentence.index(figure.tail))
         is_rate_of = (
             sentence.word(index - 1) in ("at", "of") or (sentence.word(index - 1) == "(" and not figure.unit)

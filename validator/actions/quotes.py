@@ -1,0 +1,98 @@
+"""Answers "who repeats this record's figures?"."""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from validator.actions.loading import Loaded
+from validator.actions.lookup import find_record
+from validator.claims.quotes.files import Quotes
+from validator.claims.quotes.quote import Quote
+from validator.claims.quotes.slots import slots_of
+from validator.engine.locate import Locator
+from validator.kb.corpus import Corpus
+from validator.kb.facts import FileFacts
+from validator.model import FieldPath, KbcheckError, did_you_mean, format_field, join_words, quote
+from validator.rules.claim_stale import files_that_may_quote
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+class Copy(NamedTuple):
+    """A place that repeats or is computed from the `quotes` fields. `record` and `field` hold its text."""
+
+    verdict: str
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    record: str | None
+    field: str | None
+    text: str
+    quotes: tuple[str, ...]
+    is_computed: bool
+    working: str
+
+
+def _quotes_of(corpus: Corpus, paths: frozenset[str]) -> Iterator[tuple[FileFacts, Quote]]:
+    """A figure that fits several fields is given once for each."""
+    for facts in files_that_may_quote(corpus, paths):
+        found = (
+            each for first in corpus.shared(Quotes).all_in(facts, paths) for each in (first, *first.twins)
+        )
+        yield from ((facts, each) for each in found if each.record and each.record.path in paths)
+
+
+def _names(at: FieldPath) -> set[str]:
+    """`flops[2].tflops` is also meant by `flops.tflops`, `flops[2]`, `flops` and `tflops`."""
+    starts = (at[:size] for size in range(1, len(at) + 1))
+    return {
+        str(at[-1]),
+        *(format_field(start, indices=indices) for start in starts for indices in (True, False)),
+    }
+
+
+def list_copies(loaded: Loaded, name: str, field: str | None) -> tuple[FileFacts, list[Copy]]:
+    corpus, locator = loaded.corpus, Locator(loaded.workspace.tree.read)
+    if not (record := find_record(corpus, name)).readable:
+        raise KbcheckError(f"{record.path} cannot be read", "`kbcheck check` says why")
+    slots = slots_of(corpus.record(record), with_computed=False)
+    if field is not None and field not in (
+        known := {each for slot in slots for each in _names(slot.fields[0])}
+    ):
+        hint = (
+            did_you_mean(field, known)
+            or f"it has {join_words(dict.fromkeys(s.name for s in slots), limit=30) or 'none'}"
+        )
+        raise KbcheckError(f"{record.key} has no figure in {quote(field)}", hint)
+    copies = {
+        each.place: Copy(
+            *(each.verdict, facts.path, *locator.region(each.place), facts.key),
+            *(format_field(each.place.at or ()) or None, each.text, tuple(map(format_field, each.fields))),
+            *(each.is_computed, each.working),
+        )
+        for facts, each in reversed(list(_quotes_of(corpus, frozenset([record.path]))))
+        if field is None or any(field in _names(at) for at in each.fields)
+    }
+    return record, sorted(copies.values(), key=lambda copy: copy[1:4])
+
+
+def with_quotes(
+    graph: "nx.MultiDiGraph[str]", corpus: Corpus, files: Iterable[FileFacts]
+) -> "nx.MultiDiGraph[str]":
+    """Adds an edge from each file that quotes one of these to it."""
+    pairs = {
+        (facts.key or facts.path, each.record.key)
+        for facts, each in _quotes_of(corpus, frozenset(facts.path for facts in files if facts.type))
+        if each.record
+    }
+    graph.add_edges_from((source, target, {"use": None}) for source, target in pairs if source != target)
+    return graph
+
+
+def quoted_by(corpus: Corpus, facts: FileFacts) -> set[str]:
+    """The keys of the other records whose figures a file repeats."""
+    return {each.record.key for each in corpus.shared(Quotes).all_in(facts) if each.record} - {
+        facts.key or ""
+    }

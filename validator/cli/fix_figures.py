@@ -1,0 +1,49 @@
+import sys
+
+import click
+
+from validator.actions.fix_figures import plan_corrections
+from validator.actions.loading import RunSettings, load_whole
+from validator.cli import options, output
+from validator.render import figures
+from validator.rules import expand
+from validator.workspace.opening import opened
+
+
+@click.command("fix-figures")
+@options.paths
+@options.root
+@click.option(
+    "--since",
+    metavar="REF",
+    default="HEAD",
+    show_default=True,
+    help="Take the old values from the merge base with REF.",
+)
+@options.diff
+@options.text_or_json
+@options.tracked
+@options.no_cache
+def command(
+    paths: tuple[str, ...],
+    root: str | None,
+    since: str,
+    diff: bool,
+    format_name: str,
+    tracked: bool,
+    no_cache: bool,
+) -> None:
+    """Carry corrected fields into the text and tables that copy them.
+
+    What is not certain, or is part of an argument, is listed instead. PATHS narrow which files are rewritten.
+    """
+    folder, _ = options.ready_to_write(root, paths, diff=diff)
+    with opened(folder, paths, tracked=tracked) as (workspace, scopes), output.progress() as progress:
+        loaded = load_whole(workspace, expand(["claim"]), RunSettings(not no_cache, 0, progress))
+        plan = plan_corrections(loaded, since, scopes)
+    output.carry_out(folder, plan.changes, "fix-figures", diff=diff, format_name=format_name)
+    output.notes(notices := [*workspace.notices, *loaded.unread_notices])
+    if format_name == "json":
+        output.write(figures.corrections_json(plan, notices, written=not diff))
+    else:
+        output.write(figures.corrections_text(plan, written=not diff), sys.stderr if diff else None)

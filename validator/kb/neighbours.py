@@ -1,0 +1,46 @@
+"""The records around one record: those that point at it, that it points at, and that its text names."""
+
+import re
+
+from validator.kb.corpus import Corpus
+from validator.kb.facts import FileFacts
+from validator.kb.names import FORCED, ID, WRONG_TYPE
+
+# These say how weights are packaged or tuned, and leave their size as it is.
+_PACKAGING = re.compile(
+    r"(?i)[-_ ](?:hf|gguf|awq|gptq|instruct|chat|it|(?:mx|nv)?fp[0-9]+|bf16|int[48]|i?q[0-9]\w*)$"
+)
+
+
+def referrers(corpus: Corpus) -> dict[str, list[FileFacts]]:
+    """By path. A name that can only mean a record points at it, although it has a finding of its own."""
+    found: dict[str, dict[str, FileFacts]] = {}
+    for facts in corpus.files:
+        for kind, records, _ in corpus.resolutions(facts):
+            if kind in (ID, FORCED, WRONG_TYPE) and records[0].path != facts.path:
+                found.setdefault(records[0].path, {})[facts.path] = facts
+    return {path: list(files.values()) for path, files in found.items()}
+
+
+def referents(corpus: Corpus, facts: FileFacts) -> list[FileFacts]:
+    found = (r.records[0] for r in corpus.resolutions(facts, with_text=False) if r.kind == ID)
+    return list({record.path: record for record in found if record.path != facts.path}.values())
+
+
+def mentioned(corpus: Corpus, facts: FileFacts) -> list[FileFacts]:
+    linked = (use.target for use in corpus.text_uses(facts) if use.is_link and use.target and use.target.type)
+    written = (
+        record for word in facts.id_like for record in corpus.names.with_id(word, corpus.names.all_types)
+    )
+    return list({record.path: record for record in (*linked, *written) if record.path != facts.path}.values())
+
+
+def named(corpus: Corpus, text: str, type_name: str) -> FileFacts | None:
+    """`meta-llama/Llama-2-7b-hf (FP16)` names llama-2-7b."""
+    name, shorter = "", text[:200].partition("(")[0].rpartition("/")[2].strip()
+    while shorter != name and type_name in corpus.config.types:
+        name, shorter = shorter, _PACKAGING.sub("", shorter)
+        kind, records, _ = corpus.names.resolve(name, (type_name,))
+        if kind in (ID, FORCED):
+            return records[0]
+    return None

@@ -1,0 +1,109 @@
+from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING, Any
+
+from validator.kb.corpus import Corpus
+from validator.kb.facts import FileFacts
+from validator.kb.source import Source
+from validator.model import WARNING, Fault, Place, format_field, join_words, plural, quote
+from validator.rules.base import NAMES, TEXT, Rule, Tallies, Tally, example
+from validator.rules.prose import passage
+
+if TYPE_CHECKING:
+    from validator.claims.quotes.stale import Stale
+
+
+def _collect(source: Source, tally: Tally) -> Any:
+    from validator.claims.quotes.files import gather
+
+    return source.shared(gather).names
+
+
+def files_that_may_quote(corpus: Corpus, paths: Collection[str]) -> Iterator[FileFacts]:
+    """The records at these paths, and each file that names one of them."""
+    from validator.claims.quotes.names import Subjects
+
+    subjects = corpus.shared(Subjects)
+    names = {name for facts in corpus.files for name in facts.collected.get(RULE.name, ())}
+    wanted = {name for name in names if any(record.path in paths for record in subjects.of(name).records)}
+    return (
+        f for f in corpus.files if f.path in paths or not wanted.isdisjoint(f.collected.get(RULE.name, ()))
+    )
+
+
+def stale_copies(corpus: Corpus) -> "list[Stale]":
+    from validator.claims.quotes.stale import StaleFinder, changed_figures
+
+    if not (earlier := changed_figures(corpus)):
+        return []
+    finder = StaleFinder(corpus, earlier)
+    return [stale for facts in files_that_may_quote(corpus, earlier) for stale in finder.of(facts)]
+
+
+def fault(stale: "Stale", corpus: Corpus, others: int = 0) -> Fault:
+    from validator.claims.quotes.slots import slots_of
+
+    record = stale.record
+    before = {slot.fields[0]: slot for slot in slots_of(corpus.earlier[record.path], with_computed=False)}
+    after = slots_of(record, with_computed=False)
+    kept = {(slot.key, slot.value) for slot in after}
+    replaced = [
+        before[at] for at in stale.fields if at in before and (before[at].key, before[at].value) not in kept
+    ]
+    pairs = [
+        (old, new) for old in replaced for new in after if new.key == old.key and new.fields == old.fields
+    ]
+    pairs = pairs or [(old, new) for old in replaced for new in after if new.key == old.key][:1]
+    changes = join_words(f"{new.label} of {record.key.partition('/')[2]} to {new.shown}" for _, new in pairs)
+    help = (
+        f"`kbcheck fix-figures` writes {stale.corrected} here"
+        + f", and in {plural(others, 'other place')}" * bool(others)
+    )
+    if stale.caution:
+        help = (
+            f"correct it by hand, since {stale.caution}"
+            + f"; it would be {quote(stale.corrected)}" * bool(stale.new)
+        )
+    return Fault(
+        RULE.name,
+        stale.place,
+        corpus.by_path[stale.place.path].key,
+        stale.text,
+        f"this change set {changes}" if changes else f"this change corrected a figure of {record.key}",
+        "computed from the old value" if stale.is_computed else "the old value",
+        help,
+        (stale.corrected,) if stale.new else (),
+        related=tuple(
+            (Place(record.path, new.fields[0]), f"{format_field(new.fields[0])} was {old.shown}")
+            for old, new in pairs
+        ),
+        command="" if stale.caution else "kbcheck fix-figures",
+        passage=passage(corpus.text_at(stale.place), stale.place.span or (0, 0)),
+    )
+
+
+def _check(corpus: Corpus, tallies: Tallies) -> None:
+    found = stale_copies(corpus) if corpus.earlier else []
+    certain = sum(not stale.caution for stale in found)
+    for stale in found:
+        tallies[stale.place.path].faults.append(fault(stale, corpus, certain - 1))
+
+
+_TEXT = {"docs/power.md": "The MI350X has a 1,000W TDP.\n"}
+RULE = Rule(
+    "claim-stale",
+    WARNING,
+    "Text still gives a value that this change replaced.",
+    "With `--since`, `--staged` or `--tracked`, the old value of a corrected field is known. Each figure that still "
+    "gives it, or was computed from it, is reported, however small the change. `kbcheck fix-figures` rewrites the "
+    "certain ones.",
+    before=example("accelerators", "amd-instinct-mi350x", "tdp_w: 1000") | _TEXT,
+    failing=example("accelerators", "amd-instinct-mi350x", "tdp_w: 1020") | _TEXT,
+    passing=example("accelerators", "amd-instinct-mi350x", "tdp_w: 1020")
+    | {"docs/power.md": "The MI350X has a 1,020W TDP.\n"},
+    needs=(NAMES,),
+    collect=_collect,
+    check_corpus=_check,
+    is_slow=True,
+    value_is=TEXT,
+    rank=lambda _: 3,
+)

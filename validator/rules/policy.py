@@ -1,0 +1,162 @@
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from validator.kb.config import Config, Policy
+from validator.kb.corpus import Corpus
+from validator.kb.facts import FileFacts, Record
+from validator.kb.source import Source
+from validator.model import ERROR, FAILS, OFF, UNCHECKED, Fault, Place, plural, quote
+from validator.rules.base import LINKS, NAMES, REFERENCES, Rule, Tally, example
+
+_CONFIG = {
+    "kbcheck.toml": '[types.engine.policy.licensed]\nwhen = \'status == "verified"\'\nassert = "has(license)"\n'
+    'message = "a verified engine states its license"\n'
+}
+# By policy, for each that applies: why it could not be evaluated, or "".
+_Applied = dict[str, str]
+_MOST_KEPT = 2000
+
+
+class _Collected(NamedTuple):
+    applied: _Applied
+    waiting: Sequence[str]  # the policies that need the corpus
+    fields: dict[str, Any] | None  # all that those read of this record, so that it need not be loaded again
+
+
+def _run(policies: Sequence[Policy], record: Record, tally: Tally, corpus: Corpus | None = None) -> _Applied:
+    from validator.claims.policies import outcomes
+    from validator.kb.scopes import Reads, RecordScope
+
+    reads, applied, said = Reads(corpus), _Applied(), set()
+    if corpus:
+        reads.load = lambda facts: _record(corpus, facts)
+    root = RecordScope(record, reads)
+    for policy in policies:
+        for verdict, at, message in outcomes(policy, root):
+            applied[policy.name] = applied.get(policy.name) or (message if verdict == UNCHECKED else "")
+            # Rows that draw the same words about the same field are one fault.
+            if verdict == FAILS and not ("{" in policy.message and (policy.name, message) in said):
+                said.add((policy.name, message))
+                label, help = (
+                    f"the policy {quote(policy.name)}",
+                    policy.help or "correct the record, or `kbcheck waive` the finding",
+                )
+                place = Place(record.path, at)
+                tally.faults.append(
+                    Fault(
+                        RULE.name,
+                        place,
+                        record.key,
+                        policy.name,
+                        message,
+                        label,
+                        help,
+                        severity=policy.severity,
+                    )
+                )
+    return applied
+
+
+_fields_by_setup: dict[str, frozenset[str] | None] = {}
+
+
+def _fields_read(config: Config) -> frozenset[str] | None:
+    """Of any record, by the policies that need the corpus."""
+    if config.identity not in _fields_by_setup:
+        from validator.claims.policies import fields_read
+
+        read = [
+            fields_read(p) for kind in config.types.values() for p in kind.policies if p.reads_other_records
+        ]
+        _fields_by_setup.clear()
+        _fields_by_setup[config.identity] = (
+            None if None in read else frozenset(n for names in read for n in names or ())
+        )
+    return _fields_by_setup[config.identity]
+
+
+def _collect(source: Source, tally: Tally) -> _Collected | None:
+    if not (record := source.record) or not any(kind.policies for kind in source.config.types.values()):
+        return None
+    from validator.claims.policies import may_apply
+    from validator.kb.scopes import Reads, RecordScope
+
+    policies, root = (
+        [policy for policy in record.type.policies if policy.severity != OFF],
+        RecordScope(record, Reads()),
+    )
+    waiting = [policy.name for policy in policies if policy.reads_other_records and may_apply(policy, root)]
+    fields = None
+    if names := _fields_read(source.config):
+        kept = {name: value for name, value in record.value.items() if name in names}
+        with suppress(TypeError):  # the cache cannot hold a decimal's digits
+            fields = kept if len(json.dumps(kept)) < _MOST_KEPT else None
+    return _Collected(
+        _run([policy for policy in policies if not policy.reads_other_records], record, tally),
+        waiting,
+        fields,
+    )
+
+
+def _record(corpus: Corpus, facts: FileFacts) -> Record:
+    fields = facts.collected[RULE.name][2] if RULE.name in facts.collected else None
+    return (
+        corpus.record(facts)
+        if fields is None
+        else Record(facts.path, corpus.config.types[facts.type], facts.key or "", fields)
+    )
+
+
+def _applied_in_corpus(_: Corpus) -> dict[str, _Applied]:
+    return {}
+
+
+def _check(corpus: Corpus, facts: FileFacts, collected: Any, tally: Tally) -> None:
+    if waiting := _Collected(*collected).waiting:
+        policies = [policy for policy in corpus.config.types[facts.type].policies if policy.name in waiting]
+        corpus.shared(_applied_in_corpus)[facts.path] = _run(policies, _record(corpus, facts), tally, corpus)
+
+
+def _notices(corpus: Corpus) -> Iterator[str]:
+    unchecked: dict[str, list[tuple[str, str]]] = {}
+    for facts in (facts for facts in corpus.records if RULE.name in facts.collected):
+        own, waiting, _ = facts.collected[RULE.name]
+        # A run that is narrowed to some paths leaves the others' policies open.
+        for name, reason in (
+            own | corpus.shared(_applied_in_corpus).get(facts.path, dict.fromkeys(waiting, ""))
+        ).items():
+            unchecked.setdefault(name, []).extend([(facts.path, reason)] * bool(reason))
+    for name, ((path, reason), *more) in ((name, found) for name, found in unchecked.items() if found):
+        others = f" and {plural(len(more), 'other record')}" if more else ""
+        yield f"the policy {quote(name)} could not be evaluated for {path}{others}: {reason}"
+    users = (
+        p.name
+        for kind in corpus.config.types.values()
+        for p in kind.policies
+        if p.is_users and p.severity != OFF
+    )
+    yield from (
+        f"the policy {quote(name)} applies to no record"
+        for name in dict.fromkeys(users)
+        if name not in unchecked
+    )
+
+
+RULE = Rule(
+    "policy",
+    ERROR,
+    "A record breaks an assertion of the configuration.",
+    "A policy has an `assert`, a `message`, and optionally `when`, `field`, `each`, `help` and a `severity` of its "
+    "own. One that cannot be evaluated, or that applies to no record, gets a note.",
+    failing=_CONFIG | example("engines", "vllm", "status: verified"),
+    passing=_CONFIG | example("engines", "vllm", "status: verified\nlicense: Apache-2.0"),
+    needs=(NAMES, REFERENCES, LINKS),
+    collect=_collect,
+    check=_check,
+    notices=_notices,
+    fields_off=lambda kind: (f"{p.each}.{p.field}".strip(".") for p in kind.policies if p.severity == OFF),
+    reads_others=True,
+    rank=lambda _: -1,
+)
