@@ -14,9 +14,9 @@ def indebted(kb):
 def test_the_stored_format(indebted):
     assert indebted.read(FILE) == (
         '{\n  "version": 1,\n  "entries": [\n'
-        '    {"record": "flops/decode", "rule": "claim-equation", "field": "notes", "value": "2 x 4 = 10"},\n'
-        '    {"record": "flops/decode", "rule": "ref-ambiguous", "field": "affected_by_hardware", "value": "a100"},\n'
-        '    {"record": "flops/decode", "rule": "ref-dangling", "field": "affected_by_hardware", "value": "gone"},\n'
+        '    {"record": "flops/decode", "rule": "claim-equation", "field": "notes", "value": "2 x 4 = 10"}\n    ,\n'
+        '    {"record": "flops/decode", "rule": "ref-ambiguous", "field": "affected_by_hardware", "value": "a100"}\n    ,\n'
+        '    {"record": "flops/decode", "rule": "ref-dangling", "field": "affected_by_hardware", "value": "gone"}\n    ,\n'
         '    {"record": "flops/other", "rule": "schema", "field": "bound_by", "value": "luck"}\n  ]\n}\n'
     )
     assert (indebted.run("check").status, indebted.report()["summary"]["baselined"]) == (0, 4)

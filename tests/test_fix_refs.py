@@ -198,3 +198,20 @@ def test_a_refused_decision_is_reported_although_the_baseline_knows_it(kb):
     kb.run("baseline")
     result = kb.run("fix-refs", "--remove", "gone")
     assert (result.status, "would break its schema" in result.out) == (1, True)
+
+
+def test_help_and_a_step_back(kb):
+    kb.flop("one", sources=["lost"], **{IDS: ["a100", "junk"]})
+    _, screen = interview(kb, "?", "1", "b", "2", "s", "s")
+    assert "take the last answer back" in screen
+    assert screen.index("== Accelerator") < screen.index("`junk`") < screen.index("== Source")
+    assert kb.load("data/flops/one.json")[IDS] == [A80, "junk"]
+
+
+def test_going_record_by_record_shows_each_use_that_an_answer_changes(kb):
+    kb.accelerator(
+        "part", flops=[{"precision": "fp8", "tflops": 1, "basis": "derived", "source_id": "lost"}] * 13
+    )
+    _, screen = interview(kb, "e", "r")
+    assert "13 uses in accelerators/part" in screen
+    assert "flops[12].source_id" in screen

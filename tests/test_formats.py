@@ -59,11 +59,12 @@ def test_gitlab_fingerprints_are_unique_and_survive_a_move(nested):
         ("major", 3),
         ("major", 4),
         ("minor", 6),
+        ("info", 1),  # no schema checks the engine
     ]
     assert issues[0]["location"]["path"] == "kb/data/engines/a: b,c.json"
     nested.edit("data/engines/a: b,c.json", "{", "{\n\n")
     moved = nested.run("check", "--format", "gitlab").json
-    assert len({issue["fingerprint"] for issue in issues + moved}) == 3
+    assert len({issue["fingerprint"] for issue in issues + moved}) == 4
 
 
 @pytest.mark.parametrize(("options", "failures"), [([], "2"), (["--strict"], "3")])

@@ -97,7 +97,7 @@ def test_new_refuses(kb, kind, name, cause):
         ("rename interconnect/", "interconnect/fabric"),
         ("new acc", "accelerator"),
         ("rule ref-l", "ref-link"),
-        ("fi", "fix-refs"),
+        ("fix-r", "fix-refs"),
     ],
 )
 def test_completion(kb, words, expected):

@@ -114,7 +114,7 @@ def looked_at(loaded: Loaded, selected: frozenset[str], scopes: frozenset[str]) 
 class BaselinePlan(NamedTuple):
     changes: list[FileChange]
     total: int
-    added: int
+    added: list[Entry]
     removed: list[Entry]
 
 
@@ -139,7 +139,7 @@ def plan_baseline(
     after = baseline.write_baseline(entries, before)
     is_needed = after != before and not (prune_only and not removed)
     return BaselinePlan(
-        [FileChange(BASELINE_FILE, before, after)] if is_needed else [], len(entries), len(added), removed
+        [FileChange(BASELINE_FILE, before, after)] if is_needed else [], len(entries), added, removed
     )
 
 

@@ -4,56 +4,44 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from validator.actions.inherit import Inherited, inherit
 from validator.actions.loading import Loaded
 from validator.actions.lookup import find_record, require_free_id
-from validator.actions.rewrite import Rewrite, rewrite_file
+from validator.actions.moving import RenamePlan, leftovers, located, read, relinked, rewritten
+from validator.actions.rename_document import find_document, plan_document_rename
+from validator.actions.rewrite import Rewrite
 from validator.engine import baseline
-from validator.engine.locate import Locator
-from validator.kb.corpus import DOCUMENT, MISPLACED, WIKILINK, Corpus, Use
-from validator.kb.facts import FileFacts, stem, strings
+from validator.kb.corpus import DOCUMENT, FILE_LINK, MISPLACED, WIKILINK, Corpus, Use
+from validator.kb.facts import FileFacts, stem
 from validator.kb.globs import matches
 from validator.kb.names import CODENAME, FORCED, ID, WRONG_TYPE
 from validator.kb.source import load_record
 from validator.kb.wording import show
-from validator.model import FileChange, KbcheckError, Place, Related, format_field, quote, with_article
+from validator.model import FileChange, KbcheckError, Related, quote, with_article
+from validator.rules import rule_of
 from validator.rules.references import target_types
 from validator.syntax.edits import Replace, same_value
 from validator.syntax.encoding import decode, decode_lossy, encode_like
-from validator.syntax.errors import ReadError
-from validator.syntax.splice import EditError
 from validator.text.links import links_in
 from validator.workspace.baseline_file import baseline_content
 from validator.workspace.settings import read_settings
-from validator.workspace.tree import Overlay, Tree
-
-
-class RenamePlan(NamedTuple):
-    """`dropped` lists what a merged duplicate said that the record which stays does not.
-
-    `adopted` are the broken references that already have the new id as their value.
-    """
-
-    changes: list[FileChange]
-    old: FileFacts
-    new_path: str
-    new_id: str
-    adopted: list[Related]
-    references: int
-    mentions: list[Related]
-    dropped: list[str]
+from validator.workspace.tree import Tree
 
 
 def _points_at(use: Use, record: FileFacts) -> bool:
     """By id or by path. A looser name, or an id that two types share, is left to a person."""
     kind, records, _ = use.resolution
-    is_named = kind in (ID, WRONG_TYPE, MISPLACED, FORCED) and (record.id == use.value or "/" in use.value)
-    return is_named and len(records) == 1 and records[0] is record
+    is_named = kind in (ID, WRONG_TYPE, MISPLACED, FORCED) and (
+        record.id == use.value or "/" in use.value or use.via == FILE_LINK
+    )
+    return is_named and len(records) == 1 and records[0].path == record.path
 
 
 def _new_value(use: Use, old: FileFacts, new_id: str, new_path: str, corpus: Corpus) -> str:
     """The reference in the form that it had: an id, `directory/id` or a path."""
+    if use.via == FILE_LINK:
+        return relinked(use, corpus, use.source.path, {old.path: new_path})
     prefix, slash, name = use.value.rpartition("/")
     if not slash:
         clashes = any(
@@ -80,7 +68,7 @@ def _destination(loaded: Loaded, old: FileFacts, new_id: str, *, merge: bool) ->
             if "/" in new_id or not corpus.names.with_id(new_id, [old.type])
             else f"{old.type}/{new_id}",
         )
-        if survivor is old:
+        if survivor.path == old.path:
             raise KbcheckError(f"{old.key} cannot be merged into itself")
         if survivor.type != old.type or not survivor.readable:
             raise KbcheckError(
@@ -120,20 +108,11 @@ def _destination(loaded: Loaded, old: FileFacts, new_id: str, *, merge: bool) ->
     return path, None
 
 
-def _read(tree: Tree, path: str) -> bytes:
-    try:
-        return tree.read(path)
-    except ReadError as error:
-        raise KbcheckError(
-            f"{path} may refer to the record, but {error.message}", "mend that first"
-        ) from None
-
-
 def _require_all_readable(loaded: Loaded, old: FileFacts) -> None:
     if sum(facts.key == old.key for facts in loaded.corpus.records) > 1 or old.other_id:
         raise KbcheckError(f"{old.key} has an `id-duplicate` or `id-mismatch` finding", "settle that first")
     for facts in (facts for facts in loaded.corpus.files if not facts.readable):
-        text = decode_lossy(_read(loaded.workspace.tree, facts.path))
+        text = decode_lossy(read(loaded.workspace.tree, facts.path))
         if facts is old or old.id in text or (not text and facts.faults[0].rule == "file-limit"):
             raise KbcheckError(
                 f"{facts.path} cannot be read, and may name {quote(old.id)}: {facts.faults[0].message}",
@@ -142,17 +121,32 @@ def _require_all_readable(loaded: Loaded, old: FileFacts) -> None:
 
 
 def _baseline_change(
-    tree: Tree, old: FileFacts, new_key: str, new_id: str, touched: set[str], *, merge: bool
+    tree: Tree,
+    old: FileFacts,
+    new_key: str,
+    new_id: str,
+    rewrites: list[Rewrite],
+    inherited: list[str] | None,
 ) -> Iterator[FileChange]:
+    """In a merge, only the debts of `inherited` fields go on. A loose name that was rewritten is settled."""
     if (before := baseline_content(tree)) is None:
         return
-    entries = baseline.read_baseline(before)
+    entries, touched = (
+        baseline.read_baseline(before),
+        {r.use.source.key or r.use.source.path for r in rewrites},
+    )
+    settled = {
+        (use.source.key or use.source.path, rule_of(use).name, use.value)
+        for use in (rewrite.use for rewrite in rewrites)
+        if use.resolution.kind == FORCED and "/" not in use.value
+    }
     renamed = [
-        (entry.with_id(old.id, new_id) if entry.record in touched else entry)._replace(
-            record=new_key if entry.record == old.key else entry.record
-        )
+        (
+            entry.with_id(old.id, new_id) if entry.record in touched or entry.record == old.key else entry
+        )._replace(record=new_key if entry.record == old.key else entry.record)
         for entry in entries
-        if not (merge and entry.record == old.key)
+        if (entry.record, entry.rule, entry.value) not in settled
+        and (inherited is None or entry.record != old.key or entry.field.partition(".")[0] in inherited)
     ]
     if renamed != entries:
         yield FileChange(baseline.BASELINE_FILE, before, baseline.write_baseline(renamed, before))
@@ -162,83 +156,88 @@ def _configuration_change(tree: Tree, old: FileFacts, new_id: str) -> Iterator[F
     """A derived check may read the record, as `[[id]].field`."""
     settings = read_settings(tree)
     if old.id in settings.text:
-        before = _read(tree, settings.path)
-        read = rf"(\[\[(?:[\w./-]+/)?){re.escape(old.id)}(?=(?:\.\w+)?\]\]\.)"
-        text, count = re.subn(read, lambda found: found[1] + new_id, decode(before))
+        before = read(tree, settings.path)
+        pattern = rf"(\[\[(?:[\w./-]+/)?){re.escape(old.id)}(?=(?:\.\w+)?\]\]\.)"
+        text, count = re.subn(pattern, lambda found: found[1] + new_id, decode(before))
         if count:
             yield FileChange(settings.path, before, encode_like(before, text))
 
 
-def _located(tree: Tree, places: list[Place]) -> list[Related]:
-    return list(Locator(tree.read).related((place, format_field(place.at or ())) for place in places))
+def _would_strand(use: Use, old: FileFacts, after: Corpus, new_path: str) -> bool:
+    """A looser name that means the record today, and would mean nothing or another afterwards."""
+    if use.resolution.kind != FORCED or use.resolution.records[0].path != old.path:
+        return False
+    kind, records, _ = after.names.resolve(use.value, target_types(use, after))
+    return kind not in (ID, FORCED) or records[0].path != new_path
 
 
-def _mentions(corpus: Corpus, old: FileFacts, tree: Tree, moved: dict[str, str | None]) -> list[Related]:
-    """Where the old id still stands in prose, or in a link that could mean another record."""
-    word = re.compile(rf"(?<![\w-]){re.escape(old.id)}(?![\w-])")
-    places = []
-    for facts in corpus.files:
-        path = moved.get(facts.path, facts.path)
-        if (
-            path is None
-            or not facts.readable
-            or old.id not in (text := decode_lossy(content := _read(tree, path)))
-        ):
-            continue
-        if not facts.type:
-            places += [Place(path, None, found.span()) for found in word.finditer(text)]
-            continue
-        kind = corpus.config.types[facts.type]
-        for at, prose in strings(load_record(path, content)):
-            field = format_field(at, indices=False)
-            is_prose = " " in prose or "[[" in prose or prose == old.id
-            if is_prose and field not in kind.refs and field != kind.id_field:
-                places += [Place(path, at, found.span()) for found in word.finditer(prose)]
-    return _located(tree, places)
+def _rewrites(
+    corpus: Corpus, old: FileFacts, new_id: str, new_path: str, survivor: FileFacts | None
+) -> dict[str, list[Rewrite]]:
+    kept = [facts for facts in corpus.records if facts.path != old.path]
+    renamed = [] if survivor else [old._replace(path=new_path, id=new_id)]
+    after = Corpus(corpus.config, corpus.schemas, [*kept, *renamed], corpus.read, corpus.around)
+    rewrites: dict[str, list[Rewrite]] = defaultdict(list, {old.path: []})
+    for use in corpus.uses():
+        if _points_at(use, old) or _would_strand(use, old, after, new_path):
+            is_self = survivor and use.source.path in (survivor.path, old.path) and use.list_index is not None
+            values = () if is_self else (_new_value(use, old, new_id, new_path, corpus),)
+            rewrites[use.source.path].append(
+                Rewrite(use, values, may_repeat=not survivor and use.value == old.id)
+            )
+    return rewrites
 
 
-def plan_rename(loaded: Loaded, old_name: str, new_name: str, *, merge: bool) -> RenamePlan:
+def plan_rename(
+    loaded: Loaded, old_name: str, new_name: str, *, merge: bool, inherits: bool = False
+) -> RenamePlan:
     corpus, tree = loaded.corpus, loaded.workspace.tree
-    old = find_record(corpus, old_name)
+    if document := find_document(corpus, old_name):
+        if merge:
+            raise KbcheckError(f"{document.path} is a document, and only records can be merged")
+        return plan_document_rename(loaded, document, new_name)
+    old = corpus.by_path[find_record(corpus, old_name).path]
     kind = corpus.config.types[old.type]
     new_id = new_name.removeprefix(f"{kind.label}/").removeprefix(f"{kind.name}/")
     _require_all_readable(loaded, old)
     new_path, survivor = _destination(loaded, old, new_id, merge=merge)
     new_id = survivor.id if survivor else new_id
-    rewrites: dict[str, list[Rewrite]] = defaultdict(list, {} if merge else {old.path: []})
-    for use in corpus.uses():
-        if _points_at(use, old) and not (merge and use.source is old):
-            is_self = use.source is survivor and use.list_index is not None
-            values = () if is_self else (_new_value(use, old, new_id, new_path, corpus),)
-            rewrites[use.source.path].append(Rewrite(use, values, may_repeat=not merge))
-    changes = []
-    for path, group in rewrites.items():
-        before, is_own = _read(tree, path), path == old.path
-        extra = [Replace((kind.id_field,), new_id)] if is_own and kind.id_field in corpus.load(path) else []
-        try:
-            after = (
-                rewrite_file(path, corpus.by_path[path].type, before, group, corpus.schemas, extra)
-                if group or extra
-                else before
-            )
-        except EditError as error:
-            raise KbcheckError(f"{path}: {error}; nothing was changed") from None
-        changes.append(
-            FileChange(new_path, None, after, path)
-            if is_own and new_path != path
-            else FileChange(path, before, after)
-        )
-    if new_path != old.path:
-        changes.append(FileChange(old.path, _read(tree, old.path), None))
-    touched = {corpus.by_path[path].key or path for path in rewrites}
-    changes += _baseline_change(tree, old, kind.key(new_id), new_id, touched, merge=merge)
+
+    rewrites = _rewrites(corpus, old, new_id, new_path, survivor)
+    own_id = (
+        [Replace((kind.id_field,), new_id)] if not merge and kind.id_field in corpus.load(old.path) else []
+    )
+    own_rewrites = rewrites.pop(old.path)
+    own = rewritten(corpus, tree, old.path, own_rewrites * (inherits or not merge), own_id)
+    edited = {path: rewritten(corpus, tree, path, group) for path, group in rewrites.items()}
+    inherited = Inherited(b"", [], [])
+    if survivor and inherits:
+        change = edited.get(new_path) or rewritten(corpus, tree, new_path, [])
+        duplicate = {k: v for k, v in load_record(old.path, own.after or b"").items() if k != kind.id_field}
+        inherited = inherit(survivor, change.after or b"", duplicate, {old.id, new_id}, corpus.schemas)
+        edited |= {new_path: change._replace(after=inherited.content)} if inherited.fields else {}
+    changes = [
+        *(
+            []
+            if merge
+            else [own if new_path == old.path else FileChange(new_path, None, own.after, old.path)]
+        ),
+        *edited.values(),
+    ]
+    changes += [own._replace(after=None)] * (new_path != old.path)
+
+    done = [rewrite for group in (*rewrites.values(), [] if merge else own_rewrites) for rewrite in group]
+    changes += _baseline_change(
+        tree, old, kind.key(new_id), new_id, done, inherited.fields if merge else None
+    )
     changes += _configuration_change(tree, old, new_id)
-    overlay = Overlay(tree, {change.path: change.after for change in changes})
-    mentions = _mentions(corpus, old, overlay, {old.path: None if merge else new_path})
-    references = sum(map(len, rewrites.values()))
-    adopted = [] if merge else _adopted(corpus, old, new_id, tree)
-    dropped = _dropped(corpus, old, survivor) if survivor else []
-    return RenamePlan(changes, old, new_path, new_id, adopted, references, mentions, dropped)
+    return RenamePlan(
+        *(changes, old, new_path, new_id, len(done), *leftovers(corpus, tree, changes, old.id)),
+        adopted=[] if merge else _adopted(corpus, old, new_id, tree),
+        dropped=_dropped(corpus, old, survivor) if survivor and not inherits else [],
+        inherited=inherited.fields,
+        conflicts=inherited.conflicts,
+    )
 
 
 def _adopted(corpus: Corpus, old: FileFacts, new_id: str, tree: Tree) -> list[Related]:
@@ -248,12 +247,12 @@ def _adopted(corpus: Corpus, old: FileFacts, new_id: str, tree: Tree) -> list[Re
         if use.value == new_id and old.type in target_types(use, corpus)
     ]
     for use in uses:
-        if use.resolution.kind == FORCED and use.resolution.records[0] is not old:
+        if use.resolution.kind == FORCED and use.resolution.records[0].path != old.path:
             raise KbcheckError(
                 f"{use.source.path} uses {quote(new_id)} for {use.resolution.records[0].key}, and would come to mean {old.key}",
                 "run `kbcheck fix-refs` first",
             )
-    return _located(tree, [use.place for use in uses])
+    return located(tree, [use.place for use in uses])
 
 
 def _dropped(corpus: Corpus, old: FileFacts, survivor: FileFacts) -> list[str]:

@@ -11,7 +11,7 @@ from validator.kb.spelling import name_key
 from validator.kb.violations import violations
 from validator.model import FieldPath, Place, format_field, quote
 from validator.syntax import document
-from validator.syntax.edits import Clear, Edit, Insert, Move, Remove, Replace, apply_edits, spliced
+from validator.syntax.edits import Edit, Insert, Move, Remove, Replace, Set, apply_edits, spliced
 from validator.syntax.encoding import decode, encode_like
 from validator.syntax.errors import ReadError
 from validator.syntax.splice import EditError
@@ -75,7 +75,7 @@ def edits_for(value: Any, rewrites: Iterable[Rewrite]) -> list[Edit]:
         elif len(rewrite.values) > 1:
             raise EditError("only one record can be named here")
         elif span is None:
-            edits.append(Replace(at, rewrite.values[0]) if rewrite.values else Clear(at))
+            edits.append(Replace(at, rewrite.values[0]) if rewrite.values else Set(at, None))
         elif rewrite.values:
             in_text.append(Replace(at, rewrite.values[0], span))
         else:

@@ -10,7 +10,6 @@ from validator.engine.baseline import BASELINE_FILE
 from validator.engine.gate import active_rules
 from validator.model import plural
 from validator.render.common import describe_entry
-from validator.workspace import transaction
 from validator.workspace.opening import opened
 
 
@@ -23,23 +22,27 @@ def write_baseline(
     prune: bool = False,
     diff: bool = False,
     cache: bool = True,
+    format_name: str = "text",
 ) -> None:
     selected = selected_rules(select, ignore)
     with opened(folder, paths) as (workspace, scopes), output.progress() as progress:
         rules = active_rules(selected, workspace.config)
         loaded = load(workspace, rules, RunSettings(cache, 0, progress))
         plan = plan_baseline(loaded, selected, rules, scopes, prune_only=prune)
-    if diff:
-        output.patch(plan.changes, folder)
-    else:
-        transaction.commit(folder, plan.changes, "baseline")
+    output.carry_out(folder, plan.changes, "baseline", diff=diff, format_name=format_name)
     output.notes(
         f"dropped the waiver of {describe_entry(e)}, which no longer matches: {e.reason}"
         for e in plan.removed
         if e.reason
     )
+    if format_name == "json":
+        added, removed = ([entry.as_json() for entry in entries] for entries in (plan.added, plan.removed))
+        counts = {"entries": plan.total, "added": len(added), "removed": len(removed)}
+        output.result(plan.changes, {"added": added, "removed": removed, "summary": counts}, diff=diff)
+        return
     total = plural(plan.total, "entry", "entries")
-    summary = f"{BASELINE_FILE} {'would hold' if diff else 'holds'} {total}: {plan.added:,} added, {len(plan.removed):,} removed."
+    summary = f"{BASELINE_FILE} {'would hold' if diff else 'holds'} {total}: "
+    summary += f"{len(plan.added):,} added, {len(plan.removed):,} removed."
     output.lines([summary], sys.stderr if diff else None)
 
 
@@ -50,6 +53,7 @@ def write_baseline(
 @options.select
 @options.ignore
 @options.diff
+@options.text_or_json
 @options.no_cache
 def command(
     paths: tuple[str, ...],
@@ -58,6 +62,7 @@ def command(
     select: tuple[str, ...],
     ignore: tuple[str, ...],
     diff: bool,
+    format_name: str,
     no_cache: bool,
 ) -> None:
     """Record today's findings as known debt.
@@ -65,4 +70,6 @@ def command(
     With PATHS, --select or --ignore, entries outside that scope stay as they are.
     """
     folder, _ = options.ready_to_write(root, paths, diff=diff)
-    write_baseline(folder, paths, select, ignore, prune=prune, diff=diff, cache=not no_cache)
+    write_baseline(
+        folder, paths, select, ignore, prune=prune, diff=diff, cache=not no_cache, format_name=format_name
+    )

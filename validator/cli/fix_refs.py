@@ -82,10 +82,7 @@ def command(
                 extend_schema=extend_schema,
                 use_baseline=not no_baseline,
             )
-    if not diff:
-        plan.apply()
-    elif format_name == "text":
-        output.patch(plan.changes, folder)
+    output.carry_out(folder, plan.changes, "fix-refs", diff=diff, format_name=format_name)
     output.notes(plan.notices)
     if format_name == "json":
         output.write(repairs.render_json(plan, written=not diff))

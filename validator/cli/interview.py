@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 from decimal import Decimal
+from typing import NamedTuple
 
 import click
 
@@ -15,14 +16,26 @@ from validator.kb.corpus import FIELD, Use
 from validator.kb.facts import FileFacts
 from validator.model import KbcheckError, Place, format_field, plural, shorten
 from validator.rules import fault_of
-from validator.rules.references import target_types
+from validator.rules.references import target_types, wanted
 
 _MAX_PLACES, _MAX_FIELDS, _MAX_CANDIDATES = 6, 4, 20
-_PROMPT = "Numbers or ids, (e)ach record, (r)emove, (s)kip, (q)uit"
+_PROMPT = "Numbers or ids, (e)ach record, (r)emove, (s)kip, (b)ack, (q)uit, (?) help"
+_HELP = """\
+  1, or 1 3   replace the value by these candidates; only a list takes several
+  an id       replace it by any record of the right type
+  e           decide for each record apart
+  r           remove the value
+  s, Enter    leave it as it is
+  b           take the last answer back, and ask again
+  q           stop, and apply the answers so far; nothing is written before that"""
 
 
-class _Quit(Exception):
-    pass
+class _Question(NamedTuple):
+    """One answer goes for all of `uses`."""
+
+    uses: list[Use]
+    position: str
+    is_of_one_record: bool = False
 
 
 class Interview:
@@ -43,21 +56,51 @@ class Interview:
                 or (extend_schema and wants_move(use))
             ):
                 groups.setdefault((use.value, target_types(use, self._corpus)), []).append(use)
-        # Values with real candidates come first, and among them those used most.
-        ordered = sorted(
-            groups.values(),
-            key=lambda uses: (not uses[0].resolution.records, not self._candidates(uses[0]), -len(uses)),
-        )
+        # One kind of target at a time. Values with real candidates come first, and among them those used most.
+        ranks = {
+            key: (not uses[0].resolution.records, not self._candidates(uses[0]), -len(uses))
+            for key, uses in groups.items()
+        }
+        best: dict[tuple[str, ...], tuple[bool, bool, int]] = {}
+        for (_, types), rank in ranks.items():
+            best[types] = min(rank, best.get(types, rank))
+        ordered = sorted(groups, key=lambda key: (best[key[1]], key[1], ranks[key]))
         try:
-            for number, uses in enumerate(ordered, 1):
-                self._settle(uses, f"[{number}/{len(ordered)}]")
-        except _Quit:
-            pass
+            self._go_through(
+                [_Question(groups[key], f"[{n}/{len(ordered)}]") for n, key in enumerate(ordered, 1)]
+            )
         except (click.Abort, KeyboardInterrupt):
             self._say("", "Stopped. The answers so far are kept.")
             return False
         self._say("")
         return True
+
+    def _go_through(self, questions: list[_Question]) -> None:
+        answered: list[list[_Question]] = []  # what was still to be asked before each answer
+        kind = ""
+        while questions:
+            question = questions[0]
+            if kind != (
+                kind := "links" if question.uses[0].is_link else f"{wanted(question.uses[0])} references"
+            ):
+                self._say("", f"== {kind.capitalize()} ==")
+            self._present(question)
+            answer = self._ask(question, can_go_back=bool(answered))
+            if answer == "q":
+                return
+            if answer == "b":
+                questions = answered.pop()
+                for use in questions[0].uses:
+                    self._decisions.pop(use.place, None)
+                continue
+            answered.append(questions)
+            by_record: dict[str, list[Use]] = {}
+            for use in question.uses if answer == "e" else ():
+                by_record.setdefault(use.source.path, []).append(use)
+            questions = [
+                *(_Question(uses, question.position, True) for uses in by_record.values()),
+                *questions[1:],
+            ]
 
     @staticmethod
     def _say(*lines: str) -> None:
@@ -69,25 +112,22 @@ class Interview:
     def _place(self, use: Use) -> str:
         return f"{use.place.path}:{self._locator.region(use.place).line}  {format_field(use.place.at or ())}".rstrip()
 
-    def _settle(self, uses: list[Use], position: str) -> None:
-        candidates = self._candidates(uses[0])
+    def _present(self, question: _Question) -> None:
+        uses = question.uses
+        if question.is_of_one_record:
+            title = "".join(f" ({shorten(name, 90)})" for name in uses[0].source.names[:1])
+            self._say(
+                "", f"  {plural(len(uses), 'use')} in {uses[0].source.key or uses[0].source.path}{title}:"
+            )
+            self._say(*(f"    {self._place(use)}" for use in uses))
+            return
         self._say(
-            "", f"{position} {fault_of(uses[0], self._corpus).message}; used {plural(len(uses), 'time')}:"
+            "",
+            f"{question.position} {fault_of(uses[0], self._corpus).message}; used {plural(len(uses), 'time')}:",
         )
         self._say(*(f"    {self._place(use)}" for use in uses[:_MAX_PLACES]))
         self._say(*[f"    and {len(uses) - _MAX_PLACES} more"] * (len(uses) > _MAX_PLACES))
-        self._say(*self._table(uses[0], candidates))
-        if self._ask(uses, candidates, _PROMPT):
-            return
-        for path in dict.fromkeys(use.source.path for use in uses):
-            here = [use for use in uses if use.source.path == path]
-            self._say(
-                "",
-                f"  {self._place(here[0])}",
-                *(f"    {shorten(name, 110)}" for name in here[0].source.names[:1]),
-            )
-            while not self._ask(here, candidates, "  " + _PROMPT.replace(" (e)ach record,", "")):
-                pass
+        self._say(*self._table(uses[0], self._candidates(uses[0])))
 
     def _table(self, use: Use, candidates: list[str]) -> list[str]:
         """Each candidate, with the short fields in which it differs from the others."""
@@ -123,14 +163,20 @@ class Interview:
             and name not in (kind.id_field, kind.type_field)
         }
 
-    def _ask(self, uses: list[Use], candidates: list[str], prompt: str) -> bool:
-        """Record one answer for all of `uses`; False if the curator wants to go record by record."""
+    def _ask(self, question: _Question, *, can_go_back: bool) -> str:
+        """The letter of a command, or "" once a decision is recorded."""
+        uses, candidates = question.uses, self._candidates(question.uses[0])
+        prompt = "  " + _PROMPT.replace(" (e)ach record,", "") if question.is_of_one_record else _PROMPT
+        commands = ["quit", "skip", *["back"] * can_go_back, *["each"] * (not question.is_of_one_record)]
         while True:
             answer = str(click.prompt(prompt, default="s", err=True)).strip()
-            if answer in ("q", "quit"):
-                raise _Quit
-            if answer in ("s", "skip", "e", "each"):
-                return answer.startswith("s")
+            if any(answer in (command, command[0]) for command in commands):
+                return answer[0]
+            if answer in ("?", "h", "help", "b", "back", "e", "each"):
+                self._say(
+                    *_HELP.splitlines() if answer[0] in "?h" else ["  There is no such step from here."]
+                )
+                continue
             words = [] if answer in ("r", "remove") else answer.replace(",", " ").split()
             targets = [
                 candidates[int(word) - 1]
@@ -150,4 +196,4 @@ class Interview:
                 self._say(f"  {error.message}" + (f"; {error.help}" if error.help else ""))
             else:
                 self._decisions |= {use.place: targets for use in uses}
-                return True
+                return ""

@@ -3,32 +3,57 @@ import click
 from validator.actions.loading import RunSettings, load
 from validator.actions.new import plan_skeleton
 from validator.cli import options, output
-from validator.workspace import transaction
+from validator.model import KbcheckError, quote, shorten
 from validator.workspace.opening import opened
+
+
+def _settings(items: tuple[str, ...]) -> dict[str, str]:
+    settings: dict[str, str] = {}
+    for name, equals, value in (item.partition("=") for item in items):
+        if not (name and equals):
+            raise KbcheckError(f"--set {quote(name + equals + value)} is not FIELD=VALUE")
+        if settings.setdefault(name, value) != value:
+            raise KbcheckError(f"--set gives {quote(name)} twice", "write a list as FIELD=a,b")
+    return settings
 
 
 @click.command("new")
 @click.argument("type_name", metavar="TYPE", shell_complete=options.complete_types)
 @click.argument("record_id", metavar="ID")
 @options.root
+@click.option("--set", "values", multiple=True, metavar="FIELD=VALUE", help="Fill in a field. Repeatable.")
 @options.diff
-def command(type_name: str, record_id: str, root: str | None, diff: bool) -> None:
+@options.text_or_json
+def command(
+    type_name: str, record_id: str, root: str | None, values: tuple[str, ...], diff: bool, format_name: str
+) -> None:
     """Start a record from its schema, in the style of its neighbours.
 
     Facts are left as null, so `kbcheck check` fails until the required ones are filled in.
     """
     folder, _ = options.ready_to_write(root, diff=diff)
     with opened(folder, may_be_empty=True) as (workspace, _scopes):
-        change, blanks = plan_skeleton(
-            load(workspace, frozenset(), RunSettings(jobs=0)), type_name, record_id
+        loaded = load(workspace, frozenset(), RunSettings(jobs=0))
+        change, blanks, optional = plan_skeleton(loaded, type_name, record_id, _settings(values))
+    output.carry_out(folder, [change], f"new {type_name} {record_id}", diff=diff, format_name=format_name)
+    if format_name == "json":
+        fields = {
+            "path": change.path,
+            "content": (change.after or b"").decode(),
+            "required": blanks,
+            "optional": optional,
+        }
+        output.result([change], fields, diff=diff)
+    elif not diff:
+        output.lines(
+            [
+                f"Created {change.path}." + " Fill in:" * bool(blanks),
+                *(f"  {n}: {hint}" for n, hint in blanks.items()),
+            ]
         )
-    if diff:
-        output.patch([change], folder)
-        return
-    transaction.commit(folder, [change], f"new {type_name} {record_id}")
-    output.lines(
-        [
-            f"Created {change.path}." + " Fill in:" * bool(blanks),
-            *(f"  {name}: {hint}" for name, hint in blanks.items()),
-        ]
-    )
+        output.lines(
+            [
+                *["Its neighbours also fill:"] * bool(optional),
+                *(f"  {n}: {shorten(hint, 100)}" for n, hint in optional.items()),
+            ]
+        )

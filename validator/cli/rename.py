@@ -1,19 +1,36 @@
 import sys
+from collections.abc import Iterable
 
 import click
 
 from validator.actions.fix_refs import load_references
 from validator.actions.loading import RunSettings
+from validator.actions.moving import RenamePlan
 from validator.actions.rename import plan_rename
 from validator.cli import options, output
 from validator.model import Related, plural
-from validator.workspace import transaction
 from validator.workspace.opening import opened
 
 
-def _places(heading: str, places: list[Related]) -> list[str]:
+def _places(heading: str, places: Iterable[Related]) -> list[str]:
     rows = [f"  {item.path}:{item.line}:{item.column}  {item.message}".rstrip() for item in places]
     return [heading, *rows] if rows else []
+
+
+def _fields(plan: RenamePlan, *, merge: bool) -> dict[str, object]:
+    places = {"mentions": plan.mentions, "outside": plan.outside, "adopted": plan.adopted}
+    return {
+        "old": plan.old.id,
+        "new": plan.new_id,
+        "old_path": plan.old.path,
+        "new_path": plan.new_path,
+        "merged": merge,
+        "references": plan.references,
+        **{name: [item._asdict() for item in items] for name, items in places.items()},
+        "dropped": list(plan.dropped),
+        "inherited": list(plan.inherited),
+        "conflicts": [conflict._asdict() for conflict in plan.conflicts],
+    }
 
 
 @click.command("rename")
@@ -23,31 +40,60 @@ def _places(heading: str, places: list[Related]) -> list[str]:
 @click.option(
     "--merge", is_flag=True, help="OLD is a duplicate of NEW: point everything at NEW, and delete OLD."
 )
+@click.option(
+    "--inherit",
+    is_flag=True,
+    help="With --merge: fill the empty fields of NEW from OLD, and join their lists.",
+)
 @options.diff
+@options.text_or_json
 @options.no_cache
-def command(old: str, new: str, root: str | None, merge: bool, diff: bool, no_cache: bool) -> None:
-    """Rename a record and everything that points at it.
+def command(
+    old: str,
+    new: str,
+    root: str | None,
+    merge: bool,
+    inherit: bool,
+    diff: bool,
+    format_name: str,
+    no_cache: bool,
+) -> None:
+    """Rename a record or a document, and everything that points at it.
 
     Where two types share the id, write OLD as type/id.
     """
-    description = f"rename {old} {new}" + " --merge" * merge
+    description = f"rename {old} {new}" + " --merge" * merge + " --inherit" * inherit
+    if inherit and not merge:
+        raise click.UsageError("--inherit needs --merge")
     folder, completed = options.ready_to_write(root, diff=diff)
     if completed == description:
+        if format_name == "json":
+            output.result([], {"old": old, "new": new, "completed": True}, diff=diff)
         return
     with opened(folder) as (workspace, _), output.progress() as progress:
         plan = plan_rename(
-            load_references(workspace, RunSettings(not no_cache, 0, progress)), old, new, merge=merge
+            load_references(workspace, RunSettings(not no_cache, 0, progress)),
+            old,
+            new,
+            merge=merge,
+            inherits=inherit,
         )
-    if diff:
-        output.patch(plan.changes, folder)
-    else:
-        transaction.commit(folder, plan.changes, description)
+    output.carry_out(folder, plan.changes, description, diff=diff, format_name=format_name)
+    if format_name == "json":
+        output.result(plan.changes, _fields(plan, merge=merge), diff=diff)
+        return
+
     lines = [
         *_places(
             f"Left alone, {plural(len(plan.mentions), 'plain mention')} of `{plan.old.id}`:", plan.mentions
         ),
         *_places(f"Already named `{plan.new_id}`, and now pointing at this record, so check:", plan.adopted),
+        *_places("Outside the records and `documents`, and so left as it is:", plan.outside),
     ]
+    lines += [f"Taken over from {plan.old.path}: {', '.join(plan.inherited)}"] * bool(plan.inherited)
+    if plan.conflicts:
+        lines.append(f"These differ, so {plan.new_path} keeps its own; check them:")
+        lines += (f"  {item.field}: kept {item.kept}, and dropped {item.dropped}" for item in plan.conflicts)
     if plan.dropped:
         lines += [f"Not carried over from {plan.old.path}:", *(f"  {field}" for field in plan.dropped)]
     verb = ("Would merge" if merge else "Would rename") if diff else "Merged" if merge else "Renamed"

@@ -31,14 +31,14 @@ def _page(rule: Rule) -> Iterator[str]:
 @click.command("rule")
 @click.argument("name", required=False, shell_complete=options.complete_rules)
 @options.root
-def command(name: str | None, root: str | None) -> None:
+@options.text_or_json
+def command(name: str | None, root: str | None, format_name: str) -> None:
     """Explain a rule, with an example; or list the rules."""
-    if name in RULES:
+    rules = [rule for rule in RULES.values() if name is None or rule.name in expand([name])]
+    if format_name == "json":
+        keys = ("name", "family", "severity", "summary", "explanation", "before", "failing", "passing")
+        output.json({"rules": [{key: getattr(rule, key) for key in keys} for rule in rules]})
+    elif name in RULES:
         output.lines(_page(RULES[name]))
     else:
-        wanted = RULES if name is None else expand([name])
-        output.lines(
-            f"{rule.name:<18}{rule.severity:<9}{rule.summary}"
-            for rule in RULES.values()
-            if rule.name in wanted
-        )
+        output.lines(f"{rule.name:<18}{rule.severity:<9}{rule.summary}" for rule in rules)

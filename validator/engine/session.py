@@ -10,7 +10,8 @@ from validator.engine.locate import LocatedClaim, Locator
 from validator.kb.corpus import Corpus, Surroundings
 from validator.kb.facts import FileFacts
 from validator.kb.layout import Layout
-from validator.model import Claim, Finding, KbcheckError, Progress, no_progress
+from validator.kb.names import NameIndex
+from validator.model import Claim, Fault, Finding, KbcheckError, Progress, no_progress
 from validator.rules import RULES
 from validator.syntax.errors import ReadError
 
@@ -29,13 +30,19 @@ class Session:
         self._files = {facts.path: facts for facts in files}
         self._read = read
         self._around = around or Surroundings()
-        self._updated: dict[str, bytes] = {}
+        self._updated: dict[str, bytes | ReadError] = {}
+        self._is_sorted = True
+        self._names: NameIndex | None = None
+        self._renamed_types: set[str] = set()
         self._corpus: Corpus | None = None
 
     def read(self, path: str) -> bytes:
-        return self._updated[path] if path in self._updated else self._read(path)
+        content = self._updated[path] if path in self._updated else self._read(path)
+        if isinstance(content, ReadError):
+            raise content
+        return content
 
-    def update(self, path: str, content: bytes | None) -> None:
+    def update(self, path: str, content: bytes | ReadError | None) -> None:
         """A file is new, changed or, with None, gone. One that is no record or document is passed over."""
         known = self._files.get(path)
         type_name = known.type if known else Layout(self.analyser.config).type_of(path)
@@ -44,24 +51,30 @@ class Session:
         else:
             self._updated[path] = content
             self._files[path] = self.analyser.analyse(path, type_name, content)
-            self._files = self._files if known else dict(sorted(self._files.items()))
+            self._is_sorted &= known is not None
+        now = self._files.get(path)
+        if not (known and now and known.naming == now.naming):
+            self._renamed_types.add(type_name or "")
         self._corpus = None
 
     @property
     def corpus(self) -> Corpus:
         if self._corpus is None:
-            self._corpus = Corpus(
-                self.analyser.config,
-                self.analyser.schemas,
-                list(self._files.values()),
-                self.read,
-                self._around,
+            self._files, self._is_sorted = (
+                self._files if self._is_sorted else dict(sorted(self._files.items())),
+                True,
             )
+            config, files = self.analyser.config, list(self._files.values())
+            names = None if self._renamed_types - {""} else self._names
+            self._corpus = Corpus(config, self.analyser.schemas, files, self.read, self._around, names)
+            if self._names and not names:
+                self._corpus.names.keep_from(self._names, self._renamed_types)
+            self._names, self._renamed_types = self._corpus.names, set()
         return self._corpus
 
     def _chosen(self, paths: Iterable[str] | None) -> list[FileFacts]:
         return (
-            list(self._files.values())
+            list(self.corpus.files)
             if paths is None
             else [self._files[path] for path in paths if path in self._files]
         )
@@ -71,14 +84,17 @@ class Session:
         return link(self.corpus, self.analyser.rules, self._chosen(paths))
 
     def findings(
-        self, paths: Iterable[str] | None = None, entries: Iterable[baseline.Entry] = ()
+        self,
+        paths: Iterable[str] | None = None,
+        entries: Iterable[baseline.Entry] = (),
+        strays: Iterable[Fault] = (),
     ) -> list[Finding]:
         """Those of some files, or of all, less what the baseline's `entries` cover."""
-        wanted, config = frozenset(facts.path for facts in self._chosen(paths)), self.analyser.config
+        wanted, config = frozenset(self._files if paths is None else paths), self.analyser.config
         linked = self.link(wanted)
         if linked.crashes:
             raise KbcheckError(linked.crashes[0])
-        faults = [fault for fault in linked.faults if wanted and concerns(fault, wanted)]
+        faults = [fault for fault in (*linked.faults, *strays) if wanted and concerns(fault, wanted)]
         unknown = baseline.match(enabled(faults, self.analyser.rules, config), list(entries)).open
         return Locator(self.read).findings(one_for_each_fault(unknown, config), config)
 

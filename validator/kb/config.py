@@ -91,6 +91,7 @@ class Fact(NamedTuple):
 class RecordType(NamedTuple):
     name: str
     label: str
+    also_called: tuple[str, ...]
     files: tuple[str, ...]
     schema: str
     id_field: str

@@ -10,7 +10,7 @@ from validator.model import ERROR, OFF, WARNING, did_you_mean, quote
 
 TOP_KEYS = "preset types every-type data documents exclude schemas packaged-schemas unique-ids names severity overrides"
 _TYPE_KEYS = (
-    "files label schema id-field type-field id-matches-file name-fields alias-fields brand-field codename-fields "
+    "files label also-called schema id-field type-field id-matches-file name-fields alias-fields brand-field codename-fields "
     "claims-field refs units defaults derived facts row-words new policy unique must-be-cited"
 )
 _FACT_KEYS = "cues unless by-unit value each"
@@ -122,6 +122,7 @@ def _read_type(
     return RecordType(
         name=name,
         label=table.get("label", name),
+        also_called=table.strings("also-called"),
         files=table.paths("files"),
         schema=table.path("schema"),
         id_field=table.get("id-field", ""),

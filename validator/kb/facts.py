@@ -36,6 +36,18 @@ class FileFacts(NamedTuple):
     verdicts: Sequence[int] = (0, 0, 0)
     faults: Sequence[Fault] = ()
 
+    @property
+    def naming(self) -> tuple[object, ...]:
+        """All that decides which names mean this file."""
+        return (
+            self.type,
+            self.id,
+            self.readable,
+            self.other_id,
+            self.brand,
+            *map(list, (self.names, self.aliases, self.codenames)),
+        )
+
 
 class Record(NamedTuple):
     """A record while it is being checked."""

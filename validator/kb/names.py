@@ -119,6 +119,8 @@ def _narrows(core: tuple[str, ...], value: tuple[str, ...]) -> bool:
 
 
 class NameIndex:
+    """Of a record that it returns, only the path, type and names are sure to be current."""
+
     def __init__(self, records: Iterable[FileFacts], config: Config) -> None:
         self._config = config
         self.ids: dict[str, dict[str, FileFacts]] = {name: {} for name in config.types}
@@ -136,6 +138,10 @@ class NameIndex:
         self._names: dict[str, _TypeNames] = {}
         self._resolved: dict[tuple[str, tuple[str, ...]], Resolution] = {}
         self.all_types = tuple(config.types)
+
+    def keep_from(self, earlier: "NameIndex", changed_types: set[str]) -> None:
+        """Takes over the tables that took long to build, for the types in which no name has changed."""
+        self._names = {name: table for name, table in earlier._names.items() if name not in changed_types}
 
     def _of(self, type_name: str) -> _TypeNames:
         if type_name not in self._names:

@@ -128,7 +128,7 @@ class ReferenceValidator:
         specification = referencing.jsonschema.specification_with(stock.ID_OF(stock.META_SCHEMA))
         registry: referencing.Registry[Any] = referencing.Registry()
         for name, schema in resources.items():
-            dialect = jsonschema.validators.validator_for(schema, stock)
+            dialect: Any = jsonschema.validators.validator_for(schema, stock)
             dialect.check_schema(schema, format_checker=None)
             # On meeting `$schema`, jsonschema would go back to its own keywords.
             bare = (
@@ -144,7 +144,7 @@ class ReferenceValidator:
             )
         own = {name: check for name, check in _OWN.items() if name in stock.VALIDATORS}
         extended: Any = jsonschema.validators.extend(stock, own, type_checker=types)  # type: ignore[no-untyped-call]
-        self._validator = extended({"$ref": uri}, registry=registry.crawl())
+        self._validator = extended({"$ref": uri}, registry=registry)
 
     def is_valid(self, record: Any) -> bool:
         return bool(self._validator.is_valid(record))

@@ -182,7 +182,7 @@ class SchemaSet:
                 self.schema(path),
                 base_uri=file_uri(path),
                 registry=jsonschema_rs.Registry(
-                    list(resources.items()), draft and getattr(jsonschema_rs, draft), retrieve
+                    list(resources.items()), getattr(jsonschema_rs, draft) if draft else None, retrieve
                 ),
                 retriever=retrieve,
                 validate_formats=True,

@@ -16,7 +16,7 @@ def _within(budget: int, lines: Sequence[str]) -> Iterator[str]:
     for index, line in enumerate(lines):
         budget -= len(line.encode()) + 1
         if budget < 0:
-            yield f"\n… and {len(lines) - index:,} more. This list is cut short; `--format json` has all of it."
+            yield f"\n… and {len(lines) - index:,} more, which `kbcheck check` lists. This list is cut short."
             return
         yield line
 
@@ -119,7 +119,7 @@ def _sections(report: Report) -> Iterator[list[str]]:
             f"hold {common.claim_counts(*change.claims)}.",
         ]
     if change and change.dependents:
-        yield ["### Records and documents that depend on what changed", "", *_list(change.dependents)]
+        yield ["### Records that depend on what changed", "", *_list(change.dependents)]
     if report.stale_entries:
         yield [
             "### Stale baseline entries",

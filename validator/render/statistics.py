@@ -71,7 +71,8 @@ def _lines(report: Report) -> Iterator[str]:
             )
             yield f"{'':<8}{paint(plain(cause.command), GREEN)}"
         if rest := ranked[_MOST_CAUSES:]:
-            yield f"{sum(cause.findings for cause in rest):>6,}  from {plural(len(rest), 'smaller cause')}; `--format json` lists them"
+            left = sum(cause.findings for cause in rest)
+            yield f"{left:>6,}  from {plural(len(rest), 'smaller cause')}; `--format json` lists them"
         yield ""
     yield from map(plain, common.loosening_lines(report))
     yield common.scope_line(report)

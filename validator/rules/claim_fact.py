@@ -24,6 +24,20 @@ def inputs_of(quote: "Quote") -> tuple[tuple[Place, str], ...]:
     )
 
 
+def _corrected(quote: "Quote") -> str:
+    """The figure as the record has it."""
+    from validator.claims.quotes.respelling import respelled
+
+    expected = quote.expected(quote.record) if quote.expected and quote.record else None
+    start, end = (offset - (quote.place.span or (0, 0))[0] for offset in quote.digits)
+    new = (
+        respelled(quote.text[start:end], (expected[0] + expected[1]) / 2, least_digits=3)
+        if expected
+        else None
+    )
+    return quote.text[:start] + new.text + quote.text[end:] if new else ""
+
+
 def _tally(quote: "Quote", key: str | None, tally: Tally, text_at: Callable[[Place], str]) -> None:
     if quote.verdict != FAILS and not tally.keeps_claims:
         tally.count([quote.verdict])
@@ -47,6 +61,7 @@ def _tally(quote: "Quote", key: str | None, tally: Tally, text_at: Callable[[Pla
             quote.working,
             quote.hint,
             help,
+            tuple(filter(None, [_corrected(quote)] if quote.verdict == FAILS else [])),
             related=claim.inputs,
             passage=around,
         ),

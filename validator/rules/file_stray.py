@@ -16,7 +16,8 @@ RULE = Rule(
     ERROR,
     "A record-like file lies among the data, but no type claims it.",
     "A JSON or YAML file in a misspelt folder, in a subfolder or with the wrong extension would "
-    "otherwise pass unchecked. One whose name only looks like a record's is a warning. Move it, give its folder a schema or a type, or list it under `exclude`.",
+    "otherwise pass unchecked. One whose name only looks like a record's is a warning. "
+    "Move it, give its folder a schema or a type, or list it under `exclude`.",
     failing=example("engines", "vllm") | example("engine", "sglang"),
     passing=example("engines", "vllm") | example("engines", "sglang"),
 )

@@ -101,6 +101,7 @@ def _collect(source: Source, tally: Tally) -> _Collected | None:
 
 
 def _record(corpus: Corpus, facts: FileFacts) -> Record:
+    facts = corpus.by_path[facts.path]
     fields = facts.collected[RULE.name][2] if RULE.name in facts.collected else None
     return (
         corpus.record(facts)

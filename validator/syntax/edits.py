@@ -26,17 +26,18 @@ class Remove(NamedTuple):
     at: FieldPath
 
 
-class Clear(NamedTuple):
-    """Set a scalar to null."""
+class Set(NamedTuple):
+    """Give a scalar, or an empty list or mapping, any value."""
 
     at: FieldPath
+    value: Any
 
 
 class Insert(NamedTuple):
-    """Insert a string after the list item at `at`."""
+    """Insert a value after the list item at `at`."""
 
     at: FieldPath
-    text: str
+    value: Any
 
 
 class Move(NamedTuple):
@@ -55,7 +56,7 @@ class AddField(NamedTuple):
     value: Any
 
 
-Edit = Replace | Remove | Clear | Insert | Move | AddField
+Edit = Replace | Remove | Set | Insert | Move | AddField
 
 _SHARED = "the value is shared through a YAML anchor, so the edit would change its other uses too"
 
@@ -152,8 +153,8 @@ def _apply_to_value(root: Any, edit: Edit) -> None:
     match edit:
         case Remove():
             del parent[last]
-        case Clear():
-            parent[last] = None
+        case Set(_, value):
+            parent[last] = value
         case Insert(_, text):
             parent.insert(int(last) + 1, text)
         case Move(at, to, text):
@@ -168,8 +169,8 @@ def _apply_to_text(document: Document, edit: Edit) -> str:
     match edit:
         case Remove(at):
             return splice.remove_item(document, at)
-        case Clear(at):
-            return spliced(document.text, [splice.replacement(document, at, None)])
+        case Set(at, value):
+            return spliced(document.text, [splice.replacement(document, at, value)])
         case Insert(at, text):
             return splice.insert_item(document, at, text)
         case Move(at, to, text):

@@ -17,6 +17,10 @@ def decode(content: bytes, *, bounded: bool = True) -> str:
     except UnicodeDecodeError as error:
         offset = len(error.object[: error.start].decode(error.encoding, "replace").removeprefix("\ufeff"))
         message = f"the file is not valid {error.encoding.upper()}: byte 0x{error.object[error.start]:02X} is no character there"
+        if error.encoding == "utf-8" and (
+            meant := error.object[error.start : error.start + 1].decode("cp1252", "ignore")
+        ):
+            message += f", and looks like Windows-1252 for `{meant}`"
         raise ReadError(message, offset, help="save the file as UTF-8") from None
 
 

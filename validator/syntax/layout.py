@@ -2,6 +2,7 @@
 
 import json
 import re
+from typing import Any
 
 from validator.syntax.document import Document
 from validator.syntax.encoding import LINE_END
@@ -42,10 +43,16 @@ def trailing_comment(text: str, offset: int) -> str:
     return rest if rest.lstrip().startswith("#") else ""
 
 
-def write_scalar(document: Document, value: str | None, like: Node | None = None) -> str:
-    """A string in the quotes of `like`, where those can hold it."""
-    if value is None:
-        return "null"
+def as_json(value: Any, **layout: Any) -> str:
+    """With each decimal in the digits that it was written with."""
+    text = json.dumps(value, default=lambda number: f"\0{number}\0", **layout)
+    return re.sub(r'"\\u0000([-+.0-9E]+)\\u0000"', r"\1", text)
+
+
+def write_scalar(document: Document, value: Any, like: Node | None = None) -> str:
+    """A string in the quotes of `like`, where those can hold it. Any other value takes one line."""
+    if not isinstance(value, str):
+        return as_json(value, ensure_ascii=False)
     style = '"' if document.is_json else like.resolved.style if like else ""
     if style == "'" and value.isprintable():
         return "'" + value.replace("'", "''") + "'"

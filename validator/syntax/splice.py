@@ -1,6 +1,5 @@
 """Text surgery on lists and mappings. `edits` proves each result before it is used."""
 
-import json
 import re
 from typing import Any
 
@@ -37,17 +36,19 @@ def _end(text: str, node: Node) -> int:
     return node.start + len(text[node.start : node.end].rstrip(" \t\r\n"))
 
 
-def replacement(document: Document, at: FieldPath, value: str | None) -> tuple[Span, str]:
+def replacement(document: Document, at: FieldPath, value: Any) -> tuple[Span, str]:
     """The stretch of the text that holds a scalar, and what stands there with the new value."""
     text, node = document.text, _node(document, at).resolved
     start, end = node.content_start(text), _end(text, node)
-    if node.style in ("|", ">") and value is not None:
+    if node.style in ("|", ">") and isinstance(value, str):
         header_end = line_end(text, start)
         if "-" in text[start:header_end].partition("#")[0]:
             return (end - len(text[header_end:end].lstrip()), end), value
         comment = layout.trailing_comment(text, start + len(text[start:header_end].split()[0]))
         return (start, end), write_scalar(document, value) + comment
-    return (start, end), write_scalar(document, value, node)
+    return (start, end), " " * (text[start - 1] == ":" and not document.is_json) + write_scalar(
+        document, value, node
+    )
 
 
 def _dash(text: str, item: Node) -> int:
@@ -130,7 +131,7 @@ def _insert_member(document: Document, members: list[tuple[int, int]], index: in
     return text[:end] + separator + written + text[end:]
 
 
-def insert_item(document: Document, at: FieldPath, value: str, comment: str = "") -> str:
+def insert_item(document: Document, at: FieldPath, value: Any, comment: str = "") -> str:
     text, sequence = document.text, _node(document, at[:-1]).resolved
     items, index = _items(sequence), int(at[-1])
     written = write_scalar(document, value, items[index])
@@ -160,11 +161,26 @@ def add_field(document: Document, at: FieldPath, key: str, value: Any) -> str:
     text, (like, like_key, _) = document.text, document.root.find(at)
     first = next(iter(like.keys.values()), None)
     if _is_tight(document):
-        return _add_entry(document, at, key, json.dumps(value, separators=(",", ":")))
+        return _add_entry(document, at, key, layout.as_json(value, separators=(",", ":")))
+    if (
+        document.is_json
+        and like_key
+        and not first
+        and value
+        and isinstance(value, list | dict)
+        and layout.starts_line(text, like_key.start)
+    ):
+        outer = indent_at(text, like_key.start)
+        written = layout.as_json(value, ensure_ascii=text.isascii(), indent=outer[: len(outer) // len(at)])
+        return _add_entry(
+            document, at, key, " " + written.replace("\n", newline_near(text, like.start) + outer)
+        )
     if not (document.is_json and first and like_key and layout.starts_line(text, first.start)):
-        return _add_entry(document, at, key, " " + json.dumps(value))
+        return _add_entry(document, at, key, " " + write_scalar(document, value))
     outer = indent_at(text, like_key.start)
-    written = json.dumps(value, indent=indent_at(text, first.start).removeprefix(outer))
+    written = layout.as_json(
+        value, ensure_ascii=text.isascii(), indent=indent_at(text, first.start).removeprefix(outer)
+    )
     return _add_entry(document, at, key, " " + written.replace("\n", newline_near(text, like.start) + outer))
 
 

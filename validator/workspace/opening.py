@@ -82,6 +82,25 @@ def _documents_in_other_folders(workspace: Workspace, scopes: Collection[str]) -
     }
 
 
+def work_tree(
+    folder: str, outside: frozenset[str] = frozenset(), *, tracked: bool = False
+) -> tuple[Tree, Collection[str]]:
+    """The files on disk, and the paths of those that are taken from git since the disk lacks them."""
+    is_partial = may_be_partial(folder)
+    if not (tracked or is_partial):
+        return WorkTree(folder, None, outside), ()
+    from validator.workspace.git import CompletedTree, GitTree, Repository
+
+    repository = Repository(folder)
+    tree = (
+        WorkTree(folder, frozenset(repository.index_entries(allow_unmerged=True)))
+        if tracked
+        else WorkTree(folder, None, outside)
+    )
+    rest = repository.left_out_entries() if is_partial else {}
+    return CompletedTree(tree, GitTree(repository, rest)) if rest else tree, rest
+
+
 @contextmanager
 def opened(
     root: Root,
@@ -100,24 +119,16 @@ def opened(
         for scope in given.values()
         if scope.lower().endswith(DOCUMENT_SUFFIXES) and os.path.isfile(os.path.join(folder, scope))
     )
-    # Inside the root, even a named file must not lead out of it: a hook passes names from a commit.
-    tree: Tree = WorkTree(
-        folder, None, frozenset(path for path in named if path.startswith("../") or os.path.isabs(path))
-    )
-    if staged or tracked:
+    if staged:
         from validator.workspace.git import GitTree, Repository
 
         repository = Repository(folder)
-        entries = repository.index_entries(allow_unmerged=not staged)
-        tree = GitTree(repository, entries) if staged else WorkTree(folder, frozenset(entries))
-    if not staged and may_be_partial(folder):
-        from validator.workspace.git import CompletedTree, GitTree, Repository
-
-        repository = Repository(folder)
-        if rest := repository.left_out_entries():
-            tree = CompletedTree(tree, GitTree(repository, rest))
+        tree: Tree = GitTree(repository, repository.index_entries())
+        absent: Collection[str] = ()
     else:
-        rest = {}
+        # Inside the root, even a named file must not lead out of it: a hook passes names from a commit.
+        outside = frozenset(path for path in named if path.startswith("../") or os.path.isabs(path))
+        tree, absent = work_tree(folder, outside, tracked=tracked)
     if draft:
         given = {draft[0]: (path := relative_path(folder, draft[0]))}
         tree, named = (
@@ -130,7 +141,7 @@ def opened(
             _require_checked(workspace, given[draft[0]])
         if more := _documents_in_other_folders(workspace, given.values()):
             workspace = open_workspace(tree, named | more)
-        if sparse := sorted(rest.keys() & workspace.files.keys()):
+        if sparse := sorted(path for path in absent if path in workspace.files):
             workspace.notices.append(
                 f"this sparse checkout lacks {join_words(sparse, limit=3)}; git's copy is checked instead"
             )

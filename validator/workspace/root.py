@@ -36,7 +36,7 @@ def _holds_records(data: str) -> bool:
         return False
 
 
-def _search(start: str) -> str | None:
+def search_root(start: str) -> str | None:
     folders = list(_upwards(start))
     for folder in folders:
         if _is_configured(folder) or _holds_records(os.path.join(folder, "data")):
@@ -49,13 +49,13 @@ def find_root(explicit: str | os.PathLike[str] | None = None, paths: Sequence[st
         if not os.path.isdir(explicit):
             raise KbcheckError(f"the root {os.fspath(explicit)} is not a folder")
         return os.path.realpath(explicit)
-    root = _search(os.getcwd())
+    root = search_root(os.getcwd())
     for path in paths[:1]:
         location = os.path.realpath(path)
         # A folder that is a knowledge base of its own stands for itself.
         if os.path.isdir(location) and _is_configured(location):
             return location
-        root = root or (_search(location) if os.path.exists(os.path.dirname(location)) else None)
+        root = root or (search_root(location) if os.path.exists(os.path.dirname(location)) else None)
     if root is None:
         raise KbcheckError(
             f"no knowledge base here: neither {os.getcwd()} nor a folder above it has {CONFIG_FILE} or data/",

@@ -17,10 +17,10 @@ class Respelled(NamedTuple):
     value: Fraction
 
 
-def respelled(old: str, value: Fraction) -> Respelled | None:
+def respelled(old: str, value: Fraction, least_digits: int = 0) -> Respelled | None:
     """With the same separator, exponent and decimals, and more of those only if the change would not show.
 
-    None if the old digits are in a form that is not known.
+    It takes `least_digits`, too, unless fewer are exact. None if the old digits are in a form that is not known.
     """
     if not (parts := _DIGITS.fullmatch(old)) or value < 0:
         return None
@@ -30,7 +30,8 @@ def respelled(old: str, value: Fraction) -> Respelled | None:
         exact = (Decimal(value.numerator) / value.denominator).scaleb(-int(exponent or 0))
         for places in range(len(decimals), len(decimals) + _MOST_ADDED):
             rounded = exact.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
-            if rounded != before and (rounded or not exact):
+            is_enough = rounded == exact or (rounded and len(rounded.as_tuple().digits) >= least_digits)
+            if rounded != before and is_enough:
                 text = f"{rounded:,f}".replace(",", separator) + marker + exponent
                 return Respelled(text, Fraction(rounded.scaleb(int(exponent or 0))))
     return None

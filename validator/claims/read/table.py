@@ -45,7 +45,7 @@ def _totals(grid: Grid) -> Iterator[Judgement]:
                 "total",
                 (),
                 stated,
-                cell.span,
+                (stated.start, stated.end),
                 cell.sentence,
                 doubt="a cell above it is not one figure",
             )

@@ -1,0 +1,121 @@
+"""The claim reader on its own examples, on Markdown and tables, and on spoiled results."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.evaluation import measure, spoiling
+from tests.support import PROJECT, verdicts
+from validator.claims.read import comparison, formula, restatement, sums
+
+PATTERNS = (
+    *comparison.PAIRINGS,
+    *formula.CUES,
+    *restatement.CONVERSIONS,
+    sums.BREAKDOWN,
+    sums.TOTAL,
+    sums.IN_ALL,
+    *sums.REMAINDERS,
+)
+RUNS = "| Run | Tokens | Time (s) | Rate | Speed-up |\n|---|---|---|---|---|\n"
+RUNS += (
+    "| a | 4120 | 20.0 | 206 | 1.00x |\n| b | 9730 | 17.5 | 556 | 2.70x |\n| c | 7410 | 9.5 | 780 | 3.79x |\n"
+)
+RUNS += "| d | 5313 | 4.2 | 1265 | 6.14x |\n| e | 8127 | 6.3 | 1290 | 6.26x |\n| Total | 34700 | 57.5 | | |\n"
+
+
+@pytest.mark.parametrize("pattern", PATTERNS, ids=lambda pattern: pattern.example)
+def test_a_patterns_example_holds(pattern):
+    found = verdicts(pattern.example)
+    assert "holds" in found
+    assert "fails" not in found
+
+
+@pytest.mark.parametrize(
+    "case", measure.read("cases.jsonl"), ids=lambda case: case.get("wrong", case.get("right"))[:50]
+)
+def test_each_known_kind_of_mistake(case):
+    in_record = case["in"] == "notes"
+    assert "fails" not in verdicts(case.get("right", ""), in_record=in_record)
+    assert "wrong" not in case or "fails" in verdicts(case["wrong"], in_record=in_record)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("2 x 3 = -6", "fails"),
+        ("8 x 67 TFlop/s = 536 GFlop/s", "fails"),
+        ("4 x 100 Gib/s = 400 GiB/s", "fails"),
+        ("4 x 3 km = 12 mm", "unchecked"),
+        ("1e12 / 9.89e14 = 0.00101 ms", "fails"),
+        ("ceil(170 / 80) = 2", "fails"),
+        ("Take d = 4096. Then 2 * d = 8,192.", "holds"),
+        ("10 / 3 = exactly 3.3", "fails"),
+        (r"$\frac{2 \cdot 10^{3}}{4} = 500$", "holds"),
+        ("1. ```sh\n   2 x 2 = 5\n   ```\n\n2 x 4 = 10", "fails"),
+        ("    2 x 2 = 5\n\n<pre>2 x 2 = 5</pre>\n\n<!-- 2 x 2 = 5 -->\n\n`2*8*128 = 2048`", "holds"),
+    ],
+)
+def test_written_arithmetic(text, expected):
+    assert verdicts(text, in_record=False) == [expected]
+
+
+def test_a_text_file_is_not_markdown(kb):
+    for name in ("a.md", "a.txt"):
+        kb.write(f"docs/{name}", "Text.\n\n    2 x 4 = 10\n")
+    assert kb.only()["path"] == "docs/a.txt"
+
+
+@pytest.mark.parametrize(("right", "wrong"), [("780", "870"), ("6.14x", "6.41x"), ("34700", "37400")])
+def test_a_table_explains_itself(kb, right, wrong):
+    kb.write("docs/a.md", RUNS)
+    assert kb.findings() == []
+    kb.edit("docs/a.md", right, wrong)
+    assert (kb.only()["rule"], kb.underlined(kb.only())) == ("claim-table", wrong)
+
+
+def test_a_spoiled_result_seldom_gets_by():
+    counts = spoiling.score((row["text"], True) for row in measure.read("claims.jsonl"))
+    assert counts["×10"]["holds"] == counts["×8"]["holds"] == 0
+    assert counts["all"]["fails"] > 0.85 * counts["all"].total()
+
+
+def test_sliding_window_layers_keep_a_cache(empty):
+    layers = ["sliding_attention", "full_attention"] * 2
+    shape = {
+        "num_layers": 4,
+        "num_kv_heads": 8,
+        "head_dim": 64,
+        "layer_types": layers,
+        "attention_layer_indices": [1, 3],
+    }
+    empty.model("windowed", kv_cache_bytes_per_token=4 * 8 * 64 * 4, **shape)
+    assert empty.findings() == []
+
+
+def test_a_link_total_may_count_both_directions(empty):
+    empty.link(
+        "mesh",
+        bandwidth_gbps=25,
+        link_count=18,
+        bandwidth_basis="Per link, one way. The total is 900 GB/s bidirectional.",
+    )
+    assert empty.findings() == []
+    empty.edit("data/interconnect/mesh.json", "25", "50")
+    assert empty.rules() == ["claim-derived"]
+
+
+def test_a_baseline_of_the_first_release_covers_the_same_claims(empty):
+    shutil.copytree(PROJECT / "tests/released", empty.root, dirs_exist_ok=True)
+    stored = empty.load("kbcheck-baseline.json")["entries"]
+    report = empty.report("--strict")
+    assert (report["findings"], report["baseline"]["stale"], report["summary"]["baselined"]) == (
+        [],
+        [],
+        len(stored),
+    )
+    empty.run("baseline")
+    assert sorted(map(json.dumps, empty.load("kbcheck-baseline.json")["entries"])) == sorted(
+        map(json.dumps, stored)
+    )

@@ -1,0 +1,99 @@
+"""Gives the record that stays what only its duplicate says. Where both speak and differ, neither is chosen."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from validator.actions.rewrite import rewrite_file
+from validator.kb.facts import FileFacts
+from validator.kb.schema_set import SchemaSet
+from validator.kb.source import load_record
+from validator.model import FieldPath, format_field, shorten
+from validator.syntax.edits import AddField, Edit, Insert, Set, same_value
+from validator.syntax.layout import as_json
+from validator.syntax.splice import EditError
+
+
+class Conflict(NamedTuple):
+    field: str
+    kept: str
+    dropped: str
+
+
+class Inherited(NamedTuple):
+    content: bytes
+    fields: list[str]
+    conflicts: list[Conflict]
+
+
+def _is_empty(value: Any) -> bool:
+    return value is None or (isinstance(value, str | list | dict) and not value)
+
+
+def _is_a_set(items: list[Any]) -> bool:
+    """Repeats or numbers make a list a sequence, such as a model's layers, which joining would falsify."""
+    return len(set(map(as_json, items))) == len(items) and not any(
+        isinstance(item, int | Decimal) for item in items
+    )
+
+
+def _shown(value: Any) -> str:
+    return shorten(as_json(value, ensure_ascii=False), 200)
+
+
+def _differences(
+    kept: dict[str, Any], other: dict[str, Any], at: FieldPath, ids: set[str]
+) -> Iterator[tuple[FieldPath, Any, Any, list[Edit]]]:
+    """Each field that `other` could add to, with both values. With no edits, they conflict."""
+    for name, value in other.items():
+        here, own = (*at, name), kept.get(name)
+        value = (
+            [item for item in value if not (isinstance(item, str) and item in ids)]
+            if isinstance(value, list)
+            else value
+        )
+        if (
+            _is_empty(value)
+            or same_value(own, value)
+            or (isinstance(value, str) and value in ids)
+            or (own == value and type(own) is not bool)
+        ):
+            continue
+        if _is_empty(own):
+            yield (
+                here,
+                own,
+                value,
+                [Set(here, value) if name in kept else AddField((*at, list(kept)[-1]), name, value)],
+            )
+        elif isinstance(own, dict) and isinstance(value, dict):
+            yield from _differences(own, value, here, ids)
+        elif isinstance(own, list) and isinstance(value, list) and _is_a_set(own) and _is_a_set(value):
+            if more := [item for item in value if item not in own]:
+                yield (
+                    here,
+                    own,
+                    more,
+                    [Insert((*here, len(own) - 1 + index), item) for index, item in enumerate(more)],
+                )
+        else:
+            yield here, own, value, []
+
+
+def inherit(
+    survivor: FileFacts, content: bytes, duplicate: dict[str, Any], ids: set[str], schemas: SchemaSet
+) -> Inherited:
+    """`ids` are those of the two records, which the survivor must not come to point at."""
+    fields, conflicts = [], []
+    for at, own, value, edits in _differences(load_record(survivor.path, content), duplicate, (), ids):
+        try:
+            content = (
+                rewrite_file(survivor.path, survivor.type, content, [], schemas, edits) if edits else content
+            )
+        except EditError:
+            edits = []
+        if edits:
+            fields.append(format_field(at))
+        else:
+            conflicts.append(Conflict(format_field(at), _shown(own), _shown(value)))
+    return Inherited(content, fields, conflicts)

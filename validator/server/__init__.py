@@ -1,0 +1,1 @@
+"""The language server. Only `protocol` knows pygls."""

@@ -1,0 +1,203 @@
+"""What the editor asks about one spot of a file: what is there, what could be, and how to mend it."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from rapidfuzz.distance import Postfix, Prefix
+
+from validator.actions.repairs import chosen_rewrite, forced_rewrite
+from validator.actions.rewrite import rewrite_file
+from validator.engine.locate import Locator, Region
+from validator.engine.session import Session
+from validator.kb.corpus import CODE_SPAN, FILE_LINK, Corpus, Use
+from validator.kb.facts import FileFacts, stem
+from validator.kb.names import FORCED
+from validator.model import Finding, KbcheckError, Place, Span, shorten
+from validator.rules import RULES
+from validator.syntax.encoding import Lines, decode_lossy
+from validator.syntax.splice import EditError
+
+# A line and a column, as findings count them.
+Point = tuple[int, int]
+_MOST_FIGURES, _MOST_COMPLETIONS, _MOST_FIXES, _LOOK_BACK = 12, 200, 20, 20_000
+_OPEN_LINK = re.compile(r"\[\[([^\[\]|#\r\n]*)\Z")
+_SAFE_IN_ANY_QUOTES = re.compile(r"[\w ./,%$~+#-]+")
+_KEY = re.compile(r"""([\w-]+)["']?[ \t]*:(?=[\s"\[])""")
+# From a key's colon to the cursor: a value, an item of a list in brackets, or an item after a dash.
+_IN_VALUE = re.compile(
+    r"""(?:[ \t]*+|\s*+\[(?:[^\[\]]*,)?\s*+|(?:[ \t]*+(?:\#.*|-[ \t].*)?\r?\n)++[ \t]*+-[ \t]++)["']?([\w./+-]*+)"""
+)
+
+
+class Fix(NamedTuple):
+    """`span` counts characters of the file."""
+
+    title: str
+    span: Span
+    text: str
+    is_forced: bool = False
+
+
+def difference(before: str, after: str) -> tuple[Span, str]:
+    """The one stretch that differs, widened so that it splits no line end."""
+    start = Prefix.similarity(before, after)
+    start -= before[start - 1 : start] == "\r"
+    tail = Postfix.similarity(before[start:], after[start:])
+    tail -= bool(tail) and before[len(before) - tail - 1 : len(before) - tail + 1] == "\r\n"
+    return (start, len(before) - tail), after[start : len(after) - tail]
+
+
+class Assistant:
+    def __init__(self, session: Session, path: str) -> None:
+        self.session, self.corpus, self.path = session, session.corpus, path
+        self.facts = self.corpus.by_path[path]
+        self.locator = Locator(session.read)
+        self.text = decode_lossy(session.read(path))
+        self._lines = Lines(self.text)
+
+    def offset(self, point: Point) -> int:
+        return self._lines.start(point[0]) + point[1] - 1
+
+    def use_at(self, point: Point) -> tuple[Use, Region] | None:
+        regions = ((use, self.locator.region(use.place)) for use in self.corpus.uses([self.facts]))
+        return next(((use, region) for use, region in regions if region[:2] <= point <= region[2:]), None)
+
+    def targets_at(self, point: Point) -> list[FileFacts]:
+        found = self.use_at(point)
+        return [self.corpus.by_path[facts.path] for facts in found[0].resolution.records] if found else []
+
+    def subject_at(self, point: Point) -> FileFacts:
+        """The one file that a reference there means, or else this file."""
+        if not (found := self.use_at(point)):
+            return self.facts
+        if not (found[0].target or found[0].resolution.kind == FORCED):
+            raise KbcheckError(f"`{found[0].value}` names no one record")
+        return self.corpus.by_path[found[0].resolution.records[0].path]
+
+    def home_of(self, facts: FileFacts) -> Place:
+        field = self.corpus.config.types[facts.type].id_field if facts.type and facts.readable else ""
+        return Place(facts.path, (field,) if field else None)
+
+    def references_to(self, subject: FileFacts) -> list[Place]:
+        uses = (use for use in self.corpus.uses() if use.target or use.resolution.kind == FORCED)
+        return [use.place for use in uses if use.resolution.records[0].path == subject.path]
+
+    def hover(self, point: Point) -> list[str]:
+        claims = [
+            c
+            for c in self.session.claims([self.path])
+            if (c.line, c.column) <= point <= (c.end_line, c.end_column)
+        ]
+        lines = [line for facts in self.targets_at(point)[:3] for line in (*summary(self.corpus, facts), "")]
+        for claim in claims[:3]:
+            lines += [f"{claim.verdict}: {claim.working}", *filter(None, [claim.hint])]
+            lines += [*(f"{item.path}:{item.line}: {item.message}" for item in claim.inputs), ""]
+        return lines[:-1]
+
+    def completions(self, point: Point) -> tuple[int, list[tuple[str, str]], bool]:
+        """How many characters are typed, the choices with their titles, and whether there are more.
+
+        The text around the cursor is all there is to go by, since a file seldom parses while it is typed.
+        """
+        end, names = self.offset(point), self.corpus.names
+        before, choices = self.text[max(end - _LOOK_BACK, 0) : end], dict[str, str]()
+        if found := _OPEN_LINK.search(before[-300:]):
+            choices = {stem(facts.path): facts.path for facts in self.corpus.files if not facts.type}
+            choices |= {
+                (f.key or "") if "/" in found[1] else f.id: "".join(f.names[:1]) for f in self.corpus.records
+            }
+        elif (
+            self.facts.type
+            and (keys := list(_KEY.finditer(before)))
+            and (found := _IN_VALUE.fullmatch(before, keys[-1].end()))
+        ):
+            for field in self.corpus.config.types[self.facts.type].refs.values():
+                if field.name.rpartition(".")[2] != keys[-1][1]:
+                    continue
+                records = (facts for name in field.targets for facts in names.ids[name].values())
+                if field.ids_in:
+                    choices |= dict.fromkeys(names.known_codenames(field.targets), "a codename")
+                else:
+                    choices |= {
+                        names.reference_to(facts, field.targets): "".join(facts.names[:1])
+                        for facts in records
+                    }
+        typed = found[1].lower() if found else ""
+        fitting = sorted(
+            (not name.lower().startswith(typed), name) for name in choices if typed in name.lower()
+        )
+        return (
+            len(typed),
+            [(name, choices[name]) for _, name in fitting[:_MOST_COMPLETIONS]],
+            len(fitting) > _MOST_COMPLETIONS,
+        )
+
+    def _repairs(self, use: Use, candidates: tuple[str, ...]) -> Iterator[Fix]:
+        rewrites = [forced] if (forced := forced_rewrite(use, self.corpus)) else []
+        for candidate in candidates if not forced or forced.move_to else ():
+            with suppress(KbcheckError):
+                rewrites.append(chosen_rewrite(use, [candidate], self.corpus))
+        for rewrite in rewrites:
+            with suppress(EditError):
+                after = rewrite_file(
+                    self.path, self.facts.type, self.session.read(self.path), [rewrite], self.corpus.schemas
+                )
+                title = (
+                    f"Move to {rewrite.move_to}" if rewrite.move_to else f"Replace with {rewrite.values[0]}"
+                )
+                yield Fix(title, *difference(self.text, decode_lossy(after)), rewrite is forced)
+
+    def fixes(self, finding: Finding) -> Iterator[Fix]:
+        rule, start, candidates = (
+            RULES[finding.rule],
+            (finding.line, finding.column),
+            finding.candidates[:_MOST_FIXES],
+        )
+        found = self.use_at(start) if rule.covers else None
+        if found and found[0].via not in (FILE_LINK, CODE_SPAN) and found[0].value == finding.value:
+            yield from self._repairs(found[0], candidates)
+        elif not rule.is_shared and isinstance(finding.value, str):
+            yield from self._replacements(finding, finding.value, is_link=bool(rule.covers))
+
+    def _replacements(self, finding: Finding, value: str, *, is_link: bool) -> Iterator[Fix]:
+        """Only the words that differ are touched, so that the quotes, escapes and line breaks around them stay."""
+        first, last = (
+            self.offset((finding.line, finding.column)),
+            self.offset((finding.end_line, finding.end_column)),
+        )
+        for candidate in finding.candidates[:_MOST_FIXES]:
+            pairs = [(value, candidate)]
+            if is_link:  # the candidate is for its heading, its path or its id
+                path, _, heading = value.partition("#")
+                is_id = self.text[first - 1] == "`"
+                pairs = [
+                    ("#" + heading, "#" + candidate)
+                    if "#" + candidate in finding.label and heading
+                    else (path.rpartition("/")[2] if is_id else path, candidate)
+                ]
+            elif len(value.split()) == len(candidate.split()):
+                pairs = [
+                    pair for pair in zip(value.split(), candidate.split(), strict=True) if pair[0] != pair[1]
+                ]
+            if (
+                len(pairs) == 1
+                and (at := self.text.rfind(pairs[0][0], first, last)) >= 0
+                and _SAFE_IN_ANY_QUOTES.fullmatch(pairs[0][1])
+            ):
+                yield Fix(f"Replace with {candidate}", (at, at + len(pairs[0][0])), pairs[0][1])
+
+
+def summary(corpus: Corpus, facts: FileFacts) -> list[str]:
+    """A record's name and its main figures. Those with a unit are the specifications."""
+    lines = ["  ".join(filter(None, (shorten("".join(facts.names[:1]), 120), facts.key or facts.path)))]
+    if not (facts.type and facts.readable):
+        return lines
+    from validator.claims.quotes.slots import slots_of
+
+    slots = sorted(
+        slots_of(corpus.record(facts), with_computed=False),
+        key=lambda slot: (not slot.unit.symbol, bool(slot.row)),
+    )
+    return lines + [f"{slot.label.replace('`', '')}: {slot.shown}" for slot in slots[:_MOST_FIGURES]]
