@@ -101,7 +101,7 @@ def test_fix_figures_keeps_each_copys_form_and_every_other_byte(parts):
     parts.flop_yaml("notes: >-\n  The K100 has\n  3350 GB/s.  # kept\n")
     correct(parts)
     before = parts.snapshot()
-    assert "+| [[amd-k100]]" in parts.run("fix-figures", "--diff").out
+    assert "+| [[amd-k100]]" in parts.spawn("fix-figures", "--diff").out
     assert parts.snapshot() == before
 
     answer = parts.run("fix-figures", "--format", "json").json
@@ -137,6 +137,7 @@ def test_a_waived_copy_stays(parts):
     correct(parts)
     assert parts.run("waive", "docs/a.md:1", "--reason", "As announced.").status == 0
     parts.run("fix-figures")
+    parts.git("add", "-A")
     assert ("3,350" in parts.read("docs/a.md"), parts.findings("--tracked")) == (True, [])
     assert parts.report()["baseline"]["stale"] == []
 
@@ -148,7 +149,7 @@ def test_who_repeats_this(parts):
         ("295.4", True),
         ("253.8", True),
     ]
-    assert "docs/parts.md:3:19  80 GB" in parts.run("quotes", "amd-k100").out
+    assert "docs/parts.md:3:18  80 GB" in parts.run("quotes", "amd-k100").out
     assert "did you mean `vram_gb`" in parts.run("quotes", "amd-k100", "vram").err
 
 

@@ -117,6 +117,27 @@ class FileChange(NamedTuple):
     moved_from: str = ""
 
 
+def _revived_place(row: list[Any]) -> Place:
+    path, at, span, on_key = row
+    return Place(
+        path, None if at is None else tuple(at), None if span is None else (span[0], span[1]), on_key
+    )
+
+
+def revived_fault(row: list[Any]) -> Fault:
+    """From the lists that JSON made of it."""
+    fault = Fault(*row)
+    lists: dict[str, Any] = {
+        name: tuple(value) for name, value in fault._asdict().items() if type(value) is list
+    }
+    related: list[Any] = list(fault.related)
+    lists |= {
+        "place": _revived_place(row[1]),
+        "related": tuple((_revived_place(place), note) for place, note in related),
+    }
+    return fault._replace(**lists)
+
+
 def no_progress(stage: str, done: int, total: int) -> None:
     """The default `Progress`."""
 

@@ -1,4 +1,4 @@
-"""A seeded knowledge base: half accelerators, half bottlenecks, a dozen distinct sentences in each."""
+"""A seeded knowledge base: half accelerators, half bottlenecks, and a document for each 200 records."""
 
 import json
 import random
@@ -7,8 +7,8 @@ PRECISIONS = ("fp16", "bf16", "fp8", "int8")
 SOURCES, LINKS = 20, 4
 
 
-def sentences(rng):
-    """Twelve number-heavy sentences, in the mix of forms that real records have. All are right."""
+def _with_figures(rng):
+    """Eight sentences that each make a true claim, and four that hold figures and make none."""
     a, b, c = rng.randint(3, 96), rng.randint(100, 900), rng.randint(2, 16)
     layers, heads = rng.randint(12, 126), rng.choice((2, 4, 8, 16))
     cache, pins, bus = layers * heads * 512, rng.randint(10, 32), 64 * rng.randint(2, 128)
@@ -28,6 +28,54 @@ def sentences(rng):
         f"Expect {a}-{a + c} tok/s on a {c}B model at {watts} W, or less past {b}k of context.",
         f"The {a}-core variant ships with {8 * c} GB and costs ${rate:,} in region {c}.",
     ]
+
+
+def _with_few_figures(rng):
+    a, year = rng.randint(3, 96), rng.randint(2019, 2026)
+    return [
+        f"The vendor's page does not say whether revision {a} changes the scheduler, so this record keeps the earlier wording.",
+        "Prefill is bound by compute and decode by memory, which is why the two are worth measuring apart on any new part.",
+        f"A review from {year} reports the same behaviour, although it ran an older driver and did not pin the clocks.",
+        "FP8 kernels exist for this family, but the attention path falls back to BF16 unless the engine is built from source.",
+        f"Treat anything past {a} concurrent requests as untested: the published runs stop there, and queues take over.",
+        "The figure in the datasheet is a peak, and sustained throughput depends on cooling, on the host and on the kernel.",
+    ]
+
+
+def sentences(rng):
+    """Seventeen, as a real record has: about one in ten makes a claim, and over four in ten have under two figures."""
+    figures, claims = _with_figures(rng), 1 + (rng.random() < 0.75)
+    remark = " (as the release notes of that quarter describe it, for the default configuration)."
+    others = [text[:-1] + remark for text in (figures[8:] + _with_figures(rng)[8:])[: 9 - claims]]
+    found = (
+        rng.sample(figures[:8], claims)
+        + others
+        + rng.sample(_with_few_figures(rng) + _with_few_figures(rng), 8)
+    )
+    return rng.sample(found, len(found))
+
+
+def document(rng, parts):
+    """Prose, and a table that copies twelve records' fields and computes from them."""
+    lines = [
+        "# Parts",
+        "",
+        " ".join(sentences(rng)),
+        "",
+        "| Part | Memory | Bandwidth (TB/s) | TDP | Ridge (bf16) |",
+        "|---|---|---|---|---|",
+    ]
+    for part in rng.sample(parts, min(12, len(parts))):
+        rate, ridge = (
+            part["memory_bandwidth_gbps"],
+            1000 * part["flops"][2]["tflops"] / part["memory_bandwidth_gbps"],
+        )
+        lines.append(
+            f"| [[{part['id']}]] | {part['vram_gb']} GB | {rate / 1000:.2f} | {part['tdp_w']} W | {ridge:.1f} |"
+        )
+    return "\n".join(
+        [*lines, "", f"[[{part['id']}]] has {part['vram_gb']} GB of HBM3, and a {part['tdp_w']} W TDP.", ""]
+    )
 
 
 def _record(rng, kind, record_id, cite, /, **fields):
@@ -127,7 +175,9 @@ def write(root, count, suffix="json", dangling=0.0):
     import yaml
 
     dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+    parts = []
     for folder, record in records(count, dangling):
+        parts += [record] * (folder == "accelerators")
         path = root / "data" / folder / f"{record['id']}.{suffix}"
         path.parent.mkdir(parents=True, exist_ok=True)
         text = (
@@ -136,3 +186,7 @@ def write(root, count, suffix="json", dangling=0.0):
             else yaml.dump(record, Dumper=dumper, sort_keys=False)
         )
         path.write_text(text, encoding="utf-8")
+    rng = random.Random(2)
+    (root / "docs").mkdir()
+    for number in range(count // 200):
+        (root / f"docs/parts-{number}.md").write_text(document(rng, parts), encoding="utf-8")

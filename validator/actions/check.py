@@ -126,11 +126,11 @@ def run_check(root: Root, options: CheckOptions, settings: RunSettings) -> Repor
             outcome = _Outcome(assessment, assessment.matched.open)
         else:
             outcome = _against_base(options.base, loaded, entries, options, settings, cache)
-        cache.save()
         shown = one_for_each_fault([fault for fault in outcome.faults if concerns(fault, scopes)], config)
         findings = Locator(workspace.tree.read, settings.progress).findings(shown, config)
         unread = _unread_files(loaded, {finding.path for finding in findings}, scopes)
         notices = (*workspace.notices, *loaded.session.notices(), *outcome.notices, *unread)
+        cache.save()
 
     linked, _, matched = outcome.assessment
     verdicts = [counts for path, counts in linked.verdicts.items() if within(path, scopes)]

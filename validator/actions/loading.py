@@ -1,5 +1,6 @@
 """Reads a whole knowledge base into a session, through the cache and the workers."""
 
+from functools import partial
 from typing import NamedTuple
 
 from validator.engine.analyse import Analyser
@@ -11,7 +12,7 @@ from validator.syntax.errors import ReadError
 from validator.workspace.cache import Cache
 from validator.workspace.discovery import Workspace
 from validator.workspace.tree import Tree, digest_of
-from validator.workspace.workers import Job, analyse_files
+from validator.workspace.workers import Job, analyse_files, spread
 
 # What the commands about copied figures need to know of each file.
 QUOTE_RULES = frozenset({"claim-stale"})
@@ -89,12 +90,9 @@ def load(
         settings.progress("Checking", len(found), total)
     if cache is None:
         own_cache.save()
-    return Loaded(
-        workspace,
-        Session(analyser, [found[path] for path in workspace.files], tree.read, surroundings(tree)),
-        digests,
-        crashes,
-    )
+    session = Session(analyser, [found[path] for path in workspace.files], tree.read, surroundings(tree))
+    session.memory, session.spread = entries.memory, partial(spread, wanted=settings.jobs)
+    return Loaded(workspace, session, digests, crashes)
 
 
 def load_whole(workspace: Workspace, rules: frozenset[str], settings: RunSettings) -> Loaded:

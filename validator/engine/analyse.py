@@ -112,4 +112,4 @@ class Analyser:
             facts |= _links(source)
         if claims is not None:
             claims += tally.claims
-        return FileFacts(path, type_name, source.id, source.key, not source.error, **facts)
+        return FileFacts(path, type_name, source.id, source.key, not source.error, "", **facts)

@@ -1,15 +1,16 @@
 """Runs the checks that need the whole knowledge base."""
 
+import hashlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from validator.kb.corpus import Corpus
 from validator.kb.facts import FileFacts
-from validator.model import Claim, Fault, KbcheckError
+from validator.model import Claim, Fault, KbcheckError, revived_fault
 from validator.rules import RULES
-from validator.rules.base import Tallies, Tally
+from validator.rules.base import Rule, Tallies, Tally
 
 
 class Linked(NamedTuple):
@@ -36,8 +37,60 @@ def contained(path: str, crashes: list[str]) -> Iterator[None]:
         crashes.append(crash_message(path, error))
 
 
+# Does some work on each of many items, perhaps in other processes.
+Spread = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
+
+
+def _check_remembering(
+    corpus: Corpus,
+    rule: Rule,
+    files: Sequence[FileFacts],
+    spread: Spread,
+    tallies: Tallies,
+    crashes: list[str],
+) -> None:
+    check, memory, waiting = rule.check, corpus.memory, list[tuple[FileFacts, str]]()
+    assert check and rule.depends
+
+    def work(index: int) -> tuple[list[int], list[Fault], list[str]]:
+        facts, tally, failures = waiting[index][0], Tally(), list[str]()
+        with contained(facts.path, failures):
+            check(corpus, facts, facts.collected[rule.name], tally)
+        return tally.counts, tally.faults, failures
+
+    def add(facts: FileFacts, counts: list[int], faults: Iterable[Fault]) -> None:
+        tally = tallies[facts.path]
+        tally.counts = list(map(int.__add__, tally.counts, counts))
+        tally.faults += faults
+
+    for facts in files:
+        if (
+            rule.name in facts.collected
+            and (inputs := rule.depends(corpus, facts, facts.collected[rule.name])) is not None
+        ):
+            key = hashlib.blake2b(
+                ascii((rule.name, facts.path, facts.digest, inputs)).encode(), digest_size=12
+            ).hexdigest()
+            if (known := memory.get(key) if memory and facts.digest else None) is None:
+                waiting.append((facts, key))
+            elif known:
+                add(facts, known[0], map(revived_fault, known[1]))
+    for (facts, key), (counts, faults, failures) in zip(
+        waiting, spread(work, range(len(waiting))), strict=True
+    ):
+        add(facts, counts, faults)
+        crashes += failures
+        if memory and facts.digest and not failures:
+            memory.put(key, (counts, faults) if any(counts) or faults else 0)
+
+
 def link(
-    corpus: Corpus, names: frozenset[str], files: Sequence[FileFacts], *, keep_claims: bool = False
+    corpus: Corpus,
+    names: frozenset[str],
+    files: Sequence[FileFacts],
+    spread: Spread = map,
+    *,
+    keep_claims: bool = False,
 ) -> Linked:
     """Checks of one file against the corpus run for `files` alone."""
     rules = [rule for name, rule in RULES.items() if name in names]
@@ -50,6 +103,9 @@ def link(
                 explain(use, corpus) for covers, explain in explainers if covers(use)
             )
     for rule in rules:
+        if rule.depends and not keep_claims:
+            _check_remembering(corpus, rule, files, spread, tallies, crashes)
+            continue
         for facts in files if rule.check else ():
             if rule.check and rule.name in facts.collected:
                 with contained(facts.path, crashes):

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from validator.engine import baseline
 from validator.engine.analyse import Analyser
 from validator.engine.gate import concerns, enabled, one_for_each_fault
-from validator.engine.link import Linked, link
+from validator.engine.link import Linked, Spread, link
 from validator.engine.locate import LocatedClaim, Locator
-from validator.kb.corpus import Corpus, Surroundings
+from validator.kb.corpus import Corpus, Memory, Surroundings
 from validator.kb.facts import FileFacts
 from validator.kb.layout import Layout
 from validator.kb.names import NameIndex
@@ -35,6 +35,9 @@ class Session:
         self._names: NameIndex | None = None
         self._renamed_types: set[str] = set()
         self._corpus: Corpus | None = None
+        # Until a file is updated, slow results may come from `memory`, and be worked out by `spread`.
+        self.memory: Memory | None = None
+        self.spread: Spread = map
 
     def read(self, path: str) -> bytes:
         content = self._updated[path] if path in self._updated else self._read(path)
@@ -55,7 +58,7 @@ class Session:
         now = self._files.get(path)
         if not (known and now and known.naming == now.naming):
             self._renamed_types.add(type_name or "")
-        self._corpus = None
+        self._corpus = self.memory = None
 
     @property
     def corpus(self) -> Corpus:
@@ -67,6 +70,7 @@ class Session:
             config, files = self.analyser.config, list(self._files.values())
             names = None if self._renamed_types - {""} else self._names
             self._corpus = Corpus(config, self.analyser.schemas, files, self.read, self._around, names)
+            self._corpus.memory = self.memory
             if self._names and not names:
                 self._corpus.names.keep_from(self._names, self._renamed_types)
             self._names, self._renamed_types = self._corpus.names, set()
@@ -81,7 +85,7 @@ class Session:
 
     def link(self, paths: Iterable[str] | None = None) -> Linked:
         """Every fault, before severities and the baseline have their say."""
-        return link(self.corpus, self.analyser.rules, self._chosen(paths))
+        return link(self.corpus, self.analyser.rules, self._chosen(paths), self.spread)
 
     def findings(
         self,

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 from urllib.parse import unquote
 
 from validator.kb.config import Config, RefField
@@ -24,6 +24,14 @@ OTHER_FILE, OUT_OF_REACH = "file", "out of reach"
 SOUND = (ID, DOCUMENT, KNOWN_CODENAME, OTHER_FILE, OUT_OF_REACH)
 # What a site generator makes of `page.md`.
 _PAGE_ENDINGS = (".md", ".markdown", ".rst", "/index.md", "/README.md")
+
+
+class Memory(Protocol):
+    """Plain data that outlasts the run. `touch` says that something in it has been changed in place."""
+
+    def get(self, key: str) -> Any: ...
+    def put(self, key: str, value: Any) -> None: ...
+    def touch(self) -> None: ...
 
 
 class Surroundings(NamedTuple):
@@ -83,6 +91,7 @@ class Corpus:
         self.records = [facts for facts in files if facts.type]
         self.names = names or NameIndex(self.records, config)
         self.around = around
+        self.memory: Memory | None = None
         self.read = read
         self.earlier: dict[str, Record] = {}
         self.earlier_schemas: dict[str, str] = {}
@@ -91,6 +100,8 @@ class Corpus:
         self._shared: dict[Callable[..., Any], Any] = {}
 
     def _load(self, path: str) -> dict[str, Any]:
+        if (last := self._last_source) and last.path == path and last.record:
+            return last.record.value
         try:
             return load_record(path, self.read(path))
         except ReadError as error:

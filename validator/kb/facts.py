@@ -19,6 +19,7 @@ class FileFacts(NamedTuple):
     id: str
     key: str | None
     readable: bool = True
+    digest: str = ""  # of its content, where results may be remembered
     other_id: str = ""  # its id field, where that disagrees with the file name
     names: Sequence[str] = ()
     aliases: Sequence[str] = ()

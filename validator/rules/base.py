@@ -65,6 +65,9 @@ class Rule:
     # Runs on each file alone. What it returns must be plain data: it is cached, and handed to `check`.
     collect: Callable[[Source, Tally], Any] | None = None
     check: Callable[[Corpus, FileFacts, Any, Tally], None] | None = None
+    # For a slow `check`: all that its result depends on besides the file, or None if there is nothing to check.
+    # It then runs in workers, and its results are remembered.
+    depends: Callable[[Corpus, FileFacts, Any], object] | None = None
     check_corpus: Callable[[Corpus, Tallies], None] | None = None
     # For a rule about broken references: whether one is its own, and the fault to report.
     covers: Callable[[Use], bool] | None = None

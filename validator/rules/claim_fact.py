@@ -7,11 +7,13 @@ from validator.kb.source import Source
 from validator.model import FAILS, WARNING, Claim, Fault, Place, format_field
 from validator.rules.base import NAMES, TEXT, WAIVE, Rule, Tally, example
 from validator.rules.prose import passage
+from validator.rules.subjects import KnownSubjects, names_of
 from validator.syntax.document import value_at
 
 if TYPE_CHECKING:
     from validator.claims.quotes.quote import Quote
 
+_OWN, _FORMULAS = 1, 2
 _PART = example("accelerators", "amd-instinct-mi350x", "tdp_w: 1000")
 
 
@@ -69,21 +71,39 @@ def _tally(quote: "Quote", key: str | None, tally: Tally, text_at: Callable[[Pla
 
 
 def _collect(source: Source, tally: Tally) -> Any:
-    from validator.claims.quotes.files import gather, own_quotes
+    """Its names, and whether it has to be read even if none of them is a record's."""
+    from validator.claims.quotes.files import states_formulas
 
-    gathered = source.shared(gather)
-    if source.record:
-        settled, gathered = own_quotes(source.record, gathered)
-        for quote in settled:
-            _tally(quote, source.key, tally, source.text_at)
-    is_open = gathered.mentions or gathered.tables or gathered.stray_formulas
-    return gathered._replace(names=()) if is_open else None
+    kind = source.record.type if source.record else None
+    has_own = bool(
+        kind
+        and source.record
+        and any(
+            type(source.record.value.get(field.partition(".")[0])) not in (str, type(None))
+            for field in kind.units
+        )
+    )
+    has_own |= bool(source.record and any("_" in page.source for _, page in source.pages)) or bool(
+        kind and kind.facts
+    )
+    is_open = _FORMULAS if states_formulas(source) else _OWN * has_own
+    return (source.shared(names_of), is_open) if source.pages else None
+
+
+def _depends(corpus: Corpus, facts: FileFacts, collected: Any) -> object:
+    meanings = corpus.shared(KnownSubjects).of(collected[0])
+    paths = [path for meaning in meanings.values() for path in meaning[0]]
+    if not (paths or collected[1]):
+        return None
+    # A formula may read any record.
+    others = corpus.records if collected[1] == _FORMULAS else map(corpus.by_path.__getitem__, paths)
+    return meanings, [other.digest for other in others]
 
 
 def _check(corpus: Corpus, facts: FileFacts, collected: Any, tally: Tally) -> None:
-    from validator.claims.quotes.files import Gathered, Quotes
+    from validator.claims.quotes.files import Quotes
 
-    for quote in corpus.shared(Quotes).of(facts, Gathered(*collected)):
+    for quote in corpus.shared(Quotes).of(facts, collected[0]):
         _tally(quote, facts.key, tally, corpus.text_at)
 
 
@@ -99,6 +119,7 @@ RULE = Rule(
     needs=(NAMES,),
     collect=_collect,
     check=_check,
+    depends=_depends,
     is_slow=True,
     reads_others=True,
     value_is=TEXT,

@@ -1,33 +1,19 @@
 from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from validator.kb.corpus import Corpus
 from validator.kb.facts import FileFacts
-from validator.kb.source import Source
 from validator.model import WARNING, Fault, Place, format_field, join_words, plural, quote
-from validator.rules.base import NAMES, TEXT, Rule, Tallies, Tally, example
+from validator.rules.base import NAMES, TEXT, Rule, Tallies, example
 from validator.rules.prose import passage
+from validator.rules.subjects import files_naming, names_of
 
 if TYPE_CHECKING:
     from validator.claims.quotes.stale import Stale
 
 
-def _collect(source: Source, tally: Tally) -> Any:
-    from validator.claims.quotes.files import gather
-
-    return source.shared(gather).names
-
-
 def files_that_may_quote(corpus: Corpus, paths: Collection[str]) -> Iterator[FileFacts]:
-    """The records at these paths, and each file that names one of them."""
-    from validator.claims.quotes.names import Subjects
-
-    subjects = corpus.shared(Subjects)
-    names = {name for facts in corpus.files for name in facts.collected.get(RULE.name, ())}
-    wanted = {name for name in names if any(record.path in paths for record in subjects.of(name).records)}
-    return (
-        f for f in corpus.files if f.path in paths or not wanted.isdisjoint(f.collected.get(RULE.name, ()))
-    )
+    return files_naming(corpus, RULE.name, paths)
 
 
 def stale_copies(corpus: Corpus) -> "list[Stale]":
@@ -101,7 +87,7 @@ RULE = Rule(
     passing=example("accelerators", "amd-instinct-mi350x", "tdp_w: 1020")
     | {"docs/power.md": "The MI350X has a 1,020W TDP.\n"},
     needs=(NAMES,),
-    collect=_collect,
+    collect=lambda source, _: source.shared(names_of),
     check_corpus=_check,
     is_slow=True,
     value_is=TEXT,

@@ -106,10 +106,12 @@ class Server(LanguageServer):
     def _show_problem(self, problem: KbcheckError | None, edited: str | None) -> str | None:
         """A broken configuration, schema or baseline is shown in its own file, whose path is returned."""
         place = re.match(r"(.+?):([0-9]+):([0-9]+): ", problem.message) if problem else None
-        now = (place[1] if place else CONFIG_FILE, plain(problem.message)) if problem else None
+        now: tuple[str, str] | None = (
+            (place[1] if place else CONFIG_FILE, plain(problem.message)) if problem else None
+        )
         if (shown := self._problem) and (not now or shown[0] != now[0]):
             self._send(shown[0], [])
-        if problem and now and (now != self._problem or edited == now[0]):
+        if problem and now and (now != shown or edited == now[0]):
             point = (int(place[2]), int(place[3])) if place else (1, 1)
             message = now[1] + f"\n{plain(problem.help)}" * bool(problem.help)
             spot = self.positions(now[0]).range(*point, point[0], point[1] + 1)

@@ -1,7 +1,9 @@
 """Where each value of a file is written."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import accumulate
 
 from validator.model import FieldPath, Span
 
@@ -80,35 +82,52 @@ class StringMap:
     """Maps offsets in a string's value to offsets in the file.
 
     Quoting, escaping and folding keep every visible character in order, so the nth visible
-    character of the value is the nth of the source.
+    character of the value is the nth of the source. Both are kept as runs of such characters.
     """
 
     def __init__(self, text: str, node: Node, value: str) -> None:
-        sources = self._visible_sources(text, node)
-        offsets = (offset for offset, char in enumerate(value) if not char.isspace())
-        self._sources = dict(zip(offsets, sources, strict=False))
         self._whole = (node.start, node.end)
-
-    def span(self, span: Span) -> Span:
-        inside = range(*span)
-        first = next((self._sources[i] for i in inside if i in self._sources), None)
-        last = next((self._sources[i] for i in reversed(inside) if i in self._sources), None)
-        return (first[0], last[1]) if first and last else self._whole
-
-    @staticmethod
-    def _visible_sources(text: str, node: Node) -> Iterator[Span]:
         start, end = node.content_start(text), node.end
         if node.style in _PIECES:
             start, end = start + 1, end - 1
         elif node.style in ("|", ">"):
-            header = re.compile(r"[^\r\n]*").match(text, start)
-            start = header.end() if header else start
-        for match in _PIECES.get(node.style, _WORDS).finditer(text, start, end):
+            start += len(re.split(r"[\r\n]", text[start:end], maxsplit=1)[0])
+        self._value = value
+        self._shift = start if text[start:end] == value else None  # most strings are written as they are
+        if self._shift is None:
+            self._words = [match.span() for match in _WORDS.finditer(value)]
+            self._word_counts = [0, *accumulate(stop - first for first, stop in self._words)]
+            self._runs = list(self._visible_runs(text, node.style, start, end))
+            self._run_counts = [0, *accumulate(size for _, _, size in self._runs)]
+
+    def _visible_before(self, offset: int) -> int:
+        index = bisect_right(self._words, (offset, len(self._value))) - 1
+        return (
+            0
+            if index < 0
+            else self._word_counts[index] + min(offset, self._words[index][1]) - self._words[index][0]
+        )
+
+    def _source(self, number: int) -> Span:
+        index = bisect_right(self._run_counts, number) - 1
+        start, end, size = self._runs[index]
+        return (start, end) if size == 1 else (at := start + number - self._run_counts[index], at + 1)
+
+    def span(self, span: Span) -> Span:
+        if self._shift is not None:
+            inside = self._value[slice(*span)]
+            start = self._shift + span[0] + len(inside) - len(inside.lstrip())
+            return (start, start + len(inside.strip())) if inside.strip() else self._whole
+        first, end = self._visible_before(span[0]), min(self._visible_before(span[1]), self._run_counts[-1])
+        return (self._source(first)[0], self._source(end - 1)[1]) if first < end else self._whole
+
+    @staticmethod
+    def _visible_runs(text: str, style: str, start: int, end: int) -> Iterator[tuple[int, int, int]]:
+        """Where each starts and ends, and how many characters it stands for."""
+        for match in _PIECES.get(style, _WORDS).finditer(text, start, end):
             piece = match.group()
-            if node.style == '"' and piece[0] == "\\":
+            if style == '"' and piece[0] == "\\":
                 if not _is_blank_escape(piece):
-                    yield match.span()
-            elif node.style == "'" and piece == "''":
-                yield match.span()
+                    yield *match.span(), 1
             else:
-                yield from ((offset, offset + 1) for offset in range(*match.span()))
+                yield *match.span(), 1 if style == "'" and piece == "''" else len(piece)

@@ -18,7 +18,7 @@ from typing import Any
 import validator
 from validator.engine.analyse import Analyser
 from validator.kb.facts import FileFacts
-from validator.model import Fault, Place
+from validator.model import revived_fault
 from validator.syntax.errors import ReadError
 from validator.workspace.settings import PACKAGE_FOLDER
 from validator.workspace.tree import NO_FOLLOW, read_regular_file
@@ -60,28 +60,30 @@ def _fingerprint(analyser: Analyser) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]
 
 
-def _place(row: list[Any]) -> Place:
-    path, at, span, on_key = row
-    return Place(
-        path, None if at is None else tuple(at), None if span is None else (span[0], span[1]), on_key
-    )
-
-
-def _fault(row: list[Any]) -> Fault:
-    fault = Fault(*row)
-    lists: dict[str, Any] = {
-        name: tuple(value) for name, value in fault._asdict().items() if type(value) is list
-    }
-    related: list[Any] = list(fault.related)
-    lists |= {"place": _place(row[1]), "related": tuple((_place(place), note) for place, note in related)}
-    return fault._replace(**lists)
-
-
 def _facts(row: Any) -> FileFacts:
     if isinstance(row, FileFacts):
         return row
     facts = FileFacts._make(row)
-    return facts._replace(faults=[_fault(fault) for fault in row[-1]]) if row[-1] else facts
+    return facts._replace(faults=[revived_fault(fault) for fault in row[-1]]) if row[-1] else facts
+
+
+class _Memory:
+    """The last shard, for results that depend on several files."""
+
+    def __init__(self, shard: dict[str, Any], used: set[str], dirty: set[int]) -> None:
+        self._shard, self._used, self._dirty = shard, used, dirty
+
+    def get(self, key: str) -> Any:
+        self._used.add(key)
+        return self._shard.get(key)
+
+    def put(self, key: str, value: Any) -> None:
+        self._shard[key] = value
+        self._used.add(key)
+        self.touch()
+
+    def touch(self) -> None:
+        self._dirty.add(_SHARDS)
 
 
 class Entries:
@@ -90,12 +92,13 @@ class Entries:
     def __init__(self, folder: str | None, key: bytes) -> None:
         self._folder = folder
         self._key = key
-        self._shards: list[dict[str, Any]] = [self._load(number) for number in range(_SHARDS)]
+        self._shards: list[dict[str, Any]] = [self._load(number) for number in range(_SHARDS + 1)]
         self._used: set[str] = set()
         self._dirty: set[int] = set()
+        self.memory = _Memory(self._shards[_SHARDS], self._used, self._dirty)
 
     def __bool__(self) -> bool:
-        return any(self._shards)
+        return any(self._shards[:_SHARDS])
 
     def _seal(self, number: int, body: bytes) -> bytes:
         name = f"{os.path.basename(self._folder or '')}/{number}\0".encode()
@@ -136,7 +139,9 @@ class Entries:
             shard = self._shards[number]
             # Some unused entries stay: they are what the index and the merge base hold.
             unused = [key for key in shard if key not in self._used]
-            stale = set(unused[: -max(_SPARE_ENTRIES, len(shard) - len(unused))])
+            # A run over a few paths uses little of the last shard, and must not empty it.
+            spare = len(self._used) if number == _SHARDS else len(shard) - len(unused)
+            stale = set(unused[: -max(_SPARE_ENTRIES, spare)])
             body = json.dumps(
                 {k: v for k, v in shard.items() if k not in stale},
                 separators=(",", ":"),

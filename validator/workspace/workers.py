@@ -1,11 +1,11 @@
-"""Analyses files, on several cores when the work repays their start."""
+"""Spreads work over several cores, when it repays their start."""
 
 import os
 import signal
 import threading
 import time
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 from validator.engine.analyse import Analyser
 from validator.engine.link import crash_message
@@ -20,6 +20,8 @@ from validator.workspace.tree import Tree, digest_of
 _JSON_COST, _YAML_COST, _PROSE_COST, _WORTH_A_WORKER = 0.00005, 0.0004, 0.0008, 0.2
 _BATCH = 100
 
+T = TypeVar("T")
+R = TypeVar("R")
 Job = tuple[str, str]
 
 
@@ -42,12 +44,11 @@ def analyse_file(tree: Tree, analyser: Analyser, path: str, type_name: str) -> A
         raise
     except Exception as error:
         return Analysed(blank_facts(analyser.config, path, type_name), None, crash_message(path, error))
-    return Analysed(
-        facts, tree.known_digest(path) or (digest_of(content) if len(content) <= MAX_FILE_BYTES else None)
-    )
+    digest = tree.known_digest(path) or (digest_of(content) if len(content) <= MAX_FILE_BYTES else None)
+    return Analysed(facts._replace(digest=digest or ""), digest)
 
 
-_context: tuple[Tree, Analyser] | None = None
+_work: Callable[[Any], Any] | None = None
 
 
 def _end_with(parent: int) -> None:
@@ -56,46 +57,44 @@ def _end_with(parent: int) -> None:
     os._exit(1)
 
 
-def _start_worker(tree: Tree, analyser: Analyser, parent: int) -> None:
-    global _context
+def _start_worker(work: Callable[[Any], Any], parent: int) -> None:
+    global _work
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C for all
-    _context = tree, analyser
+    _work = work
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
 
 
-def _analyse_batch(jobs: list[Job]) -> list[Analysed]:
-    assert _context is not None
-    return [analyse_file(*_context, *job) for job in jobs]
+def _do_batch(items: Sequence[Any]) -> list[Any]:
+    assert _work is not None
+    return list(map(_work, items))
 
 
-def _worker_count(jobs: list[Job], analyser: Analyser, wanted: int) -> int:
+def _worker_count(items: int, seconds: float, wanted: int) -> int:
     # A fresh interpreter would import from the working folder, and run a script with no main guard again.
     # So workers are forked, which is safe only while there is one thread.
     if not hasattr(os, "fork") or threading.active_count() > 1:
         return 1
-    if wanted:
-        return min(wanted, len(jobs))
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    prose = _PROSE_COST if analyser.is_slow else 0
-    seconds = sum(prose + (_JSON_COST if is_json(path) else _YAML_COST) for path, _ in jobs)
-    return min(cores, int(seconds / _WORTH_A_WORKER), 16)
+    return min(wanted, items) if wanted else min(cores, int(seconds / _WORTH_A_WORKER), 16)
 
 
-def analyse_files(tree: Tree, analyser: Analyser, jobs: list[Job], workers: int) -> Iterator[Analysed]:
-    """Results come in the order of `jobs`. With `workers` 0, the work decides how many."""
+def spread(
+    work: Callable[[T], R], items: Sequence[T], *, wanted: int, seconds: float | None = None
+) -> Iterator[R]:
+    """Results come in the order of `items`. With `wanted` 0, the `seconds` of work decide how many workers."""
     done = 0
-    if (count := _worker_count(jobs, analyser, workers)) > 1:
+    if (
+        count := _worker_count(len(items), len(items) * _PROSE_COST if seconds is None else seconds, wanted)
+    ) > 1:
         from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
         from multiprocessing import get_context
 
-        size = min(_BATCH, -(-len(jobs) // count))
+        size = min(_BATCH, -(-len(items) // count))
         pool = None
         try:
-            pool = ProcessPoolExecutor(
-                count, get_context("fork"), _start_worker, (tree, analyser, os.getpid())
-            )
+            pool = ProcessPoolExecutor(count, get_context("fork"), _start_worker, (work, os.getpid()))
             for results in pool.map(
-                _analyse_batch, [jobs[start : start + size] for start in range(0, len(jobs), size)]
+                _do_batch, [items[start : start + size] for start in range(0, len(items), size)]
             ):
                 yield from results
                 done += len(results)
@@ -104,5 +103,10 @@ def analyse_files(tree: Tree, analyser: Analyser, jobs: list[Job], workers: int)
         finally:
             if pool:
                 pool.shutdown(cancel_futures=True)
-    for job in jobs[done:]:
-        yield analyse_file(tree, analyser, *job)
+    yield from map(work, items[done:])
+
+
+def analyse_files(tree: Tree, analyser: Analyser, jobs: list[Job], workers: int) -> Iterator[Analysed]:
+    prose = _PROSE_COST if analyser.is_slow else 0
+    seconds = sum(prose + (_JSON_COST if is_json(path) else _YAML_COST) for path, _ in jobs)
+    return spread(lambda job: analyse_file(tree, analyser, *job), jobs, wanted=workers, seconds=seconds)

@@ -1,18 +1,21 @@
-"""The quotes of one file: what can be gathered from it alone, and then what the corpus makes of that."""
+"""The quotes of one file."""
 
 import bisect
 import re
-from collections.abc import Collection, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
+from validator.calc.units import find_unit
 from validator.claims.grid import Cell
-from validator.claims.quotes.mentions import HISTORY, OWN, Mention, MentionReader
-from validator.claims.quotes.names import Subjects
+from validator.claims.quotes.mentions import HISTORY, OWN, Mention, MentionReader, vocabulary
+from validator.claims.quotes.names import Subjects, names_at_a_glance
 from validator.claims.quotes.prose import Candidate, Judge
-from validator.claims.quotes.quote import Quote, figure_in, gives
+from validator.claims.quotes.quote import Quote, gives
+from validator.claims.quotes.sieve import Sieve, TypeWords
 from validator.claims.quotes.slots import Slot, slots_of
 from validator.claims.quotes.stated import StatedFormulas
-from validator.claims.quotes.tables import StoredTable, TableJudge, name_of, named_rows
+from validator.claims.quotes.tables import PlacedTable, TableJudge, name_of, named_rows
 from validator.kb.corpus import Corpus
 from validator.kb.facts import FileFacts, Record
 from validator.kb.source import Source
@@ -23,16 +26,6 @@ from validator.text.page import CELL, Block, Page
 _STATES_FORMULAS = re.compile(r"<!--\s*kbcheck\s*:")
 _FORMULA = re.compile(r"[^\s;](?:[^;\n]|\n(?!\s*\[[^\[\]\n]+\]\s*=))*")
 _MOST_VARIANTS = 40
-
-
-class Gathered(NamedTuple):
-    """Plain data. `names` are all that the file may speak of, and `agreed` the own fields that its text repeats."""
-
-    mentions: Sequence[Any]
-    tables: Sequence[Any]
-    names: Sequence[str]
-    agreed: Sequence[str]
-    stray_formulas: Sequence[Any]
 
 
 def _formulas(page: Page) -> dict[int, list[tuple[int, str]]]:
@@ -56,7 +49,7 @@ def _tables(
     page: Page,
     formulas: dict[int, list[tuple[int, str]]],
     rows: dict[Block, str | None],
-) -> Iterator[StoredTable]:
+) -> Iterator[PlacedTable]:
     """Also notes in `rows` what each cell's row is about."""
     cells = [block for block in page.blocks if block.kind == CELL]
     starts = [block.start for block in cells]
@@ -71,7 +64,7 @@ def _tables(
         offset, end = table.start, max(span[1] for span in table.rows[-1])
         spans = [[(start - offset, stop - offset) for start, stop in row] for row in table.rows]
         own = [(start - offset, text) for start, text in formulas.get(number, ())]
-        yield StoredTable(
+        yield PlacedTable(
             at,
             offset,
             page.prose[offset:end],
@@ -82,9 +75,7 @@ def _tables(
 
 
 def _agreed(mentions: list[Mention], slots: list[Slot]) -> list[str]:
-    figures = [
-        figure for mention in mentions if not mention.flags & HISTORY and (figure := figure_in(mention.text))
-    ]
+    figures = [mention.figure for mention in mentions if not mention.flags & HISTORY]
     return sorted(
         {
             slot.name
@@ -95,47 +86,57 @@ def _agreed(mentions: list[Mention], slots: list[Slot]) -> list[str]:
     )
 
 
-def gather(source: Source, *, thorough: bool = False) -> Gathered:
+def names_of(source: Source) -> list[str]:
+    """All that a file may call a record by. Which of them are records is for the corpus to say."""
+    cue_words, found = vocabulary(source.config).words, set[str]()
+    for _, page in source.pages:
+        found.update(name.text for name in names_at_a_glance(page.prose, (0, len(page.prose)), cue_words))
+        found.update(
+            text
+            for span in page.code
+            if " " not in (text := page.prose[slice(*span)].strip()) and len(text) < 200
+        )
+        for table in page.tables:
+            spans = (*table.rows[0], *(span for row in table.rows for span in row[:3]))
+            found.update(name_of(Cell(page.prose, span))[0] for span in spans)
+    return sorted(found - {""})
+
+
+def states_formulas(source: Source) -> bool:
+    return any(
+        _STATES_FORMULAS.match(page.source, start) for _, page in source.pages for start, _ in page.comments
+    )
+
+
+class _Read(NamedTuple):
+    mentions: list[Mention]
+    tables: list[PlacedTable]
+    stray_formulas: list[Quote]
+
+
+def _read(source: Source, sieve: Sieve | None) -> _Read:
     record = source.record
     names = (
         [source.id, *(str(record.value.get(field) or "") for field in record.type.name_fields)]
         if record
         else []
     )
-    reader = MentionReader(
-        source.config,
-        frozenset(word for name in names for word in words(re.sub(r"\(.*", "", name))) if record else None,
-        thorough=thorough,
+    own_words = (
+        frozenset(word for name in names for word in words(name.partition("(")[0])) if record else None
     )
-    mentions: list[Mention] = []
-    tables, strays = list[StoredTable](), []
+    reader, found = MentionReader(source.config, own_words, sieve), _Read([], [], [])
     for at, page in source.pages:
         rows: dict[Block, str | None] = {}
         formulas = _formulas(page) if page.comments else {}
-        tables += _tables(at, page, formulas, rows) if page.tables else ()
-        strays += [(at, *formula) for formula in formulas.get(-1, ())]
-        mentions += reader.read(at, page, rows)
-        reader.names |= dict.fromkeys(
-            name
-            for table in page.tables
-            for span in (*table.rows[0], *(span for row in table.rows for span in row[:3]))
-            if (name := name_of(Cell(page.prose, span))[0])
-        )
-    agreed = _agreed(mentions, slots_of(record, with_computed=False)) if record and mentions else []
-    return Gathered(mentions, tables, [name for name in reader.names if name], agreed, strays)
-
-
-def own_quotes(record: Record, gathered: Gathered) -> tuple[list[Quote], Gathered]:
-    """Settles the spec lists that name nothing but the record itself, and returns what is left for the corpus."""
-    open_runs = {
-        mention.run for mention in gathered.mentions if any(text != OWN for text, _ in mention.names)
-    }
-    own = [mention for mention in gathered.mentions if mention.run not in open_runs]
-    candidate = Candidate([(record, slots_of(record))] if own else [], True)
-    found = list(Judge(record.path, lambda _: candidate, frozenset(gathered.agreed)).quotes(own))
-    return found, gathered._replace(
-        mentions=[mention for mention in gathered.mentions if mention.run in open_runs]
-    )
+        found.tables.extend(_tables(at, page, formulas, rows) if page.tables else ())
+        found.mentions.extend(reader.read(at, page, rows))
+        for start, text in formulas.get(-1, ()):
+            place, working = (
+                Place(source.path, at, (start, start + len(text))),
+                "this formula cannot be read: no table follows it",
+            )
+            found.stray_formulas.append(Quote(place, text, FAILS, working, caution="it is a formula"))
+    return found
 
 
 class Quotes:
@@ -145,13 +146,16 @@ class Quotes:
         self.corpus = corpus
         self.subjects = corpus.shared(Subjects)
         self._versions = versions or {}
-        self._records: dict[str, tuple[Record, list[Slot]]] = {}
+        self._words = {name: TypeWords.of(kind) for name, kind in corpus.config.types.items()}
+        self._slots = lru_cache(maxsize=1024)(self._load)
+        self._with_computed = True
+
+    def _load(self, path: str, with_computed: bool) -> tuple[Record, list[Slot]]:
+        record = self._versions.get(path) or self.corpus.record(self.corpus.by_path[path])
+        return record, slots_of(record, with_computed=with_computed)
 
     def _record(self, facts: FileFacts) -> tuple[Record, list[Slot]]:
-        if facts.path not in self._records:
-            record = self._versions.get(facts.path) or self.corpus.record(facts)
-            self._records[facts.path] = record, slots_of(record)
-        return self._records[facts.path]
+        return self._slots(facts.path, self._with_computed)
 
     def _lookup(self, facts: FileFacts, name: str) -> Candidate | None:
         if name == OWN:
@@ -165,7 +169,7 @@ class Quotes:
             [self._record(record) for record in subject.records[:_MOST_VARIANTS]], subject.is_exact
         )
 
-    def _table(self, facts: FileFacts, table: StoredTable) -> Iterator[Quote]:
+    def _table(self, facts: FileFacts, table: PlacedTable) -> Iterator[Quote]:
         def lookup(name: str) -> Candidate | None:
             return self._lookup(facts, name)
 
@@ -178,39 +182,71 @@ class Quotes:
         elif rows:
             yield from stated.judge.quotes({column, *stated.formulas})
 
+    def _judged(self, facts: FileFacts, read: _Read) -> Iterator[Quote]:
+        own = (
+            [slot for slot in self._record(facts)[1] if not slot.fact.value]
+            if facts.type and read.mentions
+            else []
+        )
+        judge = Judge(
+            facts.path, lambda name: self._lookup(facts, name), frozenset(_agreed(read.mentions, own))
+        )
+        yield from judge.quotes(read.mentions)
+        for table in read.tables:
+            yield from self._table(facts, table)
+        yield from read.stray_formulas
+
+    def of(self, facts: FileFacts, names: Iterable[str]) -> list[Quote]:
+        """Reads only the sentences that could quote the file's own record, or one that it names."""
+        source = self.corpus.source(facts)
+        named = {name: found for name in names if (found := self.subjects.of(name).records[:_MOST_VARIANTS])}
+        records = {
+            record.path: record for found in (*named.values(), [facts] * bool(facts.type)) for record in found
+        }
+        kinds = [self.corpus.config.types[name] for name in {record.type for record in records.values()}]
+        self._with_computed = False
+        own = (self._words[facts.type], self._record(facts)[1]) if facts.type else None
+        others = {record.type for found in named.values() for record in found if record.path != facts.path}
+        read = _read(source, Sieve(own, [self._words[name] for name in others], named))
+        # Working out a record's computed figures costs more than all else, and few texts call for one.
+        computed = {
+            name: find_unit(kind.units.get(name, ""))
+            for kind in kinds
+            for name, fact in kind.facts.items()
+            if fact.value
+        }
+        dimensions = {unit.dimension for unit in computed.values() if unit}
+        self._with_computed = bool(read.tables) or any(
+            not computed.keys().isdisjoint(mention.cues) or mention.figure.dimension in dimensions
+            for mention in read.mentions
+        )
+        return list(self._judged(facts, read))
+
     def all_in(self, facts: FileFacts, wanted: Collection[str] = ()) -> list[Quote]:
-        """Reads the file again, and takes in what only its value ties to a field of the `wanted` records."""
+        """Reads every figure, and takes in what only its value ties to a field of the `wanted` records."""
         if not facts.readable:
             return []
-        gathered = gather(self.corpus.source(facts), thorough=True)
-        found = {quote.place: quote for quote in self.of(facts, gathered)}
+        source, self._with_computed = self.corpus.source(facts), True
+        read = _read(source, None)
+        found = {quote.place: quote for quote in self._judged(facts, read)}
         named = {facts.path} | {
-            record.path for name in gathered.names for record in self.subjects.of(name).records
+            record.path
+            for name in names_of(source)
+            for record in self.subjects.of(name).records[:_MOST_VARIANTS]
         }
-        everyone = [
-            self._record(self.corpus.by_path[path])
-            for path in sorted(named)
-            if self.corpus.by_path[path].type
-        ]
+        everyone = (
+            [
+                self._record(self.corpus.by_path[path])
+                for path in sorted(named)
+                if self.corpus.by_path[path].type
+            ]
+            if wanted
+            else []
+        )
         changed = Candidate([item for item in everyone if item[0].path in wanted], True)
         judge = Judge(facts.path, lambda name: self._lookup(facts, name), frozenset())
-        for mention in gathered.mentions if changed.records else ():
+        for mention in read.mentions if changed.records else ():
             quote = judge.by_value(mention, changed, Candidate(everyone, True))
             if quote and (quote.place not in found or found[quote.place].verdict != HOLDS):
                 found[quote.place] = quote
         return list(found.values())
-
-    def of(self, facts: FileFacts, gathered: Gathered) -> Iterator[Quote]:
-        judge = Judge(facts.path, lambda name: self._lookup(facts, name), frozenset(gathered.agreed))
-        yield from judge.quotes([Mention(*mention) for mention in gathered.mentions])
-        for table in gathered.tables:
-            yield from self._table(facts, StoredTable(*table))
-        for at, start, text in gathered.stray_formulas:
-            place = Place(facts.path, None if at is None else tuple(at), (start, start + len(text)))
-            yield Quote(
-                place,
-                text,
-                FAILS,
-                "this formula cannot be read: no table follows it",
-                caution="it is a formula",
-            )

@@ -6,13 +6,14 @@ This depends on no other file. Which names are records is settled later.
 import bisect
 import itertools
 import re
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
 from validator.calc.units import PERCENT, Dimension, find_unit, without_tokens
 from validator.claims.figure import AT_LEAST, AT_MOST, Figure
 from validator.claims.lexicon import CLASSES, NOT_A_NAME
-from validator.claims.quotes.names import Name, names_in
+from validator.claims.quotes.names import Name, names_at_a_glance, names_in
+from validator.claims.quotes.sieve import Sieve
 from validator.claims.sentence import Sentence, read_sentence
 from validator.kb.config import Config
 from validator.kb.spelling import words
@@ -26,9 +27,17 @@ CUED, SPELLED_OUT, BY_NAME = 1, 2, 3
 # `""` stands for the record that holds the text.
 OWN = ""
 
-QUALIFIED, HISTORY, QUOTED, ARGUES, HAS_OTHER_NOUN, IS_TAG, IN_SERIES, IS_COMPARED = (
-    1 << bit for bit in range(8)
-)
+(
+    QUALIFIED,
+    HISTORY,
+    QUOTED,
+    ARGUES,
+    HAS_OTHER_NOUN,
+    IS_TAG,
+    IN_SERIES,
+    IS_COMPARED,
+    IS_STATED,
+) = (1 << bit for bit in range(9))
 
 _DIGIT = re.compile("[0-9]").search
 _QUOTATION = re.compile(
@@ -44,10 +53,10 @@ _TOPICS, _REACH = 4, 40
 class Mention(NamedTuple):
     """`names` are the possible subjects with their ties, likeliest first. Figures of one `run` are one spec list."""
 
-    at: Sequence[str | int] | None
-    start: int
+    at: FieldPath | None
+    figure: Figure
     text: str
-    names: Sequence[Sequence[Any]]
+    names: Sequence[tuple[str, int]]
     cues: dict[str, int]
     words: Sequence[str]  # those around it, nearest first
     flags: int
@@ -323,7 +332,11 @@ class _SentenceReader:
             ),
             strict=True,
         )
-        return sum(flag for flag, is_set in flags if is_set)
+        # `head_dim 128` states a value even amid arithmetic, unless it is supposed or denied.
+        is_stated = not ((before == "=" and is_operand) or figure.is_adjective or self.word(index - 2) == "with") and not any(
+            sentence.has(name, start, index) for name in ("SUPPOSED", "NEGATION", "VERSUS")
+        )
+        return sum(flag for flag, is_set in (*flags, (IS_STATED, is_stated)) if is_set)
 
     def words_around(self, index: int, figure: Figure) -> list[str]:
         """First those that touch it, and then, after a `|`, any in its clause that the configuration watches for."""
@@ -350,23 +363,28 @@ class _SentenceReader:
         return [*inside, *after, *before, "|", *watched]
 
 
-def _is_candidate(figure: Figure, known: Vocabulary) -> bool:
+def _is_candidate(figure: Figure, kinds: Collection[Dimension]) -> bool:
     return not (
         figure.is_factor or figure.is_label or figure.foreign or figure.is_spelled or figure.unit is PERCENT
-    ) and (not figure.unit or (figure.kind or figure.dimension) in known.kinds)
+    ) and (not figure.unit or (figure.kind or figure.dimension) in kinds)
+
+
+def _lies_in(offset: int, spans: list[Span]) -> bool:
+    at = bisect.bisect_right(spans, (offset, 2**62))
+    return at > 0 and offset < spans[at - 1][1]
 
 
 class MentionReader:
     """`own_words` are those of the id and names of the record that holds the text.
 
-    Bare numbers that only their value could tie to a field are read only if it is `thorough`.
+    With no `sieve`, it reads every figure, down to bare numbers that only their value could tie to a field.
     """
 
-    def __init__(self, config: Config, own_words: frozenset[str] | None, *, thorough: bool) -> None:
+    def __init__(self, config: Config, own_words: frozenset[str] | None, sieve: Sieve | None) -> None:
         self.vocabulary = vocabulary(config)
         self.own_words = own_words
-        self.thorough = thorough
-        self.names: dict[str, None] = {}
+        self.sieve = sieve
+        self._unread: list[tuple[str, Span]] = []  # the paragraph's sentences whose names are not yet known
         self._runs = self._blocks = 0
         self._topics: list[str] = []
         self._last: list[str] = []  # the names in the sentence before
@@ -408,6 +426,36 @@ class MentionReader:
         )
         return [(home, NEAR if is_alone else LOOSE), *others]
 
+    def _catch_up(self) -> None:
+        for prose, span in self._unread:
+            found = names_at_a_glance(prose, span, self.vocabulary.words)
+            self._last = list(dict.fromkeys(self._text_of(name) for name in found if name.is_product))
+            self._topics += self._last
+        self._unread, self._topics = [], self._topics[-_REACH:]
+
+    def _may_quote(self, at: FieldPath | None, prose: str, span: Span) -> bool:
+        if not (self.sieve and _DIGIT(prose, *span)):
+            return bool(_DIGIT(prose, *span))
+        sieve, text = self.sieve, prose[slice(*span)].lower()
+
+        def names() -> list[Name]:
+            return names_at_a_glance(prose, span, self.vocabulary.words)
+
+        def is_about_own() -> bool:
+            first, second, *_ = *text.split(maxsplit=2), "", ""
+            has_pronoun = first in ("it", "its") or (
+                first in ("the", "this") and second.removesuffix("'s") in self.vocabulary.generic
+            )
+            return (
+                has_pronoun
+                or "_" in str(at and at[-1])
+                or any(self._text_of(name) == OWN for name in names())
+            )
+
+        return sieve.passes(text, is_about_own=is_about_own) or (
+            bool(sieve.names) and any(name.text in sieve.names for name in names())
+        )
+
     def _sentence(
         self,
         page: Page,
@@ -418,11 +466,22 @@ class MentionReader:
         row: str | None,
     ) -> Iterator[Mention]:
         sentence = read_sentence(page.prose, *span)
+        kinds, has_series = (
+            (self.sieve.kinds, bool(self.sieve.names)) if self.sieve else (self.vocabulary.kinds, True)
+        )
+        figures = [
+            (index, figure, cues)
+            for index, figure in enumerate(sentence.at)
+            if figure and _is_candidate(figure, kinds)
+            if (cues := self.vocabulary.cues_at(sentence, index)) or figure.unit or has_series
+        ]
+        if not figures:
+            self._unread.append((page.prose, span))
+            return
+        self._catch_up()
         reader, last = _SentenceReader(sentence, self.vocabulary, code), -1
-        for index, figure in enumerate(sentence.at):
-            if not figure or not _is_candidate(figure, self.vocabulary):
-                continue
-            cues, subjects = self.vocabulary.cues_at(sentence, index), reader.subjects(index)
+        for index, figure, cues in figures:
+            subjects = reader.subjects(index)
             is_listed = (
                 not figure.unit
                 and bool(subjects)
@@ -430,13 +489,13 @@ class MentionReader:
                 and 0 <= index - subjects[0][0].end < 2
                 and not figure.labels
             )
-            if not (figure.unit or cues or is_listed or self.thorough):
+            if not (figure.unit or cues or is_listed or not self.sieve):
                 continue
             self._runs += last < 0 or not _JOINS_SPECS.issuperset(reader.residue(last + 1, index))
             flags, last = reader.flags(index, figure) | IN_SERIES * is_listed, index
             flags |= QUALIFIED * (bool(subjects) and reader.is_several(subjects[0][0]))
             is_reported = sentence.has("SAID", *reader.clause(index))
-            flags |= QUOTED * (is_reported or any(start <= figure.start < end for start, end in quoted))
+            flags |= QUOTED * (is_reported or _lies_in(figure.start, quoted))
             names = [(self._text_of(name), tie) for name, tie in subjects]
             names += self._fallbacks(
                 reader, index, row, has_subject=any(name.is_product for name, _ in subjects)
@@ -444,7 +503,7 @@ class MentionReader:
             if names:
                 yield Mention(
                     at,
-                    figure.start,
+                    figure,
                     page.prose[figure.start : figure.end],
                     names,
                     cues,
@@ -455,11 +514,6 @@ class MentionReader:
                 )
         self._last = list(dict.fromkeys(self._text_of(name) for name in reader.names if name.is_product))
         self._topics += self._last
-        self.names |= dict.fromkeys(
-            self._text_of(name)
-            for name in reader.names
-            if name.is_product or sentence.word(name.end) in ("(", *CLASSES["HAS"]) or name.is_owner
-        )
 
     def read(self, at: FieldPath | None, page: Page, rows: dict[Block, str | None]) -> Iterator[Mention]:
         """`rows` gives the name that heads a cell's row, or None for a cell that its column accounts for."""
@@ -467,11 +521,16 @@ class MentionReader:
             start + len(page.source[start:end]) - len(page.source[start:end].lstrip("` "))
             for start, end in page.code
         )
-        previous = None
+        starts, previous = [block.start for block in page.blocks], None
+        in_quotations = {
+            at
+            for span in page.quotations
+            for at in starts[slice(*(bisect.bisect_left(starts, end) for end in span))]
+        }
         for block in page.blocks:
             if rows.get(block, "") is None:
                 continue
-            self._topics, self._last = [], []
+            self._topics, self._last, self._unread = [], [], []
             self._blocks += not (previous and previous.kind == ITEM == block.kind)
             previous = block
             text = page.prose[block.start : block.end]
@@ -479,9 +538,14 @@ class MentionReader:
                 self._heading = [] if block.kind == HEADING else self._heading
                 continue
             quoted = [(block.start + m.start(), block.start + m.end()) for m in _QUOTATION.finditer(text)]
-            quoted += [span for span in page.quotations if span[0] <= block.start < span[1]]
+            quoted = [(block.start, block.end)] if block.start in in_quotations else quoted
             for span in sentence_spans(page.prose, block.start, block.end):
-                yield from self._sentence(
-                    page, at, span, code, quoted, rows.get(block) if block.kind == CELL else None
-                )
-            self._heading = self._topics[:_TOPICS] if block.kind == HEADING else self._heading
+                if self._may_quote(at, page.prose, span):
+                    yield from self._sentence(
+                        page, at, span, code, quoted, rows.get(block) if block.kind == CELL else None
+                    )
+                else:
+                    self._unread.append((page.prose, span))
+            if block.kind == HEADING:
+                self._catch_up()
+                self._heading = self._topics[:_TOPICS]

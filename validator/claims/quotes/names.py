@@ -2,18 +2,27 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from validator.claims.lexicon import CLASSES, NOT_A_NAME, POSSESSIVE, WIKILINK
-from validator.claims.sentence import Sentence
+from validator.claims.sentence import Sentence, read_sentence
 from validator.kb.corpus import Corpus
 from validator.kb.facts import FileFacts
 from validator.kb.names import CODENAME, FORCED, ID
+from validator.model import Span
 
 _STOP, _NUMBERED = CLASSES["STOP"], CLASSES["NUMBERED"]
 _SIZE = re.compile(r"[0-9.]+(?:x[0-9]+)?(?:[BT]|G?B)(?:-\w+)*")
 _TRAILING_SIZE = re.compile(r" [0-9]+GB$")
 _LONGEST = 6
+# A wikilink, or words that each have a capital, a digit or two hyphens. A number starts none, unless it is a model's.
+_RUN = re.compile(
+    r"""\[\[[^\[\]\n,]{1,200}\]\]
+    | (?<![\w.-])(?:[^\W\da-z_]|[a-z]++(?:[A-Z0-9]|-[a-z]++-|[-.][A-Z0-9])|[2-5]0[6-9]0\b)[\w-]*+(?:\.\w[\w-]*+)*+
+      (?:\s{1,40}+(?:[A-Z]|[a-z]++[A-Z0-9]|(?:[0-9]|[0-9]{4})\b(?!,[0-9])|[0-9.]++(?:x[0-9]|[BT]\b|GB))[\w-]*+(?:\.\w[\w-]*+)*+){0,11}""",
+    re.VERBOSE,
+)
 
 
 class Name(NamedTuple):
@@ -51,6 +60,16 @@ def _is_part(sentence: Sentence, index: int, *, goes_on: bool) -> bool:
     if goes_on and (raw.isdigit() or (word == "x" and sentence.is_joined(index))):
         return True
     return raw[0].isalpha() and (not raw.islower() or any(map(str.isdigit, raw)) or raw.count("-") > 1)
+
+
+@lru_cache(maxsize=65536)
+def _names_of_run(run: str, cue_words: frozenset[str]) -> tuple[Name, ...]:
+    return tuple(names_in(read_sentence(run, 0, len(run)), cue_words, frozenset()))
+
+
+def names_at_a_glance(prose: str, span: Span, cue_words: frozenset[str]) -> list[Name]:
+    """The names of a text that is not worth cutting into tokens. They repeat, so each is read once."""
+    return [name for run in _RUN.findall(prose, *span) for name in _names_of_run(run, cue_words)]
 
 
 def names_in(sentence: Sentence, cue_words: frozenset[str], code: frozenset[int]) -> Iterator[Name]:

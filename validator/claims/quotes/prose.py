@@ -15,7 +15,7 @@ from validator.claims.figure import Figure
 from validator.claims.lexicon import NUMBER_FORMAT
 from validator.claims.quotes import mentions as m
 from validator.claims.quotes.mentions import Mention
-from validator.claims.quotes.quote import Expected, Quote, figure_in, gives
+from validator.claims.quotes.quote import Expected, Quote, gives
 from validator.claims.quotes.slots import Slot, follow
 from validator.kb.facts import Record
 from validator.model import FAILS, HOLDS, UNCHECKED, Place, quote
@@ -78,6 +78,16 @@ def _in_rows(slots: list[Slot], words: Sequence[str], every: list[Slot]) -> tupl
     ]
     is_missing = bool(formats) and known and all(formats.isdisjoint(choices) for choices in known)
     return ([] if is_missing else picked if len(formats) <= 1 else slots), is_said
+
+
+def _is_in_its_basis(mention: Mention, slot: Slot) -> bool:
+    """The text of `memory_bandwidth_basis` is about `memory_bandwidth_gbps`."""
+    stem = slot.name.rpartition("_")[0]
+    return (
+        bool(stem and mention.at)
+        and str((mention.at or [""])[-1]).startswith(stem + "_")
+        and not mention.flags & m.ARGUES
+    )
 
 
 class _Reading:
@@ -168,7 +178,7 @@ class Judge:
         for text, tie in mention.names:
             if (candidate := self._lookup(text)) is None:
                 continue
-            if not candidate.records and not found and tie > m.LOOSE:
+            if not candidate.records and not found and tie > m.LOOSE + (m.BY_NAME in mention.cues.values()):
                 return []  # it is about a product that has no record
             reading = _Reading(mention, figure, candidate, min(tie, limit))
             if reading.options:
@@ -185,6 +195,14 @@ class Judge:
     def _doubt(self, reading: _Reading, others: list[_Reading], is_among_specs: bool, series: str) -> str:
         mention, slot = reading.mention, reading.nearest.slot
         is_own = reading.nearest.record.path == self._path
+        is_unconfirmed = is_own and slot.name not in self._agreed
+        if (
+            is_unconfirmed
+            and reading.strength == m.BY_NAME
+            and mention.flags & m.IS_STATED
+            and not (others or slot.row)
+        ):
+            return "it is close" if reading.is_close() else ""
         if mention.flags & m.QUALIFIED or (
             not set(mention.words).isdisjoint(slot.fact.unless) and reading.strength < m.SPELLED_OUT
         ):
@@ -222,10 +240,9 @@ class Judge:
             )
         )
         is_certain |= (
-            is_own
+            is_unconfirmed
             and reading.tie == m.NEAR
-            and slot.name not in self._agreed
-            and bool(strength or reading.is_named_by_unit)
+            and bool(strength or slot.is_telling_unit or _is_in_its_basis(mention, slot))
         )
         return "" if is_certain else "the sentence may be about something else"
 
@@ -233,11 +250,7 @@ class Judge:
         self, mention: Mention, figure: Figure, option: _Option, verdict: str, reason: str = ""
     ) -> Quote:
         record, slot, scale = option
-        place = Place(
-            self._path,
-            None if mention.at is None else tuple(mention.at),
-            (mention.start, mention.start + len(mention.text)),
-        )
+        place = Place(self._path, mention.at, (figure.start, figure.end))
         working = f"{record.key} has {slot.label} = {slot.shown}"
         if verdict == FAILS:
             working = f"the text says {quote(figure.text)}, but {working}"
@@ -251,7 +264,7 @@ class Judge:
         stated = Quantity(figure.written.value / figure.suffix * scale, slot.unit.dimension, unit=figure.unit)
         return Quote(
             *(place, mention.text, verdict, f"{working}, but {reason}" if reason else working, figure),
-            *((mention.start + figure.digits[0], mention.start + figure.digits[1]), record, slot.fields),
+            *(figure.digits, record, slot.fields),
             expected=partial(expected_digits, slot, scale),
             is_computed=bool(slot.fact.value),
             caution=caution,
@@ -260,11 +273,9 @@ class Judge:
 
     def quotes(self, mentions: Sequence[Mention]) -> Iterator[Quote]:
         read = [
-            (mention, figure, found)
+            (mention, mention.figure, found)
             for mention in mentions
-            if not mention.flags & m.HISTORY
-            and (figure := figure_in(mention.text))
-            and (found := self._readings(mention, figure))
+            if not mention.flags & m.HISTORY and (found := self._readings(mention, mention.figure))
         ]
         # Agreement is evidence: of the subject, within one spec list, and of the field, within a series of `name (figure)`.
         specs = Counter(
@@ -304,8 +315,9 @@ class Judge:
 
     def by_value(self, mention: Mention, changed: Candidate, rivals: Candidate) -> Quote | None:
         """A figure that the words tie to nothing, but that only a changed record has, of all that the file names."""
-        if mention.flags & m.HISTORY or not (figure := figure_in(mention.text)):
+        if mention.flags & m.HISTORY:
             return None
+        figure = mention.figure
 
         def fitting(candidate: Candidate) -> list[_Option]:
             options = (
@@ -336,7 +348,7 @@ class Judge:
             bool(found and any(r.path == record.path for r, _ in found.records)) for found, _ in subjects
         ]
         is_likeliest = is_about[0] and subjects[0][1] > m.LOOSE
-        is_anothers = subjects[0][1] == m.TIED and not is_about[0]
+        is_anothers = subjects[0][1] > m.LOOSE and mention.names[0][0] != m.OWN and not is_about[0]
         is_named = any(is_about) or (
             mention.at is not None and (is_distinctive(figure) or bool(mention.flags & m.IS_COMPARED))
         )

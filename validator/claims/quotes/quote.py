@@ -2,22 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from validator.calc.exact import Fraction
 from validator.claims.figure import Figure
-from validator.claims.sentence import read_sentence
 from validator.kb.facts import Record
 from validator.model import FieldPath, Place, Span
 
 # The least and the greatest that the figure's digits should be.
 Expected = tuple[Fraction, Fraction]
-
-
-@lru_cache(maxsize=8192)
-def figure_in(text: str) -> Figure | None:
-    figures = read_sentence(text, 0, len(text)).figures
-    return figures[0] if figures else None
 
 
 def gives(figure: Figure, expected: Expected) -> bool:

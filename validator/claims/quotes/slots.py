@@ -37,6 +37,11 @@ class Slot(NamedTuple):
         return self.name, self.row
 
     @property
+    def is_telling_unit(self) -> bool:
+        """So much a token is seldom any other figure of a record, as so many watts or gigabytes often is."""
+        return self.fact.by_unit and self.unit.dimension != without_tokens(self.unit.dimension)
+
+    @property
     def label(self) -> str:
         name = (
             self.name if self.fact.value else quote(self.name if self.row else format_field(self.fields[0]))

@@ -138,7 +138,7 @@ class StatedFormulas:
 
     def quotes(self) -> Iterator[Quote]:
         """A formula that has a value in no row is wrong itself."""
-        for start, text in ((int(start), str(text)) for start, text in self.judge.table.formulas):
+        for start, text in self.judge.table.formulas:
             try:
                 column, self.formulas[column] = _parsed(self.grid, text)
             except CalcError as error:

@@ -28,14 +28,14 @@ _NEAR = Fraction(1, 100)
 _Key = tuple[str, tuple[str, ...]]
 
 
-class StoredTable(NamedTuple):
-    """A table's prose, with its cells' spans in that, as plain data. It starts at `offset` in its text."""
+class PlacedTable(NamedTuple):
+    """A table's prose, with its cells' spans in that. It starts at `offset` in its text."""
 
-    at: Sequence[str | int] | None
+    at: FieldPath | None
     offset: int
     prose: str
-    rows: Sequence[Sequence[Sequence[int]]]
-    formulas: Sequence[Sequence[int | str]]
+    rows: Sequence[Sequence[Span]]
+    formulas: Sequence[tuple[int, str]]
     is_quoted: bool
 
     def grid(self) -> Grid:
@@ -43,9 +43,7 @@ class StoredTable(NamedTuple):
         return Grid(header, rows)
 
     def place(self, path: str, span: Span) -> Place:
-        return Place(
-            path, None if self.at is None else tuple(self.at), (span[0] + self.offset, span[1] + self.offset)
-        )
+        return Place(path, self.at, (span[0] + self.offset, span[1] + self.offset))
 
 
 def name_of(cell: Cell) -> tuple[str, bool]:
@@ -108,7 +106,7 @@ def _recomputed(
 
 
 class TableJudge:
-    def __init__(self, path: str, table: StoredTable, grid: Grid, rows: dict[int, Row]) -> None:
+    def __init__(self, path: str, table: PlacedTable, grid: Grid, rows: dict[int, Row]) -> None:
         self.path, self.table, self.grid, self.rows = path, table, grid, rows
         self.corrections: dict[int, Fraction] = {}
         self.slots: dict[_Key, dict[int, list[tuple[Record, Slot]]]] = {}
@@ -221,6 +219,7 @@ class TableJudge:
                     is_agreed
                     and (
                         tie
+                        or (has_unit and len(values) == len(rows))
                         or (len(agreeing) >= MIN_ROWS and len(agreeing) >= 2 * (len(rows) - len(agreeing)))
                     )
                 )

@@ -183,7 +183,8 @@ class _Reader:
         restarts = (side_at(self.sentence, self.scope, first) for first in side.restarts[:4])
         fallbacks = tuple(other.tree for other in restarts if other and other.is_arithmetic)
         if isinstance(stated, Figure) and stated.unit is PERCENT and _is_slashed(side):
-            if len(parts := figures_of(side.tree)) == 2 and parts[1].unit and not parts[0].unit:
+            parts = figures_of(side.tree)
+            if len(parts) == 2 and parts[1].unit and not parts[0].unit and parts[0].written.step == parts[1].written.step:
                 side.tree = parts[0].with_unit(parts[1].unit) / parts[1]  # `71% (612 / 864 GB/s)`
             fallbacks += (side.tree - 1, 1 - side.tree)
         end = self.sentence.index(max(span[1], stated.tail if isinstance(stated, Figure) else 0))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from validator.calc.tree import Expression
 from validator.calc.units import BANDWIDTH, PERCENT
 from validator.claims.figure import Figure
-from validator.claims.lexicon import CLASSES
+from validator.claims.lexicon import CLASSES, noun_of
 from validator.claims.patterns import Pattern
 from validator.claims.sentence import Sentence
 from validator.claims.statement import COMPARISON, Statement
@@ -116,7 +116,17 @@ def direction_pairs(sentence: Sentence, whole: Sentence) -> Iterator[Statement]:
         doubt = ""
         if a.parts != b.parts and (b.parts or sentence.has("TOTAL", between[0], between[1] + 4)):
             count = None if b.parts or len(a.parts) > 1 else _count_of(a.parts[0], whole)
-            reading, doubt = (reading * count, "") if count else (reading, "they may count different parts")
+            is_same_part = (
+                not a.parts
+                and any(noun_of(word) in b.parts[0] for word in sentence.words[: between[0]][-12:])
+                if b.parts
+                else False
+            )
+            reading, doubt = (
+                (reading * count, "")
+                if count
+                else (reading, "" if is_same_part else "they may count different parts")
+            )
         counts = [f for f in sentence.figures if not f.unit and not f.is_factor and f.labels and f.value > 2]
         fallbacks = tuple(term for count in counts[:6] for term in (reading * count, reading / count))
         yield Statement(
