@@ -4,6 +4,7 @@ import pkgutil
 import re
 import tomllib
 from collections import defaultdict
+from functools import lru_cache
 
 from validator.calc.exact import Fraction
 from validator.calc.units import PLAIN, Dimension, find_unit, without_tokens
@@ -42,6 +43,7 @@ CODES = {word: chr(0x100 + number) for number, word in enumerate(_KNOWN)}
 PHRASE_STARTS = frozenset(word.partition(" ")[0] for word in _KNOWN if " " in word)
 
 
+@lru_cache(maxsize=16384)
 def noun_of(word: str) -> str:
     """`GPUs` and `card` count the same thing."""
     word = word.rpartition("-")[2]

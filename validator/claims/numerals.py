@@ -31,6 +31,7 @@ _UNIT_LIKE = re.compile(r"[kKMGTPE]i?[a-zA-Z]{0,3}ps|[kmµun][A-Z]\w{0,4}|[KMGTP
 _STOP, _FOREIGN, _OPERATOR = CLASSES["STOP"], CLASSES["FOREIGN"], CLASSES["OPERATOR"]
 _MAY_BE_QUALIFIED = (THROUGHPUT, OPERATIONS, TOKENS, TOKEN_RATE)
 _NOTHING: Token = (SYMBOL, "", -1, -1)
+_SUFFIX_SPELLINGS = {"bn": "B", "Million": "million", "Billion": "billion"}
 _MAX_LABELS = 4
 
 
@@ -47,6 +48,7 @@ def _divided(unit: Unit, by: Unit, count: int) -> Unit:
     return find_unit(f"{unit.symbol}/{by.symbol}") or unit.per(by)
 
 
+@lru_cache(maxsize=8192)
 def _written(digits: str) -> Written:
     if not digits.isdigit():
         digits = re.sub("[×x*·]10", "e", digits.translate(_PLAIN_DIGITS))
@@ -85,7 +87,8 @@ class NumeralReader:
             figure.is_factor = True
             return self.finish(figure) if self.text(-1) == "1" else None
         is_label = len(digits) == 4 and bool(_YEAR_OR_MODEL.fullmatch(digits)) and not currency
-        self._range(figure)
+        if self.text() in ("-", "–"):
+            self._range(figure)
         self.suffix(figure)
         if figure.suffix > 1 and not figure.upper:
             self._range(figure, figure.suffix)
@@ -126,7 +129,7 @@ class NumeralReader:
 
     def suffix(self, figure: Figure) -> None:
         word, _, noun = self.text().partition("-")
-        word = {"bn": "B", "Million": "million", "Billion": "billion"}.get(word, word)
+        word = _SUFFIX_SPELLINGS.get(word, word)
         if word not in COUNT_SUFFIXES:
             return
         following = noun or self.text(1)
@@ -189,10 +192,10 @@ class NumeralReader:
         noun, _, last = word.rpartition("-")
         unit = unit_named(word) or (unit_named(last) if last.startswith("hour") else None)
         if (
-            (rate := find_unit(f"{word}/s"))
+            not unit
             and self.text(1) == "/"
             and self.text(2) in ("s", "sec")
-            and not unit
+            and (rate := find_unit(f"{word}/s"))
         ):
             figure.unit, self.at = rate, self.at + 3
         elif unit and not (self.text(1) == "(" and self.is_joined(1) and word == "min") and word != "$":

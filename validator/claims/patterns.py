@@ -106,6 +106,9 @@ class Pattern:
         found = self._regex.match(sentence.shape, index)
         return Match(found, sentence, 0) if found else None
 
+    def at_any(self, sentence: Sentence) -> bool:
+        return self._regex.search(sentence.shape) is not None
+
     def all(self, sentence: Sentence) -> Iterator[Match]:
         """The match that starts at each token, so that they may overlap."""
         index = 0

@@ -20,9 +20,33 @@ from validator.model import FAILS, UNCHECKED, Span
 from validator.text.page import ITEM, Page
 from validator.text.sentences import sentence_spans
 
-_WORDS = "|".join(sorted({word.rpartition(" ")[2] for word in (*FACTORS, *NUMBERS)}))
-_FIGURE = re.compile(rf"(?<![\w.,])(?:[0-9]|(?:{_WORDS})\b)", re.IGNORECASE)
-_CLAIM_ALONE = re.compile(r"[=≈%×]|[0-9]x|fold|times")
+_NUMBER_WORDS = frozenset(word.rpartition(" ")[2] for word in (*FACTORS, *NUMBERS))
+# Not a version, a date or the digits of a name.
+_NUMERAL = re.compile(
+    r"(?<![\w.,])(?![0-9]++(?:\.[0-9]++){2}|[0-9]{4}-[0-9]{2}-)[0-9](?<![0-9]-[0-9])|(?<=[0-9]x)[0-9]|(?<=[0-9]-)[0-9]++\s*+[=*/+]"
+).findall
+_LETTERS = re.compile(r"[a-z]++(?:-[a-z]++)?").findall
+_SIGN_ALONE = re.compile(r"[=≈%×]|[0-9]x|fold|times").search
+# Two figures make a claim only as a conversion, a pair of directions, or with a word that stands for a third.
+_TIES_TWO = frozenset(
+    word
+    for name in (
+        "RESTATES",
+        "GIVES",
+        "ONE_WAY",
+        "OPERATOR",
+        "RELATION",
+        "RATIO",
+        "ANAPHOR",
+        "ABOUT",
+        "AT_LEAST",
+        "AT_MOST",
+    )
+    for phrase in CLASSES[name]
+    for word in _LETTERS(phrase)[-1:] + _LETTERS(phrase)[:1]
+    if word not in CLASSES["PREPOSITION"] | {"we", "you"}
+) | {"fp", "bf", "int", "float", "bfloat", "half-precision"}
+_SIGN_OF_TWO = re.compile(r"[(\[*/+^√⁰-⁹²³¹~]|[0-9] ?[-−]").search
 _LOOKS_BACK = frozenset(("that's", "that is", "which is", "thus", "hence", "therefore"))
 
 
@@ -34,15 +58,15 @@ class TooLong(NamedTuple):
 
 
 def _may_hold_a_claim(prose: str, span: Span) -> bool:
-    first = _FIGURE.search(prose, *span)
-    return bool(
-        first
-        and (
-            _FIGURE.search(prose, first.end(), span[1])
-            or _CLAIM_ALONE.search(prose, *span)
-            or prose[span[0] : span[1]].lstrip().startswith(("That", "This", "So "))
-        )
-    )
+    """From the raw text, since most sentences make none and cutting them into tokens is most of the work."""
+    text = prose[slice(*span)]
+    words = _LETTERS(text.lower())
+    figures = len(_NUMERAL(text)) + (0 if _NUMBER_WORDS.isdisjoint(words) else 2)
+    if figures > 2 or not figures:
+        return bool(figures)
+    if _SIGN_ALONE(text) or text.lstrip().startswith(("That", "This", "So ")):
+        return True
+    return figures == 2 and bool(_SIGN_OF_TWO(text) or not _TIES_TWO.isdisjoint(words))
 
 
 def _with_context(sentence: Sentence, scope: Scope) -> Sentence | None:

@@ -28,19 +28,29 @@ _NUMBERED, _SIGNS = CLASSES["NUMBERED"], {"-": "-", "−": "-", "+": "+"}
 _IS_SPECIAL = frozenset((*PHRASE_STARTS, *FACTORS, *NUMBERS))
 
 
-@lru_cache(maxsize=16384)
-def _classified(kind: str, text: str) -> tuple[str, str]:
+# For a word that only matters as the start of a phrase, those that may come next.
+_SECOND_WORDS = {
+    start: frozenset(phrase.split()[1] for phrase in CODES if phrase.startswith(start + " "))
+    for start in PHRASE_STARTS - FACTORS.keys() - NUMBERS.keys()
+}
+
+
+@lru_cache(maxsize=65536)
+def _classified(kind: str, text: str) -> tuple[str, str, str]:
+    """A token's word and shape, and the word again if it may be a number or start a phrase. A quote has no shape."""
     word = text.lower().replace("’", "'")
+    special = word if word in _IS_SPECIAL else ""
+    if kind == LABEL:
+        return text, NAME, ""
     if kind == WORD and word in CODES and (len(text) > 1 or text in ("a", "A")):
-        return word, CODES[word]
+        return word, CODES[word], special
     if kind == SYMBOL:
-        return word, CODES.get(word, OTHER_SYMBOL)
+        return word, "" if word in "'\"“”‘" else CODES.get(word, OTHER_SYMBOL), special
     if word.endswith("'s"):
-        return word, POSSESSIVE
+        return word, POSSESSIVE, special
     is_plain = kind == WORD and len(text) > 1 and text[1:].islower() and text.replace("-", "").isalpha()
-    return word if len(
-        text
-    ) > 1 else text + " ", WIKILINK if kind == LINK else PLAIN_WORD if is_plain else NAME
+    code = WIKILINK if kind == LINK else PLAIN_WORD if is_plain else NAME
+    return word if len(text) > 1 else text + " ", code, special
 
 
 class Sentence:
@@ -134,30 +144,29 @@ class _Builder:
 
     def add_figure(self, figure: Figure) -> None:
         """It takes the sign and the hedge that stand before it."""
-        if self.last(figure.start) in _SIGNS:
+        if self.last() in _SIGNS and self.last(figure.start):
             before = self.prose[self.spans[-1][0] - 1 : self.spans[-1][0]]
             if not (before.isalnum() or (before and before in ")]%")):
                 figure.sign, figure.start = _SIGNS[self.last()], self.pop()
-        word, follows_operand = self.last(), len(self.words) > 1 and self.words[-2] in ("#", ")")
-        hedge = _HEDGES.get(word) or (_FACTOR_HEDGES.get(word) if figure.shape in "XP" else None)
-        is_relation = word == "≈" and self.words[-2:-1] not in ([], ["="], ["is"], ["("])
-        if hedge and not is_relation and not (follows_operand and word in ("<", ">", "up to")):
-            figure.hedge, figure.start = hedge, self.pop()
-        if self.last() == "=" and self.shape[-2:-1] == [NAME] and not figure.labels:
+        word, shape = self.last(), figure.shape
+        if hedge := _HEDGES.get(word) or (shape in "XP" and _FACTOR_HEDGES.get(word)):
+            is_relation = word == "≈" and self.words[-2:-1] not in ([], ["="], ["is"], ["("])
+            follows_operand = len(self.words) > 1 and self.words[-2] in ("#", ")")
+            if not is_relation and not (follows_operand and word in ("<", ">", "up to")):
+                figure.hedge, figure.start = hedge, self.pop()
+                word = self.last()
+        if word == "=" and self.shape[-2:-1] == [NAME] and not figure.labels:
             figure.name = self.words[-2]
-        figure.is_setting = not figure.unit and (figure.name or self.last()) in CLASSES["SETTING"]
+        figure.is_setting = not figure.unit and (figure.name or word) in CLASSES["SETTING"]
         figure.text = " ".join(self.prose[figure.start : figure.end].split())
-        self.add("#", figure.shape, (figure.start, figure.end), figure)
+        self.add("#", shape, (figure.start, figure.end), figure)
 
     def number(self, index: int) -> int:
         reader, start = self.reader, self.reader.tokens[index][2]
-        currency = self.last(start) if self.last(start) in ("$", "€", "£", "¥") else ""
+        currency = self.last(start) if (last := self.last()) in ("$", "€", "£", "¥") else ""
         figure = reader.read(index, currency)
         is_numbered = (
-            figure
-            and not figure.unit
-            and self.last() in _NUMBERED
-            and not self.prose[self.spans[-1][0]].islower()
+            figure and not figure.unit and last in _NUMBERED and not self.prose[self.spans[-1][0]].islower()
         )
         if figure is None or is_numbered:
             end = reader.tokens[reader.at - 1][3]
@@ -211,23 +220,29 @@ class _Builder:
             self.reader.suffix(figure)
             self.add_figure(self.reader.finish(figure))
         else:
-            self.add(*((word, CODES[word]) if size > 1 else _classified(*found[index][:2])), span)
+            self.add(*((word, CODES[word]) if size > 1 else _classified(*found[index][:2])[:2]), span)
         return self.reader.at
 
     def build(self) -> Sentence:
         found, index = self.reader.tokens, 0
+        words, shape, spans, at = self.words, self.shape, self.spans, self.at
         while (token := found[index])[1]:
             if token[0] == NUMBER:
                 index = self.number(index)
                 continue
-            word, code = _classified(token[0], token[1]) if token[0] != LABEL else (token[1], NAME)
-            if (lower := token[1].lower()) in _IS_SPECIAL:
-                index = self.special_word(index, lower)
-            else:
-                if word not in "'\"“”‘’":
-                    self.add(word, code, token[2:])
-                index += 1
-        return Sentence(self.prose, self.words, "".join(self.shape), self.spans, self.at)
+            word, code, special = _classified(token[0], token[1])
+            if special and (
+                special not in _SECOND_WORDS or found[index + 1][1].lower() in _SECOND_WORDS[special]
+            ):
+                index = self.special_word(index, special)
+                continue
+            if code:  # most of the time goes here, so `add` is written out
+                words.append(word)
+                shape.append(code)
+                spans.append(token[2:])
+                at.append(None)
+            index += 1
+        return Sentence(self.prose, words, "".join(shape), spans, at)
 
 
 @lru_cache(maxsize=128)

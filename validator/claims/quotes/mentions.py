@@ -333,9 +333,9 @@ class _SentenceReader:
             strict=True,
         )
         # `head_dim 128` states a value even amid arithmetic, unless it is supposed or denied.
-        is_stated = not ((before == "=" and is_operand) or figure.is_adjective or self.word(index - 2) == "with") and not any(
-            sentence.has(name, start, index) for name in ("SUPPOSED", "NEGATION", "VERSUS")
-        )
+        is_stated = not (
+            (before == "=" and is_operand) or figure.is_adjective or self.word(index - 2) == "with"
+        ) and not any(sentence.has(name, start, index) for name in ("SUPPOSED", "NEGATION", "VERSUS"))
         return sum(flag for flag, is_set in (*flags, (IS_STATED, is_stated)) if is_set)
 
     def words_around(self, index: int, figure: Figure) -> list[str]:

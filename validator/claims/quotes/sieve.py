@@ -92,4 +92,8 @@ class Sieve:
             for slot in self._slots
             if not words.isdisjoint(unit_words(slot.unit.symbol))
         }
-        return any(_may_round_to(value, whole, decimals, slack) for whole, decimals in _NUMBERS(text) for value in values)
+        return any(
+            _may_round_to(value, whole, decimals, slack)
+            for whole, decimals in _NUMBERS(text)
+            for value in values
+        )

@@ -88,6 +88,7 @@ _AFTER_A_FACTOR = (
     | CLASSES["PAUSE"]
     | {"of", "as", "as much", "as many", "as fast", ")", ""}
 )
+_NAMES_A_COMPARISON = CLASSES["COMPARATIVE"] | CLASSES["RATIO"] | CLASSES["VERSUS"]
 _CLOSE_PAIR = Fraction(11, 10)
 _MAX_ALTERNATIVES = 6
 
@@ -500,7 +501,8 @@ def _compared(sentence: Sentence, index: int, role: str, sense: _Sense) -> State
 
 def comparisons(sentence: Sentence, candidates: list[Figure]) -> Iterator[Statement]:
     """A factor whose figures are not found is still a claim, and an unchecked one."""
-    for figure in candidates:
+    has_cue = not _NAMES_A_COMPARISON.isdisjoint(sentence.words)
+    for figure in (f for f in candidates if has_cue or f.is_factor or f.sign or f.unit is PERCENT):
         index = sentence.index(figure.start)
         sense = _sense(sentence, index)
         if role := _role(sentence, index, sense):

@@ -184,7 +184,12 @@ class _Reader:
         fallbacks = tuple(other.tree for other in restarts if other and other.is_arithmetic)
         if isinstance(stated, Figure) and stated.unit is PERCENT and _is_slashed(side):
             parts = figures_of(side.tree)
-            if len(parts) == 2 and parts[1].unit and not parts[0].unit and parts[0].written.step == parts[1].written.step:
+            if (
+                len(parts) == 2
+                and parts[1].unit
+                and not parts[0].unit
+                and parts[0].written.step == parts[1].written.step
+            ):
                 side.tree = parts[0].with_unit(parts[1].unit) / parts[1]  # `71% (612 / 864 GB/s)`
             fallbacks += (side.tree - 1, 1 - side.tree)
         end = self.sentence.index(max(span[1], stated.tail if isinstance(stated, Figure) else 0))
@@ -512,6 +517,22 @@ class _Reader:
         self.found.spent.append(self.span(side.first, side.end))
         return True
 
+    def earliest_start(self, sign: int) -> int:
+        """An expression starts no further back than a few labels or brackets before its first sign."""
+        before = self.sentence.words[max(sign - 16, 0) : sign]
+        if (
+            ")" not in before
+            and "]" not in before
+            and (pauses := [n for n, word in enumerate(before) if word in (",", ";", ":")])
+        ):
+            opening = next((n for n, word in enumerate(before) if word in CLASSES["OPEN"]), None)
+            return (
+                sign
+                - len(before)
+                + (pauses[-1] + 1 if opening is None else max(min(opening - 1, pauses[-1] + 1), 0))
+            )
+        return sign - 16
+
     def read(self) -> Equations:
         words, at = self.sentence.words, 0
         signs = [
@@ -522,8 +543,7 @@ class _Reader:
             or (word == "of" and self.sentence.shape[index - 1] == "P")
         ]
         for sign in signs:
-            # An expression starts no further back than a few labels or brackets before its first sign.
-            at = max(at, sign - 16)
+            at = max(at, self.earliest_start(sign))
             while at <= sign + 1:
                 at = self.read_from(at)
         return self.found
@@ -535,8 +555,11 @@ class _Reader:
     def read_from(self, at: int) -> int:
         word = self.word(at)
         is_name = word != "#" and word not in CLASSES["OPEN"] and word not in CLASSES["FUNCTION"]
+        following = self.word(at + 1)
         if is_name and not (
-            self.word(at + 1) in _SIGNS or self.sentence.is_joined(at + 1) or word >= "\U0001d400"
+            following in _SIGNS
+            or (following not in ",;:" and self.sentence.is_joined(at + 1))
+            or word >= "\U0001d400"
         ):
             return at + 1
         is_dash = (

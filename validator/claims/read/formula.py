@@ -57,7 +57,10 @@ _QUALIFIES = CLASSES["SUBORDINATE"] | {"once", "as", "given", "under"}
 _WEIGHTS = frozenset(("element", "memory", "vram", "hbm"))
 _CONTEXT = frozenset(("context", "ctx", "prompt", "sequence"))
 _REACH, _MOST_OPERANDS, _MOST_READINGS = 45, 7, 4
-_MOST_APART = 20
+_MOST_APART, _MOST_COMBINED = 20, 12
+# Tokens may go unwritten.
+_ALSO_MEANS = {TOKEN_RATE: [FREQUENCY], TIME - TOKENS: [TIME]}
+_RECIPROCALS = {TIME, TOKEN_RATE, TIME - TOKENS}
 _FIRST_NOUN = 1 << 64
 
 
@@ -94,6 +97,30 @@ class _Kinds:
             f: self.nouns(f) for f in sentence.figures if not f.unit or f.unit.symbol.startswith("/")
         }
         self.wanted = set().union(*shares) | {"element"}
+        self._heads = {figure: self.head(figure) for figure in self.counted}
+        self._known = {figure: self._kind(figure) for figure in sentence.figures}
+
+    def of(self, figure: Figure) -> int | None:
+        return self._known[figure] if figure in self._known else self._kind(figure)
+
+    def may_give(self, stated: Figure) -> bool:
+        """Whether any two or three figures of the sentence have kinds that make the stated one's."""
+        if (kind := self.of(stated)) is None:
+            return bool(stated.per) or not CLASSES["TOTAL"].isdisjoint(self.sentence.words)
+        others = {k for f, k in self._known.items() if f is not stated and k is not None}
+        if (
+            len(self._known) > _MOST_COMBINED
+            or any(f.unit and f.unit.is_width for f in self._known)
+            or not WIDTHS.keys().isdisjoint(self.sentence.words)
+        ):
+            return True
+        signed = others | {-other for other in others}
+        wanted = [kind, *_ALSO_MEANS.get(kind, ())]
+        return (kind in _RECIPROCALS and bool(others & _RECIPROCALS - {kind})) or any(
+            each - a in signed or any(each - a - b in signed for b in signed)
+            for each in wanted
+            for a in signed
+        )
 
     def nouns(self, figure: Figure) -> frozenset[str]:
         plural = next(
@@ -116,7 +143,7 @@ class _Kinds:
         ordered = [noun for noun in map(noun_of, reversed(figure.labels)) if noun in nouns] or sorted(nouns)
         return next((noun for noun in ordered if noun in self.wanted), ordered[0] if ordered else "")
 
-    def of(self, figure: Figure) -> int | None:
+    def _kind(self, figure: Figure) -> int | None:
         kind = figure.dimension
         if figure in self.counted:
             is_length = (
@@ -126,11 +153,11 @@ class _Kinds:
             )
             if is_length or not _CONTEXT.isdisjoint(figure.labels[:1]):
                 return TOKENS
-            if not (head := self.head(figure)) or figure.is_setting:
+            if not (head := self._heads[figure]) or figure.is_setting:
                 return None
             kind += self.atom(head)
-        heads = {"element"} | {self.head(other) for other in self.counted}
         for nouns in self.per.get(figure, list(figure.per)):
+            heads = {"element", *self._heads.values()}
             kind -= self.atom(min(nouns & heads)) if nouns & heads else 0
         return kind
 
@@ -205,10 +232,7 @@ def _formula(sentence: Sentence, index: int, kinds: _Kinds, pattern: Pattern, cu
             )
     own_kind = kinds.of(stated)
     if own_kind is not None:
-        wanted = {
-            own_kind,
-            *([FREQUENCY] if own_kind == TOKEN_RATE else [TIME] if own_kind == TIME - TOKENS else []),
-        }
+        wanted = {own_kind, *_ALSO_MEANS.get(own_kind, ())}
     elif not stated.name and (stated.per or sentence.has("TOTAL", index - 3, index + 2)):
         less = sum(
             kinds.atom(min(nouns & set(kinds.atoms))) for nouns in stated.per if nouns & set(kinds.atoms)
@@ -343,7 +367,14 @@ def _is_sound(chosen: tuple[Figure, ...], stated: Figure, kinds: _Kinds, pattern
 
 
 def formulas(sentence: Sentence, candidates: list[Figure]) -> Iterator[Statement]:
-    kinds = None
+    # With two figures, the third is the width of a number format, or the two are each other's reciprocal.
+    if (
+        len(sentence.figures) < 3
+        and WIDTHS.keys().isdisjoint(sentence.words)
+        and _MEANS.isdisjoint(sentence.words)
+    ):
+        return
+    kinds = _Kinds(sentence)
     used: list[set[Figure]] = []
     for figure in candidates:
         if (
@@ -353,6 +384,7 @@ def formulas(sentence: Sentence, candidates: list[Figure]) -> Iterator[Statement
             or figure.is_adjective
             or figure.unit is PERCENT
             or (figure.unit and figure.unit.is_width)
+            or not kinds.may_give(figure)
         ):
             continue
         index = sentence.index(figure.start)
@@ -376,7 +408,6 @@ def formulas(sentence: Sentence, candidates: list[Figure]) -> Iterator[Statement
         view = View(sentence, index, [])
         for pattern in CUES:
             if match := pattern.search(view):
-                kinds = kinds or _Kinds(sentence)
                 if statement := _formula(sentence, index, kinds, pattern, match.word("cue")):
                     members = {figure, *figures_of(statement.readings[0])}
                     if members not in used:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from validator.calc.tree import total
 from validator.calc.units import PERCENT
 from validator.claims.figure import Figure
+from validator.claims.lexicon import CLASSES
 from validator.claims.patterns import Match, Pattern, View
 from validator.claims.sentence import Sentence
 from validator.claims.statement import COMPARISON, Statement
@@ -43,7 +44,8 @@ REMAINDERS = (
         "Weights take 51 GB, leaving 13 GB of a 64 GB card.",
     ),
 )
-_CUES = frozenset((":", "(", "leaves", "leaving", "remains", "remain", "left"))
+_CUES = CLASSES["TOTAL"] | CLASSES["LEAVES"]
+_OPENS_A_LIST = Pattern("breakdown", ":|( FIGURE")
 
 
 def _parts(match: Match) -> list[Figure]:
@@ -66,7 +68,7 @@ def _is_like(figure: Figure | None, stated: Figure, following: str) -> bool:
 
 
 def sums(sentence: Sentence, candidates: list[Figure]) -> Iterator[Statement]:
-    if _CUES.isdisjoint(sentence.words) and not sentence.has("TOTAL", 0, len(sentence.words)):
+    if len(sentence.figures) < 3 or (_CUES.isdisjoint(sentence.words) and not _OPENS_A_LIST.at_any(sentence)):
         return
     for stated in candidates:
         index = sentence.index(stated.start)
