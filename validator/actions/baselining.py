@@ -152,6 +152,7 @@ def pruned_after(loaded: Loaded, changes: Sequence[FileChange], rules: frozenset
     repaired = Session(loaded.session.analyser, corpus.files, corpus.read, corpus.around)
     for change in changes:
         repaired.update(change.path, change.after)
+    repaired.corpus.earlier = corpus.earlier
     before, after = (
         baseline.match(enabled(session.link(paths).faults, rules, corpus.config), entries)
         for session in (loaded.session, repaired)

@@ -7,7 +7,16 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from validator.kb.facts import stem
-from validator.model import Fault, KbcheckError, Passage, did_you_mean, format_field, plain_value, quote
+from validator.model import (
+    Fault,
+    KbcheckError,
+    Passage,
+    Place,
+    did_you_mean,
+    format_field,
+    plain_value,
+    quote,
+)
 from validator.rules import RULES
 from validator.rules.base import RECORD_ID, TEXT
 from validator.syntax.document import Document, load
@@ -150,9 +159,13 @@ def match(faults: Iterable[Fault], entries: list[Entry]) -> Matched:
     for entry in sorted(entries, key=lambda entry: bool(entry.reason)):
         waiting.setdefault(entry.identity, []).append(entry)
     result = Matched([], [], [], [])
+    covering: dict[tuple[Identity, Place], str] = {}
     for fault in faults:
         identity = entry_for(fault).identity
+        if covering.get((identity, fault.place), fault.rule) != fault.rule:
+            continue  # the same fault, under a rule that shares its entry
         if waiting.get(identity):
+            covering[identity, fault.place] = fault.rule
             result.used.append(waiting[identity].pop())
             result.covered.append(fault)
         else:

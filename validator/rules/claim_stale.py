@@ -91,5 +91,6 @@ RULE = Rule(
     check_corpus=_check,
     is_slow=True,
     value_is=TEXT,
+    known_as="claim-fact",
     rank=lambda _: 3,
 )

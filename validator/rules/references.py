@@ -26,9 +26,16 @@ def an_id(use: Use) -> str:
     return f"{with_article(wanted(use))} id"
 
 
+def _known_candidates(_: Corpus) -> dict[tuple[str, str, tuple[str, ...]], tuple[str, ...]]:
+    return {}
+
+
 def candidate_ids(use: Use, corpus: Corpus) -> tuple[str, ...]:
-    types = target_types(use, corpus)
-    return tuple(corpus.names.reference_to(record, types) for record in use.resolution.records)
+    """Shared between the uses of one value, as both they and its candidates may number thousands."""
+    types, known = target_types(use, corpus), corpus.shared(_known_candidates)
+    if (key := (use.value, use.resolution.kind, types)) not in known:
+        known[key] = tuple(corpus.names.reference_to(record, types) for record in use.resolution.records)
+    return known[key]
 
 
 def use_fault(

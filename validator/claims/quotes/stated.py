@@ -7,7 +7,7 @@ from functools import partial
 from validator.calc.evaluate import compiled, evaluate
 from validator.calc.exact import CalcError, Fraction, MissingInput
 from validator.calc.quantity import Quantity
-from validator.calc.units import exponents
+from validator.calc.units import Unit, exponents
 from validator.calc.values import Absent, Scope, Value, as_quantity
 from validator.claims.figure import Figure
 from validator.claims.grid import Grid
@@ -53,11 +53,18 @@ class _RowScope(Scope):
     def __init__(self, judge: TableJudge, row: int, record: Record | None, reads: Reads) -> None:
         self.grid, self.corrections, self.row, self.reads = judge.grid, judge.corrections, row, reads
         self.own = RecordScope(record, reads) if record else None
+        self.units: set[Unit] = set()
 
     def record(self, reference: str) -> Scope:
         return self.reads.record(reference)
 
     def field(self, name: str) -> Value:
+        value = self._read(name)
+        if isinstance(value, Quantity) and value.unit:
+            self.units.add(value.unit)
+        return value
+
+    def _read(self, name: str) -> Value:
         if not name.startswith(_CELL):
             return self.own.field(name) if self.own else Absent("its row names no one record")
         column = int(name.removeprefix(_CELL))
@@ -72,7 +79,7 @@ class _RowScope(Scope):
 
 
 def _digits(value: Quantity, figure: Figure) -> Expected:
-    """A value with units is converted to the cell's. A bare cell is in base units, with data in bytes."""
+    """A value with units is converted to the cell's. A bare cell is in the value's, or else base units and bytes."""
     if figure.unit and figure.dimension and value.dimension:
         value.require(figure.dimension, "the formula's value")
         scale = figure.unit.scale
@@ -94,7 +101,12 @@ class StatedFormulas:
         return Quote(place, text, FAILS, f"this formula cannot be read: {reason}", caution="it is a formula")
 
     def _value(self, column: int, row: int, record: Record | None, reads: Reads) -> Quantity:
-        return as_quantity(evaluate(self.formulas[column], _RowScope(self.judge, row, record, reads)))
+        """In the unit of its inputs, where those of its dimension share one."""
+        scope = _RowScope(self.judge, row, record, reads)
+        value = as_quantity(evaluate(self.formulas[column], scope))
+        units = [unit for unit in scope.units if unit.dimension == value.dimension]
+        unit = value.unit or (units[0] if len({unit.scale for unit in units}) == 1 else None)
+        return Quantity(value.value, value.dimension, value.low, value.high, unit=unit)
 
     def _expected(self, column: int, row: int, figure: Figure, record: Record) -> Expected | None:
         try:

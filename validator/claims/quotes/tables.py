@@ -91,13 +91,16 @@ def _nicest(low: float, high: float) -> Fraction | None:
 
 
 def _recomputed(
-    found: Explanation, row: int, inputs: list[Slot | None], scale: Fraction, record: Record
+    found: Explanation, row: int, inputs: list[Slot | None], scale: Fraction, as_written: bool, record: Record
 ) -> Expected | None:
     values = []
     for index, slot in zip(found.inputs, inputs, strict=True):
         if slot and not (now := follow(slot, record)):
             return None
-        values.append((float(now.value),) * 2 if slot and now else found.columns[index].inputs[row])
+        cell = found.columns[index].inputs[row]
+        values.append(
+            (float(now.value),) * 2 if slot and now else (sum(cell) / 2,) * 2 if as_written else cell
+        )
     nice = _nicest(*found.constant)
     low, high = found.with_constant(
         found.form.compute(*values), (float(nice),) * 2 if nice else found.constant
@@ -331,7 +334,10 @@ class TableJudge:
             cell = self.quote(
                 figure, verdict, working, record, tuple(at for slot in slots if slot for at in slot.fields)
             )
-            cell.expected, cell.is_computed = partial(_recomputed, found, row, slots, scale), True
+            # Where the other cells' own digits give this one, its author worked from those.
+            exact = _recomputed(found, row, slots, scale, True, record) if None in slots else None
+            as_written = bool(exact and gives(figure, exact))
+            cell.expected, cell.is_computed = partial(_recomputed, found, row, slots, scale, as_written), True
             yield cell
 
     def quotes(self, skipped: set[int]) -> Iterator[Quote]:

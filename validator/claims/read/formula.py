@@ -407,10 +407,10 @@ def formulas(sentence: Sentence, candidates: list[Figure]) -> Iterator[Statement
             continue
         view = View(sentence, index, [])
         for pattern in CUES:
-            if match := pattern.search(view):
-                if statement := _formula(sentence, index, kinds, pattern, match.word("cue")):
-                    members = {figure, *figures_of(statement.readings[0])}
-                    if members not in used:
-                        used.append(members)
-                        yield statement
-                    break
+            match = pattern.search(view)
+            if match and (statement := _formula(sentence, index, kinds, pattern, match.word("cue"))):
+                members = {figure, *figures_of(statement.readings[0])}
+                if members not in used:
+                    used.append(members)
+                    yield statement
+                break
