@@ -103,7 +103,10 @@ def _depends(corpus: Corpus, facts: FileFacts, collected: Any) -> object:
 def _check(corpus: Corpus, facts: FileFacts, collected: Any, tally: Tally) -> None:
     from validator.claims.quotes.files import Quotes
 
-    for quote in corpus.shared(Quotes).of(facts, collected[0]):
+    quotes, known = corpus.shared(Quotes), corpus.shared(KnownSubjects)
+    for name in collected[0]:
+        quotes.subjects.recall(name, *known.meaning(name) or ((), False, False))
+    for quote in quotes.of(facts, collected[0]):
         _tally(quote, facts.key, tally, corpus.text_at)
 
 

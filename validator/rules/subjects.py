@@ -1,5 +1,6 @@
 """Which records a file's names stand for, remembered from run to run, since working it out takes long."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
@@ -10,6 +11,7 @@ from validator.kb.spelling import words
 
 _MEMORY = "subjects"
 _MOST_CHANGES = 200
+_DIGIT = re.compile("[0-9]").search
 
 
 def names_of(source: Source) -> list[str]:
@@ -19,7 +21,7 @@ def names_of(source: Source) -> list[str]:
 
 
 class KnownSubjects:
-    """A name can come to mean something else only through a file whose own names share a word with it."""
+    """A name can come to mean something else only through a new brand, or a file whose names share its words."""
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
@@ -31,20 +33,25 @@ class KnownSubjects:
             f"{f.path} {f.id} {f.other_id} {f.readable} {f.brand} {[*f.names]} {[*f.aliases]} {[*f.codenames]}"
             for f in corpus.files
         ]
-        before, self._meanings = memory.get(_MEMORY) or ([], {})
+        brands = sorted({facts.brand for facts in corpus.files})
+        before, self._meanings, brands_before = memory.get(_MEMORY) or ([], {}, [])
         if lines != before:
             changed = set(lines).symmetric_difference(before)
-            text = "".join(words(" ".join(changed))) if len(changed) <= _MOST_CHANGES else None
+            is_small = len(changed) <= _MOST_CHANGES and brands == brands_before
+            text = "".join(words(" ".join(changed))) if is_small else None
             self._meanings = {
                 name: meaning
                 for name, meaning in self._meanings.items()
                 if text is not None and not any(word in text for word in self._telling_words(name))
             }
-            memory.put(_MEMORY, (lines, self._meanings))
+            memory.put(_MEMORY, (lines, self._meanings, brands))
 
     @staticmethod
     def _telling_words(name: str) -> Iterable[str]:
-        return words(name.strip("[]").partition("|")[0].partition("#")[0].rstrip("\\"))
+        """Its first number is part of whatever it matches, unless that is a size, which may be dropped."""
+        parts = words(name.strip("[]").partition("|")[0].partition("#")[0].rstrip("\\"))
+        number = next((part for part in parts if _DIGIT(part)), "")
+        return [number] if number and not number.endswith("gb") else parts
 
     def meaning(self, name: str) -> Any:
         """Its records' paths, whether it is exact and whether it is a codename; or 0 if it is none of those."""

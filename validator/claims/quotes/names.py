@@ -1,7 +1,7 @@
 """Finds what may be a record's name in a sentence, and later the records that it stands for."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -120,6 +120,13 @@ class Subjects:
         self._corpus = corpus
         self._types = tuple(name for name, kind in corpus.config.types.items() if kind.facts or kind.units)
         self._known: dict[str, Subject] = {}
+
+    def recall(self, name: str, paths: Iterable[str], is_exact: bool, is_codename: bool) -> None:
+        """Takes what an earlier run found, which spares building the index of names."""
+        if name not in self._known:
+            self._known[name] = Subject(
+                tuple(map(self._corpus.by_path.__getitem__, paths)), is_exact, is_codename
+            )
 
     def of(self, name: str) -> Subject:
         if name not in self._known:
