@@ -158,3 +158,56 @@ def test_a_quoting_file_is_a_dependent(parts):
     assert "flops/reader" in parts.run("refs", "amd-k100", "--transitive", "--format", "json").json["affects"]
     correct(parts)
     assert "- `flops/reader`" in parts.run("check", "--since", "HEAD", "--format", "markdown").out
+
+
+@pytest.mark.parametrize(
+    ("field", "old", "new", "unit"),
+    [("memory_bandwidth_gbps", 4800, 4470, "GB/s"), ("vram_gb", 141, 131, "GB of HBM3")],
+)
+def test_a_corrected_copy_is_not_taken_for_the_old_value_in_binary_units(parts, field, old, new, unit):
+    parts.write("docs/a.md", f"The K200 has {old} {unit}.\n")
+    parts.commit()
+    parts.edit("data/accelerators/amd-k200.json", f'"{field}": {old}', f'"{field}": {new}')
+    parts.run("fix-figures")
+    once = parts.snapshot()
+    parts.run("fix-figures")
+    assert (parts.read("docs/a.md"), parts.snapshot()) == (f"The K200 has {new} {unit}.\n", once)
+    assert parts.findings("--tracked") == []
+
+
+def test_a_copy_that_takes_another_rows_old_value_is_corrected_once(parts):
+    def rates(bf16, fp8):
+        rows = [{"precision": p, "tflops": t, "basis": "derived"} for p, t in (("bf16", bf16), ("fp8", fp8))]
+        parts.accelerator("amd-k900", name="AMD K900", vendor="amd", flops=rows)
+
+    rates(653, 1306)
+    parts.write("docs/a.md", "The K900 has 653 TFLOPS.\n")
+    parts.commit()
+    rates(1306, 2612)
+    parts.run("fix-figures")
+    parts.run("fix-figures")
+    assert parts.read("docs/a.md") == "The K900 has 1306 TFLOPS.\n"
+
+
+def test_a_rate_is_never_read_in_binary_units(parts):
+    parts.write("docs/a.md", "The K200 has 4,470 GB/s of memory bandwidth.\n")
+    assert parts.only()["candidates"] == ["4,800 GB/s"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["In 2023 the K100 launched with 3,350 GB/s.", "The K100 has 3,350 GB/s, or 670 GB/s per stack."],
+)
+def test_history_and_shares_are_left_for_a_person(parts, text):
+    parts.write("docs/a.md", text)
+    correct(parts)
+    left = parts.run("fix-figures", "--format", "json").json["left"]
+    assert ([row["old"] for row in left], parts.read("docs/a.md")) == (["3,350 GB/s"], text)
+
+
+def test_a_column_that_drops_digits_goes_on_dropping_them(parts):
+    rows = "".join(f"| [[{name}]] | {7 * 10**9 // rate:,} |\n" for name, (_, rate, _) in PARTS.items())
+    parts.write(PAGE, "| Part | Tokens |\n|---|---|\n" + rows)
+    correct(parts, "3251")
+    parts.run("fix-figures")
+    assert f"| {7 * 10**9 // 3251:,} |" in parts.read(PAGE)

@@ -37,7 +37,8 @@ OWN = ""
     IN_SERIES,
     IS_COMPARED,
     IS_STATED,
-) = (1 << bit for bit in range(9))
+    IS_PAST,
+) = (1 << bit for bit in range(10))
 
 _DIGIT = re.compile("[0-9]").search
 _QUOTATION = re.compile(
@@ -278,6 +279,15 @@ class _SentenceReader:
         )
         return is_compared or is_subset or sentence.has("ANOTHER_PART", index - 3, index)
 
+    def is_part_of(self, index: int, whole: Figure) -> bool:
+        """As the second figure is in `192 GB, or 24 GB a stack`, and would have to change with the first."""
+        part = self.sentence.figure(index)
+        if not (part and part.unit and part.kind == whole.kind):
+            return False
+        return (
+            bool(part.per) or self.word(index - 1) == "or" or self.word(index + 1) in ("a", *CLASSES["EACH"])
+        )
+
     def flags(self, index: int, figure: Figure) -> int:
         sentence, (start, end) = self.sentence, self.clause(index)
         before, after = self.word(index - 1), self.word(sentence.index(figure.tail))
@@ -315,13 +325,14 @@ class _SentenceReader:
             or sentence.has("ARGUES", near.start, near.stop)
             or "X" in sentence.shape[near]
             or "P" in sentence.shape[near]
+            or any(self.is_part_of(at, figure) for at in range(index + 1, index + _REACH // 4))
         )
         is_tag = bool(self.ends) and any(
             name.first < index < name.end
             for name in self.names[max(bisect.bisect_left(self.ends, index) - 1, 0) :][:3]
         )
         flags = zip(
-            (QUALIFIED, HISTORY, ARGUES, HAS_OTHER_NOUN, IS_TAG, IS_COMPARED),
+            (QUALIFIED, HISTORY, ARGUES, HAS_OTHER_NOUN, IS_TAG, IS_COMPARED, IS_PAST),
             (
                 is_qualified,
                 is_history,
@@ -329,6 +340,7 @@ class _SentenceReader:
                 not self.is_plain(figure),
                 is_tag,
                 not CLASSES["VERSUS"].isdisjoint((before, after)),
+                sentence.has("ONCE_HAD", index - 4, index),
             ),
             strict=True,
         )

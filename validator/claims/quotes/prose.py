@@ -259,6 +259,8 @@ class Judge:
             if mention.flags & m.QUOTED
             else "its sentence compares or calculates"
             if mention.flags & m.ARGUES
+            else "its sentence speaks of the past"
+            if mention.flags & m.IS_PAST
             else ""
         )
         stated = Quantity(figure.written.value / figure.suffix * scale, slot.unit.dimension, unit=figure.unit)

@@ -37,6 +37,7 @@ class Quote:
     expected: Callable[[Record], Expected | None] | None = None
     is_computed: bool = False
     is_guess: bool = False
+    is_cut_off: bool = False  # its column drops digits, and does not round
     is_tied: bool = True  # the words leave no other subject
     caution: str = ""
     hint: str = ""

@@ -1,7 +1,7 @@
 """Writes a new value as an old figure was written."""
 
 import re
-from decimal import ROUND_HALF_UP, Decimal, localcontext
+from decimal import ROUND_DOWN, ROUND_HALF_UP, Decimal, localcontext
 from typing import NamedTuple
 
 from validator.calc.exact import Fraction
@@ -17,7 +17,9 @@ class Respelled(NamedTuple):
     value: Fraction
 
 
-def respelled(old: str, value: Fraction, least_digits: int = 0) -> Respelled | None:
+def respelled(
+    old: str, value: Fraction, least_digits: int = 0, *, cuts_off: bool = False
+) -> Respelled | None:
     """With the same separator, exponent and decimals, and more of those only if the change would not show.
 
     It takes `least_digits`, too, unless fewer are exact. None if the old digits are in a form that is not known.
@@ -29,7 +31,7 @@ def respelled(old: str, value: Fraction, least_digits: int = 0) -> Respelled | N
     with localcontext(prec=400):
         exact = (Decimal(value.numerator) / value.denominator).scaleb(-int(exponent or 0))
         for places in range(len(decimals), len(decimals) + _MOST_ADDED):
-            rounded = exact.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
+            rounded = exact.quantize(Decimal(1).scaleb(-places), ROUND_DOWN if cuts_off else ROUND_HALF_UP)
             is_enough = rounded == exact or (rounded and len(rounded.as_tuple().digits) >= least_digits)
             if rounded != before and is_enough:
                 text = f"{rounded:,f}".replace(",", separator) + marker + exponent

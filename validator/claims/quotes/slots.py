@@ -9,7 +9,7 @@ from validator.calc.evaluate import evaluate
 from validator.calc.exact import ONE, CalcError, Fraction
 from validator.calc.quantity import Quantity
 from validator.calc.rounding import read_field
-from validator.calc.units import PLAIN, Unit, exponents, find_unit, without_tokens
+from validator.calc.units import DATA, PLAIN, Unit, exponents, find_unit, without_tokens
 from validator.calc.values import as_list, as_quantity
 from validator.claims import text_functions  # noqa: F401 - expressions call these
 from validator.claims.figure import Figure
@@ -76,15 +76,10 @@ class Slot(NamedTuple):
             or (not unit.dimension and unit is not own)
         ):
             return []
-        # Either may write GB for GiB.
-        scales = dict.fromkeys(
-            (
-                unit.scale,
-                unit.binary,
-                unit.scale * own.scale / own.binary if "iB" in unit.symbol else unit.scale,
-            )
-        )
-        return [scale * suffix for scale in scales for suffix in suffixes]
+        scales = [unit.scale]
+        if without_tokens(own.dimension) == DATA:  # either may write GB for GiB, but not in a rate
+            scales.append(unit.scale * own.scale / own.binary if "iB" in unit.symbol else unit.binary)
+        return [scale * suffix for scale in dict.fromkeys(scales) for suffix in suffixes]
 
 
 def _numbers(

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from validator.calc.arithmetic import work_out
-from validator.calc.exact import CalcError, Fraction
+from validator.calc.exact import ZERO, CalcError, Fraction
 from validator.calc.quantity import Quantity
 from validator.calc.tree import Expression
 from validator.claims.figure import Figure, figures_of
@@ -69,9 +69,16 @@ def _is_outdated(figure: Figure, before: Expected | None, now: Expected) -> bool
     return now != before and (was_exact or not gives(figure, now))
 
 
-def _respelling(source: str, digits: Place, figure: Figure, now: Expected) -> tuple[Respelled | None, str]:
+def _distance(figure: Figure, expected: Expected) -> Fraction:
+    digits = _signed_digits(figure)
+    return max(expected[0] - digits, digits - expected[1], ZERO)
+
+
+def _respelling(
+    source: str, digits: Place, figure: Figure, now: Expected, *, cuts_off: bool = False
+) -> tuple[Respelled | None, str]:
     old, sign = source[slice(*digits.span or (0, 0))], -1 if figure.sign == "-" else 1
-    new = respelled(old, sign * (now[0] + now[1]) / 2)
+    new = respelled(old, sign * (now[0] + now[1]) / 2, cuts_off=cuts_off)
     if new is None or figure.upper:
         return None, "its new value cannot be written in the same form"
     is_sure = now[1] - now[0] <= figure.written.step / figure.suffix * 2
@@ -91,7 +98,7 @@ def _may_be_own(quote: Quote, own: list[Slot]) -> bool:
 class StaleFinder:
     def __init__(self, corpus: Corpus, earlier: dict[str, Record]) -> None:
         self._corpus, self._earlier = corpus, earlier
-        self._quotes = Quotes(corpus, earlier)
+        self._quotes, self._present = Quotes(corpus, earlier), Quotes(corpus)
 
     def _now(self, quote: Quote) -> Expected | None:
         if not (quote.record and quote.expected) or not (
@@ -100,7 +107,8 @@ class StaleFinder:
             return None
         return quote.expected(self._corpus.record(self._corpus.by_path[quote.record.path]))
 
-    def _stale(self, quote: Quote, before: Expected | None) -> Stale | None:
+    def _stale(self, quote: Quote, before: Expected | None, present: Quote | None) -> Stale | None:
+        """`present` is the figure's reading against the records as they are, if it holds."""
         figure, now = quote.figure, self._now(quote)
         if not (figure and now and quote.record and _is_outdated(figure, before, now)):
             return None
@@ -112,7 +120,14 @@ class StaleFinder:
             return None
         digits = quote.place._replace(span=quote.digits)
         source = self._corpus.text_at(quote.place)
-        new, caution = _respelling(source, digits, figure, now)
+        new, caution = _respelling(source, digits, figure, now, cuts_off=quote.is_cut_off)
+        # A copy that is corrected already may fit the old record by chance, in another unit or as another field.
+        fit = present.expected(present.record) if present and present.expected and present.record else None
+        if present and fit and before and fit != now:
+            if _distance(figure, fit) < _distance(figure, before):
+                return None
+            if present.fields != quote.fields and _distance(figure, fit) == _distance(figure, before):
+                caution = "it also fits another field as that is now"
         if quote.is_guess or any(other != now for other in others):
             caution = "only its value ties it to the field"
         if new and quote.corrections is not None:
@@ -138,9 +153,17 @@ class StaleFinder:
             and not _may_be_own(quote, own)
         ]
         found: dict[Place, Stale] = {}
+        changing = [
+            (quote, before)
+            for quote, before in changing
+            if quote.corrections is not None or self._now(quote) != before
+        ]
+        present = {q.place: q for q in self._present.all_in(facts) if q.verdict == HOLDS} if changing else {}
         for _ in range(_MOST_STEPS):
             again = {
-                quote.place: stale for quote, before in changing if (stale := self._stale(quote, before))
+                quote.place: stale
+                for quote, before in changing
+                if (stale := self._stale(quote, before, present.get(quote.place)))
             }
             if again == found:
                 break

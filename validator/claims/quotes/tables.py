@@ -108,6 +108,20 @@ def _recomputed(
     return (_rounded(low, 13) / scale, _rounded(high, 13) / scale) if low <= high else None
 
 
+def _noting_cut_digits(cells: list[Quote]) -> list[Quote]:
+    """A column whose cells all lie below their values, some by over half a digit, was cut off and not rounded."""
+    shortfalls = [
+        (sum(expected) / 2 * figure.suffix - figure.written.value) / figure.written.step
+        for cell in cells
+        if cell.verdict == HOLDS and (figure := cell.figure) and cell.record and cell.expected
+        if (expected := cell.expected(cell.record))
+        and (expected[1] - expected[0]) * figure.suffix < figure.written.step / 10
+    ]
+    for cell in cells if shortfalls and min(shortfalls) >= 0 and 0.55 < max(shortfalls) < 1 else ():
+        cell.is_cut_off = True
+    return cells
+
+
 class TableJudge:
     def __init__(self, path: str, table: PlacedTable, grid: Grid, rows: dict[int, Row]) -> None:
         self.path, self.table, self.grid, self.rows = path, table, grid, rows
@@ -350,7 +364,7 @@ class TableJudge:
                 if ((f := self.grid.figure(row, column)) and not f.is_label) or (f and f.unit)
             }
             copies = list(self._copied(self.grid.header[column], figures))
-            yield from copies
+            yield from _noting_cut_digits(copies)
             done = {copy.figure for copy in copies}
             waiting.append(
                 (column, {row: figure for row, figure in figures.items() if figure not in done}, bool(copies))
@@ -358,7 +372,7 @@ class TableJudge:
         for column, figures, is_copy in waiting:
             header = self.grid.header[column]
             computed = [] if is_copy else list(self._computed(header, figures, free[-4:]))
-            yield from computed
+            yield from _noting_cut_digits(computed)
             done = {cell.figure for cell in computed}
             for figure in (figure for figure in figures.values() if figure not in done):
                 yield self.quote(
