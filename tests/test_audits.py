@@ -310,3 +310,46 @@ def test_strict_severities_and_uncited_sources(empty):
     }
     empty.write("kbcheck.toml", STRICT + '[severity]\nref = "warning"\n')
     assert empty.only("--select", "ref")["severity"] == "warning"
+
+
+def test_a_policy_dropped_from_every_type_takes_each_types_version_along(empty):
+    source(empty, "post", kind="blog")
+    empty.record("benchmarks", "benchmark", "run", metric="quality", status="verified", sources=["post"])
+    empty.write("kbcheck.toml", STRICT)
+    assert empty.only("--select", "policy")["value"] == "primary-source"
+    empty.write("kbcheck.toml", STRICT + "[every-type.policy]\nprimary-source = false\n")
+    assert empty.findings("--select", "policy") == []
+    empty.edit("kbcheck.toml", "primary-source", "primary-sorce")
+    assert "did you mean `primary-source`" in empty.run("check").err
+
+
+@pytest.mark.parametrize(
+    "assertion", ["vram_gb != 80", "vram_gb == 80", "vram_gb not in [80]", "vram_gb > 80"]
+)
+def test_a_quantity_is_never_compared_with_a_bare_number_in_silence(empty, assertion):
+    empty.accelerator("part", vram_gb=80)
+    policy(empty, assertion)
+    report = empty.report()
+    assert report["findings"] == [] and "cannot compare" in report["notices"][0]
+
+
+@pytest.mark.parametrize(
+    ("notes", "count"), [("The log says 'core %s is lost' then.", 0), ("It has %s cores.", 1)]
+)
+def test_a_quoted_format_string_is_no_placeholder(empty, notes, count):
+    empty.write("kbcheck.toml", STRICT)
+    empty.flop("a", notes=notes)
+    assert len(empty.findings()) == count
+
+
+def test_cues_for_a_field_that_no_record_has_get_a_note(empty):
+    empty.accelerator("part", tdp_w=700)
+    empty.write("kbcheck.toml", '[types.accelerator.facts]\ntpd_w = ["draw"]\n')
+    assert "no record has the field `tpd_w`" in empty.report()["notices"][0]
+
+
+@pytest.mark.parametrize("text", ["batch 1 FP8", "1 FP8 run", "bs=1 H100"])
+def test_a_batch_or_a_format_is_no_count_of_devices(empty, text):
+    empty.accelerator("part", notes=text)
+    policy(empty, "not has(device_counts(notes))")
+    assert empty.findings() == []

@@ -270,3 +270,19 @@ def test_an_undo_that_cannot_be_whole_says_what_it_left(kb):
         kb.edit(f"data/flops/{name}.json", "0.5", "0.6")
     result = kb.run("baseline")
     assert (result.status, "data/flops/a.json had been changed first" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize("option", ["--tracked", "--staged"])
+def test_an_untracked_baseline_covers_nothing_and_the_run_says_why(empty, option):
+    empty.flop("a", sources=["gone"])
+    empty.git("init", "-q")
+    empty.commit()
+    empty.run("baseline")
+    report = empty.report(option)
+    assert len(report["findings"]) == 1 and "git does not track kbcheck-baseline.json" in report["notices"][0]
+
+
+def test_any_depth_of_leading_brackets_is_checked_or_reported(empty):
+    for depth, rule in ((18, "claim-equation"), (60, "file-limit")):
+        empty.flop("a", notes=f"So {'(' * depth}2 + 3{')' * depth} x 4 = 25.")
+        assert empty.rules() == [rule]

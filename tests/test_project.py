@@ -51,3 +51,8 @@ def test_the_manuals_configurations_are_valid(copy):
     for text in re.findall(r"```toml\n(.*?)```", manual, re.DOTALL):
         copy.write("kbcheck.toml", text)
         assert "kbcheck.toml" not in copy.run("check", "--select", "id").err
+
+
+def test_the_data_passes_the_strict_preset(copy):
+    copy.write("kbcheck.toml", 'preset = "inference-strict"\n')
+    assert copy.findings() == []

@@ -9,6 +9,7 @@ from validator.engine.locate import Locator
 from validator.kb import graph as graphs
 from validator.kb.corpus import MISPLACED, SOUND, Use
 from validator.kb.names import CODENAME, FORCED, ID, WRONG_TYPE
+from validator.kb.neighbours import referrers
 from validator.model import format_field
 
 Row = dict[str, Any]
@@ -86,8 +87,8 @@ class Queries:
         return graphs.dependents(graph, [node]), graphs.dependents(graph, [node], reverse=False)
 
     def uncited(self) -> list[str]:
-        cited = {target for source, target, use in self._edges if use and source != target}
-        return sorted({facts.key for facts in self._corpus.records if facts.key} - cited)
+        cited = self._corpus.shared(referrers)
+        return sorted({facts.key for facts in self._corpus.records if facts.key and facts.path not in cited})
 
 
 def _ordered(rows: list[Row]) -> list[Row]:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from validator.calc.arithmetic import OPERATORS
-from validator.calc.exact import CalcError
+from validator.calc.exact import CalcError, Fraction
 from validator.calc.formulas import FORMULAS
 from validator.calc.functions import FUNCTIONS, date
 from validator.calc.parser import parse
@@ -29,6 +29,7 @@ from validator.calc.tree import (
     Text,
     walk,
 )
+from validator.calc.units import describe
 from validator.calc.values import Absent, Scope, Value, as_list, as_quantities, as_quantity
 from validator.model import quote
 
@@ -125,9 +126,16 @@ def _broadcast(apply: Callable[..., Value], choices: list[list[Any]], budget: _B
     return results[0] if len(results) == 1 else results
 
 
+def _excess(left: Quantity, right: Quantity) -> Fraction:
+    """Zero compares with anything. Other unlike quantities are an error, or `!=` would always hold."""
+    if left.value and right.value and not left.is_comparable(right.dimension):
+        raise CalcError(f"cannot compare {describe(left.dimension)} and {describe(right.dimension)}")
+    return left.value - right.value
+
+
 def _equal(left: Value, right: Value) -> bool:
     if isinstance(left, Quantity) and isinstance(right, Quantity):
-        return left.value == right.value and (not left.value or left.is_comparable(right.dimension))
+        return _excess(left, right) == 0
     if isinstance(left, list) and isinstance(right, list):
         return len(left) == len(right) and all(map(_equal, left, right))
     return left == right or (isinstance(left, Absent) and isinstance(right, Absent))
@@ -152,7 +160,7 @@ def _binary(symbol: str, left: Value, right: Value, budget: _Budget) -> Value:
     if isinstance(left, Absent) or isinstance(right, Absent):
         return False
     first, second = (as_quantity(date(side) if isinstance(side, str) else side) for side in (left, right))
-    return bool(_ORDER[symbol]((first - second).value if second.value else first.value, 0))
+    return bool(_ORDER[symbol](_excess(first, second), 0))
 
 
 def _chain(first: _Step, rest: list[tuple[str, _Step]]) -> _Step:

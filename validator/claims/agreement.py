@@ -319,9 +319,7 @@ class Search:
                         and not _has_agreement(form, values, [own.results[row] for row in rows])
                     ):
                         return None
-                    if misses > max(len(own.results) // 4, 1) or (
-                        misses > _SAMPLED_ROWS and misses > len(rows) // 2
-                    ):
+                    if misses > max(len(own.results) // 4, 1) or misses > max(_SAMPLED_ROWS, len(rows) // 2):
                         return None
         if len(rows) < MIN_ROWS:
             return None

@@ -4,8 +4,15 @@ from validator.calc.exact import CalcError, Fraction
 from validator.calc.functions import function
 from validator.calc.quantity import Quantity
 from validator.calc.units import DATA, find_unit
-from validator.calc.values import Absent, Value, as_quantity
+from validator.calc.values import Absent, Value, as_list, as_quantity
 from validator.model import quote
+from validator.text.sentences import QUOTATION
+
+
+@function
+def unquoted(text: Value) -> Value:
+    """A text, or each of a list, without what stands in quotation marks."""
+    return [QUOTATION.sub("…", item) for item in as_list(text) if isinstance(item, str)]
 
 
 @function

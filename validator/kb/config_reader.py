@@ -16,6 +16,7 @@ _TYPE_KEYS = (
 _FACT_KEYS = "cues unless by-unit value each"
 _REF_KEYS = "to acyclic codenames-in severity"
 _POLICY_KEYS = "assert message field each when help severity"
+_DROPPABLE = {"derived": "a check to drop", "policy": "a policy to drop", "refs": "a field to drop"}
 _RELATIONS = {"equals": "equals", "at-most": "at most", "at-least": "at least"}
 _DERIVED_KEYS = (
     "field value each when unchecked-when tolerance after help what severity equals at-most at-least"
@@ -23,10 +24,10 @@ _DERIVED_KEYS = (
 
 
 def read_config(preset: dict[str, Any], user: dict[str, Any], rule_names: Collection[str]) -> Config:
-    top = Table(merge(preset, user), (), TOP_KEYS)
+    top = Table(merge(_without_dropped(preset, user), user), (), TOP_KEYS)
     shared = top.table("every-type", _TYPE_KEYS).values
     users = Table(user, ()).table("types").values
-    _require_known_drops(preset, users, shared)
+    _require_known_drops(preset, Table(user, ()), shared)
     # The user's own types come first, and so win a file that two globs match.
     declared = {
         name: table for name, table in (users | top.table("types").values).items() if table is not False
@@ -89,22 +90,39 @@ def read_config(preset: dict[str, Any], user: dict[str, Any], rule_names: Collec
     )
 
 
-def _require_known_drops(preset: dict[str, Any], users: dict[str, Any], shared: dict[str, Any]) -> None:
+def _drops(table: Table) -> list[tuple[str, str]]:
+    return [
+        (part, key)
+        for part in _DROPPABLE
+        for key, value in table.table(part).values.items()
+        if value is False
+    ]
+
+
+def _without_dropped(preset: dict[str, Any], user: dict[str, Any]) -> dict[str, Any]:
+    """What the user drops from every type goes, even where the preset has a type's own version of it."""
+    for part, key in _drops(Table(user, ()).table("every-type")):
+        holders = (name for name, values in preset.get("types", {}).items() if key in values.get(part, {}))
+        preset = merge(preset, {"types": {name: {part: {key: False}} for name in holders}})
+    return preset
+
+
+def _require_known_drops(preset: dict[str, Any], user: Table, shared: dict[str, Any]) -> None:
     """`false` drops something of the preset's, so on any other name it is a typo."""
     known = preset.get("types", {})
-    for name, values in users.items():
+    for part, key in _drops(user.table("every-type")):
+        # Released configurations may drop a check or a field that no type has.
+        if part == "policy":
+            tables = (preset.get("every-type", {}), *known.values())
+            names = {name for values in tables for name in values.get(part, {})}
+            require_choice(("every-type", part, key), key, names, _DROPPABLE[part])
+    for name, values in user.table("types").values.items():
         if values is False:
             require_choice(("types", name), name, known, "a type to drop")
         elif isinstance(values, dict) and name in known:
             own, inherited = Table(values, ("types", name)), merge(shared, known[name])
-            for part, kind in (
-                ("derived", "a check to drop"),
-                ("policy", "a policy to drop"),
-                ("refs", "a field to drop"),
-            ):
-                for key, value in own.table(part).values.items():
-                    if value is False:
-                        require_choice((*own.key, part, key), key, inherited.get(part, {}), kind)
+            for part, key in _drops(own):
+                require_choice((*own.key, part, key), key, inherited.get(part, {}), _DROPPABLE[part])
 
 
 def _read_type(
@@ -173,7 +191,7 @@ def _read_policy(policies: Table, name: str, *, is_users: bool) -> Policy:
     if not table.get("assert", "").strip():
         raise ConfigError(table.key, "has no `assert`", """add, for instance, assert = 'has(sources)'""")
     texts = (table.get(key, "") for key in ("field", "each", "when", "help"))
-    message = table.get("message", "") or f"the record breaks the policy {quote(name)}"
+    message = table.get("message", "") or "the record breaks a policy"
     field, each, when, help = texts
     return Policy(
         name, table.get("assert", ""), message, field, each, when, help, _own_severity(table), is_users
@@ -201,6 +219,7 @@ def _users_fields(own: Table, checks: tuple[Derived, ...]) -> tuple[str, ...]:
     """The fields that the user's own tables name, so that a typo in one can be pointed out."""
     added = own.table("derived").values
     fields = [*own.table("units").dotted(), *own.strings("unique")]
+    fields += (name for name, fact in _read_facts(own.table("facts")).items() if fact.cues and not fact.value)
     for check in (check for check in checks if check.name in added):
         from validator.kb.config_checks import fields_read
 

@@ -41,8 +41,9 @@ def fingerprints(findings: Iterable[Finding]) -> list[str]:
 
 
 def describe_entry(entry: Entry) -> str:
-    value = "" if entry.value is None else f" = {shorten(str(entry.value), 60)}"
-    return f"{entry.rule} in {entry.record}" + (f": {entry.field}{value}" if entry.field or value else "")
+    value = "" if entry.value is None else shorten(str(entry.value), 60)
+    detail = " = ".join(filter(None, (entry.field, value)))
+    return f"{entry.rule} in {entry.record}" + f": {detail}" * bool(detail)
 
 
 def describe_entries(entries: Iterable[Entry]) -> list[str]:

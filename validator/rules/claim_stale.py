@@ -55,7 +55,7 @@ def fault(stale: "Stale", corpus: Corpus, others: int = 0) -> Fault:
         corpus.by_path[stale.place.path].key,
         stale.text,
         f"this change set {changes}" if changes else f"this change corrected a figure of {record.key}",
-        "computed from the old value" if stale.is_computed else "the old value",
+        "this is computed from the old value" if stale.is_computed else "this copy has the old value",
         help,
         (stale.corrected,) if stale.new else (),
         related=tuple(

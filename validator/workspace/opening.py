@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from validator.engine.baseline import BASELINE_FILE
 from validator.engine.gate import ancestry
 from validator.kb.layout import DOCUMENT_SUFFIXES
 from validator.model import KbcheckError, join_words, quote
@@ -145,6 +146,12 @@ def opened(
             workspace.notices.append(
                 f"this sparse checkout lacks {join_words(sparse, limit=3)}; git's copy is checked instead"
             )
+        if (
+            (staged or tracked)
+            and not tree.exists(BASELINE_FILE)
+            and os.path.lexists(f"{folder}/{BASELINE_FILE}")
+        ):
+            workspace.notices.append(f"git does not track {BASELINE_FILE}; it counts only after `git add`")
         if not may_be_empty:
             _require_records(workspace)
         if os.path.lexists(os.path.join(folder, JOURNAL)):

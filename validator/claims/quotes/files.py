@@ -25,7 +25,6 @@ from validator.text.page import CELL, Block, Page
 
 _STATES_FORMULAS = re.compile(r"<!--\s*kbcheck\s*:")
 _FORMULA = re.compile(r"[^\s;](?:[^;\n]|\n(?!\s*\[[^\[\]\n]+\]\s*=))*")
-_MOST_VARIANTS = 40
 
 
 def _formulas(page: Page) -> dict[int, list[tuple[int, str]]]:
@@ -165,9 +164,7 @@ class Quotes:
             subject.is_codename or name.startswith("[[") or not any(map(str.isdigit, name))
         ):
             return None
-        return Candidate(
-            [self._record(record) for record in subject.records[:_MOST_VARIANTS]], subject.is_exact
-        )
+        return Candidate([self._record(record) for record in subject.records], subject.is_exact)
 
     def _table(self, facts: FileFacts, table: PlacedTable) -> Iterator[Quote]:
         def lookup(name: str) -> Candidate | None:
@@ -199,7 +196,7 @@ class Quotes:
     def of(self, facts: FileFacts, names: Iterable[str]) -> list[Quote]:
         """Reads only the sentences that could quote the file's own record, or one that it names."""
         source = self.corpus.source(facts)
-        named = {name: found for name in names if (found := self.subjects.of(name).records[:_MOST_VARIANTS])}
+        named = {name: found for name in names if (found := self.subjects.of(name).records)}
         records = {
             record.path: record for found in (*named.values(), [facts] * bool(facts.type)) for record in found
         }
@@ -230,9 +227,7 @@ class Quotes:
         read = _read(source, None)
         found = {quote.place: quote for quote in self._judged(facts, read)}
         named = {facts.path} | {
-            record.path
-            for name in names_of(source)
-            for record in self.subjects.of(name).records[:_MOST_VARIANTS]
+            record.path for name in names_of(source) for record in self.subjects.of(name).records
         }
         everyone = (
             [

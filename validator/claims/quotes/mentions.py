@@ -19,7 +19,7 @@ from validator.kb.config import Config
 from validator.kb.spelling import words
 from validator.model import FieldPath, Span
 from validator.text.page import CELL, HEADING, ITEM, Block, Page
-from validator.text.sentences import sentence_spans
+from validator.text.sentences import QUOTATION, sentence_spans
 
 # How closely the words tie a figure to a name, and to a field.
 LOOSE, NEAR, TIED = range(3)
@@ -41,9 +41,6 @@ OWN = ""
 ) = (1 << bit for bit in range(10))
 
 _DIGIT = re.compile("[0-9]").search
-_QUOTATION = re.compile(
-    r""""[^"]{1,600}"|“[^”]{1,600}”|(?<![\w\])])['‘](?:[^'’]|(?<=\w)['’](?=\w)){1,400}['’](?!\w)"""
-)
 _FILLER = CLASSES["DETERMINER"] | CLASSES["IS"] | {"of", "at", "=", ":", "only", "just", "peak", "rated"}
 _CONNECTS = _FILLER | CLASSES["HAS"] | {"with", "and", ",", "(", "on", "/", "|"}
 _JOINS_SPECS = frozenset(("at", "and", ",", "/", "with", "on", "a", "of", "|"))
@@ -549,7 +546,7 @@ class MentionReader:
             if not _DIGIT(text) and "[[" not in text:
                 self._heading = [] if block.kind == HEADING else self._heading
                 continue
-            quoted = [(block.start + m.start(), block.start + m.end()) for m in _QUOTATION.finditer(text)]
+            quoted = [(block.start + m.start(), block.start + m.end()) for m in QUOTATION.finditer(text)]
             quoted = [(block.start, block.end)] if block.start in in_quotations else quoted
             for span in sentence_spans(page.prose, block.start, block.end):
                 if self._may_quote(at, page.prose, span):

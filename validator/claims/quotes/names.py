@@ -14,6 +14,7 @@ from validator.model import Span
 
 _STOP, _NUMBERED = CLASSES["STOP"], CLASSES["NUMBERED"]
 _SIZE = re.compile(r"[0-9.]+(?:x[0-9]+)?(?:[BT]|G?B)(?:-\w+)*")
+_MOST_VARIANTS = 40
 _TRAILING_SIZE = re.compile(r" [0-9]+GB$")
 _LONGEST = 6
 # A wikilink, or words that each have a capital, a digit or two hyphens. A number starts none, unless it is a model's.
@@ -131,6 +132,7 @@ class Subjects:
     def of(self, name: str) -> Subject:
         if name not in self._known:
             found = self._resolve(name)
+            found = Subject() if len(found.records) > _MOST_VARIANTS else found
             self._known[name] = found._replace(
                 records=tuple(record for record in found.records if record.readable)
             )

@@ -531,7 +531,10 @@ class _Reader:
                 - len(before)
                 + (pauses[-1] + 1 if opening is None else max(min(opening - 1, pauses[-1] + 1), 0))
             )
-        return sign - 16
+        start = sign - 16
+        while start > 0 and self.sentence.words[start] in CLASSES["OPEN"]:
+            start -= 1
+        return start
 
     def read(self) -> Equations:
         words, at = self.sentence.words, 0

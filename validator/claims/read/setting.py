@@ -13,11 +13,12 @@ _WORDS = {"one": 1, "single": 1, "dual": 2, "quad": 4, **NUMBERS}
 _COUNT = rf"([0-9]{{1,4}}(?![0-9]|[.,][0-9])|{'|'.join(_WORDS)})"
 _IS = r"[ _-]?(?:size)?\s?(?:=|:|of)?[\s-]?"
 _DEVICE = r"(?:gpu|card|device|accelerator|chip|tpu)"
+_FORMAT = r"(?:mx|nv)?fp[0-9]|bf16|int[0-9]|i?q[0-9]|w[0-9]+a"
 _BATCH = re.compile(
     rf"\b(?:batch|bs|concurrency){_IS}{_COUNT}|\b{_COUNT}[ -](?:concurrent|stream\b|user\b)", re.IGNORECASE
 )
 _DEVICES = re.compile(
-    rf"(?<![\w.]){_COUNT}(?: ?[x×] ?(?-i:[A-Z])|[ -]{_DEVICE}| (?:(?-i:[A-Z][A-Za-z]+) )?(?-i:[A-Z]+[0-9]))"
+    rf"(?<![\w.]){_COUNT}(?: ?[x×] ?(?-i:[A-Z])|[ -]{_DEVICE}| (?:(?-i:[A-Z][A-Za-z]+) )?(?!{_FORMAT})(?-i:[A-Z]+[0-9]))"
     rf"|\b(?:tp|pp|ep|tensor[ _-]parallel|{_DEVICE}s){_IS}{_COUNT}| [x×]{_COUNT}(?=,|$)",
     re.IGNORECASE,
 )
@@ -38,7 +39,7 @@ def batch_sizes(text: str) -> list[int]:
 
 
 def device_counts(text: str) -> list[int]:
-    return _counts(_DEVICES, text)
+    return _counts(_DEVICES, _BATCH.sub(" ", text))
 
 
 def weight_bits(text: str) -> list[int]:

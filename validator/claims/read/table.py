@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from validator.calc.tree import total
 from validator.calc.units import PERCENT
-from validator.claims.agreement import Column, Explanation, Search
+from validator.claims.agreement import MAX_COLUMNS, Column, Explanation, Search
 from validator.claims.grid import Grid, grids, pooled
 from validator.claims.judge import Judgement, Outcome, judge
 from validator.claims.lexicon import CLASSES
@@ -157,10 +157,12 @@ def _judgements(grid: Grid) -> Iterator[Judgement]:
             )
             yield Judgement(statement, verdict, reading, Outcome(computed, stated), reason)
     explained = {index for e in explanations for index in (e.target, *e.inputs)}
+    is_wide = len(columns) > MAX_COLUMNS + 1
+    doubt = f"no formula over the {f'nearest {MAX_COLUMNS}' if is_wide else 'other'} columns fits most rows"
     for index, column in enumerate(columns):
-        if index not in explained and len(columns) > 1 and not _NAMES_A_RESULT.isdisjoint(column.words):
+        may_be_a_result = is_wide or not _NAMES_A_RESULT.isdisjoint(column.words)
+        if index not in explained and len(columns) > 1 and may_be_a_result:
             for figure in column.figures.values():
-                doubt = "no formula over the other columns fits most rows"
                 yield judge(
                     Statement(
                         TABLE,
