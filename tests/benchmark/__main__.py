@@ -1,50 +1,31 @@
-"""Times whole kbcheck processes beside check-jsonschema: `python -m tests.benchmark [--scale]`."""
+"""Prints one of the tables of docs/performance.md."""
 
 import argparse
 import json
-import os
-import shutil
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from functools import partial
 from pathlib import Path
 
-from tests.benchmark import generate
+from tests.benchmark import generate, growth
+from tests.benchmark.timing import BIN, KBCHECK, chill, commit, git, run
+from tests.editor import in_editor
 
-BIN = Path(sys.executable).parent
 SCHEMAS = Path(__file__).parents[2] / "schemas"
-KBCHECK = [str(BIN / "kbcheck")]
 SCHEMA_ONLY = [*KBCHECK, "check", "--select", "schema"]
 EVERY_RULE = [*KBCHECK, "check"]
 
 
-def run(command, root, status=0):
-    """Seconds, and the peak memory in MB of the largest process."""
-    start = time.perf_counter()
-    process = subprocess.Popen(command, cwd=root, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, code, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(code)
-    if process.returncode != status:
-        sys.exit(f"{command[:4]} exited with {process.returncode} in {root}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
-
-
 def timed(command, root, prepare, status=0):
     prepare(root)
-    return run(command, root, status)
+    return run(command, root, (status,))
 
 
 def in_turns(repeats, *contenders):
     """Each one's median seconds. They take turns, so that a busy spell slows all of them alike."""
     rounds = [[contender()[0] for contender in contenders] for _ in range(repeats)]
     return [statistics.median(times) for times in zip(*rounds, strict=True)]
-
-
-def chill(root):
-    shutil.rmtree(root / ".kbcheck_cache", ignore_errors=True)
 
 
 def edit_one(root):
@@ -57,14 +38,6 @@ def edit_one(root):
 def stage_one(root):
     edit_one(root)
     git(root, "add", "data/flops/bottleneck-0.json")
-
-
-def git(root, *arguments):
-    subprocess.run(
-        ["git", "-c", "user.name=b", "-c", "user.email=b@example.com", "-c", "gc.auto=0", *arguments],
-        cwd=root,
-        check=True,
-    )
 
 
 def flattened(schema, shared):
@@ -100,7 +73,7 @@ def row(case, ours, theirs, target):
 
 def side_by_side(scratch, count, repeats):
     print("| Case | kbcheck | Yardstick | Ratio | Target |\n|---|---|---|---|---|")
-    for suffix, targets in (("yaml", (0.07, 0.15)), ("json", (0.25, 1.0))):
+    for suffix, targets in (("yaml", (0.03, 0.15)), ("json", (0.21, 1.0))):
         root = scratch / suffix
         generate.write(root, count, suffix)
         theirs, schema_only, every_rule = in_turns(
@@ -111,8 +84,7 @@ def side_by_side(scratch, count, repeats):
         )
         row(f"{suffix.upper()}, cold, `--select schema`", schema_only, theirs, targets[0])
         row(f"{suffix.upper()}, cold, every rule", every_rule, theirs, targets[1])
-    for arguments in (("init", "-q"), ("add", "."), ("commit", "-qm", "base")):
-        git(root, *arguments)
+    commit(root)
     theirs, warm, staged, since = in_turns(
         3 * repeats,
         partial(peer, root, "flop", ["data/flops/bottleneck-0.json"]),
@@ -120,9 +92,38 @@ def side_by_side(scratch, count, repeats):
         partial(timed, [*EVERY_RULE, "--staged"], root, stage_one),
         partial(timed, [*EVERY_RULE, "--since", "HEAD"], root, stage_one),
     )
-    row("One file edited, warm, every rule", warm, theirs, 1.0)
+    row("One file edited, warm, every rule", warm, theirs, 0.8)
     row("`--staged`, against that warm run", staged, warm, 2.0)
     row("`--since`, against that warm run", since, warm, 2.0)
+    print("\n| Edit in the editor | Diagnostics after |\n|---|---|")
+    for case, seconds in in_editor(root, keystrokes).items():
+        print(f"| {case} | {1000 * seconds:.0f} ms |")
+
+
+async def keystrokes(editor):
+    """The median time from an edit to its diagnostics, with three files open."""
+    flop, part = "data/flops/bottleneck-0.json", f"data/accelerators/{generate.accelerator_id(0)}.json"
+    cases = {
+        "A record's notes": (flop, '"notes": "', "So 2 x 4 = 1{}. "),
+        "A reference, half typed": (flop, '"amd-instinct-', "{}"),
+        "A record's name": (part, '"name": "', "{} "),
+        "A figure": (part, '"vram_gb": ', "1{}"),
+        "A document with a table": ("docs/parts-0.md", "# Parts", " {}"),
+    }
+    texts, medians = {path: (editor.root / path).read_text() for path, _, _ in cases.values()}, {}
+    for path, text in texts.items():
+        editor.type(path, text)
+    for case, (path, after, typed) in cases.items():
+        times = []
+        for number in range(15):
+            await editor.settle()
+            start = time.perf_counter()
+            editor.type(path, texts[path].replace(after, after + typed.format(number), 1))
+            await editor.settle()
+            times.append(time.perf_counter() - start)
+        editor.type(path, texts[path])
+        medians[case] = statistics.median(times)
+    return medians
 
 
 def unexpand(root, files):
@@ -155,14 +156,23 @@ def scaling(scratch, count):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("table", nargs="?", choices=("peer", "scale", "growth", "limit"), default="peer")
     parser.add_argument("--records", type=int, default=4000)
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--scale", action="store_true", help="also compare with ten times as many records")
+    parser.add_argument("--only", default="", help="the rows of `growth` or `limit` whose name has this")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        side_by_side(Path(scratch), options.records, options.repeats)
-        if options.scale:
-            scaling(Path(scratch), options.records)
+    with tempfile.TemporaryDirectory() as folder:
+        run([*KBCHECK, "check", "--no-cache"], SCHEMAS.parent)  # writes the bytecode
+        scratch = Path(folder)
+        match options.table:
+            case "peer":
+                side_by_side(scratch, options.records, options.repeats)
+            case "scale":
+                scaling(scratch, options.records)
+            case "growth":
+                growth.along_axes(scratch, options.only)
+            case "limit":
+                growth.at_the_limit(scratch, options.only)
 
 
 if __name__ == "__main__":

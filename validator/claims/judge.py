@@ -51,6 +51,8 @@ class Judgement(NamedTuple):
             result = computed.format(digits=6)
             said = f"{_shown(stated)}, which is {self.outcome.stated.format(digits=6)}"
         working = f"{_shown(self.reading)} is {result}"
+        if variable := next((node.name for node in walk(self.reading) if isinstance(node, Name)), ""):
+            working = f"with {variable} = {_ANY_VALUE.value}, {working}"
         if self.verdict == HOLDS:
             return working
         return f"{working}, not {said}" + (f"; but {self.reason}" if self.reason else "")
