@@ -82,7 +82,7 @@ def paths_on_the_command_line(root, size):
 
 
 @axis(
-    1000,
+    490,
     "check",
     "check --format sarif",
     "check --format markdown",

@@ -6,6 +6,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from tests.support import verdicts
+from validator.claims.agreement import Budget
 from validator.claims.figure import Figure
 from validator.claims.judge import Judgement
 from validator.claims.read.table import table_claims
@@ -24,7 +25,7 @@ _OTHER_PREFIX = {"k": "M", "K": "M", "M": "G", "G": "M", "T": "G", "P": "T"}
 def results_that_hold(text, *, in_record=True):
     """The reader says where the results are. Only the engine's verdicts are scored."""
     page = field_page(text) if in_record else document_page("a.md", text)
-    found = (*read_claims(page, Scope({} if in_record else None)), *table_claims(page))
+    found = (*read_claims(page, Scope({} if in_record else None)), *table_claims(page, Budget()))
     held = (
         item.statement.stated for item in found if isinstance(item, Judgement) and item.verdict == "holds"
     )

@@ -19,6 +19,7 @@ from validator.engine.locate import Locator
 from validator.engine.session import Session
 from validator.kb.facts import FileFacts
 from validator.kb.layout import DOCUMENT_SUFFIXES
+from validator.kb.text_limits import leaves_text_unread
 from validator.model import OFF, Fault, FileChange, Finding, KbcheckError, join_words
 from validator.rules import RULES
 from validator.workspace.baseline_file import baseline_content, baseline_entries
@@ -64,10 +65,13 @@ def _holds_text(loaded: Loaded, facts: FileFacts, text: str) -> bool:
     return any(text in page.source for _, page in loaded.corpus.source(facts).pages)
 
 
-def looked_at(loaded: Loaded, selected: frozenset[str], scopes: frozenset[str]) -> Callable[[Entry], bool]:
+def looked_at(
+    loaded: Loaded, linked: Linked, selected: frozenset[str], scopes: frozenset[str]
+) -> Callable[[Entry], bool]:
     """Whether this run would have found an entry's fault, were it still there."""
     files = {facts.key or facts.path: facts for facts in loaded.corpus.files}
     is_whole = selected == frozenset(RULES)
+    cut_short = {fault.place.path for fault in linked.faults if leaves_text_unread(fault)}
     # A reference or a claim may only seem mended because the record at its other end is unreadable.
     is_blind = any(not facts.readable for facts in loaded.corpus.records)
 
@@ -104,7 +108,7 @@ def looked_at(loaded: Loaded, selected: frozenset[str], scopes: frozenset[str]) 
             )
         return (
             within(facts.path, scopes)
-            and (facts.readable or bool(rule and rule.is_about_reading))
+            and ((facts.readable and facts.path not in cut_short) or bool(rule and rule.is_about_reading))
             and not (is_blind and rule and rule.reads_others)
         )
 
@@ -129,7 +133,7 @@ def plan_baseline(
     assessment = assess(loaded, rules, current_entries(loaded))
     if crashes := loaded.crashes + assessment.linked.crashes:
         raise KbcheckError(crashes[0], "the baseline was left as it is")
-    was_looked_at, matched = looked_at(loaded, selected, scopes), assessment.matched
+    was_looked_at, matched = looked_at(loaded, assessment.linked, selected, scopes), assessment.matched
     removed = [entry for entry in matched.unused if was_looked_at(entry)]
     added = (
         [] if prune_only else [baseline.entry_for(fault) for fault in matched.open if concerns(fault, scopes)]

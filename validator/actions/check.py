@@ -9,6 +9,7 @@ from validator.actions.report import Change, Report, Review
 from validator.engine.baseline import BASELINE_FILE, Entry
 from validator.engine.gate import active_rules, concerns, one_for_each_fault, within
 from validator.engine.locate import Locator
+from validator.kb.text_limits import leaves_text_unread
 from validator.model import VERDICTS, Fault, KbcheckError, plural
 from validator.rules import RULES, expand
 from validator.workspace.cache import Cache
@@ -40,6 +41,15 @@ def selected_rules(select: tuple[str, ...], ignore: tuple[str, ...]) -> frozense
     if not selected:
         raise KbcheckError("--select and --ignore leave no rule to check")
     return selected
+
+
+def _text_cut_short(faults: list[Fault], shown: list[Fault], scopes: frozenset[str]) -> list[str]:
+    hidden = {f.place.path for f in faults if leaves_text_unread(f)}
+    hidden -= {f.place.path for f in shown if leaves_text_unread(f)}
+    paths = sorted(path for path in hidden if within(path, scopes))
+    if not paths:
+        return []
+    return [f"text past a limit went unchecked in {plural(len(paths), 'file')}: {', '.join(paths[:5])}"]
 
 
 def _unread_files(loaded: Loaded, shown: set[str], scopes: frozenset[str]) -> list[str]:
@@ -129,6 +139,7 @@ def run_check(root: Root, options: CheckOptions, settings: RunSettings) -> Repor
         shown = one_for_each_fault([fault for fault in outcome.faults if concerns(fault, scopes)], config)
         findings = Locator(workspace.tree.read, settings.progress).findings(shown, config)
         unread = _unread_files(loaded, {finding.path for finding in findings}, scopes)
+        unread += _text_cut_short(outcome.assessment.linked.faults, shown, scopes)
         notices = (*workspace.notices, *loaded.session.notices(), *outcome.notices, *unread)
         cache.save()
 
@@ -145,7 +156,7 @@ def run_check(root: Root, options: CheckOptions, settings: RunSettings) -> Repor
         claims={verdict: sum(counts[index] for counts in verdicts) for index, verdict in enumerate(VERDICTS)},
         notices=notices,
         crashes=(*loaded.crashes, *linked.crashes),
-        stale_entries=tuple(filter(looked_at(loaded, selected, scopes), unused)) if unused else (),
+        stale_entries=tuple(filter(looked_at(loaded, linked, selected, scopes), unused)) if unused else (),
         added_entries=tuple(outcome.added_entries),
         change=outcome.change,
         strict=options.strict,

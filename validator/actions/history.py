@@ -32,10 +32,12 @@ def check_base(
         raise KbcheckError(base.problem)
     rules = active_rules(selected, base.workspace.config)
     loaded = load(base.workspace, rules, settings, cache)
-    matched = assess(loaded, rules, current_entries(loaded) if use_baseline else []).matched
+    linked, _, matched = assess(loaded, rules, current_entries(loaded) if use_baseline else [])
     # A waiver is a decision and no debt, and what needs a base of its own was not looked for.
     debts = [e for e in matched.unused if not e.reason and not (e.rule in RULES and RULES[e.rule].before)]
-    return Earlier(loaded, matched.open, list(filter(looked_at(loaded, selected, frozenset()), debts)))
+    return Earlier(
+        loaded, matched.open, list(filter(looked_at(loaded, linked, selected, frozenset()), debts))
+    )
 
 
 def without_repaid(entries: list[Entry], repaid: list[Entry]) -> tuple[list[Entry], list[Entry]]:

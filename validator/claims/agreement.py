@@ -22,6 +22,7 @@ _SAMPLED_ROWS, _PROBED_ROWS = 12, 5
 _MIN_DIGITS, _MIN_DIGITS_FITTED = 2.5, 4.0
 _DIGITS_A_PAIR = 2.0
 _NEAR = 0.025
+_MOST_STEPS, _STEPS_TO_WEIGH = 1_500_000, 10
 
 Interval = tuple[float, float]
 
@@ -83,6 +84,8 @@ def _digits(figure: Figure) -> float:
 
 
 def _times(a: Interval, b: Interval) -> Interval:
+    if a[0] > 0 < b[0]:
+        return a[0] * b[0], a[1] * b[1]
     corners = (a[0] * b[0], a[0] * b[1], a[1] * b[0], a[1] * b[1])
     return min(corners), max(corners)
 
@@ -176,13 +179,11 @@ class Explanation(NamedTuple):
         if is_rough:
             return "its figures are rough"
         for index, column in enumerate(self.columns if has_settings else ()):
-            settings = {column.figures[other].value for other in self.agreeing if other in column.figures}
-            if (
-                index not in (self.target, *self.inputs)
-                and len(settings) == 1
-                and row in column.figures
-                and column.figures[row].value not in settings
-            ):
+            if index in (self.target, *self.inputs) or row not in column.figures:
+                continue
+            settings = (column.figures[other].value for other in self.agreeing if other in column.figures)
+            own = column.figures[row].value
+            if (usual := next(settings, own)) != own and all(value == usual for value in settings):
                 return f"`{column.name}` changes in this row alone, and may bear on it"
         return "it is so near that an input may have been rounded" if self.is_near(row) else ""
 
@@ -220,20 +221,31 @@ def _most_shared(intervals: list[Interval]) -> Interval:
     return events[deepest][0], events[deepest + 1][0]
 
 
+class Budget:
+    """The steps that the searches in one file may still take. A step tries one formula on one row."""
+
+    def __init__(self) -> None:
+        self.steps = _MOST_STEPS
+
+    @property
+    def excuse(self) -> str:
+        return "" if self.steps > 0 else "this file's search for formulas has reached its limit"
+
+
 class Search:
     """With `of_fields`, so many columns after the first are fields of records, and a formula must read one."""
 
-    def __init__(self, columns: list[Column], *, of_fields: int | None = None) -> None:
+    def __init__(self, columns: list[Column], budget: Budget, *, of_fields: int | None = None) -> None:
         self.columns = columns
+        self.budget = budget
         self.of_fields = of_fields
 
     def _candidates(self, target: int) -> Iterator[tuple[Form, tuple[int, ...], Interval | None]]:
         """Simplest first. A constant of None is to be fitted."""
         columns, own = self.columns, self.columns[target]
-        near = sorted(
-            (index for index in range(len(columns)) if index != target),
-            key=lambda index: (index > target, abs(index - target)),
-        )[:MAX_COLUMNS]
+        near = [*range(target - 1, -1, -1)[:MAX_COLUMNS], *range(target + 1, len(columns))[:MAX_COLUMNS]][
+            :MAX_COLUMNS
+        ]
         pairs = [
             pair
             for pair in itertools.permutations(near, 2)
@@ -303,24 +315,27 @@ class Search:
     def _try(
         self, target: int, form: Form, inputs: tuple[int, ...], constant: Interval | None
     ) -> Explanation | None:
-        own, sources = self.columns[target], [self.columns[index].inputs for index in inputs]
-        rows, values, misses = [], [], 0
-        for row, (least, most) in own.results.items():
-            if all(row in source for source in sources):
-                value = form.compute(*(source[row] for source in sources))
-                if math.isfinite(value[0] + value[1] + most):
-                    rows.append(row)
-                    values.append(value)
-                    if constant:
-                        misses += value[0] * constant[0] > most or value[1] * constant[1] < least
-                    if (
-                        constant is None
-                        and len(rows) == _PROBED_ROWS
-                        and not _has_agreement(form, values, [own.results[row] for row in rows])
-                    ):
-                        return None
-                    if misses > max(len(own.results) // 4, 1) or misses > max(_SAMPLED_ROWS, len(rows) // 2):
-                        return None
+        own, budget, compute = self.columns[target], self.budget, form.compute
+        cells = zip(*[map(self.columns[index].inputs.get, own.results) for index in inputs], strict=False)
+        rows, values, misses, most_misses = [], [], 0, len(own.results) // 4 or 1
+        for (row, (least, most)), operands in zip(own.results.items(), cells, strict=False):
+            budget.steps -= 1
+            if None in operands:
+                continue
+            low, high = value = compute(*operands)
+            if not math.isfinite(low + high + most):
+                continue
+            rows.append(row)
+            values.append(value)
+            if constant is None:
+                if len(rows) == _PROBED_ROWS and not _has_agreement(
+                    form, values, [own.results[row] for row in rows]
+                ):
+                    return None
+            elif low * constant[0] > most or high * constant[1] < least:
+                misses += 1
+                if misses > most_misses or (misses > _SAMPLED_ROWS and misses > len(rows) // 2):
+                    return None
         if len(rows) < MIN_ROWS:
             return None
         results = [own.results[row] for row in rows]
@@ -347,13 +362,13 @@ class Search:
 
     def _is_convincing(self, found: Explanation) -> bool:
         own, agreeing = self.columns[found.target], found.agreeing
-        far = [row for row in found.differing if not found.is_near(row)]
         if (
             len(agreeing) < MIN_ROWS
-            or len(far) * 3 > len(agreeing)
             or len(found.differing) > max(len(agreeing) // (4 if found.form.constant else 1), 1)
+            or sum(not found.is_near(row) for row in found.differing) * 3 > len(agreeing)
         ):
             return False
+        self.budget.steps -= _STEPS_TO_WEIGH * len(agreeing)
         members = [own, *(self.columns[index] for index in found.inputs)]
         cases = {tuple(column.figures[row].value for column in members): row for row in agreeing}
         # Equal columns, and a factor of one or a term of zero, agree without telling anything.
@@ -397,9 +412,11 @@ class Search:
     def explain(self, target: int, used: set[frozenset[int]]) -> Explanation | None:
         """The simplest formula that no row breaks, or else the one that fewest do."""
         best = None
-        if len(self.columns[target].figures) < MIN_ROWS:
+        if len(self.columns[target].figures) < MIN_ROWS or self.budget.excuse:
             return None
         for form, inputs, constant in self._candidates(target):
+            if self.budget.steps <= 0:
+                return None
             is_wanted = frozenset((target, *inputs)) not in used and (
                 self.of_fields is None or min(inputs) <= self.of_fields
             )

@@ -69,7 +69,7 @@ class Grid:
         return Grid(lines[0], lines[1:])
 
     @cached_property
-    def total_rows(self) -> list[int]:
+    def total_rows(self) -> set[int]:
         def is_total(cell: Cell) -> bool:
             words = [
                 word for word in cell.text.lower().replace(":", "").split() if word not in ("grand", "sub")
@@ -78,7 +78,7 @@ class Grid:
                 words[:1] == ["total"] and words[1].startswith("(")
             )
 
-        return [index for index, row in enumerate(self.rows) if is_total(row[0])]
+        return {index for index, row in enumerate(self.rows) if is_total(row[0])}
 
     def figure(self, row: int, column: int) -> Figure | None:
         """A bare number has the unit of its header."""

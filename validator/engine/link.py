@@ -98,6 +98,8 @@ def link(
     crashes: list[str] = []
     explainers = [(rule.covers, rule.explain) for rule in rules if rule.covers and rule.explain]
     for use in corpus.uses(files, broken_only=True) if explainers else ():
+        if use.is_link and not tallies[use.source.path].has_room(use.place, use.source.key):
+            continue
         with contained(use.source.path, crashes):
             tallies[use.source.path].faults += (
                 explain(use, corpus) for covers, explain in explainers if covers(use)

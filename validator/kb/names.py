@@ -22,6 +22,7 @@ ID, FORCED, CODENAME, AMBIGUOUS, WRONG_TYPE, MISSING = (
 )
 # Alone, these tell variants apart but name nothing: `80gb`, `8b`, `4`, `v3`.
 _VARIANT = re.compile(r"v?[0-9]{1,3}|[0-9]+[gmt]?b")
+_ENDING = 5
 
 
 class Resolution(NamedTuple):
@@ -63,6 +64,9 @@ class _TypeNames:
                 self.by_title_core[key].append(name)
             for word in {*name.core, *(part.rstrip("0123456789") for part in name.core)}:
                 self.by_word[word].append(name)
+        # Whatever fits a record ends as one of its keys does, which rules out most of the names in prose.
+        keys = {*self.by_spelling, *self.by_title, *self.by_core, *self.by_title_core, *self.by_word}
+        self.endings = {key[-size:] for key in keys for size in range(1, _ENDING + 1)}
 
     def split(self, parts: tuple[str, ...]) -> tuple[frozenset[str], tuple[str, ...]]:
         """A name's leading brand words, and the rest."""
@@ -85,10 +89,10 @@ class _TypeNames:
             and not _narrows(name.core, core)
             and not squash(name.core).startswith(squash(core))
         ]
-        same += {record.path: record for record in titled if record not in same}.values()
+        found = {record.path: record for record in (*same, *titled)}
         rarest = min((self.by_word.get(word, ()) for word in core), key=len)
         narrower = [name.record for name in rarest if brands <= name.brands and _narrows(name.core, core)]
-        return same, [record for record in narrower if record not in same]
+        return list(found.values()), [record for record in narrower if record.path not in found]
 
     @cached_property
     def codenames(self) -> dict[str, list[FileFacts]]:
@@ -216,7 +220,10 @@ class NameIndex:
         parts = words(value[:300])
         if not parts:
             return MISSING, []
-        key, tables = squash(parts), [self._of(name) for name in types]
+        ending = parts[-1][-_ENDING:]
+        if not (tables := [table for table in map(self._of, types) if ending in table.endings]):
+            return MISSING, []
+        key = squash(parts)
         if spelled := [record for table in tables for record in table.by_spelling.get(key, ())]:
             by_id = [record for record in spelled if name_key(record.id) == key]
             return FORCED if len(by_id or spelled) == 1 else AMBIGUOUS, by_id or spelled

@@ -87,10 +87,10 @@ class Source:
         """The text whose characters a place's span counts."""
         return str(document.value_at(self.record.value, place.at)) if self.record and place.at else self.text
 
-    def shared(self, work: "Callable[[Source], T]") -> T:
-        """The result of work that several rules need, done once."""
+    def shared(self, work: Callable[..., T], *arguments: object) -> T:
+        """The result of work on this source that several rules need, done once."""
         if work not in self._shared:
-            self._shared[work] = work(self)
+            self._shared[work] = work(self, *arguments)
         result: T = self._shared[work]
         return result
 

@@ -9,7 +9,8 @@ from validator.kb.config import RecordType
 from validator.kb.corpus import Corpus, Use
 from validator.kb.facts import FileFacts
 from validator.kb.source import Source
-from validator.model import FAILS, VERDICTS, Claim, Fault, FieldPath
+from validator.kb.text_limits import MAX_FINDINGS, Pages, bounded_pages, too_many_findings
+from validator.model import FAILS, VERDICTS, Claim, Fault, FieldPath, Place
 
 # What a rule may need of every file, besides what it collects itself.
 SCHEMAS, NAMES, REFERENCES, LINKS = "schemas", "names", "references", "links"
@@ -27,6 +28,7 @@ class Tally:
         self.faults: list[Fault] = []
         self.claims: list[Claim] = []
         self.keeps_claims = keep_claims
+        self._is_full = False
 
     def count(self, verdicts: Iterable[str]) -> None:
         for verdict in verdicts:
@@ -40,6 +42,23 @@ class Tally:
                 self.claims.append(claim)
             if verdict == FAILS:
                 self.faults.append(fault(claim))
+
+    def has_room(self, place: Place, record: str | None) -> bool:
+        """Whether a fault at this place is within the limit. The first that is not is told so."""
+        if len(self.faults) < MAX_FINDINGS or self.keeps_claims:
+            return True
+        if not self._is_full:
+            self._is_full = True
+            self.faults.append(too_many_findings(place, record))
+        return False
+
+    def pages(self, source: Source) -> Pages:
+        """Those to read for claims. A listing of all claims has no limit."""
+        if self.keeps_claims:
+            return source.pages
+        pages, fault = source.shared(bounded_pages)
+        self.faults += [fault] if fault and fault not in self.faults else []
+        return pages
 
     def record(self, claim: Claim, fault: Fault) -> None:
         self.add(claim.verdict, lambda: claim, lambda _: fault)

@@ -44,6 +44,8 @@ def _tally(quote: "Quote", key: str | None, tally: Tally, text_at: Callable[[Pla
     if quote.verdict != FAILS and not tally.keeps_claims:
         tally.count([quote.verdict])
         return
+    if not tally.has_room(quote.place, key):
+        return
     claim = Claim(
         RULE.name, quote.place, key, quote.text, quote.verdict, quote.working, quote.hint, inputs_of(quote)
     )
@@ -87,7 +89,7 @@ def _collect(source: Source, tally: Tally) -> Any:
         kind and kind.facts
     )
     is_open = _FORMULAS if states_formulas(source) else _OWN * has_own
-    return (source.shared(names_of), is_open) if source.pages else None
+    return (source.shared(names_of), is_open) if tally.pages(source) else None
 
 
 def _depends(corpus: Corpus, facts: FileFacts, collected: Any) -> object:
@@ -106,7 +108,7 @@ def _check(corpus: Corpus, facts: FileFacts, collected: Any, tally: Tally) -> No
     quotes, known = corpus.shared(Quotes), corpus.shared(KnownSubjects)
     for name in collected[0]:
         quotes.subjects.recall(name, *known.meaning(name) or ((), False, False))
-    for quote in quotes.of(facts, collected[0]):
+    for quote in quotes.of(facts, collected[0], is_bounded=not tally.keeps_claims):
         _tally(quote, facts.key, tally, corpus.text_at)
 
 

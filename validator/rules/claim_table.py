@@ -1,23 +1,19 @@
 from validator.kb.source import Source
 from validator.model import WARNING
 from validator.rules.base import TEXT, Rule, Tally
-from validator.rules.prose import tally_judgements
+from validator.rules.prose import tally_judgement
 
 
 def _collect(source: Source, tally: Tally) -> None:
-    for at, page in source.pages:
-        if page.tables:
-            from validator.claims.read.table import table_claims
+    if not any(page.tables for _, page in source.pages):
+        return
+    from validator.claims.agreement import Budget
+    from validator.claims.read.table import table_claims
 
-            tally_judgements(
-                RULE.name,
-                source,
-                at,
-                page,
-                table_claims(page),
-                tally,
-                "correct this cell or another of its row",
-            )
+    budget, help = Budget(), "correct this cell or another of its row"
+    for at, page in tally.pages(source):
+        for judgement in table_claims(page, budget):
+            tally_judgement(RULE.name, source, at, page, judgement, tally, help)
 
 
 def _table(last: str) -> dict[str, str]:

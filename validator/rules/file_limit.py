@@ -16,7 +16,7 @@ def _collect(source: Source, tally: Tally) -> None:
 RULE = Rule(
     "file-limit",
     ERROR,
-    "A file is past a limit of size, depth, digits, alias expansion or expression size.",
+    "A file is past a limit of size, depth, digits, alias expansion, expression size, figures or findings.",
     "The limits lie far above real use. They keep one hostile or generated file from stalling the "
     "gate. What is past a limit is not checked, and every other file still is.",
     failing=example("engines", "vllm", "features: &all [*all]"),

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from validator.model import Span
+from validator.text.sentences import sentence_spans
 
 PARAGRAPH, ITEM, HEADING, CELL = "paragraph", "item", "heading", "cell"
 
@@ -52,6 +53,24 @@ class Page(NamedTuple):
     comments: Sequence[Span] = ()
     links: Sequence[Link] = ()
     quotations: Sequence[Span] = ()
+
+    def up_to(self, offset: int) -> "Page":
+        """Without the sentence or the row that holds an offset, and all after it."""
+        tables = [table for table in self.tables if table.start < offset]
+        if tables and offset < tables[-1].rows[-1][-1][1]:
+            rows, start = tables.pop()
+            offset = max((row[0][0] for row in rows[1:] if row[0][0] <= offset), default=start)
+            tables += [Table([row for row in rows if row[0][0] < offset], start)] * (offset > start)
+        for block in (block for block in self.blocks if block.start <= offset < block.end):
+            starts = (start for start, _ in sentence_spans(self.prose, block.start, block.end))
+            offset = max(start for start in starts if start <= offset)
+        return self._replace(
+            prose=self.prose[:offset],
+            blocks=[b._replace(end=min(b.end, offset)) for b in self.blocks if b.start < offset],
+            tables=tables,
+            code=[span for span in self.code if span[1] <= offset],
+            comments=[span for span in self.comments if span[1] <= offset],
+        )
 
 
 def blanked(text: str, spans: Iterable[Span]) -> str:

@@ -13,6 +13,10 @@ _ABBREVIATION = re.compile(
     r"\b(?:e\.g|i\.e|vs|approx|cf|fig|eq|incl|excl|ca|resp|al|avg|est)\Z", re.IGNORECASE
 )
 _CARRIES_ON = "=≈+*×/÷("
+_LONGEST = 3000
+_CLAUSE_END = re.compile(r"[;,]\s")
+# Never beside an operator, since half a calculation would be judged as a whole one.
+_GAP = re.compile(r"(?<=[^\Wx])\s+(?=[^\Wx])")
 
 
 def _ends_a_calculation(text: str, start: int, at: int, end: int) -> bool:
@@ -27,6 +31,18 @@ def _ends_a_calculation(text: str, start: int, at: int, end: int) -> bool:
     )
 
 
+def _pieces(text: str, start: int, end: int) -> Iterator[Span]:
+    """A sentence that runs on is cut where that parts least, since readers look all over a sentence."""
+    while end - start > _LONGEST:
+        earliest = start + _LONGEST // 2
+        cut = _CLAUSE_END.search(text, earliest, start + _LONGEST) or _GAP.search(text, earliest, end)
+        if cut is None:
+            break
+        yield start, cut.end()
+        start = cut.end()
+    yield start, end
+
+
 def sentence_spans(text: str, start: int, end: int) -> Iterator[Span]:
     for found in _END.finditer(text, start, end):
         at = found.start()
@@ -35,7 +51,7 @@ def sentence_spans(text: str, start: int, end: int) -> Iterator[Span]:
                 continue
         elif _ABBREVIATION.search(text, max(start, at - 7), at):
             continue
-        yield start, at + (found[0][0] == "!" and text[at - 1 : at].isdigit())
+        yield from _pieces(text, start, at + (found[0][0] == "!" and text[at - 1 : at].isdigit()))
         start = found.end()
     if start < end:
-        yield start, end - (text[end - 1] in ".?")
+        yield from _pieces(text, start, end - (text[end - 1] in ".?"))

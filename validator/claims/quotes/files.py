@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from validator.calc.units import find_unit
+from validator.claims.agreement import Budget
 from validator.claims.grid import Cell
 from validator.claims.quotes.mentions import HISTORY, OWN, Mention, MentionReader, vocabulary
 from validator.claims.quotes.names import Subjects, names_at_a_glance
@@ -20,6 +21,7 @@ from validator.kb.corpus import Corpus
 from validator.kb.facts import FileFacts, Record
 from validator.kb.source import Source
 from validator.kb.spelling import words
+from validator.kb.text_limits import Pages, bounded_pages
 from validator.model import FAILS, HOLDS, FieldPath, Place
 from validator.text.page import CELL, Block, Page
 
@@ -113,7 +115,7 @@ class _Read(NamedTuple):
     stray_formulas: list[Quote]
 
 
-def _read(source: Source, sieve: Sieve | None) -> _Read:
+def _read(source: Source, pages: Pages, sieve: Sieve | None) -> _Read:
     record = source.record
     names = (
         [source.id, *(str(record.value.get(field) or "") for field in record.type.name_fields)]
@@ -124,7 +126,7 @@ def _read(source: Source, sieve: Sieve | None) -> _Read:
         frozenset(word for name in names for word in words(name.partition("(")[0])) if record else None
     )
     reader, found = MentionReader(source.config, own_words, sieve), _Read([], [], [])
-    for at, page in source.pages:
+    for at, page in pages:
         rows: dict[Block, str | None] = {}
         formulas = _formulas(page) if page.comments else {}
         found.tables.extend(_tables(at, page, formulas, rows) if page.tables else ())
@@ -166,7 +168,7 @@ class Quotes:
             return None
         return Candidate([self._record(record) for record in subject.records], subject.is_exact)
 
-    def _table(self, facts: FileFacts, table: PlacedTable) -> Iterator[Quote]:
+    def _table(self, facts: FileFacts, table: PlacedTable, budget: Budget) -> Iterator[Quote]:
         def lookup(name: str) -> Candidate | None:
             return self._lookup(facts, name)
 
@@ -175,9 +177,9 @@ class Quotes:
         stated = StatedFormulas(TableJudge(facts.path, table, grid, rows), self.corpus)
         yield from stated.quotes()
         if len(across[1]) > len(rows) and not stated.formulas and across[0] == 0:
-            yield from TableJudge(facts.path, table, turned, across[1]).quotes({0})
+            yield from TableJudge(facts.path, table, turned, across[1]).quotes({0}, budget)
         elif rows:
-            yield from stated.judge.quotes({column, *stated.formulas})
+            yield from stated.judge.quotes({column, *stated.formulas}, budget)
 
     def _judged(self, facts: FileFacts, read: _Read) -> Iterator[Quote]:
         own = (
@@ -189,11 +191,12 @@ class Quotes:
             facts.path, lambda name: self._lookup(facts, name), frozenset(_agreed(read.mentions, own))
         )
         yield from judge.quotes(read.mentions)
+        budget = Budget()
         for table in read.tables:
-            yield from self._table(facts, table)
+            yield from self._table(facts, table, budget)
         yield from read.stray_formulas
 
-    def of(self, facts: FileFacts, names: Iterable[str]) -> list[Quote]:
+    def of(self, facts: FileFacts, names: Iterable[str], *, is_bounded: bool) -> list[Quote]:
         """Reads only the sentences that could quote the file's own record, or one that it names."""
         source = self.corpus.source(facts)
         named = {name: found for name in names if (found := self.subjects.of(name).records)}
@@ -204,7 +207,8 @@ class Quotes:
         self._with_computed = False
         own = (self._words[facts.type], self._record(facts)[1]) if facts.type else None
         others = {record.type for found in named.values() for record in found if record.path != facts.path}
-        read = _read(source, Sieve(own, [self._words[name] for name in others], named))
+        pages = source.shared(bounded_pages).pages if is_bounded else source.pages
+        read = _read(source, pages, Sieve(own, [self._words[name] for name in others], named))
         # Working out a record's computed figures costs more than all else, and few texts call for one.
         computed = {
             name: find_unit(kind.units.get(name, ""))
@@ -224,7 +228,7 @@ class Quotes:
         if not facts.readable:
             return []
         source, self._with_computed = self.corpus.source(facts), True
-        read = _read(source, None)
+        read = _read(source, source.pages, None)
         found = {quote.place: quote for quote in self._judged(facts, read)}
         named = {facts.path} | {
             record.path for name in names_of(source) for record in self.subjects.of(name).records

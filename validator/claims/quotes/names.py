@@ -152,14 +152,13 @@ class Subjects:
             words.pop()
         # A capital may only open the sentence, so leading words without a digit can go.
         starts = range(next((at for at, word in enumerate(words) if any(map(str.isdigit, word))), 0) + 1)
-        for text in (
-            text
-            for start in starts
-            for full in [" ".join(words[start:])]
-            for text in (full, _TRAILING_SIZE.sub("", full))
-        ):
-            for type_name in self._types:
+        fulls = (" ".join(words[start:]) for start in starts)
+        for text in dict.fromkeys(text for full in fulls for text in (full, _TRAILING_SIZE.sub("", full))):
+            for type_name in self._types if corpus.names.by_name(text, self._types)[1] else ():
                 kind, records = corpus.names.by_name(text, (type_name,))
                 if records and (kind == FORCED or any(map(str.isdigit, text))):
                     return Subject(tuple(records), kind == FORCED)
-        return Subject(is_codename=corpus.names.resolve(name, self._types).kind == CODENAME)
+        may_be_codename = corpus.names.codename_span(name, self._types) is not None
+        return Subject(
+            is_codename=may_be_codename and corpus.names.resolve(name, self._types).kind == CODENAME
+        )

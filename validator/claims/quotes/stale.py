@@ -10,6 +10,7 @@ from validator.calc.arithmetic import work_out
 from validator.calc.exact import ZERO, CalcError, Fraction
 from validator.calc.quantity import Quantity
 from validator.calc.tree import Expression
+from validator.claims.agreement import Budget
 from validator.claims.figure import Figure, figures_of
 from validator.claims.judge import Judgement, value_of
 from validator.claims.quotes.files import Quotes
@@ -199,7 +200,7 @@ def _following(text: Place, page: Page, found: dict[Place, Stale], settled: set[
     corrected = {s.digits.span[0]: s for s in found.values() if s.place.at == text.at and s.digits.span}
     fitting = [
         j
-        for j in table_claims(page)
+        for j in table_claims(page, Budget())
         if j.reading and j.outcome and j.outcome.computed.overlaps(j.outcome.stated)
     ]
     following: dict[int, Stale] = {}

@@ -7,12 +7,12 @@ a field, a multiple of one, or a product or ratio of two.
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from validator.calc.exact import Fraction, format_number
 from validator.calc.rounding import Written
-from validator.claims.agreement import MIN_ROWS, Column, Explanation, Search
+from validator.claims.agreement import MIN_ROWS, Budget, Column, Explanation, Search
 from validator.claims.figure import Figure
 from validator.claims.grid import Cell, Grid
 from validator.claims.lexicon import CLASSES, NUMBER_FORMAT
@@ -287,6 +287,7 @@ class TableJudge:
         found.expected, found.is_computed = partial(expected_digits, slot, scale), bool(slot.fact.value)
         return found
 
+    @cached_property
     def _field_columns(self) -> tuple[list[Column], list[dict[int, tuple[Record, Slot]]]]:
         columns, sources, seen = [], [], set()
         for holders in sorted(
@@ -308,19 +309,23 @@ class TableJudge:
                 sources.append(single)
         return columns, sources
 
-    def _computed(self, header: Cell, figures: dict[int, Figure], cells: list[Column]) -> Iterator[Quote]:
+    def _computed(
+        self, header: Cell, figures: dict[int, Figure], cells: list[Column], budget: Budget
+    ) -> Iterator[Quote]:
         """A column that follows from fields, perhaps together with another of the table's."""
         if len(figures) < MIN_ROWS or len({figure.kind for figure in figures.values()}) > 1:
             return
-        fields, sources = self._field_columns()
+        fields, sources = self._field_columns
         target = Column(header.text, [], figures)
         searches = (
-            Search([target, *fields], of_fields=len(fields)),
-            Search([target, *fields, *cells], of_fields=len(fields)),
+            Search([target, *fields], budget, of_fields=len(fields)),
+            Search([target, *fields, *cells], budget, of_fields=len(fields)),
         )
         found = next(filter(None, (search.explain(0, set()) for search in searches[: 1 + bool(cells)])), None)
-        for row in sorted((*found.agreeing, *found.differing)) if found else ():
-            assert found
+        if not found:
+            return
+        differing = set(found.differing)
+        for row in sorted((*found.agreeing, *differing)):
             inputs = [sources[index - 1][row] if index <= len(fields) else None for index in found.inputs]
             record, slots = (
                 next(pair[0] for pair in inputs if pair),
@@ -333,11 +338,11 @@ class TableJudge:
                     if self.rows[row].has_remark
                     else found.doubt(row, has_settings=False)
                 )
-                if row in found.differing
+                if row in differing
                 else "",
             )
             scale = (figure.unit.scale if figure.unit else 1) * Fraction(figure.suffix)
-            verdict = HOLDS if row in found.agreeing else UNCHECKED if doubt else FAILS
+            verdict = HOLDS if row not in differing else UNCHECKED if doubt else FAILS
             result = _digits(figure, Fraction(sum(found.computed(row)) / 2) / scale)
             working = f"in the other rows it is {found.description}, which for {record.key} gives {result}"
             working = (
@@ -354,7 +359,7 @@ class TableJudge:
             cell.expected, cell.is_computed = partial(_recomputed, found, row, slots, scale, as_written), True
             yield cell
 
-    def quotes(self, skipped: set[int]) -> Iterator[Quote]:
+    def quotes(self, skipped: set[int], budget: Budget) -> Iterator[Quote]:
         """A cell of a record's row that nothing accounts for is unchecked."""
         waiting, free = [], list[Column]()
         for column in (column for column in range(self.grid.width) if column not in skipped):
@@ -371,13 +376,13 @@ class TableJudge:
             )
         for column, figures, is_copy in waiting:
             header = self.grid.header[column]
-            computed = [] if is_copy else list(self._computed(header, figures, free[-4:]))
+            computed = [] if is_copy else list(self._computed(header, figures, free[-4:], budget))
             yield from _noting_cut_digits(computed)
             done = {cell.figure for cell in computed}
-            for figure in (figure for figure in figures.values() if figure not in done):
-                yield self.quote(
-                    figure, UNCHECKED, f"no field of the row's record accounts for {quote(header.text)}"
-                )
+            reason = budget.excuse or f"no field of the row's record accounts for {quote(header.text)}"
+            yield from (
+                self.quote(figure, UNCHECKED, reason) for figure in figures.values() if figure not in done
+            )
             if not (is_copy or computed) and len(figures) >= MIN_ROWS:
                 free.append(Column(header.text, [], figures))
 

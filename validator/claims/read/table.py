@@ -3,12 +3,13 @@
 Agreement is the evidence. A formula that fits most rows, and at least three, explains a column.
 """
 
+import bisect
 from collections import Counter
 from collections.abc import Iterator
 
 from validator.calc.tree import total
 from validator.calc.units import PERCENT
-from validator.claims.agreement import MAX_COLUMNS, Column, Explanation, Search
+from validator.claims.agreement import MAX_COLUMNS, Budget, Column, Explanation, Search
 from validator.claims.grid import Grid, grids, pooled
 from validator.claims.judge import Judgement, Outcome, judge
 from validator.claims.lexicon import CLASSES
@@ -25,10 +26,13 @@ _NAMES_A_RESULT = (
 )
 
 
+_MOST_EARLIER_ROWS = 200
+
+
 def _totals(grid: Grid) -> Iterator[Judgement]:
     """A total row may also hold a mean or a rate, which lies among the values above it."""
-    start = 0
-    for row in grid.total_rows:
+    start, totals = 0, sorted(grid.total_rows)
+    for number, row in enumerate(totals):
         for column in range(1, grid.width):
             cells = [
                 grid.rows[above][column]
@@ -64,11 +68,13 @@ def _totals(grid: Grid) -> Iterator[Judgement]:
                 # Rows above may be subtotals, or this may be the total of all sections.
                 earlier = [
                     f
-                    for above in range(start)
+                    for above in range(max(start - _MOST_EARLIER_ROWS, 0), start)
                     if above not in grid.total_rows and (f := grid.rows[above][column].figure)
                 ]
                 subtotals = [
-                    f for above in grid.total_rows if above < row and (f := grid.rows[above][column].figure)
+                    f
+                    for above in totals[max(number - _MOST_EARLIER_ROWS, 0) : number]
+                    if (f := grid.rows[above][column].figure)
                 ]
                 statement.fallbacks = tuple(
                     total([*parts, *more]) for more in (earlier, subtotals[-1:]) if more
@@ -106,28 +112,29 @@ def _total_columns(grid: Grid) -> Iterator[Judgement]:
                 )
 
 
-def _explained(columns: list[Column]) -> Iterator[Explanation]:
+def _explained(columns: list[Column], budget: Budget) -> Iterator[Explanation]:
     """From right to left, since results follow their inputs. No set of columns explains itself twice."""
-    search, used = Search(columns), set[frozenset[int]]()
+    search, used = Search(columns, budget), set[frozenset[int]]()
     for target in reversed(range(len(columns))):
         if explanation := search.explain(target, used):
             used.add(frozenset((target, *explanation.inputs)))
             yield explanation
 
 
-def _judgements(grid: Grid) -> Iterator[Judgement]:
+def _judgements(grid: Grid, budget: Budget) -> Iterator[Judgement]:
     columns = grid.columns()
-    explanations = list(_explained(columns))
+    explanations = list(_explained(columns, budget))
     sound = {(row, index) for e in explanations for row in e.agreeing for index in (e.target, *e.inputs)}
     broken = Counter(
         (row, index) for e in explanations for row in e.differing for index in (e.target, *e.inputs)
     )
     blamed = set()
     for explanation in explanations:
-        for row in sorted((*explanation.agreeing, *explanation.differing)):
+        differing, origins = set(explanation.differing), {grid.origins[row] for row in explanation.agreeing}
+        for row in sorted((*explanation.agreeing, *differing)):
             reading, computed, stated = explanation.at(row)
             figure, verdict, reason = columns[explanation.target].figures[row], HOLDS, ""
-            if row in explanation.differing:
+            if row in differing:
                 # The slip is in the cell that breaks most formulas and fits no other.
                 suspect = max(
                     (explanation.target, *explanation.inputs),
@@ -138,7 +145,7 @@ def _judgements(grid: Grid) -> Iterator[Judgement]:
                     if (row, suspect) in blamed
                     else explanation.doubt(row)
                 )
-                if grid.origins[row] not in {grid.origins[other] for other in explanation.agreeing}:
+                if grid.origins[row] not in origins:
                     reason = "its own table may follow another formula"
                 verdict = UNCHECKED if reason else FAILS
                 blamed |= set() if reason else {(row, suspect)}
@@ -158,9 +165,12 @@ def _judgements(grid: Grid) -> Iterator[Judgement]:
             yield Judgement(statement, verdict, reading, Outcome(computed, stated), reason)
     explained = {index for e in explanations for index in (e.target, *e.inputs)}
     is_wide = len(columns) > MAX_COLUMNS + 1
-    doubt = f"no formula over the {f'nearest {MAX_COLUMNS}' if is_wide else 'other'} columns fits most rows"
+    doubt = (
+        budget.excuse
+        or f"no formula over the {f'nearest {MAX_COLUMNS}' if is_wide else 'other'} columns fits most rows"
+    )
     for index, column in enumerate(columns):
-        may_be_a_result = is_wide or not _NAMES_A_RESULT.isdisjoint(column.words)
+        may_be_a_result = is_wide or budget.excuse or not _NAMES_A_RESULT.isdisjoint(column.words)
         if index not in explained and len(columns) > 1 and may_be_a_result:
             for figure in column.figures.values():
                 yield judge(
@@ -176,7 +186,7 @@ def _judgements(grid: Grid) -> Iterator[Judgement]:
                 )
 
 
-def table_claims(page: Page) -> Iterator[Judgement]:
+def table_claims(page: Page, budget: Budget) -> Iterator[Judgement]:
     """A table is read by columns, else by rows, else together with the page's others that have its header."""
     unexplained: dict[tuple[str, ...], list[tuple[Grid, list[Judgement]]]] = {}
     families: dict[tuple[str, ...], list[Grid]] = {}
@@ -184,21 +194,21 @@ def table_claims(page: Page) -> Iterator[Judgement]:
         yield from _totals(grid)
         header = tuple(cell.text for cell in grid.header)
         families.setdefault(header, []).append(grid)
-        found = list(_judgements(grid))
+        found = list(_judgements(grid, budget))
         if not any(judgement.verdict != UNCHECKED for judgement in found):
             found = list(_total_columns(grid)) or found
-        if not any(judgement.reading for judgement in found):
-            found += (judgement for judgement in _judgements(grid.turned()) if judgement.reading)
+        if not (budget.excuse or any(judgement.reading for judgement in found)):
+            found += (judgement for judgement in _judgements(grid.turned(), budget) if judgement.reading)
         if any(judgement.verdict != UNCHECKED for judgement in found):
             yield from found
         else:
             unexplained.setdefault(header, []).append((grid, found))
     for header, waiting in unexplained.items():
-        together = (
-            [j for j in _judgements(pooled(families[header])) if j.reading]
-            if len(families[header]) > 1
-            else []
-        )
+        family = families[header]
+        starts, together = [grid.header[0].span[0] for grid in family], dict[int, list[Judgement]]()
+        for judgement in _judgements(pooled(family), budget) if family[1:] and not budget.excuse else ():
+            if judgement.reading:
+                start = starts[bisect.bisect_right(starts, judgement.statement.span[0]) - 1]
+                together.setdefault(start, []).append(judgement)
         for grid, alone in waiting:
-            start, end = grid.header[0].span[0], grid.rows[-1][-1].span[1] if grid.rows else 0
-            yield from [j for j in together if start <= j.statement.span[0] <= end] or alone
+            yield from together.get(grid.header[0].span[0], alone)
