@@ -227,3 +227,17 @@ def test_without_the_extra_it_says_how_to_install_it(kb):
     hidden = "import sys; sys.modules['pygls'] = None; from validator.cli import main; main()"
     result = kb.spawn("server", command=[sys.executable, "-c", hidden])
     assert (result.status, "[editor]" in result.err) == (2, True)
+
+
+def test_an_orderly_shutdown_is_silent_and_succeeds(kb):
+    messages = [
+        {"id": 1, "method": "initialize", "params": {"capabilities": {}}},
+        {"id": 2, "method": "shutdown"},
+        {"method": "exit"},
+    ]
+    bodies = [json.dumps({"jsonrpc": "2.0", **message}) for message in messages]
+    result = kb.spawn(
+        "server", input="".join(f"Content-Length: {len(b)}\r\n\r\n{b}" for b in bodies).encode()
+    )
+    assert (result.status, result.err) == (0, "")
+    assert '"id": 2' in result.out

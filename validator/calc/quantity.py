@@ -130,6 +130,8 @@ class Quantity:
         dimension = self.dimension if dimension is None else dimension
         if self.low is self.high:
             return Quantity(self.value * factor, dimension)
+        if factor == 1:
+            return Quantity(self.value, dimension, self.low, self.high)
         low, high = (self.low, self.high) if factor > 0 else (self.high, self.low)
         return Quantity(self.value * factor, dimension, low * factor, high * factor)
 

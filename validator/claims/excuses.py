@@ -86,8 +86,9 @@ def _is_rejected(failure: Failure) -> bool:
         return True
     if not CLASSES["WRONG"].isdisjoint(before[-6:]) and "," not in before[-6:]:
         return True
-    is_reported = not CLASSES["SAID"].isdisjoint(before)
-    if is_reported and (
+    if CLASSES["SAID"].isdisjoint(before):
+        return False
+    if (
         sentence.has("WRONG", end, end + 20)
         or "but" in sentence.words[end : end + 8]
         or sentence.words[-1] == "not"
@@ -95,7 +96,7 @@ def _is_rejected(failure: Failure) -> bool:
         return True
     end = sentence.spans[-1][1]
     following = read_sentence(sentence.prose, end + 1, min(end + 60, len(sentence.prose)))
-    return is_reported and bool(_REJECTED_NEXT.at(following, 0))
+    return bool(_REJECTED_NEXT.at(following, 0))
 
 
 def _allows_for_more(failure: Failure) -> bool:

@@ -2,7 +2,9 @@
 
 import itertools
 import math
+import operator
 from collections.abc import Iterator
+from functools import reduce
 from typing import NamedTuple
 
 from validator.calc.arithmetic import work_out, written_out
@@ -134,7 +136,7 @@ def _converted_by_hand(expression: Expression, computed: Quantity, unit: Unit) -
 
 def _outcomes(statement: Statement, expression: Expression, reading: int) -> Iterator[Outcome]:
     """Which of these apply follows from the units that are written, and never from the stated number."""
-    stated, figures = statement.stated, figures_of(expression)
+    stated = statement.stated
     is_worded = statement.kind != EQUATION or statement.form == "conversion"
     computed = value_of(expression, reading, is_measured=is_worded)
     if not isinstance(stated, Figure):
@@ -153,10 +155,11 @@ def _outcomes(statement: Statement, expression: Expression, reading: int) -> Ite
             computed = value_of(expression, None).scaled(1, MONEY) if is_money_by_the_hour else computed
     unit = stated.unit or PLAIN
     result = stated.as_result(reading, statement.hedge, of_exact=computed.low == computed.high)
-    units = [figure.unit for figure in figures if figure.unit and figure.unit is not PERCENT]
     if statement.kind != EQUATION:
         yield Outcome(computed.scaled(1, result.dimension), result)
-    elif units and computed.is_comparable(result.dimension):
+        return
+    units = [figure.unit for figure in figures_of(expression) if figure.unit and figure.unit is not PERCENT]
+    if units and computed.is_comparable(result.dimension):
         by_hand = list(_converted_by_hand(expression, computed, unit))
         yield from (Outcome(value, result) for value in by_hand)
         yield Outcome(computed, result, "one of its numbers may be a count" if by_hand else "")
@@ -230,14 +233,8 @@ def _all_outcomes(
         for reading in range(16):
             if reading:
                 if flags is None:
-                    flags = sum(
-                        {
-                            figure.readings & bit
-                            for side in (expression, statement.stated)
-                            for figure in figures_of(side)
-                            for bit in (1, 2, 4, 8)
-                        }
-                    )
+                    figures = (*figures_of(expression), *figures_of(statement.stated))
+                    flags = reduce(operator.or_, (figure.readings for figure in figures), 0)
                 if reading & ~flags:
                     continue
             try:

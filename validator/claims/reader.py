@@ -23,7 +23,10 @@ from validator.text.sentences import sentence_spans
 _NUMBER_WORDS = frozenset(word.rpartition(" ")[2] for word in (*FACTORS, *NUMBERS))
 # Not a version, a date or the digits of a name.
 _NUMERAL = re.compile(
-    r"(?<![\w.,])(?![0-9]++(?:\.[0-9]++){2}|[0-9]{4}-[0-9]{2}-)[0-9](?<![0-9]-[0-9])|(?<=[0-9]x)[0-9]|(?<=[0-9]-)[0-9]++\s*+[=*/+]"
+    r"""[0-9](?:
+        (?<![\w.,].)(?<![0-9]-.)(?![0-9]*+(?:\.[0-9]++){2}|[0-9]{3}-[0-9]{2}-)
+        | (?<=[0-9]x.) | (?<=[0-9]-.)[0-9]*+\s*+[=*/+])""",
+    re.VERBOSE,
 ).findall
 _LETTERS = re.compile(r"[a-z]++(?:-[a-z]++)?").findall
 _SIGN_ALONE = re.compile(r"[=≈%×]|[0-9]x|fold|times").search
@@ -46,7 +49,7 @@ _TIES_TWO = frozenset(
     for word in _LETTERS(phrase)[-1:] + _LETTERS(phrase)[:1]
     if word not in CLASSES["PREPOSITION"] | {"we", "you"}
 ) | {"fp", "bf", "int", "float", "bfloat", "half-precision"}
-_SIGN_OF_TWO = re.compile(r"[(\[*/+^√⁰-⁹²³¹~]|[0-9] ?[-−]").search
+_SIGN_OF_TWO = re.compile(r"[(*+^√⁰-⁹²³¹~]|(?<!\[)\[(?!\[)|/(?!s\b)|[0-9] ?[-−]").search
 _LOOKS_BACK = frozenset(("that's", "that is", "which is", "thus", "hence", "therefore"))
 
 
@@ -60,8 +63,10 @@ class TooLong(NamedTuple):
 def _may_hold_a_claim(prose: str, span: Span) -> bool:
     """From the raw text, since most sentences make none and cutting them into tokens is most of the work."""
     text = prose[slice(*span)]
+    if (figures := len(_NUMERAL(text))) > 2:
+        return True
     words = _LETTERS(text.lower())
-    figures = len(_NUMERAL(text)) + (0 if _NUMBER_WORDS.isdisjoint(words) else 2)
+    figures += 0 if _NUMBER_WORDS.isdisjoint(words) else 2
     if figures > 2 or not figures:
         return bool(figures)
     if _SIGN_ALONE(text) or text.lstrip().startswith(("That", "This", "So ")):

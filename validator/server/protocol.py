@@ -3,6 +3,7 @@
 import asyncio
 import os
 import re
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -327,4 +328,6 @@ def serve(root: str | None) -> None:
     ]
     for method, options, handler in features:
         server.feature(method, options)(handler)
-    server.start_io()
+    # pygls closes its stream on `exit`, and the command still has to flush its own.
+    with open(sys.stdout.fileno(), "wb", closefd=False) as stream:
+        server.start_io(stdout=stream)

@@ -8,7 +8,7 @@ from validator.model import Span
 QUOTATION = re.compile(
     r""""[^"]{1,600}"|“[^”]{1,600}”|(?<![\w\])])['‘](?:[^'’]|(?<=\w)['’](?=\w)){1,400}['’](?!\w)"""
 )
-_END = re.compile(r"""[.!?。]["'”’)\]]*+\s|\n""")
+_END = re.compile(r"""[.!?。\n](?:(?<=\n)|["'”’)\]]*+\s)""")
 _ABBREVIATION = re.compile(
     r"\b(?:e\.g|i\.e|vs|approx|cf|fig|eq|incl|excl|ca|resp|al|avg|est)\Z", re.IGNORECASE
 )

@@ -44,7 +44,9 @@ _DIGIT = re.compile("[0-9]").search
 _FILLER = CLASSES["DETERMINER"] | CLASSES["IS"] | {"of", "at", "=", ":", "only", "just", "peak", "rated"}
 _CONNECTS = _FILLER | CLASSES["HAS"] | {"with", "and", ",", "(", "on", "/", "|"}
 _JOINS_SPECS = frozenset(("at", "and", ",", "/", "with", "on", "a", "of", "|"))
-_OPERATOR = CLASSES["OPERATOR"] - {"-", "–"}
+_OPERATOR = CLASSES["OPERATOR"] - {"-", "–", "/"}
+_ENDS_A_CLAUSE = frozenset((";", "—", "--"))
+_ENDS_A_PHRASE = frozenset((";", ",", ")", "#", "and", "—", "-", ""))
 _TOPICS, _REACH = 4, 40
 
 
@@ -151,6 +153,7 @@ class _SentenceReader:
         self.sentence, self.vocabulary, self.word = sentence, known, sentence.word
         self.names = list(names_in(sentence, known.words, code))
         self.ends = [name.end for name in self.names]
+        self._clauses: dict[int, tuple[int, int]] = {}
 
     def residue(self, start: int, end: int) -> list[str]:
         """The words between two tokens, less other figures and their nouns."""
@@ -248,20 +251,14 @@ class _SentenceReader:
         return Name("", 0, 2, self.word(1).endswith("'s")) if is_generic else None
 
     def clause(self, index: int) -> tuple[int, int]:
-        words = self.sentence.words
-        start = next(
-            (at + 1 for at in range(index - 1, max(index - 20, -1), -1) if words[at] in (";", "—", "--")),
-            max(index - 20, 0),
-        )
-        end = next(
-            (
-                at
-                for at in range(index + 1, index + 7)
-                if self.word(at) in (";", ",", ")", "#", "and", "—", "-", "")
-            ),
-            index + 7,
-        )
-        return start, end
+        if index not in self._clauses:
+            words = self.sentence.words
+            starts = (
+                at + 1 for at in range(index - 1, max(index - 20, -1), -1) if words[at] in _ENDS_A_CLAUSE
+            )
+            ends = (at for at in range(index + 1, index + 7) if self.word(at) in _ENDS_A_PHRASE)
+            self._clauses[index] = next(starts, max(index - 20, 0)), next(ends, index + 7)
+        return self._clauses[index]
 
     def is_of_something_else(self, index: int, figure: Figure) -> bool:
         """One side of a comparison, a count of some of the whole, or `the older part's`."""
@@ -288,7 +285,7 @@ class _SentenceReader:
     def flags(self, index: int, figure: Figure) -> int:
         sentence, (start, end) = self.sentence, self.clause(index)
         before, after = self.word(index - 1), self.word(sentence.index(figure.tail))
-        is_operand = not (_OPERATOR - {"/"}).isdisjoint((before, after, self.word(index + 1)))
+        is_operand = not _OPERATOR.isdisjoint((before, after, self.word(index + 1)))
         is_share = (
             any(nouns.isdisjoint({"device", *self.vocabulary.generic}) for nouns in figure.per)
             or "each" in sentence.words[index : end + 1]
@@ -322,7 +319,11 @@ class _SentenceReader:
             or sentence.has("ARGUES", near.start, near.stop)
             or "X" in sentence.shape[near]
             or "P" in sentence.shape[near]
-            or any(self.is_part_of(at, figure) for at in range(index + 1, index + _REACH // 4))
+            or any(
+                self.is_part_of(at, figure)
+                for at in range(index + 1, index + _REACH // 4)
+                if sentence.word(at) == "#"
+            )
         )
         is_tag = bool(self.ends) and any(
             name.first < index < name.end

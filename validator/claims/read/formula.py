@@ -374,7 +374,7 @@ def formulas(sentence: Sentence, candidates: list[Figure]) -> Iterator[Statement
         and _MEANS.isdisjoint(sentence.words)
     ):
         return
-    kinds = _Kinds(sentence)
+    kinds: _Kinds | None = None
     used: list[set[Figure]] = []
     for figure in candidates:
         if (
@@ -384,8 +384,9 @@ def formulas(sentence: Sentence, candidates: list[Figure]) -> Iterator[Statement
             or figure.is_adjective
             or figure.unit is PERCENT
             or (figure.unit and figure.unit.is_width)
-            or not kinds.may_give(figure)
         ):
+            continue
+        if not (kinds := kinds or _Kinds(sentence)).may_give(figure):
             continue
         index = sentence.index(figure.start)
         # `the 40 GB pool` and `4 servers at 11 kW each` are given, and not worked out.

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
+from functools import lru_cache
 
 from validator.calc.tree import Expression
 from validator.calc.units import BANDWIDTH, PERCENT
@@ -59,6 +60,7 @@ def conversions(sentence: Sentence) -> Iterator[Statement]:
                 yield Statement(COMPARISON, pattern.name, (a,), b, (a.start, end), sentence)
 
 
+@lru_cache(maxsize=4)
 def directions(sentence: Sentence) -> dict[Figure, int]:
     """The rates whose direction is stated. A mark belongs to the rate before it, or else to the one that follows."""
     found: dict[Figure, int] = {}
