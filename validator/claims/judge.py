@@ -4,7 +4,7 @@ import itertools
 import math
 import operator
 from collections.abc import Iterator
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 from validator.calc.arithmetic import work_out, written_out
@@ -73,6 +73,12 @@ def _shown(expression: Expression) -> str:
     return written_out(expression, leaf)
 
 
+@lru_cache(maxsize=256)
+def _operand(figure: Figure, reading: int | None, is_measured: bool) -> Quantity:
+    """The readings of one statement share their figures."""
+    return figure.as_operand(reading, is_measurement=is_measured and figure.unit is not None)
+
+
 def value_of(
     expression: Expression, reading: int | None = AS_WRITTEN, *, is_measured: bool = False
 ) -> Quantity:
@@ -80,7 +86,7 @@ def value_of(
 
     def leaf(node: Expression) -> Quantity:
         if isinstance(node, Figure):
-            return node.as_operand(reading, is_measurement=is_measured and node.unit is not None)
+            return _operand(node, reading, is_measured)
         if isinstance(node, Number):
             return Quantity.of(node.written.value, None if reading is None else node.unit)
         return _ANY_VALUE

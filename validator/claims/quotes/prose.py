@@ -139,6 +139,8 @@ class _Reading:
 
     @property
     def nearest(self) -> _Option:
+        if len(self.options) == 1:
+            return self.options[0]
         preferred = [
             option for option in self.options if self.strength or option.slot.fact.by_unit
         ] or self.options
