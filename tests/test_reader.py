@@ -51,6 +51,7 @@ def test_each_known_kind_of_mistake(case):
         ("1e12 / 9.89e14 = 0.00101 ms", "fails"),
         ("ceil(170 / 80) = 2", "fails"),
         ("Take d = 4096. Then 2 * d = 8,192.", "holds"),
+        ("We load 8GB over 8 links, each of which has 16 GB/s. Thus this will take about 62ms.", "holds"),
         ("10 / 3 = exactly 3.3", "fails"),
         (r"$\frac{2 \cdot 10^{3}}{4} = 500$", "holds"),
         ("1. ```sh\n   2 x 2 = 5\n   ```\n\n2 x 4 = 10", "fails"),

@@ -47,9 +47,10 @@ _TIES_TWO = frozenset(
     )
     for phrase in CLASSES[name]
     for word in _LETTERS(phrase)[-1:] + _LETTERS(phrase)[:1]
-    if word not in CLASSES["PREPOSITION"] | {"we", "you"}
+    if word not in CLASSES["PREPOSITION"] | {"we", "you", "s"}
 ) | {"fp", "bf", "int", "float", "bfloat", "half-precision"}
 _SIGN_OF_TWO = re.compile(r"[(*+^√⁰-⁹²³¹~]|(?<!\[)\[(?!\[)|/(?!s\b)|[0-9] ?[-−]").search
+_GOES_ON = ("That", "This", "So ", "Thus", "Hence", "Therefore", "Together", "In total")
 _LOOKS_BACK = frozenset(("that's", "that is", "which is", "thus", "hence", "therefore"))
 
 
@@ -69,7 +70,7 @@ def _may_hold_a_claim(prose: str, span: Span) -> bool:
     figures += 0 if _NUMBER_WORDS.isdisjoint(words) else 2
     if figures > 2 or not figures:
         return bool(figures)
-    if _SIGN_ALONE(text) or text.lstrip().startswith(("That", "This", "So ")):
+    if _SIGN_ALONE(text) or text.lstrip().startswith(_GOES_ON):
         return True
     return figures == 2 and bool(_SIGN_OF_TWO(text) or not _TIES_TWO.isdisjoint(words))
 
