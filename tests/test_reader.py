@@ -42,6 +42,21 @@ def test_each_known_kind_of_mistake(case):
 
 
 @pytest.mark.parametrize(
+    ("text", "right", "wrong"),
+    [
+        ("The fabric moves 1,200 GB/s. Each port gets 1200 / 6 = {}.", "200 GB/s", "200 MB/s"),
+        ("The weights take `70*10**9*2/2**30 = {}`.", "130.39GB", "130.39MB"),
+        ("It takes `2 * 1024 * 4096 / 1e8 = {}`.", "83.9ms", "0.0839ms"),
+        ("The runs show a {} difference (410.2 s vs around 400.5 s).", "2.4%", "0.002%"),
+        ("It gives a {} reduction (6 seconds vs. 24 seconds).", "75%", "-75%"),
+    ],
+)
+def test_numbers_that_fit_confirm_nothing_that_the_text_puts_in_doubt(text, right, wrong):
+    assert verdicts(text.format(right)) == ["holds"]
+    assert verdicts(text.format(wrong)) in (["unchecked"], ["fails"])
+
+
+@pytest.mark.parametrize(
     ("text", "expected"),
     [
         ("2 x 3 = -6", "fails"),

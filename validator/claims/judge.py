@@ -15,6 +15,7 @@ from validator.calc.units import MONEY, NUMBER, PERCENT, PLAIN, TIME, Unit, expo
 from validator.calc.verdict import familiar_slip
 from validator.claims.excuses import Failure, excuse_for, is_unreadable
 from validator.claims.figure import AS_WRITTEN, Figure, figures_of
+from validator.claims.reservations import prefix_of, reservation
 from validator.claims.statement import EQUATION, Statement
 from validator.model import FAILS, HOLDS, UNCHECKED
 
@@ -31,6 +32,7 @@ class Outcome(NamedTuple):
     stated: Quantity
     note: str = ""
     missing: int = 0  # the dimension that its bare numbers must stand for
+    is_label: bool = False  # the stated unit was taken on trust
 
 
 class Judgement(NamedTuple):
@@ -116,10 +118,6 @@ def _constants(expression: Expression) -> list[Fraction]:
     return factors[-_MAX_CONSTANTS:]
 
 
-def _prefix(unit: Unit | None) -> str:
-    return unit.symbol[0].upper() if unit and unit.symbol[1:2].isupper() + (unit.symbol[1:2] == "b") else ""
-
-
 def _converted_by_hand(expression: Expression, computed: Quantity, unit: Unit) -> Iterator[Quantity]:
     """In `800 Gb/s / 8 = 100 GB/s` the author has converted the unit, so it must not be converted again."""
     if not (constants := _constants(expression)):
@@ -186,21 +184,25 @@ def _without_units(
     in_base_units = computed.scaled(ONE if unit.in_bits else Fraction(8) ** missing_data, result.dimension)
     scale = unit.scale * (stated.suffix if all(figure.suffix == 1 for figure in figures) else 1)
     digits = value_of(expression, None).scaled(scale, result.dimension)
-    is_label = not (units and stated.unit) or not _prefix(unit) or _prefix(unit) in map(_prefix, units)
+    is_label = not (units and stated.unit) or not prefix_of(unit) or prefix_of(unit) in map(prefix_of, units)
     is_long = (
         len(figures) >= _LONG_PRODUCT
         and not units
-        and _prefix(unit)
+        and prefix_of(unit)
         and not any(s == "/" for s in _symbols(expression))
     )
     # In `1e12 / 9.89e14 = 1.01 ms` the exponents are the scale, unless a round factor converts it.
     is_scaled = stated.unit and any("e" in figure.text.lower() for figure in figures if not figure.unit)
     is_label &= (
-        not is_scaled or any(_is_power(f.written.value) for f in figures[1:]) or "^" in _symbols(expression)
+        not is_scaled
+        or any(_is_power(f.written.value, unit) for f in figures[1:])
+        or "^" in _symbols(expression)
     )
     outcomes = [Outcome(in_base_units, result)] if stated.unit or not units else []
     if (is_label and digits.value != in_base_units.value) or not outcomes:
-        outcomes.append(Outcome(digits, result, "its operands may be in that unit" if is_long else ""))
+        outcomes.append(
+            Outcome(digits, result, "its operands may be in that unit" if is_long else "", is_label=True)
+        )
     if units and not stated.unit:
         outcomes.append(
             Outcome(computed.scaled(Fraction(1, 8) ** exponents(computed.dimension)[0], NUMBER), result)
@@ -218,8 +220,9 @@ def _without_units(
     yield from outcomes
 
 
-def _is_power(value: Fraction) -> bool:
-    return any(value in (base**n, Fraction(1, base**n)) for base in (1000, 1024) for n in range(1, 7))
+def _is_power(value: Fraction, unit: Unit) -> bool:
+    bases = (1000, 1024) if exponents(unit.dimension)[0] else (1000,)
+    return any(value in (base**n, Fraction(1, base**n)) for base in bases for n in range(1, 7))
 
 
 def _symbols(expression: Expression) -> list[str]:
@@ -257,6 +260,8 @@ def judge(statement: Statement) -> Judgement:
     try:
         for expression, outcome in _all_outcomes(statement, statement.readings):
             if outcome.computed.overlaps(outcome.stated) and not outcome.note:
+                if reason := reservation(statement, expression, *outcome[:2], is_label=outcome.is_label):
+                    return Judgement(statement, UNCHECKED, reason=reason)
                 return Judgement(statement, HOLDS, expression, outcome)
             tried.append((expression, outcome))
     except CalcError as error:
