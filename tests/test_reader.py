@@ -46,6 +46,7 @@ def test_each_known_kind_of_mistake(case):
     [
         ("The fabric moves 1,200 GB/s. Each port gets 1200 / 6 = {}.", "200 GB/s", "200 MB/s"),
         ("The weights take `70*10**9*2/2**30 = {}`.", "130.39GB", "130.39MB"),
+        ("The logits take `2 * 49152 * 151552 / 2**30 = {}`.", "13.9GiB", "13.9MiB"),
         ("It takes `2 * 1024 * 4096 / 1e8 = {}`.", "83.9ms", "0.0839ms"),
         ("The runs show a {} difference (410.2 s vs around 400.5 s).", "2.4%", "0.002%"),
         ("It gives a {} reduction (6 seconds vs. 24 seconds).", "75%", "-75%"),
@@ -67,6 +68,8 @@ def test_numbers_that_fit_confirm_nothing_that_the_text_puts_in_doubt(text, righ
         ("ceil(170 / 80) = 2", "fails"),
         ("Take d = 4096. Then 2 * d = 8,192.", "holds"),
         ("We load 8GB over 8 links, each of which has 16 GB/s. Thus this will take about 62ms.", "holds"),
+        ("That is ~90B tokens in 3.1TB (`29*3100`).", "unchecked"),
+        ("That is ~70B tokens in 3.1TB (`29*3100`).", "fails"),
         ("10 / 3 = exactly 3.3", "fails"),
         (r"$\frac{2 \cdot 10^{3}}{4} = 500$", "holds"),
         ("1. ```sh\n   2 x 2 = 5\n   ```\n\n2 x 4 = 10", "fails"),
@@ -135,3 +138,10 @@ def test_a_baseline_of_the_first_release_covers_the_same_claims(empty):
     assert sorted(map(json.dumps, empty.load("kbcheck-baseline.json")["entries"])) == sorted(
         map(json.dumps, stored)
     )
+
+
+def test_counts_in_a_column_do_not_take_the_unit_of_an_odd_cell():
+    rows = zip(("1.5 ns", "5.2 ns", "16 ns", "25 ns", "29 ns"), (4, 14, 42, 65, 76), strict=True)
+    text = "| Step | Time | Notes |\n|---|---|---|\n"
+    text += "".join(f"| s{cycles} | {time} | {cycles} cycles |\n" for time, cycles in rows)
+    assert set(verdicts(text + "| disk | 5 ms | ~200MB/s server HDD |\n", in_record=False)) == {"holds"}

@@ -7,7 +7,7 @@ import math
 import re
 from collections.abc import Callable, Iterable
 
-from validator.calc.exact import Fraction
+from validator.calc.exact import CalcError, Fraction
 from validator.calc.quantity import Quantity
 from validator.calc.tree import Chain
 from validator.calc.units import (
@@ -22,7 +22,7 @@ from validator.calc.units import (
     TOKENS,
     exponents,
 )
-from validator.claims.figure import AT_LEAST, AT_MOST, EXACTLY, Figure, figures_of
+from validator.claims.figure import AT_LEAST, AT_MOST, EXACTLY, Figure, digits_of, figures_of
 from validator.claims.lexicon import CLASSES, WIDTHS
 from validator.claims.patterns import Pattern
 from validator.claims.read.restatement import directions
@@ -174,6 +174,22 @@ def _unwritten_prefix(failure: Failure) -> bool:
     return bool(has_prefix) and not failure.units and not is_shape and failure.fits(_PREFIXES)
 
 
+def _explains_another(failure: Failure) -> bool:
+    """In `90B tokens in 3 TB (30 * 3000)` the bracket belongs to the further figure."""
+    if failure.statement.form != "working in brackets" or failure.units:
+        return False
+    try:
+        digits = digits_of(failure.statement.readings[0])
+    except CalcError:
+        return False
+    return any(
+        digits.scaled(Fraction(1000) ** power).overlaps(figure.as_result(None))
+        for figure in filter(None, failure.sentence.at[max(failure.first - 5, 0) : failure.first])
+        if figure.suffix > 1 or figure.unit
+        for power in range(-2, 5)
+    )
+
+
 def _two_a_clock(failure: Failure) -> bool:
     is_clocked = any(unit.dimension == FREQUENCY and unit.symbol.endswith("Hz") for unit in failure.units)
     is_near = any(abs(c.value * n - s.value) <= abs(s.value) / 100 for c, s in failure.values for n in (2, 4))
@@ -302,6 +318,7 @@ EXCUSES: tuple[tuple[str, Callable[[Failure], bool]], ...] = (
     ("its two sides are not in the same kind of unit", _units_differ),
     ("it fits if bits and bytes were converted, which is not written", _bits_to_bytes),
     ("it fits if its bare numbers have prefixes that are not written", _unwritten_prefix),
+    ("its bracket may work out another figure", _explains_another),
     ("it fits with several transfers or operations a clock, which is not written", _two_a_clock),
     ("it fits if one figure counts both directions", _other_direction),
     ("it fits with a factor of two that the words suggest", _said_twice),

@@ -1,5 +1,6 @@
 """A number in prose with all that belongs to it, and the quantity that it stands for."""
 
+from validator.calc.arithmetic import work_out
 from validator.calc.exact import ONE, ZERO, Fraction
 from validator.calc.quantity import Quantity
 from validator.calc.rounding import HEDGE_SLACK, Written
@@ -156,3 +157,10 @@ class Figure(Expression):
 
 def figures_of(expression: Expression) -> list[Figure]:
     return [node for node in walk(expression) if isinstance(node, Figure)]
+
+
+def digits_of(expression: Expression) -> Quantity:
+    """Its value with units left out, and any other leaf taken as one."""
+    return work_out(
+        expression, lambda leaf: leaf.as_operand(None) if isinstance(leaf, Figure) else Quantity.of(1)
+    )

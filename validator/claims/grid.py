@@ -105,7 +105,10 @@ class Grid:
                 if row not in self.total_rows and (f := self.figure(row, column))
             }
             units = [figure.unit for figure in figures.values() if figure.unit]
-            if units and all(unit.scale == units[0].scale for unit in units):
+            if sum(not figure.unit and bool(figure.labels) for figure in figures.values()) > len(units):
+                # Counts of things, such as cycles, do not take the unit of the odd cell among them.
+                figures = {row: figure for row, figure in figures.items() if not figure.unit}
+            elif units and all(unit.scale == units[0].scale for unit in units):
                 figures = {row: f if f.unit else f.with_unit(units[0]) for row, f in figures.items()}
             if len(figures) > 1 and len({(f.kind, f.unit is PERCENT) for f in figures.values()}) == 1:
                 found.append(Column(header.text, header.sentence.words, figures))

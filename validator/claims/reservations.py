@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from validator.calc.arithmetic import work_out
 from validator.calc.quantity import Quantity
 from validator.calc.tree import Chain, Expression, walk
 from validator.calc.units import Unit
-from validator.claims.figure import Figure, figures_of
+from validator.claims.figure import Figure, digits_of, figures_of
 from validator.claims.lexicon import CLASSES
 from validator.claims.sentence import read_sentence
 from validator.claims.statement import COMPARISON, Statement
 
 _PREFIXES = "KMGTP"
+_HAS_PREFIX = re.compile(".(?:[A-Zb]|i[Bb])").match
 _NUMERAL_WITH_PREFIX = re.compile(r"(?<![\w.,])([0-9][0-9,.]{2,20}) ?[kKMGTP]")
 _LOOK_BACK, _LONGEST_FIGURE = 400, 40
 _ROUGH_BEYOND = 4
@@ -20,14 +20,14 @@ _DIRECTED = CLASSES["UP"] | CLASSES["DOWN"] | {word for word in CLASSES["CHANGE"
 
 
 def prefix_of(unit: Unit | None) -> str:
-    return unit.symbol[0].upper() if unit and unit.symbol[1:2].isupper() + (unit.symbol[1:2] == "b") else ""
+    return unit.symbol[0].upper() if unit and _HAS_PREFIX(unit.symbol) else ""
 
 
 def _steps(term: Expression) -> int:
     """How many prefixes a bare term spans, as `2^30` and `1e9` span three."""
     if any(symbol != "^" for node in walk(term) if isinstance(node, Chain) for symbol, _ in node.rest):
         return 0
-    value = work_out(term, lambda leaf: leaf.as_operand(None) if isinstance(leaf, Figure) else Quantity.of(1))
+    value = digits_of(term)
     return next((n for n in range(1, len(_PREFIXES) + 1) if value.value in (1000**n, 1024**n)), 0)
 
 
@@ -67,7 +67,9 @@ def _is_too_rough(computed: Quantity, stated: Quantity) -> bool:
 def _has_two_directions(statement: Statement, stated: Figure) -> bool:
     """`-40% faster` may mean faster or slower."""
     after = statement.sentence.index(stated.end)
-    return stated.sign == "-" and not _DIRECTED.isdisjoint(statement.sentence.words[after : after + 2])
+    return stated.sign == "-" and not _DIRECTED.isdisjoint(
+        statement.sentence.words[max(after - 2, 0) : after + 2]
+    )
 
 
 def reservation(

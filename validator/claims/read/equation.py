@@ -3,12 +3,10 @@
 import itertools
 from typing import NamedTuple
 
-from validator.calc.arithmetic import work_out
 from validator.calc.exact import CalcError
-from validator.calc.quantity import Quantity
 from validator.calc.tree import Chain, Expression
 from validator.calc.units import DATA, PERCENT, THROUGHPUT, TIME, TOKENS
-from validator.claims.figure import ABOUT, EXACTLY, Figure, figures_of
+from validator.claims.figure import ABOUT, EXACTLY, Figure, digits_of, figures_of
 from validator.claims.lexicon import CLASSES, COUNT, NAME
 from validator.claims.patterns import Pattern
 from validator.claims.read.arithmetic import SYMBOLS, Side, name_at, side_at
@@ -65,12 +63,7 @@ def _is_slashed(side: Side) -> bool:
 
 def _gives(tree: Expression, figure: Figure) -> bool:
     try:
-        return (
-            work_out(
-                tree, lambda leaf: leaf.as_operand(None) if isinstance(leaf, Figure) else Quantity.of(1)
-            ).value
-            == figure.written.value
-        )
+        return digits_of(tree).value == figure.written.value
     except CalcError:
         return False
 
