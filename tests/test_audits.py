@@ -353,3 +353,8 @@ def test_a_batch_or_a_format_is_no_count_of_devices(empty, text):
     empty.accelerator("part", notes=text)
     policy(empty, "not has(device_counts(notes))")
     assert empty.findings() == []
+
+
+def test_a_link_is_offered_a_document_of_a_like_name_only(kb):
+    kb.write("docs/page.md", "See [a](gone.md) and [b](pgae.md).\n")
+    assert [finding["candidates"] for finding in kb.findings()] == [[], ["page.md"]]

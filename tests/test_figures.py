@@ -211,3 +211,8 @@ def test_a_column_that_drops_digits_goes_on_dropping_them(parts):
     correct(parts, "3251")
     parts.run("fix-figures")
     assert f"| {7 * 10**9 // 3251:,} |" in parts.read(PAGE)
+
+
+def test_a_rating_is_a_copy_of_the_field(kb):
+    kb.write("docs/a.md", "The MI300X is rated at 650 W TDP.\n")
+    assert kb.underlined(kb.only()) == "650 W"

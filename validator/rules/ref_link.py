@@ -29,7 +29,9 @@ def _file_fault(use: Use, corpus: Corpus) -> Fault:
     path, by_name = corpus.linked_path(use.value, use.source), corpus.shared(_files_by_name)
     name = path.rpartition("/")[2].casefold()
     if name not in by_name and name.endswith(_MARKDOWN):
-        name = nearest(name, [other for other in by_name if other.endswith(_MARKDOWN)][:500]) or ""
+        # Without their endings, which would make any two short names look alike.
+        stems = {other.rpartition(".")[0]: other for other in by_name if other.endswith(_MARKDOWN)}
+        name = stems.get(nearest(name.rpartition(".")[0], list(stems)[:500]) or "", "")
     folder = "/" + posixpath.dirname(use.source.path)
     candidates = [posixpath.relpath("/" + other, folder) for other in by_name.get(name, ())[:3]]
     label = f"did you mean {join_words(candidates, 'or')}?" if candidates else ""
