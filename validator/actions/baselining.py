@@ -19,7 +19,7 @@ from validator.engine.locate import Locator
 from validator.engine.session import Session
 from validator.kb.facts import FileFacts
 from validator.kb.layout import DOCUMENT_SUFFIXES
-from validator.kb.text_limits import leaves_text_unread
+from validator.kb.text_limits import paths_cut_short
 from validator.model import OFF, Fault, FileChange, Finding, KbcheckError, join_words
 from validator.rules import RULES
 from validator.workspace.baseline_file import baseline_content, baseline_entries
@@ -71,7 +71,7 @@ def looked_at(
     """Whether this run would have found an entry's fault, were it still there."""
     files = {facts.key or facts.path: facts for facts in loaded.corpus.files}
     is_whole = selected == frozenset(RULES)
-    cut_short = {fault.place.path for fault in linked.faults if leaves_text_unread(fault)}
+    cut_short = paths_cut_short(linked.faults)
     # A reference or a claim may only seem mended because the record at its other end is unreadable.
     is_blind = any(not facts.readable for facts in loaded.corpus.records)
 

@@ -9,7 +9,7 @@ from validator.actions.report import Change, Report, Review
 from validator.engine.baseline import BASELINE_FILE, Entry
 from validator.engine.gate import active_rules, concerns, one_for_each_fault, within
 from validator.engine.locate import Locator
-from validator.kb.text_limits import leaves_text_unread
+from validator.kb.text_limits import paths_cut_short
 from validator.model import VERDICTS, Fault, KbcheckError, plural
 from validator.rules import RULES, expand
 from validator.workspace.cache import Cache
@@ -44,8 +44,7 @@ def selected_rules(select: tuple[str, ...], ignore: tuple[str, ...]) -> frozense
 
 
 def _text_cut_short(faults: list[Fault], shown: list[Fault], scopes: frozenset[str]) -> list[str]:
-    hidden = {f.place.path for f in faults if leaves_text_unread(f)}
-    hidden -= {f.place.path for f in shown if leaves_text_unread(f)}
+    hidden = paths_cut_short(faults) - paths_cut_short(shown)
     paths = sorted(path for path in hidden if within(path, scopes))
     if not paths:
         return []

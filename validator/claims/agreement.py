@@ -243,9 +243,8 @@ class Search:
     def _candidates(self, target: int) -> Iterator[tuple[Form, tuple[int, ...], Interval | None]]:
         """Simplest first. A constant of None is to be fitted."""
         columns, own = self.columns, self.columns[target]
-        near = [*range(target - 1, -1, -1)[:MAX_COLUMNS], *range(target + 1, len(columns))[:MAX_COLUMNS]][
-            :MAX_COLUMNS
-        ]
+        others = itertools.chain(reversed(range(target)), range(target + 1, len(columns)))
+        near = list(itertools.islice(others, MAX_COLUMNS))
         pairs = [
             pair
             for pair in itertools.permutations(near, 2)

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from validator.kb.source import Source
@@ -28,8 +29,8 @@ def too_many_findings(place: Place, record: str | None) -> Fault:
     return Fault(LimitError.rule, place, record, _FINDINGS, message, help="mend those, or split the file")
 
 
-def leaves_text_unread(fault: Fault) -> bool:
-    return fault.rule == LimitError.rule and fault.value in (_FIGURES, _FINDINGS)
+def paths_cut_short(faults: Iterable[Fault]) -> set[str]:
+    return {f.place.path for f in faults if f.rule == LimitError.rule and f.value in (_FIGURES, _FINDINGS)}
 
 
 def bounded_pages(source: Source) -> Bounded:

@@ -57,7 +57,8 @@ class Tally:
         if self.keeps_claims:
             return source.pages
         pages, fault = source.shared(bounded_pages)
-        self.faults += [fault] if fault and fault not in self.faults else []
+        if fault and fault not in self.faults:
+            self.faults.append(fault)
         return pages
 
     def record(self, claim: Claim, fault: Fault) -> None:

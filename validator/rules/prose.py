@@ -1,6 +1,5 @@
 """What the rules about text share: one reading of a file's prose, and the shape of a fault."""
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from validator.kb.source import Source
@@ -21,29 +20,27 @@ def passage(text: str, span: Span) -> Passage:
     return text[start : span[1] + _CONTEXT], span[0] - start, span[1] - start
 
 
-def _read(source: Source, tally: Tally) -> "Iterator[tuple[FieldPath | None, Page, Judgement]]":
+def _read(source: Source, tally: Tally) -> "list[tuple[FieldPath | None, Page, Judgement]]":
     """What is past a limit goes to the tally."""
     from validator.claims.reader import TooLong, read_claims
     from validator.claims.scope import Scope
 
     scope, failures = Scope(source.record.value if source.record else None), 0
+    found: list[tuple[FieldPath | None, Page, Judgement]] = []
     for at, page in tally.pages(source):
         for item in read_claims(page, scope):
             span = item.span if isinstance(item, TooLong) else item.statement.span
             failures += isinstance(item, TooLong) or item.verdict == FAILS
             if failures > MAX_FINDINGS and not tally.keeps_claims:
                 tally.faults.append(too_many_findings(Place(source.path, at, span), source.key))
-                return
+                return found
             if isinstance(item, TooLong):
                 tally.faults.append(
                     file_limit.expression_fault(Place(source.path, at, span), source.key, item.message)
                 )
             else:
-                yield at, page, item
-
-
-def _judgements(source: Source, tally: Tally) -> "list[tuple[FieldPath | None, Page, Judgement]]":
-    return list(_read(source, tally))
+                found.append((at, page, item))
+    return found
 
 
 def tally_judgement(
@@ -70,6 +67,6 @@ def tally_judgement(
 
 def tally_prose(rule: str, kind: str, source: Source, tally: Tally) -> None:
     """Tally the statements of one kind. Whichever rule comes first reads for both."""
-    for at, page, judgement in source.shared(_judgements, tally):
+    for at, page, judgement in source.shared(_read, tally):
         if judgement.statement.kind == kind:
             tally_judgement(rule, source, at, page, judgement, tally, "correct the result or an operand")

@@ -25,12 +25,18 @@ def _files_by_name(corpus: Corpus) -> dict[str, list[str]]:
     return found
 
 
+def _documents_by_stem(corpus: Corpus) -> dict[str, str]:
+    """Without their endings, which would make any two short names look alike."""
+    return {
+        name.rpartition(".")[0]: name for name in corpus.shared(_files_by_name) if name.endswith(_MARKDOWN)
+    }
+
+
 def _file_fault(use: Use, corpus: Corpus) -> Fault:
     path, by_name = corpus.linked_path(use.value, use.source), corpus.shared(_files_by_name)
     name = path.rpartition("/")[2].casefold()
     if name not in by_name and name.endswith(_MARKDOWN):
-        # Without their endings, which would make any two short names look alike.
-        stems = {other.rpartition(".")[0]: other for other in by_name if other.endswith(_MARKDOWN)}
+        stems = corpus.shared(_documents_by_stem)
         name = stems.get(nearest(name.rpartition(".")[0], list(stems)[:500]) or "", "")
     folder = "/" + posixpath.dirname(use.source.path)
     candidates = [posixpath.relpath("/" + other, folder) for other in by_name.get(name, ())[:3]]

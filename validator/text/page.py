@@ -60,7 +60,8 @@ class Page(NamedTuple):
         if tables and offset < tables[-1].rows[-1][-1][1]:
             rows, start = tables.pop()
             offset = max((row[0][0] for row in rows[1:] if row[0][0] <= offset), default=start)
-            tables += [Table([row for row in rows if row[0][0] < offset], start)] * (offset > start)
+            if offset > start:
+                tables.append(Table([row for row in rows if row[0][0] < offset], start))
         for block in (block for block in self.blocks if block.start <= offset < block.end):
             starts = (start for start, _ in sentence_spans(self.prose, block.start, block.end))
             offset = max(start for start in starts if start <= offset)

@@ -45,7 +45,6 @@ _FILLER = CLASSES["DETERMINER"] | CLASSES["IS"] | {"of", "at", "=", ":", "only",
 _CONNECTS = _FILLER | CLASSES["HAS"] | {"with", "and", ",", "(", "on", "/", "|"}
 _JOINS_SPECS = frozenset(("at", "and", ",", "/", "with", "on", "a", "of", "|"))
 _OPERATOR = CLASSES["OPERATOR"] - {"-", "–", "/"}
-_QUALIFIES = CLASSES["QUALIFIES"] - {"rated"}  # a rating is what a field holds
 _ENDS_A_CLAUSE = frozenset((";", "—", "--"))
 _ENDS_A_PHRASE = frozenset((";", ",", ")", "#", "and", "—", "-", ""))
 _TOPICS, _REACH = 4, 40
@@ -299,8 +298,9 @@ class _SentenceReader:
             or figure.hedge in (AT_LEAST, AT_MOST)
             or "up to" in figure.text
         )
-        first = max(index - 3, 0) if self.word(index - 1) == "the" else start
-        is_qualified = is_qualified or not _QUALIFIES.isdisjoint(sentence.words[first:end])
+        is_qualified = is_qualified or sentence.has(
+            "QUALIFIES", index - 3 if self.word(index - 1) == "the" else start, end
+        )
         is_qualified = (
             is_qualified or after in ("or", "to", "when", "if") or self.is_of_something_else(index, figure)
         )
@@ -319,11 +319,7 @@ class _SentenceReader:
             or sentence.has("ARGUES", near.start, near.stop)
             or "X" in sentence.shape[near]
             or "P" in sentence.shape[near]
-            or any(
-                self.is_part_of(at, figure)
-                for at in range(index + 1, index + _REACH // 4)
-                if sentence.word(at) == "#"
-            )
+            or any(self.is_part_of(at, figure) for at in range(index + 1, index + _REACH // 4))
         )
         is_tag = bool(self.ends) and any(
             name.first < index < name.end

@@ -24,8 +24,6 @@ _NAMES_A_RESULT = (
     | CLASSES["SHARE"] - {"of", "rate"}
     | {"relative", "vs"}
 )
-
-
 _MOST_EARLIER_ROWS = 200
 
 
@@ -71,13 +69,13 @@ def _totals(grid: Grid) -> Iterator[Judgement]:
                     for above in range(max(start - _MOST_EARLIER_ROWS, 0), start)
                     if above not in grid.total_rows and (f := grid.rows[above][column].figure)
                 ]
-                subtotals = [
-                    f
-                    for above in totals[max(number - _MOST_EARLIER_ROWS, 0) : number]
+                subtotals = (
+                    [f]
+                    for above in reversed(totals[max(number - _MOST_EARLIER_ROWS, 0) : number])
                     if (f := grid.rows[above][column].figure)
-                ]
+                )
                 statement.fallbacks = tuple(
-                    total([*parts, *more]) for more in (earlier, subtotals[-1:]) if more
+                    total([*parts, *more]) for more in (earlier, next(subtotals, [])) if more
                 )
             yield judge(statement)
         start = row + 1
