@@ -4,10 +4,10 @@ import json
 import shutil
 
 import pytest
+from validator.claims.read import comparison, formula, restatement, sums
 
 from tests.evaluation import measure, spoiling
 from tests.support import PROJECT, verdicts
-from validator.claims.read import comparison, formula, restatement, sums
 
 PATTERNS = (
     *comparison.PAIRINGS,

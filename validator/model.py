@@ -108,6 +108,17 @@ class Claim(NamedTuple):
     inputs: tuple[tuple[Place, str], ...] = ()
 
 
+class Judgement(NamedTuple):
+    """The verdict on a claim in one text. `describe` gives its working and a hint, which few runs need."""
+
+    form: str
+    span: Span
+    result: Span  # the figure that it states
+    verdict: str
+    describe: Callable[[], tuple[str, str]]
+    reach: Span | None = None  # a cell's row
+
+
 class FileChange(NamedTuple):
     """`before` is None for a new file, and `after` for a deleted one. `moved_from` passes on its mode."""
 

@@ -5,13 +5,14 @@ from collections import Counter, defaultdict
 from decimal import Decimal
 from pathlib import Path
 
-from tests.support import verdicts
 from validator.claims.agreement import Budget
 from validator.claims.figure import Figure
 from validator.claims.judge import Judgement
 from validator.claims.read.table import table_claims
 from validator.claims.reader import read_claims
 from validator.claims.scope import Scope
+
+from tests.support import verdicts
 from validator.kb.facts import strings
 from validator.kb.source import load_record
 from validator.text.markdown import document_page, field_page

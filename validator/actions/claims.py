@@ -10,7 +10,7 @@ from validator.calc.parser import parse
 from validator.calc.tree import Record as RecordRead
 from validator.calc.tree import walk
 from validator.calc.values import Value
-from validator.claims.declared import DeclaredClaims
+from validator.checks.declared import DeclaredClaims
 from validator.engine.gate import active_rules, within
 from validator.engine.locate import LocatedClaim, Locator
 from validator.kb.scopes import CommandScope, Reads

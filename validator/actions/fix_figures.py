@@ -1,23 +1,29 @@
 """Plans the carrying of corrected fields into their copies."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from validator.actions.baselining import current_entries, pruned_after
 from validator.actions.loading import Loaded
 from validator.actions.revision import base_of, revise
 from validator.actions.rewrite import rewrite_spans
-from validator.claims.quotes.stale import Stale
+from validator.copies.aftermath import aftermath
+from validator.copies.leftovers import Leftover, followers
+from validator.copies.prose import IN_HEADING
+from validator.copies.stale import Stale
 from validator.engine import baseline
-from validator.engine.gate import severity_of, within
+from validator.engine.gate import enabled, severity_of, within
 from validator.engine.locate import Locator
-from validator.model import OFF, FileChange, KbcheckError, format_field
+from validator.engine.session import Session
+from validator.model import OFF, FileChange, KbcheckError, Place, format_field
 from validator.rules import claim_stale
 from validator.syntax.splice import EditError
 
+_WAIVED = "it is waived"
+
 
 class Correction(NamedTuple):
-    """A stale copy, at its position before the change. One that is left has the `reason`, and may have no `new`."""
+    """A figure, at its position before the change. One that is left has the `reason`, and may have no `new`."""
 
     path: str
     line: int
@@ -35,6 +41,7 @@ class FigurePlan(NamedTuple):
     changes: list[FileChange]
     corrections: list[Correction]
     left: list[Correction]
+    offered: int = 0  # how many of those left `unsafe` would write
 
 
 def _with_waivers(loaded: Loaded, found: list[Stale]) -> list[Stale]:
@@ -42,48 +49,103 @@ def _with_waivers(loaded: Loaded, found: list[Stale]) -> list[Stale]:
     waivers = [entry for entry in current_entries(loaded) if entry.reason]
     faults = [claim_stale.fault(stale, loaded.corpus) for stale in found] if waivers else []
     waived = {fault.place for fault in baseline.match(faults, waivers).covered}
-    return [stale._replace(caution="it is waived") if stale.place in waived else stale for stale in found]
+    return [stale._replace(caution=_WAIVED) if stale.place in waived else stale for stale in found]
 
 
-def _rewritten(loaded: Loaded, path: str, copies: list[Stale]) -> FileChange:
-    tree, corpus = loaded.workspace.tree, loaded.corpus
-    if tree.is_link(path):
-        raise EditError("the file is a symbolic link")
-    before = tree.read(path)
-    edits = [(stale.digits, stale.new.text) for stale in copies if stale.new]
-    return FileChange(path, before, rewrite_spans(corpus.source(corpus.by_path[path]), before, edits))
+class _Trial:
+    """Tries edits in memory, to see that they leave no new finding behind."""
+
+    def __init__(self, loaded: Loaded) -> None:
+        corpus = loaded.corpus
+        self._loaded, self._rules = loaded, loaded.session.analyser.rules - {claim_stale.RULE.name}
+        self._session = Session(loaded.session.analyser, corpus.files, corpus.read, corpus.around)
+
+    def change(self, path: str, copies: list[Stale]) -> FileChange:
+        tree, corpus = self._loaded.workspace.tree, self._loaded.corpus
+        if tree.is_link(path):
+            raise EditError("the file is a symbolic link")
+        before = tree.read(path)
+        edits = [(stale.digits, stale.new.text) for stale in copies if stale.new]
+        return FileChange(path, before, rewrite_spans(corpus.source(corpus.by_path[path]), before, edits))
+
+    def _findings(self, contents: dict[str, bytes | None]) -> Counter[tuple[str, str, object, str]]:
+        for path, content in contents.items():
+            self._session.update(path, content)
+        faults = enabled(self._session.link(contents).faults, self._rules, self._loaded.corpus.config)
+        return Counter((fault.place.path, fault.rule, fault.place.at, str(fault.value)) for fault in faults)
+
+    def harmed(self, changes: list[FileChange]) -> dict[str, str]:
+        """The rule of a new finding, by path."""
+        after = self._findings({change.path: change.after for change in changes})
+        before = self._findings({change.path: change.before for change in changes})
+        return {path: rule for path, rule, *_ in after - before}
+
+    def refusals(self, path: str, copies: list[Stale]) -> dict[Place, str]:
+        """A table or a sentence is written whole or not at all. A harmful batch is halved to find the cause."""
+        if not (rule := self.harmed([self.change(path, copies)]).get(path)):
+            return {}
+        wholes = list(dict.fromkeys((stale.place.at, stale.whole) for stale in copies))
+        if len(wholes) == 1:
+            return {stale.place: f"writing it would leave a new `{rule}` finding" for stale in copies}
+        first = set(wholes[: len(wholes) // 2])
+        halves = ([s for s in copies if ((s.place.at, s.whole) in first) == side] for side in (True, False))
+        return {place: reason for half in halves for place, reason in self.refusals(path, half).items()}
 
 
-def plan_corrections(loaded: Loaded, ref: str, scopes: frozenset[str]) -> FigurePlan:
+def _changes(loaded: Loaded, chosen: list[Stale]) -> tuple[list[FileChange], dict[Place, str]]:
+    """Also why each of the others cannot be written."""
+    trial, by_path = _Trial(loaded), defaultdict(list)
+    changes, refused = dict[str, FileChange](), dict[Place, str]()
+    for stale in chosen:
+        by_path[stale.place.path].append(stale)
+    for path, copies in by_path.items():
+        try:
+            changes[path] = trial.change(path, copies)
+        except EditError as error:
+            refused |= dict.fromkeys((stale.place for stale in copies), str(error))
+    for path in trial.harmed(list(changes.values())) if changes else ():
+        refused |= trial.refusals(path, by_path[path])
+        changes[path] = trial.change(path, [stale for stale in by_path[path] if stale.place not in refused])
+    return [change for change in changes.values() if change.before != change.after], refused
+
+
+def plan_corrections(loaded: Loaded, ref: str, scopes: frozenset[str], *, unsafe: bool = False) -> FigurePlan:
+    """With `unsafe`, it also writes what it would only offer."""
     corpus, locator = loaded.corpus, Locator(loaded.workspace.tree.read)
     with base_of(loaded.workspace, ref) as base:
         if base.workspace is None:
             raise KbcheckError(f"{base.name} cannot be read, so the old values are not known: {base.problem}")
         revise(base, loaded)
-    by_path: dict[str, list[Stale]] = defaultdict(list)
-    for stale in _with_waivers(loaded, claim_stale.stale_copies(corpus)):
-        if (
-            within(path := stale.place.path, scopes)
-            and severity_of(claim_stale.RULE.name, path, corpus.config) != OFF
-        ):
-            by_path[path].append(stale)
-    changes, rows = [], []
-    for path, copies in by_path.items():
-        try:
-            certain = [stale for stale in copies if not stale.caution]
-            changes += [_rewritten(loaded, path, certain)] if certain else []
-        except EditError as error:
-            copies = [stale._replace(caution=stale.caution or str(error)) for stale in copies]
-        rows += [
-            Correction(
-                *(path, *locator.region(stale.place)[:2], corpus.by_path[path].key),
-                *(format_field(stale.place.at or ()) or None, stale.text, stale.corrected or None),
-                *(stale.record.key, stale.caution),
-            )
-            for stale in copies
-        ]
+
+    def is_wanted(place: Place) -> bool:
+        return (
+            within(place.path, scopes)
+            and severity_of(claim_stale.RULE.name, place.path, corpus.config) != OFF
+        )
+
+    def row(place: Place, old: str, new: str, source: str, reason: str) -> Correction:
+        field, key = format_field(place.at or ()) or None, corpus.by_path[place.path].key
+        return Correction(
+            place.path, *locator.region(place)[:2], key, field, old, new or None, source, reason
+        )
+
+    found = corpus.shared(aftermath)
+    copies = [stale for stale in _with_waivers(loaded, found.copies) if is_wanted(stale.place)]
+    writable = [stale for stale in copies if stale.new and stale.caution not in (_WAIVED, IN_HEADING)]
+    chosen = [stale for stale in writable if unsafe or not stale.caution]
+    changes, refused = _changes(loaded, chosen)
+    written: dict[str, list[Stale]] = defaultdict(list)
+    for stale in (stale for stale in chosen if stale.place not in refused):
+        written[stale.place.path].append(stale)
+    others: list[Leftover] = [each for each in found.old_values if is_wanted(each.place)]
+    for path, stales in written.items():
+        others += followers(corpus.source(corpus.by_path[path]), stales, found.accounted[path])
+    reasons = (
+        {stale.place: stale.caution for stale in copies} | {stale.place: "" for stale in chosen} | refused
+    )
+    rows = [row(s.place, s.text, s.corrected, s.record.key, reasons[s.place]) for s in copies]
+    rows += [row(each.place, each.text, "", each.record, each.reason) for each in others]
     rows.sort(key=lambda row: row[:3])
     changes += pruned_after(loaded, changes, loaded.session.analyser.rules)
-    return FigurePlan(
-        base.name, changes, [row for row in rows if not row.reason], [row for row in rows if row.reason]
-    )
+    done, left = [row for row in rows if not row.reason], [row for row in rows if row.reason]
+    return FigurePlan(base.name, changes, done, left, len(writable) - len(chosen))

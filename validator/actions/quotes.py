@@ -5,14 +5,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from validator.actions.loading import Loaded
 from validator.actions.lookup import find_record
-from validator.claims.quotes.files import Quotes
-from validator.claims.quotes.quote import Quote
-from validator.claims.quotes.slots import slots_of
+from validator.copies.files import Quotes
+from validator.copies.names import names_of
+from validator.copies.quote import Quote
+from validator.copies.search import files_that_may_name
+from validator.copies.slots import slots_of
+from validator.copies.subjects import Subjects
 from validator.engine.locate import Locator
 from validator.kb.corpus import Corpus
 from validator.kb.facts import FileFacts
 from validator.model import FieldPath, KbcheckError, did_you_mean, format_field, join_words, quote
-from validator.rules.claim_stale import files_that_may_quote
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -37,7 +39,7 @@ class Copy(NamedTuple):
 
 def _quotes_of(corpus: Corpus, paths: frozenset[str]) -> Iterator[tuple[FileFacts, Quote]]:
     """A figure that fits several fields is given once for each."""
-    for facts in files_that_may_quote(corpus, paths):
+    for facts in files_that_may_name(corpus, paths):
         found = (
             each for first in corpus.shared(Quotes).all_in(facts, paths) for each in (first, *first.twins)
         )
@@ -69,7 +71,11 @@ def list_copies(loaded: Loaded, name: str, field: str | None) -> tuple[FileFacts
     copies = {
         each.place: Copy(
             *(each.verdict, facts.path, *locator.region(each.place), facts.key),
-            *(format_field(each.place.at or ()) or None, each.text, tuple(map(format_field, each.fields))),
+            *(
+                format_field(each.place.at or ()) or None,
+                corpus.text_at(each.place)[slice(*each.place.span or (0, 0))],
+                tuple(map(format_field, each.fields)),
+            ),
             *(each.is_computed, each.working),
         )
         for facts, each in reversed(list(_quotes_of(corpus, frozenset([record.path]))))
@@ -93,6 +99,8 @@ def with_quotes(
 
 def quoted_by(corpus: Corpus, facts: FileFacts) -> set[str]:
     """The keys of the other records whose figures a file repeats."""
-    return {each.record.key for each in corpus.shared(Quotes).all_in(facts) if each.record} - {
-        facts.key or ""
-    }
+    named = corpus.shared(Subjects).among(corpus.source(facts).shared(names_of))
+    quotes = corpus.shared(Quotes).all_in(
+        facts, {path for subject in named.values() for path in subject.paths}
+    )
+    return {each.record.key for each in quotes if each.record} - {facts.key or ""}

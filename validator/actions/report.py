@@ -30,6 +30,17 @@ class FigureChange(NamedTuple):
     slip: str
 
 
+class OldValue(NamedTuple):
+    """A place that still has a value which the change replaced in `record`, though nothing shows it to be a copy."""
+
+    path: str
+    line: int
+    column: int
+    text: str
+    record: str
+    message: str
+
+
 class Loosening(NamedTuple):
     """`kind` is `baseline`, `severity`, `check`, `type`, `schema` or `exclude`."""
 
@@ -46,6 +57,7 @@ class Review(NamedTuple):
     figures: tuple[FigureChange, ...] = ()
     loosenings: tuple[Loosening, ...] = ()
     is_adoption: bool = False  # the change brings in the gate, and so has none to weaken
+    old_values: tuple[OldValue, ...] = ()
 
 
 class Report(NamedTuple):

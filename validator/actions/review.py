@@ -5,11 +5,13 @@ from collections.abc import Iterator
 
 from validator.actions.loading import Loaded
 from validator.actions.loosening import is_adoption, loosenings
-from validator.actions.report import FigureChange, Review
+from validator.actions.report import FigureChange, OldValue, Review
 from validator.actions.revision import Base, Revision
 from validator.calc.exact import Fraction
-from validator.claims.quotes.slots import Slot, slots_of
+from validator.copies.aftermath import aftermath
+from validator.copies.slots import Slot, slots_of
 from validator.engine.baseline import Entry
+from validator.engine.locate import Locator
 from validator.kb.facts import Record
 from validator.model import format_field, plain_value
 from validator.syntax.document import value_at
@@ -86,6 +88,12 @@ def figure_changes(old: Record, new: Record) -> Iterator[tuple[Fraction, FigureC
         )
 
 
+def _old_values(loaded: Loaded) -> Iterator[OldValue]:
+    locator, is_asked = Locator(loaded.workspace.tree.read), "claim-stale" in loaded.session.analyser.rules
+    for place, text, record, reason in loaded.corpus.shared(aftermath).old_values if is_asked else ():
+        yield OldValue(place.path, *locator.region(place)[:2], " ".join(text.split()), record, reason)
+
+
 def review(base: Base, revision: Revision, loaded: Loaded, added_entries: list[Entry]) -> Review:
     corpus = loaded.corpus
     sized = [
@@ -101,4 +109,5 @@ def review(base: Base, revision: Revision, loaded: Loaded, added_entries: list[E
         tuple(change for _, change in sorted(sized, key=lambda item: -item[0])),
         loosened,
         bool(loosened) and is_adoption(base),
+        tuple(_old_values(loaded)) if sized else (),
     )

@@ -20,6 +20,7 @@ from validator.workspace.opening import opened
     show_default=True,
     help="Take the old values from the merge base with REF.",
 )
+@click.option("--unsafe", is_flag=True, help="Also write the corrections that are only offered.")
 @options.diff
 @options.text_or_json
 @options.tracked
@@ -28,6 +29,7 @@ def command(
     paths: tuple[str, ...],
     root: str | None,
     since: str,
+    unsafe: bool,
     diff: bool,
     format_name: str,
     tracked: bool,
@@ -35,12 +37,13 @@ def command(
 ) -> None:
     """Carry corrected fields into the text and tables that copy them.
 
-    What is not certain, or is part of an argument, is listed instead. PATHS narrow which files are rewritten.
+    It writes what is certain, offers the other copies with their values, and lists every other place where an old
+    value stands. PATHS narrow which files are rewritten.
     """
     folder, _ = options.ready_to_write(root, paths, diff=diff)
     with opened(folder, paths, tracked=tracked) as (workspace, scopes), output.progress() as progress:
         loaded = load_whole(workspace, expand(["claim"]), RunSettings(not no_cache, 0, progress))
-        plan = plan_corrections(loaded, since, scopes)
+        plan = plan_corrections(loaded, since, scopes, unsafe=unsafe)
     output.carry_out(folder, plan.changes, "fix-figures", diff=diff, format_name=format_name)
     output.notes(notices := [*workspace.notices, *loaded.unread_notices])
     if format_name == "json":

@@ -75,9 +75,9 @@ def corrections_text(plan: FigurePlan, *, written: bool) -> str:
     elif not plan.left:
         lines.append(plain(f"No copy gives a value that was replaced since {plan.base}."))
     if plan.left:
-        lines.append(
-            f"Left {plural(len(plan.left), 'figure')}: read each in its place, then correct it or `kbcheck waive` it."
-        )
+        lines.append(f"Left {plural(len(plan.left), 'figure')}: read each in its place.")
+    if plan.offered:
+        lines.append(f"`--unsafe` writes {plan.offered:,} of them, and `kbcheck waive` keeps a stale copy.")
     return "\n".join(lines) + "\n"
 
 

@@ -47,6 +47,7 @@ def fields(report: Report) -> dict[str, Any]:
             "removed": review.removed,
             "renamed": [{"old": old, "new": new} for old, new in review.renamed.items()],
             "figures": [figure._asdict() for figure in review.figures],
+            "old_values": [place._asdict() for place in review.old_values],
             "loosenings": [loosening._asdict() for loosening in review.loosenings],
             "waivers": [entry.as_json() for entry in report.added_entries if entry.reason],
             "adoption": review.is_adoption,

@@ -40,7 +40,7 @@ def _figure(value: float | None, unit: str) -> str:
     return "not given" if value is None else f"{value:,} {unit}".strip()
 
 
-def _review(review: Review) -> Iterator[list[str]]:
+def _review(review: Review, prefix: str) -> Iterator[list[str]]:
     records = [
         *(f"- added {markdown_code(key)}" for key in review.added),
         *(f"- renamed {markdown_code(old)} → {markdown_code(new)}" for old, new in review.renamed.items()),
@@ -60,6 +60,12 @@ def _review(review: Review) -> Iterator[list[str]]:
             "| Record | Field | Change | |\n|---|---|---|---|",
             *_within(_LIST_BUDGET, rows),
         ]
+    places = [
+        f"- {markdown_code(f'{prefix}{each.path}:{each.line}')} {markdown_code(each.text)}: {markdown_message(each.message)}"
+        for each in review.old_values
+    ]
+    if places:
+        yield ["### Where an old value still stands", "", *_within(_LIST_BUDGET, places)]
 
 
 def _entries(entries: Sequence[Entry]) -> Iterator[str]:
@@ -104,7 +110,7 @@ def _sections(report: Report) -> Iterator[list[str]]:
             *_table(report.findings, report.prefix, _FINDINGS_BUDGET),
         ]
     if report.review:
-        yield from _review(report.review)
+        yield from _review(report.review, report.prefix)
     if change and change.fixed:
         yield [
             "### Fixed",

@@ -143,6 +143,11 @@ def summary_lines(report: Report) -> Iterator[str]:
             for c in slips[:_MAX_ENTRIES]
         )
         yield from (*[f"  - and {len(slips) - _MAX_ENTRIES:,} more"] * (len(slips) > _MAX_ENTRIES), "")
+    if places := report.review.old_values if report.review else ():
+        yield paint("An old value still stands in these places, which may or may not be copies:", YELLOW)
+        yield from (plain(f"  - {p.path}:{p.line}: `{p.text}`: {p.message}") for p in places[:_MAX_ENTRIES])
+        more = f"  - and {len(places) - _MAX_ENTRIES:,} more, which `kbcheck fix-figures --diff` lists"
+        yield from (*[more] * (len(places) > _MAX_ENTRIES), "")
     if report.findings:
         yield from (*_counts_by_rule(report.findings), "")
     yield common.scope_line(report)

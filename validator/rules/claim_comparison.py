@@ -5,17 +5,15 @@ from validator.rules.prose import tally_prose
 
 
 def _collect(source: Source, tally: Tally) -> None:
-    from validator.claims.statement import COMPARISON
-
-    tally_prose(RULE.name, COMPARISON, source, tally)
+    tally_prose(RULE.name, source, tally, equations=False)
 
 
 RULE = Rule(
     "claim-comparison",
     WARNING,
     "A ratio, percentage, total or conversion in words does not follow from its figures.",
-    "The figures must be in the sentence or the one before, and the words must tie them to the result. Where they "
-    "do not, the claim is unchecked, which `kbcheck claims` shows.",
+    "Only closed forms are read: a word names the relation, the clause holds no other figure, and the units "
+    "agree. `kbcheck claims` shows what was read.",
     failing=example("flops", "fabric", "notes: The 896 GB/s aggregate is 1.7x the host link (128 GB/s)."),
     passing=example("flops", "fabric", "notes: The 896 GB/s aggregate is 7x the host link (128 GB/s)."),
     collect=_collect,

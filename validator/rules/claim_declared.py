@@ -9,7 +9,7 @@ _CLAIM = 'claims:\n  - expr: "7 * [[fabric-link]].bandwidth_gbps * 2"\n    equal
 def _check(corpus: Corpus, tallies: Tallies) -> None:
     if not any(facts.declares_claims for facts in corpus.records):
         return
-    from validator.claims.declared import DeclaredClaims
+    from validator.checks.declared import DeclaredClaims
 
     help = "correct the stated value or an input; `kbcheck calc` tries an expression out"
     for entry, place, verdict, working, hint, reads, is_too_long in corpus.shared(DeclaredClaims).judge_all():

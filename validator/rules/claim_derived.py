@@ -17,7 +17,7 @@ class _Collected(NamedTuple):
 
 
 def _run(record: Record, checks: list[Derived], tally: Tally, corpus: Corpus | None = None) -> None:
-    from validator.claims.derived import describe, is_range_check, outcomes
+    from validator.checks.derived import describe, is_range_check, outcomes
     from validator.kb.scopes import Reads, RecordScope
 
     root, failed = RecordScope(record, Reads(corpus)), set()
@@ -65,7 +65,7 @@ def _run(record: Record, checks: list[Derived], tally: Tally, corpus: Corpus | N
 def _collect(source: Source, tally: Tally) -> _Collected | None:
     if not (record := source.record):
         return None
-    from validator.claims.derived import applicable
+    from validator.checks.derived import applicable
     from validator.kb.scopes import Reads, RecordScope
 
     near, far = record.type.checks_by_reach

@@ -5,18 +5,16 @@ from validator.rules.prose import tally_prose
 
 
 def _collect(source: Source, tally: Tally) -> None:
-    from validator.claims.statement import EQUATION
-
-    tally_prose(RULE.name, EQUATION, source, tally)
+    tally_prose(RULE.name, source, tally, equations=True)
 
 
 RULE = Rule(
     "claim-equation",
     ERROR,
     "Arithmetic written out in prose does not give its stated result.",
-    "Equations, chains of them, and results followed by their arithmetic are rerun with their units. "
-    "They may be plain, in a code span or in LaTeX. Rounding is allowed for. A claim that fits only with a "
-    "factor that is not written is unchecked.",
+    "Equations and chains of them are rerun with their units. They may be plain, in a code span or in LaTeX. "
+    "Rounding is allowed for. One can fail only if it has `=` or `≈`, and was read whole. One that fits only "
+    "with a factor that is not written is unchecked.",
     failing=example("flops", "fabric", "notes: Seven links give 7 x 128 = 869 GB/s."),
     passing=example("flops", "fabric", "notes: Seven links give 7 x 128 = 896 GB/s."),
     collect=_collect,

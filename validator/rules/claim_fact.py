@@ -1,23 +1,23 @@
-from collections.abc import Callable
+from datetime import date
 from typing import TYPE_CHECKING, Any
 
 from validator.kb.corpus import Corpus
 from validator.kb.facts import FileFacts
 from validator.kb.source import Source
+from validator.kb.text_limits import bounded_pages
 from validator.model import FAILS, WARNING, Claim, Fault, Place, format_field
 from validator.rules.base import NAMES, TEXT, WAIVE, Rule, Tally, example
 from validator.rules.prose import passage
-from validator.rules.subjects import KnownSubjects, names_of
 from validator.syntax.document import value_at
 
 if TYPE_CHECKING:
-    from validator.claims.quotes.quote import Quote
+    from validator.copies.quote import Quote
 
 _OWN, _FORMULAS = 1, 2
 _PART = example("accelerators", "amd-instinct-mi350x", "tdp_w: 1000")
 
 
-def inputs_of(quote: "Quote") -> tuple[tuple[Place, str], ...]:
+def _inputs(quote: "Quote") -> tuple[tuple[Place, str], ...]:
     record = quote.record
     return tuple(
         (Place(record.path, at), f"{format_field(at)} = {value_at(record.value, at)}")
@@ -26,90 +26,71 @@ def inputs_of(quote: "Quote") -> tuple[tuple[Place, str], ...]:
     )
 
 
-def _corrected(quote: "Quote") -> str:
+def _corrected(quote: "Quote", source: str) -> tuple[str, ...]:
     """The figure as the record has it."""
-    from validator.claims.quotes.respelling import respelled
+    from validator.copies.respelling import respelled
 
-    expected = quote.expected(quote.record) if quote.expected and quote.record else None
-    start, end = (offset - (quote.place.span or (0, 0))[0] for offset in quote.digits)
-    new = (
-        respelled(quote.text[start:end], (expected[0] + expected[1]) / 2, least_digits=3)
-        if expected
-        else None
-    )
-    return quote.text[:start] + new.text + quote.text[end:] if new else ""
+    figure, expected = quote.figure, quote.expected(quote.record) if quote.expected and quote.record else None
+    if (
+        not figure
+        or expected is None
+        or not (new := respelled(source[slice(*figure.digits)], expected, least_digits=3))
+    ):
+        return ()
+    return (source[figure.start : figure.digits[0]] + new.text + source[figure.digits[1] : figure.end],)
 
 
-def _tally(quote: "Quote", key: str | None, tally: Tally, text_at: Callable[[Place], str]) -> None:
+def _tally(quote: "Quote", source: Source, tally: Tally) -> None:
     if quote.verdict != FAILS and not tally.keeps_claims:
         tally.count([quote.verdict])
-        return
-    if not tally.has_room(quote.place, key):
-        return
-    claim = Claim(
-        RULE.name, quote.place, key, quote.text, quote.verdict, quote.working, quote.hint, inputs_of(quote)
-    )
-    help = (
-        f"correct the text or the record; {WAIVE}"
-        if quote.figure
-        else "correct the formula; `kbcheck calc` tries one out"
-    )
-    around = passage(text_at(quote.place), quote.place.span or (0, 0)) if quote.verdict == FAILS else None
-    tally.record(
-        claim,
-        Fault(
-            RULE.name,
-            quote.place,
-            key,
-            quote.text,
-            quote.working,
-            quote.hint,
-            help,
-            tuple(filter(None, [_corrected(quote)] if quote.verdict == FAILS else [])),
-            related=claim.inputs,
-            passage=around,
-        ),
-    )
+    elif tally.has_room(quote.place, source.key):
+        whole, span = source.text_at(quote.place), quote.place.span or (0, 0)
+        text, inputs = whole[slice(*span)], _inputs(quote)
+        help = (
+            f"correct the text or the record; {WAIVE}"
+            if quote.figure
+            else "correct the formula; `kbcheck calc` tries one out"
+        )
+        fault = Fault(
+            RULE.name, quote.place, source.key, text, quote.working, quote.hint, help, related=inputs
+        )
+        tally.record(
+            Claim(RULE.name, quote.place, source.key, text, quote.verdict, quote.working, quote.hint, inputs),
+            fault._replace(candidates=_corrected(quote, whole), passage=passage(whole, span)),
+        )
 
 
 def _collect(source: Source, tally: Tally) -> Any:
     """Its names, and whether it has to be read even if none of them is a record's."""
-    from validator.claims.quotes.files import states_formulas
+    if not (pages := tally.pages(source)):
+        return None
+    from validator.copies.names import SPEAKS_OF_ITSELF, STATES_FORMULAS, names_of
 
-    kind = source.record.type if source.record else None
-    has_own = bool(
-        kind
-        and source.record
-        and any(
-            type(source.record.value.get(field.partition(".")[0])) not in (str, type(None))
-            for field in kind.units
-        )
-    )
-    has_own |= bool(source.record and any("_" in page.source for _, page in source.pages)) or bool(
-        kind and kind.facts
-    )
-    is_open = _FORMULAS if states_formulas(source) else _OWN * has_own
-    return (source.shared(names_of), is_open) if tally.pages(source) else None
+    if any(STATES_FORMULAS.match(page.source, start) for _, page in pages for start, _ in page.comments):
+        return source.shared(names_of), _FORMULAS
+    has_own = source.record and any(SPEAKS_OF_ITSELF.search(page.prose) for _, page in pages)
+    return source.shared(names_of), _OWN * bool(has_own)
 
 
 def _depends(corpus: Corpus, facts: FileFacts, collected: Any) -> object:
-    meanings = corpus.shared(KnownSubjects).of(collected[0])
-    paths = [path for meaning in meanings.values() for path in meaning[0]]
-    if not (paths or collected[1]):
+    from validator.copies.subjects import Subjects
+
+    names = corpus.shared(Subjects).among(collected[0])
+    if not (names or collected[1]):
         return None
-    # A formula may read any record.
-    others = corpus.records if collected[1] == _FORMULAS else map(corpus.by_path.__getitem__, paths)
-    return meanings, [other.digest for other in others]
+    if collected[1] == _FORMULAS:  # which may read any record, and the date
+        return names, [other.digest for other in corpus.records], date.today()
+    return names, [corpus.by_path[path].digest for subject in names.values() for path in subject.paths]
 
 
 def _check(corpus: Corpus, facts: FileFacts, collected: Any, tally: Tally) -> None:
-    from validator.claims.quotes.files import Quotes
+    from validator.copies.files import Quotes
+    from validator.copies.subjects import Subjects
 
-    quotes, known = corpus.shared(Quotes), corpus.shared(KnownSubjects)
-    for name in collected[0]:
-        quotes.subjects.recall(name, *known.meaning(name) or ((), False, False))
-    for quote in quotes.of(facts, collected[0], is_bounded=not tally.keeps_claims):
-        _tally(quote, facts.key, tally, corpus.text_at)
+    source, names = corpus.source(facts), corpus.shared(Subjects).among(collected[0])
+    pages = source.pages if tally.keeps_claims else source.shared(bounded_pages).pages
+    for quote in list(corpus.shared(Quotes).of(facts, pages, names)):
+        _tally(quote, source, tally)
 
 
 RULE = Rule(

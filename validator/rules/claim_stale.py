@@ -1,32 +1,16 @@
-from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
 from validator.kb.corpus import Corpus
-from validator.kb.facts import FileFacts
 from validator.model import WARNING, Fault, Place, format_field, join_words, plural, quote
 from validator.rules.base import NAMES, TEXT, Rule, Tallies, example
 from validator.rules.prose import passage
-from validator.rules.subjects import files_naming, names_of
 
 if TYPE_CHECKING:
-    from validator.claims.quotes.stale import Stale
-
-
-def files_that_may_quote(corpus: Corpus, paths: Collection[str]) -> Iterator[FileFacts]:
-    return files_naming(corpus, RULE.name, paths)
-
-
-def stale_copies(corpus: Corpus) -> "list[Stale]":
-    from validator.claims.quotes.stale import StaleFinder, changed_figures
-
-    if not (earlier := changed_figures(corpus)):
-        return []
-    finder = StaleFinder(corpus, earlier)
-    return [stale for facts in files_that_may_quote(corpus, earlier) for stale in finder.of(facts)]
+    from validator.copies.stale import Stale
 
 
 def fault(stale: "Stale", corpus: Corpus, others: int = 0) -> Fault:
-    from validator.claims.quotes.slots import slots_of
+    from validator.copies.slots import slots_of
 
     record = stale.record
     before = {slot.fields[0]: slot for slot in slots_of(corpus.earlier[record.path], with_computed=False)}
@@ -46,7 +30,7 @@ def fault(stale: "Stale", corpus: Corpus, others: int = 0) -> Fault:
     )
     if stale.caution:
         help = (
-            f"correct it by hand, since {stale.caution}"
+            f"read it and correct it, since {stale.caution}"
             + f"; it would be {quote(stale.corrected)}" * bool(stale.new)
         )
     return Fault(
@@ -68,7 +52,11 @@ def fault(stale: "Stale", corpus: Corpus, others: int = 0) -> Fault:
 
 
 def _check(corpus: Corpus, tallies: Tallies) -> None:
-    found = stale_copies(corpus) if corpus.earlier else []
+    if not corpus.earlier:
+        return
+    from validator.copies.aftermath import aftermath
+
+    found = corpus.shared(aftermath).copies
     certain = sum(not stale.caution for stale in found)
     for stale in found:
         tallies[stale.place.path].faults.append(fault(stale, corpus, certain - 1))
@@ -87,9 +75,7 @@ RULE = Rule(
     passing=example("accelerators", "amd-instinct-mi350x", "tdp_w: 1020")
     | {"docs/power.md": "The MI350X has a 1,020W TDP.\n"},
     needs=(NAMES,),
-    collect=lambda source, _: source.shared(names_of),
     check_corpus=_check,
-    is_slow=True,
     value_is=TEXT,
     known_as="claim-fact",
     rank=lambda _: 3,

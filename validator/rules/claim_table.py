@@ -7,13 +7,14 @@ from validator.rules.prose import tally_judgement
 def _collect(source: Source, tally: Tally) -> None:
     if not any(page.tables for _, page in source.pages):
         return
-    from validator.claims.agreement import Budget
-    from validator.claims.read.table import table_claims
+    from validator.tables.formulas import Budget
+    from validator.tables.grid import grids
+    from validator.tables.reader import worked_cells
 
     budget, help = Budget(), "correct this cell or another of its row"
     for at, page in tally.pages(source):
-        for judgement in table_claims(page, budget):
-            tally_judgement(RULE.name, source, at, page, judgement, tally, help)
+        for cell in (cell for grid in grids(page) for cell in worked_cells(grid, budget)):
+            tally_judgement(RULE.name, source, at, page, cell.judgement, tally, help)
 
 
 def _table(last: str) -> dict[str, str]:
@@ -29,8 +30,8 @@ RULE = Rule(
     WARNING,
     "A cell breaks the formula that its column or total row follows.",
     "A column may be a product, ratio, share, sum, difference or change of others, or relative to a "
-    "baseline row. A formula that fits most rows, and at least three, explains the column, and the row "
-    "that differs is the finding. A row headed `Total` is the sum of those above it.",
+    "baseline row. A row fails if it breaks a formula that three other rows fit, and that none "
+    "contradicts. A row headed `Total` is the sum of those above it.",
     failing=_table("56%"),
     passing=_table("65%"),
     collect=_collect,

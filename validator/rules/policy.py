@@ -26,7 +26,7 @@ class _Collected(NamedTuple):
 
 
 def _run(policies: Sequence[Policy], record: Record, tally: Tally, corpus: Corpus | None = None) -> _Applied:
-    from validator.claims.policies import outcomes
+    from validator.checks.policies import outcomes
     from validator.kb.scopes import Reads, RecordScope
 
     reads, applied, said = Reads(corpus), _Applied(), set()
@@ -65,7 +65,7 @@ _fields_by_setup: dict[str, frozenset[str] | None] = {}
 def _fields_read(config: Config) -> frozenset[str] | None:
     """Of any record, by the policies that need the corpus."""
     if config.identity not in _fields_by_setup:
-        from validator.claims.policies import fields_read
+        from validator.checks.policies import fields_read
 
         read = [
             fields_read(p) for kind in config.types.values() for p in kind.policies if p.reads_other_records
@@ -80,7 +80,7 @@ def _fields_read(config: Config) -> frozenset[str] | None:
 def _collect(source: Source, tally: Tally) -> _Collected | None:
     if not (record := source.record) or not any(kind.policies for kind in source.config.types.values()):
         return None
-    from validator.claims.policies import may_apply
+    from validator.checks.policies import may_apply
     from validator.kb.scopes import Reads, RecordScope
 
     policies, root = (

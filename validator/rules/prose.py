@@ -4,12 +4,11 @@ from typing import TYPE_CHECKING
 
 from validator.kb.source import Source
 from validator.kb.text_limits import MAX_FINDINGS, too_many_findings
-from validator.model import FAILS, Claim, Fault, FieldPath, Passage, Place, Span
+from validator.model import FAILS, Claim, Fault, FieldPath, Judgement, Passage, Place, Span
 from validator.rules import file_limit
 from validator.rules.base import WAIVE, Tally
 
 if TYPE_CHECKING:
-    from validator.claims.judge import Judgement
     from validator.text.page import Page
 
 _CONTEXT = 200
@@ -22,14 +21,13 @@ def passage(text: str, span: Span) -> Passage:
 
 def _read(source: Source, tally: Tally) -> "list[tuple[FieldPath | None, Page, Judgement]]":
     """What is past a limit goes to the tally."""
-    from validator.claims.reader import TooLong, read_claims
-    from validator.claims.scope import Scope
+    from validator.prose.reader import TooLong, read_claims
 
-    scope, failures = Scope(source.record.value if source.record else None), 0
+    failures = 0
     found: list[tuple[FieldPath | None, Page, Judgement]] = []
     for at, page in tally.pages(source):
-        for item in read_claims(page, scope):
-            span = item.span if isinstance(item, TooLong) else item.statement.span
+        for item in read_claims(page):
+            span = item.span
             failures += isinstance(item, TooLong) or item.verdict == FAILS
             if failures > MAX_FINDINGS and not tally.keeps_claims:
                 tally.faults.append(too_many_findings(Place(source.path, at, span), source.key))
@@ -48,16 +46,16 @@ def tally_judgement(
     source: Source,
     at: FieldPath | None,
     page: "Page",
-    judgement: "Judgement",
+    judgement: Judgement,
     tally: Tally,
     help: str,
 ) -> None:
     if judgement.verdict != FAILS and not tally.keeps_claims:
         tally.count([judgement.verdict])
         return
-    span, reach = judgement.statement.span, judgement.statement.reach
+    span, reach = judgement.span, judgement.reach
     place, text = Place(source.path, at, span), page.source[slice(*span)]
-    claim = Claim(rule, place, source.key, text, judgement.verdict, judgement.working, judgement.hint)
+    claim = Claim(rule, place, source.key, text, judgement.verdict, *judgement.describe())
     help, around = f"{help}; {WAIVE}", passage(page.source, span)
     tally.record(
         claim,
@@ -65,8 +63,10 @@ def tally_judgement(
     )
 
 
-def tally_prose(rule: str, kind: str, source: Source, tally: Tally) -> None:
-    """Tally the statements of one kind. Whichever rule comes first reads for both."""
+def tally_prose(rule: str, source: Source, tally: Tally, *, equations: bool) -> None:
+    """Tally the equations, or else the claims in words. Whichever rule comes first reads for both."""
+    from validator.prose.statement import EQUATION
+
     for at, page, judgement in source.shared(_read, tally):
-        if judgement.statement.kind == kind:
+        if (judgement.form == EQUATION) == equations:
             tally_judgement(rule, source, at, page, judgement, tally, "correct the result or an operand")

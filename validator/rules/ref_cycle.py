@@ -41,7 +41,7 @@ def _through_fields(corpus: Corpus) -> Iterator[Fault]:
 def _check(corpus: Corpus, tallies: Tallies) -> None:
     faults = list(_through_fields(corpus))
     if any(facts.declares_claims for facts in corpus.records):
-        from validator.claims.declared import DeclaredClaims
+        from validator.checks.declared import DeclaredClaims
 
         for loop in corpus.shared(DeclaredClaims).loops():
             names = [f"{entry.record}.{entry.fields['name']}" for entry in loop]

@@ -194,7 +194,7 @@ def summary(corpus: Corpus, facts: FileFacts) -> list[str]:
     lines = ["  ".join(filter(None, (shorten("".join(facts.names[:1]), 120), facts.key or facts.path)))]
     if not (facts.type and facts.readable):
         return lines
-    from validator.claims.quotes.slots import slots_of
+    from validator.copies.slots import slots_of
 
     slots = sorted(
         slots_of(corpus.record(facts), with_computed=False),

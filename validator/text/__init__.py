@@ -1,1 +1,1 @@
-"""Prose as blocks, sentences and tokens, each with its span in the source."""
+"""Prose as blocks, sentences and figures, each with its span in the source."""

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from validator.model import Span
-from validator.text.latex import spelled_plainly
+from validator.text.latex import FILLER, spelled_plainly
 from validator.text.page import (
     CELL,
     HEADING,
@@ -160,11 +160,16 @@ class _Reader:
             self.close_block()
             self.open.pop()
 
+    def entity(self, start: int, end: int) -> str:
+        """One that groups digits, as in `1&nbsp;200`, must not part them."""
+        is_in_number = self.text[start - 1 : start].isdigit() and self.text[end : end + 1].isdigit()
+        return html.unescape(self.text[start:end]).ljust(end - start, FILLER if is_in_number else " ")
+
     def leaf(self, name: str, start: int, end: int) -> None:
         source = self.text[start:end]
         if name == "Text":
             is_entity = source.startswith("&") and source.endswith(";")
-            self.put(start, html.unescape(source).ljust(len(source)) if is_entity else source)
+            self.put(start, self.entity(start, end) if is_entity else source)
         elif name == "Code":
             self.code.append((start, end))
             self.put(start, source.replace("`", " ").replace("\\|", " |"))

@@ -138,7 +138,7 @@ def load_config(tree: Tree) -> Config:
         user = Table(settings.tables, ())
         preset = _preset(require_choice(("preset",), user.get("preset", "inference"), _PRESETS, "a preset"))
         if settings.tables.keys() & {"types", "every-type", "names"}:
-            from validator.claims import text_functions  # noqa: F401 - the expressions to be vetted may call these
+            from validator.checks import text_functions  # noqa: F401 - the expressions to be vetted may call these
         return read_config(_with_discovered_types(preset, user, tree), settings.tables, RULES)
     except ConfigError as mistake:
         raise settings.error(mistake) from None

@@ -1,0 +1,1 @@
+"""Checks that a curator declares: claims, derived fields and policies."""

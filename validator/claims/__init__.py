@@ -1,1 +1,0 @@
-"""Reads numeric claims out of prose and tables, and judges them."""

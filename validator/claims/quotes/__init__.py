@@ -1,1 +1,0 @@
-"""Ties each figure in text to the field of a record that it repeats."""

@@ -1,0 +1,1 @@
+"""Figures in text that repeat a field, or follow from one."""

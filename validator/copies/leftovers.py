@@ -1,0 +1,129 @@
+"""Where else an old value stands, and what may follow from a corrected copy. Neither is ever a finding."""
+
+import bisect
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from validator.calc.figure import Figure
+from validator.copies.names import names_in, spelled
+from validator.copies.quote import is_distinctive
+from validator.copies.slots import Slot, follow, slots_of
+from validator.copies.stale import Stale, is_outdated
+from validator.copies.subjects import Subjects
+from validator.kb.corpus import Corpus
+from validator.kb.facts import FileFacts, Record, strings
+from validator.kb.source import Source
+from validator.model import FieldPath, Place, Span, quote
+from validator.syntax.document import value_at
+from validator.text.figures import figures_in
+from validator.text.page import CELL, Page
+
+
+class Leftover(NamedTuple):
+    """`record` is the key of the record that changed."""
+
+    place: Place
+    text: str
+    record: str
+    reason: str
+
+
+class _Replaced(NamedTuple):
+    record: Record
+    old: Slot
+    new: Slot | None
+
+    def is_given_by(self, figure: Figure) -> bool:
+        """A bare number must be the old value exactly, and a rounded one must have some digits to tell by."""
+        for scale in self.old.scales(figure):
+            before = self.old.value / scale
+            is_rounded = (
+                (figure.precision > 1 or figure.hedge) and not figure.is_bare and figure.rounds_from(before)
+            )
+            if before == figure.number or is_rounded:
+                return not self.new or is_outdated(figure, before, self.new.value / scale)
+        return False
+
+    def leftover(self, place: Place, text: str) -> Leftover:
+        reason = f"it equals the old {self.old.label} of {self.record.key.partition('/')[2]}"
+        return Leftover(place, text, self.record.key, reason)
+
+
+def _texts(source: Source) -> Iterator[tuple[FieldPath | None, str]]:
+    yield from strings(source.record.value) if source.record else [(None, source.text)]
+
+
+class OldValues:
+    """A plain search, which takes in code blocks and numeric fields too."""
+
+    def __init__(self, corpus: Corpus, earlier: dict[str, Record]) -> None:
+        self._corpus = corpus
+        self._replaced: dict[str, list[_Replaced]] = {}
+        for path, old in earlier.items():
+            record = corpus.record(corpus.by_path[path])
+            pairs = (
+                _Replaced(record, slot, follow(slot, record)) for slot in slots_of(old, with_computed=False)
+            )
+            self._replaced[path] = [
+                each for each in pairs if not each.new or each.new.value != each.old.value
+            ]
+
+    def _named_in(self, source: Source) -> list[_Replaced]:
+        """Any run of a name's words will do, as in `Two MI300X Nodes`."""
+        names = set()
+        for _, text in _texts(source):
+            names.update([text] * (len(text) < 200))
+            for words in {tuple(spelled(text, span).split()) for span in names_in(text, 0, len(text))}:
+                names.update(" ".join(words[a:b]) for b in range(len(words) + 1) for a in range(b))
+        names.update(spelled(page.prose, span) for _, page in source.pages for span in page.code)
+        named = self._corpus.shared(Subjects).among(names).values()
+        paths = {source.path, *(path for subject in named for path in subject.paths)}
+        return [each for path in sorted(paths & self._replaced.keys()) for each in self._replaced[path]]
+
+    def in_file(self, facts: FileFacts, known: Collection[Place]) -> Iterator[Leftover]:
+        """All but the figures at the `known` places."""
+        source = self._corpus.source(facts)
+        replaced = self._named_in(source)
+        ends = {(place.at, end) for place in known for end in place.span or ()}
+        for at, text in _texts(source) if replaced else ():
+            for figure in figures_in(text):
+                is_known = (at, figure.start) in ends or (at, figure.end) in ends
+                if not is_known and (
+                    found := next((each for each in replaced if each.is_given_by(figure)), None)
+                ):
+                    yield found.leftover(Place(facts.path, at, figure.span), text[slice(*figure.span)])
+        for slot in slots_of(source.record, with_computed=False) if replaced and source.record else ():
+            assert source.record
+            text = str(value_at(source.record.value, slot.fields[0]))
+            number = next(figures_in(text), None)
+            for each in replaced:
+                is_same = slot.unit is each.old.unit and slot.value == each.old.value and slot.unit.symbol
+                if is_same or (
+                    number and not slot.unit.symbol and is_distinctive(number) and each.is_given_by(number)
+                ):
+                    yield each.leftover(Place(facts.path, slot.fields[0]), text)
+                    break
+
+
+def _reach(page: Page, at: int, whole: Span) -> Span:
+    """A cell's row, or else a sentence and the rest of its paragraph."""
+    for table in page.tables:
+        if table.start <= at < table.rows[-1][-1][1]:
+            row = table.rows[bisect.bisect_right(table.rows, at, key=lambda row: row[0][0]) - 1]
+            return row[1][0] if len(row) > 1 else at, row[-1][1]
+    block = page.blocks[bisect.bisect_right(page.blocks, at, key=lambda block: block.start) - 1]
+    return whole[0], whole[1] if block.kind == CELL else block.end
+
+
+def followers(source: Source, written: list[Stale], known: Collection[Place]) -> Iterator[Leftover]:
+    """The figures around those that were `written` that nothing accounts for."""
+    pages, seen = dict(source.pages), set(known)
+    for stale in written:
+        page = pages[stale.place.at]
+        for figure in figures_in(page.prose, *_reach(page, (stale.place.span or (0, 0))[0], stale.whole)):
+            if (place := stale.place._replace(span=figure.span)) not in seen and (
+                figure.precision > 1 or not figure.is_bare
+            ):
+                seen.add(place)
+                reason = f"it may follow from {quote(' '.join(stale.text.split()))}, which is corrected"
+                yield Leftover(place, page.source[slice(*figure.span)], stale.record.key, reason)

@@ -1,0 +1,63 @@
+"""Finds the files that may name some records, in their raw text and without parsing it."""
+
+import re
+import string
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator
+
+from validator.kb.config import Config
+from validator.kb.corpus import Corpus
+from validator.kb.facts import FileFacts
+from validator.kb.spelling import words
+from validator.syntax.encoding import decode_lossy
+from validator.syntax.errors import ReadError
+
+_MARKS = (string.punctuation + string.whitespace).encode()
+_ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|U(000[0-9a-fA-F]{5})|[nrt])")
+_NOT_A_LETTER = re.compile(r"[^\w\0-\x7f]")
+_MOST_WORDS = 200
+
+
+def _squeezed(text: str) -> bytes:
+    """Letters and digits alone, since a name may be spelled with any separators."""
+    if not text.isascii():
+        text = _NOT_A_LETTER.sub("", unicodedata.normalize("NFKC", text).casefold())
+    return text.encode().lower().translate(None, _MARKS)
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return chr(int(escape[escape.lastindex], 16)) if escape.lastindex else ""
+
+
+def telling_words(records: Iterable[FileFacts], brands: Collection[str]) -> set[bytes]:
+    """Whatever stands for a record has the first word, after the brands, of one of its names."""
+    found = set()
+    for record in records:
+        for parts in map(words, (record.id, record.other_id, *record.names, *record.aliases)):
+            found.add(_squeezed(next((part for part in parts if part not in brands), "".join(parts))))
+    return found - {b""}
+
+
+def brands_of(config: Config, records: Iterable[FileFacts]) -> frozenset[str]:
+    return config.names.brands | {
+        word for brand in {record.brand for record in records} for word in words(brand)
+    }
+
+
+def has_any(content: bytes, wanted: Collection[bytes]) -> bool:
+    if len(wanted) > _MOST_WORDS:
+        return True
+    text = decode_lossy(content)
+    letters = _squeezed(text) + (b" " + _squeezed(_ESCAPE.sub(_unescaped, text)) if "\\" in text else b"")
+    return any(word in letters for word in wanted)
+
+
+def files_that_may_name(corpus: Corpus, paths: Collection[str]) -> Iterator[FileFacts]:
+    """The records at these paths are among them."""
+    wanted = telling_words(map(corpus.by_path.__getitem__, paths), brands_of(corpus.config, corpus.records))
+    for facts in corpus.files if paths else ():
+        try:
+            if facts.readable and (facts.path in paths or has_any(corpus.read(facts.path), wanted)):
+                yield facts
+        except ReadError:
+            continue

@@ -1,0 +1,94 @@
+"""Which records a name stands for. It is remembered from run to run, until some record's names change."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from validator.kb.corpus import Corpus
+from validator.kb.facts import FileFacts
+from validator.kb.names import FORCED, ID
+
+_MEMORY = "subjects"
+_MOST_VARIANTS = 40
+# A size or a number format, as in `MI300X 192GB` and `MI300X BF16`.
+_SPECIFIES = re.compile(r"[0-9]+GB|[A-Z]{2,4}[0-9]{1,2}")
+
+
+class Subject(NamedTuple):
+    """`H100` fits several records, or a narrower one, and so is not exact. `size` counts the name's own words."""
+
+    paths: list[str]
+    is_exact: bool
+    size: int
+
+
+class Subjects:
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+        self._types = tuple(name for name, kind in corpus.config.types.items() if kind.facts or kind.units)
+        self._known: dict[str, Any] = {}
+        if memory := corpus.memory:
+            naming = ascii([(facts.path, facts.naming) for facts in corpus.files])
+            digest = hashlib.blake2b(naming.encode(), digest_size=12).hexdigest()
+            before, known = memory.get(_MEMORY) or ("", {})
+            if before == digest:
+                self._known = known
+            else:
+                memory.put(_MEMORY, (digest, self._known))
+
+    def among(self, names: Iterable[str]) -> dict[str, Subject]:
+        """The names that stand for records."""
+        known, found = self._known, {}
+        for name in names:
+            if name not in known:
+                known[name] = self._resolve(name) or 0
+                if self._corpus.memory:
+                    self._corpus.memory.touch()
+            if known[name]:
+                found[name] = Subject(*known[name])
+        return found
+
+    @cached_property
+    def _cue_words(self) -> frozenset[str]:
+        facts = (fact for kind in self._corpus.config.types.values() for fact in kind.facts.values())
+        return frozenset(word for fact in facts for cue in fact.cues for word in cue.split())
+
+    def _resolve(self, name: str) -> Subject | None:
+        """The words that end a name may only describe it."""
+        words, generic = name.split(), self._corpus.config.names.generic_words
+        for size in range(len(words), 0, -1):
+            records, is_exact = self._records(" ".join(words[:size]))
+            if 0 < len(records) <= _MOST_VARIANTS and (
+                paths := [each.path for each in records if each.readable]
+            ):
+                size += size < len(words) and words[size].lower() in generic
+                return Subject(paths, is_exact, size)
+            last = words[size - 1].lower()
+            if not (
+                last.removesuffix("s") in generic
+                or last in self._cue_words
+                or _SPECIFIES.fullmatch(words[size - 1])
+            ):
+                break
+        return None
+
+    def _records(self, name: str) -> tuple[list[FileFacts], bool]:
+        corpus, index = self._corpus, self._corpus.names
+        if name.startswith("[["):
+            kind, linked, _ = corpus.resolve_link(re.split(r"[|#\\]", name[2:-2])[0].strip())
+            return list(linked) if kind in (ID, FORCED) else [], len(linked) == 1
+        if exact := index.with_id(name, index.all_types) or [*filter(None, [index.by_path(name)])]:
+            return exact, len(exact) == 1
+        if not index.by_name(name, self._types)[1]:
+            return [], False
+        fits = [(type_name, *index.by_name(name, (type_name,))) for type_name in self._types]
+        # A record that is named after a part, such as a benchmark, has no cues of its own, and yields to the part.
+        fits = [fit for fit in fits if fit[2] and corpus.config.types[fit[0]].facts] or fits
+        if forced := [record for _, kind, records in fits if kind == FORCED for record in records]:
+            return forced, len(forced) == 1
+        variants = [
+            record for name, _, records in fits if corpus.config.types[name].facts for record in records
+        ]
+        return variants if any(map(str.isdigit, name)) else [], False

@@ -1,0 +1,1 @@
+"""All that is particular to accelerators: the configuration, and the code that its checks call."""

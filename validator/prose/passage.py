@@ -1,0 +1,67 @@
+"""What the text around an equation says: the values of its names, and whether it counts in another way."""
+
+import re
+import unicodedata
+from functools import cached_property
+
+from validator.calc.figure import Figure
+from validator.model import Span
+from validator.text.figures import figures_in
+
+_BINDING = re.compile(r"(?P<operator>[-+*/×·^]\s*+|\sx\s++)?(?<!\w)(?P<name>[^\W\d]\w*+)\s*+[=≈]\s*+")
+_GOES_ON = re.compile(r"\s*+(?:[-+*/×·÷^=≈→(¿!]|x\s|\.\.|(?:,|to|or|and|vs\.?)\s*+[0-9])")
+_LONGEST_FIGURE, _LEAD_IN = 60, 600
+_MODULAR = re.compile(
+    r"≡|\b(?:[pb]?mod|modul(?:o|us|ar arithmetic)|GF ?\(|(?:finite|galois|prime) field|xor|carry-?less"
+    r"|wrap(?:s|ping)?[ -]?around|overflows?|saturating|two['’]s complement|clock arithmetic)\b",
+    re.IGNORECASE,
+)
+_OTHER_BASE = re.compile(r"\b(?:hex|hexadecimal|octal|ternary|BCD|base[ -](?:[3-9]|1[1-6]))\b", re.IGNORECASE)
+_BINARY = re.compile(r"\b(?:binary|base[ -](?:2|two)|boolean|bitwise)\b", re.IGNORECASE)
+
+
+def plain_name(name: str) -> str:
+    """LaTeX spells a variable in a font of its own, and pads a subscript."""
+    return re.sub("_+", "_", unicodedata.normalize("NFKC", name)).rstrip("_")
+
+
+class Passage:
+    """A paragraph, or a list. `source` is the text before its markup was blanked."""
+
+    def __init__(self, prose: str, source: str, span: Span) -> None:
+        self._prose, self._source, self._span = prose, source, span
+
+    @cached_property
+    def _values(self) -> dict[str, Figure | None]:
+        """None for a name that is given several values, or one that is more than a figure."""
+        values: dict[str, Figure | None] = {}
+        for found in _BINDING.finditer(self._prose, *self._span):
+            if found["operator"]:
+                continue
+            end = min(found.end() + _LONGEST_FIGURE, self._span[1])
+            value = next(figures_in(self._prose, found.end(), end), None)
+            if value and (value.start != found.end() or _GOES_ON.match(self._prose, value.end, end)):
+                value = None
+            known = values.setdefault(name := plain_name(found["name"]), value)
+            if not (known and value and known.value == value.value):
+                values[name] = None
+        return values
+
+    def value_of(self, name: str, before: int) -> Figure | None:
+        value = self._values.get(plain_name(name))
+        return value if value and value.end <= before else None
+
+    @cached_property
+    def _systems(self) -> list[re.Pattern[str]]:
+        start = max(self._span[0] - _LEAD_IN, 0)
+        return [
+            words
+            for words in (_MODULAR, _OTHER_BASE, _BINARY)
+            if words.search(self._source, start, self._span[1])
+        ]
+
+    def may_count_otherwise(self, figures: list[Figure]) -> bool:
+        """Whether these numbers may be residues, or digits of another base."""
+        if not all(figure.is_bare and figure.text.isdigit() for figure in figures) or not self._systems:
+            return False
+        return self._systems != [_BINARY] or not "".join(figure.text for figure in figures).strip("01")

@@ -1,0 +1,88 @@
+"""Reads the claims of a page: equations first, and then the forms in words."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from validator.calc.exact import ExpressionLimit
+from validator.model import FAILS, UNCHECKED, Judgement, Span
+from validator.prose.equations import equations
+from validator.prose.forms import FORMS
+from validator.prose.judge import judge
+from validator.prose.passage import Passage
+from validator.prose.statement import Statement
+from validator.text.page import ITEM, Block, Page
+from validator.text.sentences import sentence_spans
+from validator.text.tokens import Sentence
+
+_CUES = tuple(dict.fromkeys(form.cue for form in FORMS))
+# `TP=8` only sets a name.
+_EQUALS = re.compile(
+    r"[=≈≃≅](?:(?<![A-Za-z_]=)|(?<=[0-9].=)|(?<=[0-9]..=)|(?<=[0-9]...=)|[0-9.]++\s?[-+*/×x^])"
+)
+_TWO_NUMBERS = re.compile(r"[0-9][^0-9]*+[0-9]|[0-9] ?[x×%]")
+
+
+class TooLong(NamedTuple):
+    """Arithmetic that is past a limit, and so was not checked."""
+
+    span: Span
+    message: str
+
+
+def statements(prose: str, span: Span, passage: Passage) -> list[Statement]:
+    """Each figure is the result of one claim at most. Raises `ExpressionLimit`."""
+    text = prose[slice(*span)]
+    if not _TWO_NUMBERS.search(text):
+        return []
+    cues, has_equals = [cue for cue in _CUES if cue.search(text)], _EQUALS.search(text)
+    if not (cues or has_equals):
+        return []
+    sentence = Sentence(prose, *span)
+    found = list(equations(sentence, passage)) if has_equals else []
+    taken = {
+        figure.start for statement in found for figure in statement.figures if figure is not statement.result
+    }
+    taken |= {statement.result.start for statement in found if statement.result}
+    for form in (form for form in FORMS if form.cue in cues):
+        for statement in form.statements(sentence):
+            if statement.result and statement.result.start not in taken:
+                taken.add(statement.result.start)
+                found.append(statement)
+    return found
+
+
+def _once_for_each_slip(found: list[Statement]) -> Iterator[Judgement]:
+    """A wrong figure breaks the claim that gives it and each that goes on from it, but is one fault."""
+    wrong: set[int] = set()
+    for statement in found:
+        judgement = judge(statement)
+        if judgement.verdict == FAILS:
+            figures = {figure.start for figure in statement.figures}
+            if not wrong.isdisjoint(figures):
+                judgement = judgement._replace(
+                    verdict=UNCHECKED, describe=lambda: ("one of its figures is reported already", "")
+                )
+            wrong |= figures
+        yield judgement
+
+
+def _paragraphs(page: Page) -> Iterator[list[Block]]:
+    """The items of a list go together."""
+    group: list[Block] = []
+    for block in page.blocks:
+        if group and not (group[-1].kind == ITEM == block.kind):
+            yield group
+            group = []
+        group.append(block)
+    yield from [group] * bool(group)
+
+
+def read_claims(page: Page) -> Iterator[Judgement | TooLong]:
+    for blocks in _paragraphs(page):
+        passage = Passage(page.prose, page.source, (blocks[0].start, blocks[-1].end))
+        for span in (span for block in blocks for span in sentence_spans(page.prose, block.start, block.end)):
+            try:
+                yield from _once_for_each_slip(statements(page.prose, span, passage))
+            except ExpressionLimit as limit:
+                yield TooLong(span, limit.message)

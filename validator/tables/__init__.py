@@ -1,0 +1,1 @@
+"""What a table says by itself: totals, and columns that follow from others."""

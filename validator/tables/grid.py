@@ -1,0 +1,82 @@
+"""A table's cells as figures, with the units of their headers."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from validator.calc.figure import Figure
+from validator.calc.units import Unit, find_unit
+from validator.model import Span
+from validator.text.figures import figures_in
+from validator.text.page import Page
+from validator.text.unit_words import unit_named
+
+_UNIT_WORD = re.compile(r"(?<![\w.@>/])(?<![0-9] )(?:[^\W\d]+|[%$])(?:/[^\W\d]+)*(?!\w)")
+_EMPTY = re.compile(r"[\s\-–—]*|\s*n/?a\s*", re.IGNORECASE)
+# A few words, or marks, and then anything in brackets.
+_REMARK = re.compile(r"(?:\s*+(?:[^\W\dx]\w*+|[^\w\s()+*/×÷=→<>~,.:-]|\*)){0,3}\s*+(?:\(.*)?")
+_TOTAL = re.compile(r"(?:grand |sub-? ?)?(?:totals?|sum):?(?: \(.*\))?", re.IGNORECASE)
+_MAX_CELL = 120
+
+
+class Cell:
+    def __init__(self, prose: str, span: Span) -> None:
+        self.prose, self.span = prose, span
+        self.text = " ".join(prose[slice(*span)].split())
+
+    @property
+    def is_empty(self) -> bool:
+        return bool(_EMPTY.fullmatch(self.text))
+
+    @cached_property
+    def figure(self) -> Figure | None:
+        """The figure that the cell opens with, if the rest is a short remark."""
+        start, end = self.span
+        figure = next(figures_in(self.prose, start, end), None) if len(self.text) <= _MAX_CELL else None
+        if not figure or figure.foreign or figure.upper or self.prose[start : figure.start].strip():
+            return None
+        return figure if _REMARK.fullmatch(self.prose, figure.end, end) else None
+
+    @property
+    def remark(self) -> str:
+        return self.prose[self.figure.end : self.span[1]].strip() if self.figure else ""
+
+    @cached_property
+    def unit(self) -> Unit | None:
+        """The unit that a header names."""
+        for word in reversed(_UNIT_WORD.findall(self.text)):
+            is_letter = len(word) == 1 and word not in "%$" and f"({word})" not in self.text
+            if not is_letter and word not in ("min", "us") and (unit := find_unit(word) or unit_named(word)):
+                return unit
+        return None
+
+
+class Grid:
+    def __init__(self, header: list[Cell], rows: list[list[Cell]]) -> None:
+        self.header, self.rows, self.width = header, rows, len(header)
+
+    def turned(self) -> "Grid":
+        lines = [list(line) for line in zip(self.header, *self.rows, strict=True)]
+        return Grid(lines[0], lines[1:])
+
+    @cached_property
+    def total_rows(self) -> set[int]:
+        return {index for index, row in enumerate(self.rows) if _TOTAL.fullmatch(row[0].text)}
+
+    def figure(self, row: int, column: int) -> Figure | None:
+        """A bare number has the unit of its header."""
+        figure = self.rows[row][column].figure
+        return figure and figure.in_unit(self.header[column].unit)
+
+    def span_of(self, row: int) -> Span:
+        return self.rows[row][0].span[0], self.rows[row][-1].span[1]
+
+    @property
+    def span(self) -> Span:
+        return self.header[0].span[0], (self.rows or [self.header])[-1][-1].span[1]
+
+
+def grids(page: Page) -> Iterator[Grid]:
+    for table in page.tables:
+        header, *rows = ([Cell(page.prose, span) for span in row] for row in table.rows)
+        yield Grid(header, rows)

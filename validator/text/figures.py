@@ -1,0 +1,126 @@
+"""The one reader of figures: `~$2.50 per GPU-hour`, `40-45%`, `989 dense TFLOPS`, `3x`."""
+
+import re
+from collections.abc import Iterator
+
+from validator.calc.exact import ONE, CalcError, Fraction
+from validator.calc.figure import Figure
+from validator.calc.rounding import Written
+from validator.text.numerals import COUNTS, FACTORS, HEDGES, NUMERAL, written
+from validator.text.unit_words import read_tail
+
+_FIRST_DIGIT = re.compile(r"[0-9](?<![^\Wx].)(?<![\w][.].)(?<![0-9],.)(?<![^\W\d]x.)(?<![#§].)")
+# A version, a date, a time, an ordinal, another base, and digits whose commas or spaces may or may not group them.
+_NO_FIGURE = re.compile(
+    r"""0[xb][0-9a-fA-F_]++\b(?![x.,][0-9]) | [0-9]{4}-[01][0-9](?:-[0-9]{2}|(?![0-9]))
+    | [0-9]{1,2}/[0-9]{1,2}/[12][09][0-9]{2}\b(?!\s*=) | [0-9]++(?:\.[0-9]++){2,} | [0-9]++(?::(?!1\b)[0-9]++)++
+    | [0-9]++(?:st|nd|rd|th|D|['’]s)\b | 0[0-9]++ | [0-9]{1,3}(?:[ ][0-9]{3})++(?![0-9]|[.,][0-9]|[BM]\b)
+    | (?:19|20)[0-9]0s\b""",
+    re.VERBOSE,
+)
+_NUMERAL = re.compile(rf"({NUMERAL})(?![,.][0-9])")
+_RANGE = re.compile(rf"([kKMB]|x|%)?[-–]\$?({NUMERAL})(?![,.][0-9])")
+_IN_A_NAME = re.compile(r"(?<![\w.])[^\W\d][\w.]++(?:-[\w.]++)*+-\Z|(?<![\w.])[^\W\dx][\w.-]*x\Z|://\S*\Z")
+_MAY_BE_OPERAND = re.compile(r"[0-9.,]++ ?\w*+\s*+[=≈]")
+_HEDGE = "|".join(
+    (r"\b" if word[0].isalpha() else "") + re.escape(word).replace(r"\ ", r"\s+")
+    for word in sorted(HEDGES, key=len, reverse=True)
+)
+_LEAD = re.compile(
+    rf"(?:(?<![-=<>])(?P<hedge>{_HEDGE})\s*+)?(?P<sign>(?<![\w)\]%+-])[-−+])?(?P<currency>[$€£¥])?\Z",
+    re.IGNORECASE,
+)
+_LEAD_ENDINGS = (*"-−+$€£¥", *(word[-4:] for word in HEDGES))
+_TAIL_TEXT = re.compile(
+    r"[^0-9,;]{0,48}+(?:[0-9][^,;]{0,30}(?:OP|tok|B |[mM]illion)[^,;]{0,8}|(?<=[A-Za-wyz])\w++|.)?", re.DOTALL
+)
+_IN_WORDS = re.compile(
+    rf"(?:(?P<factor>{'|'.join(FACTORS).replace(' ', '[ -]')})|(?P<count>{'|'.join(COUNTS)}))(?:\b|(?=fold))",
+    re.IGNORECASE,
+)
+_LONGEST_LEAD, _LONGEST_NAME = 24, 80
+
+
+def _is_in_a_name(text: str, low: int, at: int) -> bool:
+    """`low` is where the figure before it ends."""
+    if at - low < 2 or text[at - 1] not in "-x/=?&:%":
+        return False
+    if text[at - 2 : at] == " x" and at - low > 2:  # `PCIe x16`, unless it goes on a calculation
+        return not _MAY_BE_OPERAND.match(text, at)
+    return bool(_IN_A_NAME.search(text, max(low, at - _LONGEST_NAME), at))
+
+
+def _read_lead(figure: Figure, text: str, low: int) -> str:
+    """Takes in the hedge, the sign and the currency, and returns the last."""
+    low = max(low, figure.start - _LONGEST_LEAD)
+    if not text[low : figure.start].rstrip().lower().endswith(_LEAD_ENDINGS):
+        return ""
+    found = _LEAD.search(text, low, figure.start)
+    assert found
+    figure.start = found.start()
+    figure.hedge = HEDGES[" ".join(found["hedge"].lower().split())] if found["hedge"] else ""
+    figure.sign = (found["sign"] or "").replace("−", "-")
+    return found["currency"] or ""
+
+
+def _read_range(figure: Figure, text: str, end: int) -> None:
+    """`40-45`. With the smaller number second, it is a difference."""
+    found = _RANGE.match(text, figure.end, end)
+    if (
+        found
+        and text.startswith(found[1] or "", found.end())
+        and written(found[2]).value > figure.written.value
+    ):
+        figure.upper, figure.end = written(found[2]), found.end()
+
+
+def _completed(figure: Figure, text: str, low: int, end: int) -> Figure:
+    currency = _read_lead(figure, text, low)
+    following = _TAIL_TEXT.match(text, figure.end, end)
+    size, parts = read_tail(following[0] if following else "", currency)
+    figure.__dict__.update(parts)
+    if figure.suffix > 1:
+        figure.written = figure.written.times(figure.suffix)
+        figure.upper = figure.upper and figure.upper.times(figure.suffix)
+    figure.end += size
+    figure.text = " ".join(text[figure.start : figure.end].split())
+    return figure
+
+
+def _in_digits(text: str, low: int, at: int, end: int) -> Figure | None:
+    if not (found := _NUMERAL.match(text, at, end)):
+        return None
+    try:
+        figure = Figure(written(found[1]), found.span())
+        _read_range(figure, text, end)
+    except CalcError:
+        return None
+    return _completed(figure, text, low, end)
+
+
+def figure_in_words(text: str, low: int, at: int, end: int) -> Figure | None:
+    """`eight`, `twice`, `a third`. Its hedge starts no earlier than `low`."""
+    if not (found := _IN_WORDS.match(text, at, end)):
+        return None
+    word = found[0].lower().replace("-", " ")
+    figure = Figure(Written(Fraction(FACTORS.get(word) or COUNTS[word]), ONE, False), found.span())
+    figure.is_spelled = True
+    if found["count"]:
+        return _completed(figure, text, low, end)
+    _read_lead(figure, text, low)
+    figure.is_factor, figure.text = True, " ".join(text[figure.start : figure.end].split())
+    return figure
+
+
+def figures_in(text: str, start: int = 0, end: int | None = None) -> Iterator[Figure]:
+    """Those in digits. Digits in a name, a version or a date are none."""
+    low, end = start, len(text) if end is None else end
+    while found := _FIRST_DIGIT.search(text, start, end):
+        at, start = found.span()
+        if other := _NO_FIGURE.match(text, at, end) if text[at - 1 : at] != "." else None:
+            start = other.end()
+        elif not _is_in_a_name(text, low, at) and (
+            figure := _in_digits(text, low, at - (at > low and text[at - 1] == "."), end)
+        ):
+            yield figure
+            low = start = figure.end
