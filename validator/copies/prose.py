@@ -44,7 +44,8 @@ class Reading:
     """One mention, against one subject. `named` are the options that its words name and say no more than."""
 
     def __init__(self, spec: Spec, subject: Named, sentence: Sentence, generic: frozenset[str]) -> None:
-        self.figure, self.subject, figure = spec.figure, subject, spec.figure
+        figure = spec.figure
+        self.figure, self.subject = figure, subject
         wording, per = spec.wording, sentence.per(figure) - generic
         self.possible = [
             option
@@ -83,6 +84,8 @@ def _doubt(mention: Mention, reading: Reading, others: list[Reading]) -> str:
         return "the sentence may be about something else"
     if not reading.named or mention.is_qualified or figure.upper or figure.sign or figure.is_spelled:
         return "the words may make it another figure"
+    if figure.is_bare and option.slot.unit.scale != 1 and mention.name != OWN:
+        return "it has no unit"
     if any(each.slot.key == option.slot.key for other in others for each in other.named):
         return "it may be one of several configurations"
     if option.slot.row and option.slot.row[0] not in mention.spec.wording.words:
@@ -138,7 +141,7 @@ class ProseJudge:
                     bisect.bisect_left(self._spans, (start, 0)) : bisect.bisect_left(self._spans, (end, 0))
                 ]
                 spans = [span for span in spans if span[1] <= end]
-                is_wanted = self.is_thorough or any(map(self.names.get, spans))
+                is_wanted = self.is_thorough or block in homes or any(map(self.names.get, spans))
                 if (is_wanted or (self.own and SPEAKS_OF_ITSELF.search(prose, start, end))) and _DIGIT(
                     prose, start, end
                 ):
@@ -162,7 +165,7 @@ class ProseJudge:
                 subjects = [
                     named[index] for index in sorted(named, key=lambda index: (index > at, abs(index - at)))
                 ]
-                subjects += [home, self.own] * self.is_thorough
+                subjects += [home, self.own if self.is_thorough else None]
             readings = [
                 Reading(mention.spec, subject, sentence, self.generic) for subject in subjects if subject
             ]

@@ -21,7 +21,7 @@ from validator.prose.arithmetic import (
 )
 from validator.prose.passage import Passage
 from validator.prose.statement import EQUATION, Statement
-from validator.text.tokens import Sentence
+from validator.text.tokens import NUMBERED, Sentence
 from validator.text.words import FUNCTION_WORDS, singular, word_set
 
 _PUNCTUATION = word_set(", ; : . ? — -- | → -> --> => ⇒ ✓ ✅") | {""}
@@ -130,6 +130,8 @@ class _Equations:
         else:
             found.doubt = found.doubt or _doubt_of_nouns(left, right)
             found.is_loose = _may_be_a_shape(left, right)
+            if found.is_loose and self.word(left.first) == NUMBERED:  # `PCIe 4.0 x16 = 32 GB/s`
+                found.doubt = "its first number may be part of a name"
         return found
 
     def _result_first(self, left: Side, right: Side, sign: int) -> Statement | None:

@@ -117,7 +117,8 @@ def _of_bare_numbers(statement: Statement, stated: Figure) -> Iterator[tuple[str
     operands = statement.operands
     if exponents(stated.dimension)[0] == 1 and not any(exponents(f.dimension)[0] for f in operands):
         yield "bits for bytes", [Fraction(1, 8)]
-        yield "the width of an element", [2, 4, 8] * (stated.kind == DATA)
+        has_width = operands[-1].value in (2, 4) and statement.readings[0] is not operands[-1]
+        yield "the width of an element", [2, 4, 8] * (stated.kind == DATA and not has_width)
     has_scale = any(figure.suffix >= 10**6 or "e" in figure.text.lower() for figure in operands)
     is_named = stated.unit or statement.sentence.word(statement.tokens[1]).isalpha()
     if not has_scale and all(figure.unit in (None, PERCENT) for figure in operands):

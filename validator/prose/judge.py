@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from validator.calc.arithmetic import written_out
-from validator.calc.exact import ONE, CalcError, Fraction
+from validator.calc.exact import CalcError
 from validator.calc.figure import readings_of
 from validator.calc.tree import Expression
 from validator.calc.units import PLAIN
@@ -57,9 +57,9 @@ def _is_too_rough(outcome: Outcome) -> bool:
     return not 1 / _ROUGH_BEYOND < stated / computed.value < _ROUGH_BEYOND
 
 
-def _distance(tried: _Tried) -> Fraction:
+def _distance(tried: _Tried) -> int:
     low, high = sorted((abs(tried[1].computed.value), abs(tried[1].stated.value)))
-    return Fraction(round(high / low)) if low else ONE
+    return round(high / low).bit_length() if low else 1
 
 
 def _reason_to_spare(statement: Statement, tried: list[_Tried]) -> str:

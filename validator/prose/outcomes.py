@@ -86,7 +86,7 @@ def _of_other_kinds(
     """Bare numbers may stand for bytes or for operations. Any other gap leaves the claim in doubt."""
     unit, expression, figures = stated.unit or PLAIN, statement.readings[0], statement.operands
     missing = without_tokens(unit.dimension - computed.dimension)
-    is_filled = missing in (DATA, OPERATIONS) and not all(figure.unit for figure in figures)
+    is_filled = bool(unit.dimension) and missing in (DATA, OPERATIONS) and not all(f.unit for f in figures)
     is_filled |= (
         not stated.unit and missing == -DATA and not statement.sentence.word(statement.tokens[1]).isalpha()
     )

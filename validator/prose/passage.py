@@ -9,6 +9,7 @@ from validator.model import Span
 from validator.text.figures import figures_in
 
 _BINDING = re.compile(r"(?P<operator>[-+*/×·^]\s*+|\sx\s++)?(?<!\w)(?P<name>[^\W\d]\w*+)\s*+[=≈]\s*+")
+_COEFFICIENT = re.compile(r"(?:¿|(?<![A-Za-z])\w)\s*\Z")
 _GOES_ON = re.compile(r"\s*+(?:[-+*/×·÷^=≈→(¿!]|x\s|\.\.|(?:,|to|or|and|vs\.?)\s*+[0-9])")
 _LONGEST_FIGURE, _LEAD_IN = 60, 600
 _MODULAR = re.compile(
@@ -36,7 +37,7 @@ class Passage:
         """None for a name that is given several values, or one that is more than a figure."""
         values: dict[str, Figure | None] = {}
         for found in _BINDING.finditer(self._prose, *self._span):
-            if found["operator"]:
+            if found["operator"] or _COEFFICIENT.search(self._prose, max(found.start() - 12, 0), found.start()):
                 continue
             end = min(found.end() + _LONGEST_FIGURE, self._span[1])
             value = next(figures_in(self._prose, found.end(), end), None)

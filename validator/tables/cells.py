@@ -33,11 +33,10 @@ class WorkedCell(NamedTuple):
     def number(self, corrected: Mapping[int, Fraction]) -> Fraction | None:
         """Its digits, once the cells that start at these offsets have these."""
         try:
-            return (
-                self.tree and value_of(self.tree, corrected=corrected).value * self.factor / self.figure.scale
-            )
+            value = value_of(self.tree, corrected=corrected).value if self.tree else None
         except CalcError:
             return None
+        return None if value is None else value * self.factor / self.figure.scale
 
     def _describe(self) -> tuple[str, str]:
         if self.tree is None or (number := self.number({})) is None:

@@ -12,7 +12,7 @@ from validator.tables.columns import Column, Interval
 MIN_ROWS = 3
 MAX_COLUMNS = 24
 _MOST_STEPS, _MOST_TERMS, _MOST_SHARES = 1_000_000, 8, 30
-_NEAR = 0.025
+_NEAR, _WIDEST_SPREAD = 0.025, 3
 
 
 class Budget:
@@ -99,6 +99,18 @@ class Agreement(NamedTuple):
                 found[value] = row
         return list(found.values())
 
+    @property
+    def chance(self) -> float:
+        """How likely values that are spread like the target's would be to agree as well."""
+        rows = self.telling_rows
+        sizes = [math.log(abs(float(self.target.figures[row].value)) or 1) for row in rows]
+        spread, product = max(sizes, default=0) - min(sizes, default=0), 1.0
+        for row in rows:
+            (low, high), (least, most) = self.formula.at(row) or (0, 0), self.target.results[row]
+            width = (high - low + most - least) / max(abs(least), abs(most))
+            product *= min(width / (min(spread, _WIDEST_SPREAD) or width), 1)
+        return product
+
 
 def agreement(target: Column, formula: Formula, budget: Budget, most_differing: int = 1) -> Agreement | None:
     """None as soon as too many rows differ."""
@@ -151,7 +163,8 @@ def sums_before(target: Column, columns: Sequence[Column]) -> Iterator[Formula]:
     """Of the columns right before it, the most first."""
     before = [column for column in columns if column.position < target.position][-_MOST_TERMS:]
     for start in range(len(before) - 1):
-        if all(column.kind == target.kind for column in before[start:]):
+        is_unbroken = before[start].position + len(before) - start == target.position
+        if is_unbroken and all(column.kind == target.kind for column in before[start:]):
             yield Formula(_sum_of(len(before) - start), tuple(before[start:]))
 
 

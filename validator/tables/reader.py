@@ -27,14 +27,15 @@ _NAMES_A_RESULT = re.compile(
     r"\b(?:ratio|speed-?up|relative|vs|total|share|efficiency|change|delta|gain|savings?|reduction|improvement)\b|Δ",
     re.IGNORECASE,
 )
+_MOST_CHANCE = 0.002
 _NAMES_A_SUM = re.compile(r"(?:total|sum)(?: \(.*\))?", re.IGNORECASE)
 
 
 def _is_convincing(found: Agreement) -> bool:
-    """Powers of two fit many formulas by chance."""
-    rows, members = found.telling_rows, (found.target, *found.formula.inputs)
-    is_plain = all(is_round(column.figures[row]) for row in rows for column in members)
-    return len(rows) >= MIN_ROWS and not is_plain
+    """Round numbers are settings, and fit many formulas by chance."""
+    rows = found.telling_rows
+    is_setting = all(is_round(found.target.figures[row]) for row in rows)
+    return len(rows) >= MIN_ROWS and not is_setting and found.chance < _MOST_CHANCE
 
 
 def _named_sum(target: Column, columns: list[Column], budget: Budget) -> Agreement | None:
@@ -78,13 +79,15 @@ def _doubt(grid: Grid, columns: list[Column], found: Agreement, row: int) -> str
     """Why the row that differs need not be wrong."""
     if found.is_near(row):
         return "it is so near that an input may have been rounded"
+    if not all(column.figures[row].value for column in (found.target, *found.formula.inputs)):
+        return "a zero may stand for no measurement"
     remarks = ({grid.rows[each][position].remark for each in found.agreeing} for position in _members(found))
     if any(
         grid.rows[row][at].remark not in usual for at, usual in zip(_members(found), remarks, strict=True)
     ):
         return "its row has a remark, which may bear on it"
     for column in (
-        column for column in columns if column.position not in _members(found) and row in column.figures
+        column for column in columns if column is not found.target and row in column.figures
     ):
         settings = {column.figures[other].value for other in found.agreeing if other in column.figures}
         if len(settings) == 1 and column.figures[row].value not in settings:
@@ -167,7 +170,8 @@ def worked_cells(grid: Grid, budget: Budget) -> Iterator[WorkedCell]:
     columns = columns_of(grid)
     explanations = _explanations(columns, budget)
     if not explanations and grid.width > MIN_ROWS and not budget.excuse:
-        across = columns_of(turned := grid.turned())
+        turned = grid.turned()
+        across = [column for column in columns_of(turned) if column.position - 1 not in grid.total_rows]
         if explanations := _explanations(across, budget):
             grid, columns = turned, across
     verdicts = _Verdicts(grid, columns, explanations)

@@ -32,6 +32,7 @@ _PART = re.compile(
     | (?P<row>\\\\)
     | (?P<comma>(?<=[0-9])(?:\{{,\}}|\\,)(?=[0-9]{{3}}))
     | (?P<micro>\\mu\s*+s\b)
+    | (?P<negated>-\\(?:log|ln|sqrt|[dt]?frac)(?![A-Za-z]))
     | (?P<command>\\(?:[A-Za-z]++|.))
     | (?P<letters>(?![eE][-+]?[0-9])[A-Za-z]++)
     | (?P<next>\}}\s*+\{{)
@@ -67,6 +68,8 @@ def _spell(found: re.Match[str]) -> str:
             return ",".ljust(size, FILLER)
         case "micro":
             return "µs".ljust(size)
+        case "negated":
+            return ("-" + _SPELLINGS[source[2:]]).rjust(size)
         case "command":
             spelling = _SPELLINGS.get(source[1:], _UNKNOWN)
             return spelling.rjust(size)

@@ -2,7 +2,7 @@
 
 import re
 
-from validator.calc.figure import Figure
+from validator.calc.figure import AT_LEAST, AT_MOST, Figure
 from validator.calc.tree import Expression
 from validator.calc.units import PERCENT
 from validator.prose.forms.form import Reading, alike, form
@@ -60,7 +60,7 @@ def _of_pair(match: Match) -> Reading | None:
     stated, link = match.figures["stated"], match.words("link")
     pair = alike(match.figures["old"], match.figures["new"])
     is_range = link == ["to"] and match.sentence.word(match.index("old") - 1) != "from"
-    if not pair or is_range or not (pair[0].unit or all(figure.written.is_decimal for figure in pair)):
+    if not pair or is_range or stated.hedge in (AT_LEAST, AT_MOST) or not (pair[0].unit or all(figure.written.is_decimal for figure in pair)):
         return None
     low, high = sorted(pair, key=lambda figure: figure.value)
     if stated.unit is PERCENT:
