@@ -93,7 +93,7 @@ def run(arguments: list[str] | None = None) -> int:
 
 def main() -> None:
     # A run allocates millions of objects and hardly any cycles, so collecting often is wasted.
-    gc.set_threshold(200_000, 50, 100)
+    gc.set_threshold(2_000_000, 50, 100)
     output.prepare_streams()
     status = run()
     gc.freeze()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from validator.kb.source import Source
 from validator.model import Span
@@ -18,13 +19,16 @@ _SIZE = r"[0-9.]++(?:x[0-9]++)?(?:[BT]|GB)\b"
 _NUMBER = (
     r"(?:[0-9]{1,4}(?:\.[0-9])?\b(?![,.][0-9]|\s?(?:[A-Z]?[BWb]|[KMGT]i?[Bb]|T?(?:FL)?OP|%|/|-bit|ms|x)))"
 )
-# A wikilink, a word in backticks, or words that each have a capital, a digit or two hyphens.
+# A wikilink, or words that each have a capital, a digit or two hyphens. Plain text is passed over in strides.
 _NAME = re.compile(
-    rf"""\[\[[^\[\]\n,]{{1,200}}\]\]
-    | (?<![\w./-])(?:[A-Z]|[a-z]++(?:[A-Z0-9]|-[a-z]++-|[-.][A-Z0-9])){_REST}
-      (?:\s{{1,9}}+(?:[A-Z]{_REST}|[a-z]++[A-Z0-9]{_REST}|{_SIZE}{_REST}|{_NUMBER})){{0,6}}""",
+    rf"""(?:[a-z ,:;()]*[ (]|[0-9][\w./-]*+|[^\w\[./-]++)*+
+    (?: ( \[\[[^\[\]\n,]{{1,200}}\]\]
+        | (?:[A-Z]|[a-z]++(?:[A-Z0-9]|-[a-z]++-|[-.][A-Z0-9])){_REST}
+          (?:\s{{1,9}}+(?:[A-Z]{_REST}|[a-z]++[A-Z0-9]{_REST}|{_SIZE}{_REST}|{_NUMBER})){{0,6}} )
+      | [\w./-]++ | \[ | \Z )""",
     re.VERBOSE,
 )
+_HAS_A_FIGURE = re.compile(r"[0-9](?<![\w.-].)").search
 _FIRST_WORD = re.compile(r"([A-Z][a-z]*+)(?:\s++|\Z)")
 _IN_CODE = re.compile(r"[`\s]*+([\w./-]{2,200})[`\s]*")
 _CELL = re.compile(r"(\[\[[^\[\]]+\]\]|[^\[\]()*†‡]*[^\[\]()*†‡\s])\s*[*†‡]*\s*(.*)")
@@ -33,11 +37,18 @@ _LONGEST_CELL = 200
 
 def names_in(text: str, start: int, end: int) -> Iterator[Span]:
     for found in _NAME.finditer(text, start, end):
-        first, last = found.span()
-        if (opening := _FIRST_WORD.match(found[0])) and opening[1].lower() in FUNCTION_WORDS:
-            first += opening.end()
-        if first < last:
-            yield first, last
+        if name := found[1]:
+            if skipped := _opening(name.partition(" ")[0]):
+                skipped = len(name) - len(name[skipped:].lstrip())
+            if skipped < len(name):
+                yield found.start(1) + skipped, found.end(1)
+
+
+@lru_cache(maxsize=4096)
+def _opening(word: str) -> int:
+    """The length of a word such as `The`, whose capital only opens a sentence."""
+    found = _FIRST_WORD.match(word)
+    return len(found[1]) if found and found[1].lower() in FUNCTION_WORDS else 0
 
 
 def names_of_page(page: Page) -> list[Span]:
@@ -64,8 +75,9 @@ def name_of_cell(text: str) -> tuple[str, str]:
 
 
 def names_of(source: Source) -> list[str]:
-    found = set()
-    for _, page in source.pages:
+    """Those in texts that hold a figure. A record's own title makes no claim."""
+    found, titles = set(), [(field,) for field in source.record.type.name_fields] if source.record else []
+    for page in (page for at, page in source.pages if at not in titles and _HAS_A_FIGURE(page.prose)):
         found.update([spelled(page.prose, span) for span in names_of_page(page)])
         for rows, _ in page.tables:
             cells = (*rows[0], *(span for row in rows for span in row[:NAME_COLUMNS]))

@@ -61,7 +61,7 @@ class Option(NamedTuple):
         return self.slot.value / self.scale
 
     def expected(self, record: Record) -> Fraction | None:
-        found = follow(self.slot, record)
+        found = self.slot if record is self.record else follow(self.slot, record)
         return found.value / self.scale if found else None
 
     def quote(self, text: Place, figure: Figure, verdict: str, doubt: str = "") -> Quote:

@@ -154,7 +154,7 @@ def slots_of(record: Record, *, with_computed: bool = True) -> list[Slot]:
 
 def follow(slot: Slot, record: Record) -> Slot | None:
     """The same slot in another version of its record, whose rows may have moved."""
-    same = [other for other in slots_of(record) if other.key == slot.key]
+    same = [other for other in slots_of(record, with_computed=bool(slot.fact.value)) if other.key == slot.key]
     unchanged = [other for other in same if other.value == slot.value]
     in_place = [other for other in same if other.fields == slot.fields]
     return next(iter(unchanged or (same if len(same) == 1 else in_place)), None)

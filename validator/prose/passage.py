@@ -8,10 +8,12 @@ from validator.calc.figure import Figure
 from validator.model import Span
 from validator.text.figures import figures_in
 
-_BINDING = re.compile(r"(?P<operator>[-+*/×·^]\s*+|\sx\s++)?(?<!\w)(?P<name>[^\W\d]\w*+)\s*+[=≈]\s*+")
-_COEFFICIENT = re.compile(r"(?:¿|(?<![A-Za-z])\w)\s*\Z")
+_SIGN = re.compile(r"[=≈]\s*+")
+_NAME_BEFORE = re.compile(r"\s*+(\w{1,60}+)")  # on the text in reverse
+# A name after an operator or a coefficient ends a term, and is not being set.
+_ENDS_A_TERM = re.compile(r"\s*+(?:[-+*/×·^¿]|\w(?![A-Za-z]))")
 _GOES_ON = re.compile(r"\s*+(?:[-+*/×·÷^=≈→(¿!]|x\s|\.\.|(?:,|to|or|and|vs\.?)\s*+[0-9])")
-_LONGEST_FIGURE, _LEAD_IN = 60, 600
+_LONGEST_FIGURE, _LONGEST_NAME, _LEAD_IN = 60, 80, 600
 _MODULAR = re.compile(
     r"≡|\b(?:[pb]?mod|modul(?:o|us|ar arithmetic)|GF ?\(|(?:finite|galois|prime) field|xor|carry-?less"
     r"|wrap(?:s|ping)?[ -]?around|overflows?|saturating|two['’]s complement|clock arithmetic)\b",
@@ -36,14 +38,16 @@ class Passage:
     def _values(self) -> dict[str, Figure | None]:
         """None for a name that is given several values, or one that is more than a figure."""
         values: dict[str, Figure | None] = {}
-        for found in _BINDING.finditer(self._prose, *self._span):
-            if found["operator"] or _COEFFICIENT.search(self._prose, max(found.start() - 12, 0), found.start()):
+        for found in _SIGN.finditer(self._prose, *self._span):
+            before = self._prose[max(found.start() - _LONGEST_NAME, self._span[0]) : found.start()][::-1]
+            word = _NAME_BEFORE.match(before)
+            if not word or word[1][-1].isdigit() or _ENDS_A_TERM.match(before, word.end()):
                 continue
             end = min(found.end() + _LONGEST_FIGURE, self._span[1])
             value = next(figures_in(self._prose, found.end(), end), None)
             if value and (value.start != found.end() or _GOES_ON.match(self._prose, value.end, end)):
                 value = None
-            known = values.setdefault(name := plain_name(found["name"]), value)
+            known = values.setdefault(name := plain_name(word[1][::-1]), value)
             if not (known and value and known.value == value.value):
                 values[name] = None
         return values

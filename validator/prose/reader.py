@@ -8,6 +8,7 @@ from validator.calc.exact import ExpressionLimit
 from validator.model import FAILS, UNCHECKED, Judgement, Span
 from validator.prose.equations import equations
 from validator.prose.forms import FORMS
+from validator.prose.forms.form import cue
 from validator.prose.judge import judge
 from validator.prose.passage import Passage
 from validator.prose.statement import Statement
@@ -15,12 +16,14 @@ from validator.text.page import ITEM, Block, Page
 from validator.text.sentences import sentence_spans
 from validator.text.tokens import Sentence
 
-_CUES = tuple(dict.fromkeys(form.cue for form in FORMS))
 # `TP=8` only sets a name.
-_EQUALS = re.compile(
-    r"[=≈≃≅](?:(?<![A-Za-z_]=)|(?<=[0-9].=)|(?<=[0-9]..=)|(?<=[0-9]...=)|[0-9.]++\s?[-+*/×x^])"
+_EQUALS = cue("≈|≃|≅") + cue(
+    "=", r"(?:(?<![A-Za-z_]=)|(?<=[0-9].=)|(?<=[0-9]..=)|(?<=[0-9]...=)|[0-9.]++\s?[-+*/×x^])"
 )
-_TWO_NUMBERS = re.compile(r"[0-9][^0-9]*+[0-9]|[0-9] ?[x×%]")
+_CUES = (_EQUALS, *dict.fromkeys(form.cue for form in FORMS))
+_FINDERS = [(number, choice.finditer) for number, choices in enumerate(_CUES) for choice in choices]
+_FORMS = [(form, _CUES.index(form.cue)) for form in FORMS]
+_DIGIT = re.compile("[0-9]").search
 
 
 class TooLong(NamedTuple):
@@ -30,21 +33,32 @@ class TooLong(NamedTuple):
     message: str
 
 
-def statements(prose: str, span: Span, passage: Passage) -> list[Statement]:
+def _cued(prose: str, block: Block) -> Iterator[tuple[Span, set[int]]]:
+    """The sentences that are worth cutting into tokens, each with the numbers of its cues."""
+    _, first, last, _ = block
+    if not _DIGIT(prose, first, last):
+        return
+    hits = [(found.start(), number) for number, find in _FINDERS for found in find(prose, first, last)]
+    hits.sort(reverse=True)
+    for span in sentence_spans(prose, first, last) if hits else ():
+        cues = set()
+        while hits and hits[-1][0] < span[1]:
+            cues.add(hits.pop()[1])
+        if cues:
+            yield span, cues
+        if not hits:
+            return
+
+
+def _statements(prose: str, span: Span, cues: set[int], passage: Passage) -> list[Statement]:
     """Each figure is the result of one claim at most. Raises `ExpressionLimit`."""
-    text = prose[slice(*span)]
-    if not _TWO_NUMBERS.search(text):
-        return []
-    cues, has_equals = [cue for cue in _CUES if cue.search(text)], _EQUALS.search(text)
-    if not (cues or has_equals):
-        return []
     sentence = Sentence(prose, *span)
-    found = list(equations(sentence, passage)) if has_equals else []
+    found = list(equations(sentence, passage)) if 0 in cues else []
     taken = {
         figure.start for statement in found for figure in statement.figures if figure is not statement.result
     }
     taken |= {statement.result.start for statement in found if statement.result}
-    for form in (form for form in FORMS if form.cue in cues):
+    for form in (form for form, number in _FORMS if number in cues):
         for statement in form.statements(sentence):
             if statement.result and statement.result.start not in taken:
                 taken.add(statement.result.start)
@@ -81,8 +95,8 @@ def _paragraphs(page: Page) -> Iterator[list[Block]]:
 def read_claims(page: Page) -> Iterator[Judgement | TooLong]:
     for blocks in _paragraphs(page):
         passage = Passage(page.prose, page.source, (blocks[0].start, blocks[-1].end))
-        for span in (span for block in blocks for span in sentence_spans(page.prose, block.start, block.end)):
+        for span, cues in (found for block in blocks for found in _cued(page.prose, block)):
             try:
-                yield from _once_for_each_slip(statements(page.prose, span, passage))
+                yield from _once_for_each_slip(_statements(page.prose, span, cues, passage))
             except ExpressionLimit as limit:
                 yield TooLong(span, limit.message)

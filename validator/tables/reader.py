@@ -86,9 +86,7 @@ def _doubt(grid: Grid, columns: list[Column], found: Agreement, row: int) -> str
         grid.rows[row][at].remark not in usual for at, usual in zip(_members(found), remarks, strict=True)
     ):
         return "its row has a remark, which may bear on it"
-    for column in (
-        column for column in columns if column is not found.target and row in column.figures
-    ):
+    for column in (column for column in columns if column is not found.target and row in column.figures):
         settings = {column.figures[other].value for other in found.agreeing if other in column.figures}
         if len(settings) == 1 and column.figures[row].value not in settings:
             return f"`{column.name}` changes in this row alone, and may bear on it"

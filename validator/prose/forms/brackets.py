@@ -1,16 +1,14 @@
 """Arithmetic in brackets, with no equals sign. Brackets also hold shapes and settings, so units must tie the two."""
 
-import re
-
 from validator.calc.arithmetic import value_of
 from validator.calc.exact import CalcError
 from validator.calc.figure import figures_of
 from validator.calc.tree import Chain
 from validator.prose.arithmetic import side_at
-from validator.prose.forms.form import Reading, form
+from validator.prose.forms.form import Reading, cue, form
 from validator.text.patterns import Match
 
-_PRODUCT = re.compile(r"\([~$]?[0-9][^()]{0,40}?(?:[×÷*]| [x/] |[0-9]x[0-9])")
+_PRODUCT = cue("(", r"[~$]?[0-9][^()]{0,40}?(?:[×÷*]| [x/] |[0-9]x[0-9])")
 
 
 @form(

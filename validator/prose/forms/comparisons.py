@@ -1,11 +1,9 @@
 """A ratio or a percentage of two figures."""
 
-import re
-
 from validator.calc.figure import AT_LEAST, AT_MOST, Figure
 from validator.calc.tree import Expression
 from validator.calc.units import PERCENT
-from validator.prose.forms.form import Reading, alike, form
+from validator.prose.forms.form import THEN_A_FIGURE, Reading, cue, alike, form
 from validator.text.patterns import Match
 from validator.text.words import describes, word_set
 
@@ -25,10 +23,9 @@ _WORDS = {
     "COMPARATIVE": "|".join(sorted(_UP | _DOWN | _EITHER)),
 }
 _PAIR = "from? FIGURE:old ..2 VERSUS|BECOMES:link FIGURE:new"
-_RATIO = r"[0-9](?: ?[x×%](?![0-9])|-fold| times| per ?cent)|\b(?:twice|half|double|thirds?|quarters?)\b"
-_PAIRED = re.compile(rf"^(?=.*?(?:\bvs\b|versus|\bfrom\b|→|->)).*?(?:{_RATIO}|factor of)", re.DOTALL)
-_RELATED = re.compile(rf"(?:{_RATIO})\s+(?:the|of|[a-z]++ than|above|below)\b")
-_COMPARED = re.compile(rf"(?:{_RATIO})\s+(?:{_WORDS['COMPARATIVE']})\b")
+_PAIRED = cue("vs|versus|from|→|->", rf"\.?{THEN_A_FIGURE}")
+_LINKED = rf"\s++(?:the|of|{_WORDS['COMPARATIVE']})\b"
+_RELATED = cue("x|×|%", rf"(?<![^0-9 ].){_LINKED}") + cue("-fold| times|percent|twice|half", _LINKED)
 
 
 def _direction(match: Match, stated: Figure) -> int:
@@ -60,7 +57,12 @@ def _of_pair(match: Match) -> Reading | None:
     stated, link = match.figures["stated"], match.words("link")
     pair = alike(match.figures["old"], match.figures["new"])
     is_range = link == ["to"] and match.sentence.word(match.index("old") - 1) != "from"
-    if not pair or is_range or stated.hedge in (AT_LEAST, AT_MOST) or not (pair[0].unit or all(figure.written.is_decimal for figure in pair)):
+    if (
+        not pair
+        or is_range
+        or stated.hedge in (AT_LEAST, AT_MOST)
+        or not (pair[0].unit or all(figure.written.is_decimal for figure in pair))
+    ):
         return None
     low, high = sorted(pair, key=lambda figure: figure.value)
     if stated.unit is PERCENT:
@@ -188,20 +190,17 @@ def change_from_another(match: Match) -> Reading | None:
 
 
 @form(
-    "RATIO:stated COMPARATIVE",
-    cue=_COMPARED,
-    words=_WORDS,
-    reads=[],
-    leaves=["The refresh is 1.6x faster."],
+    "RATIO:stated COMPARATIVE", cue=_RELATED, words=_WORDS, reads=[], leaves=["The refresh is 1.6x faster."]
 )
 def lone_ratio(match: Match) -> Reading | None:
+    """It is counted, so that nobody takes it for checked."""
     return Reading(
         match.figures["stated"], (), doubt="the figures that it compares are not given in a closed form"
     )
 
 
+LONE_RATIO = lone_ratio
 FORMS = (
     *(pair_in_brackets, ratio_in_brackets, ratio_after_pair, factor_after_pair, ratio_before_pair),
     *(multiple_of_another, change_from_another),
 )
-LONE_RATIO = lone_ratio

@@ -16,6 +16,15 @@ _PAUSES = word_set(", ; : ( ) — -- | and but while whereas so") | {""}
 _FIGURES = frozenset((COUNT, MEASURE, FACTOR, PERCENT))
 
 
+# A form is tried only where the raw text has its cue. Each choice opens with fixed text, which is quick to find.
+Cue = tuple[re.Pattern[str], ...]
+THEN_A_FIGURE = r"\s*+(?:(?:about|roughly|around|nearly|only|just)\s++)?[~≈$€£]{0,2}[0-9]"
+
+
+def cue(words: str, then: str = "") -> Cue:
+    return tuple(re.compile(re.escape(word) + then) for word in words.split("|"))
+
+
 class Reading(NamedTuple):
     """What a form's function makes of a match. The fields are those of a `Statement`."""
 
@@ -47,11 +56,11 @@ def _is_closed(match: Match) -> bool:
 
 
 class Form(NamedTuple):
-    """Only a sentence whose raw text has the `cue` is tried. In `reads`, `{right|wrong}` is the stated figure."""
+    """In `reads`, `{right|wrong}` is the stated figure."""
 
     name: str
     pattern: Pattern
-    cue: re.Pattern[str]
+    cue: Cue
     function: _Function
     reads: Sequence[str]
     leaves: Sequence[str]
@@ -70,7 +79,7 @@ class Form(NamedTuple):
 def form(
     elements: str,
     *,
-    cue: re.Pattern[str],
+    cue: Cue,
     reads: Sequence[str],
     leaves: Sequence[str],
     words: Mapping[str, str] = {},

@@ -1,9 +1,7 @@
 """One quantity said twice: in another unit, or for the other count of directions."""
 
-import re
-
 from validator.calc.units import BANDWIDTH
-from validator.prose.forms.form import Reading, form
+from validator.prose.forms.form import THEN_A_FIGURE, Reading, cue, form
 from validator.text.directions import BOTH_WAYS, ONE_WAY
 from validator.text.patterns import Match
 
@@ -12,11 +10,9 @@ _WORDS = {
     "BOTH_WAYS": "|".join(BOTH_WAYS).replace(" ", "_"),
     "PAUSE": "(|,|or|and|/",
 }
-_IN_BRACKETS = re.compile(
-    r"[0-9] ?[A-Za-zµ/]{1,12} \((?:[=≈] ?|i\.e\. |or )?~?[0-9][0-9,.]* ?[A-Za-zµ/]{1,12}\)"
-)
-_RESTATED = re.compile(r"[A-Za-z], (?:or|i\.e\.|that is),? (?:about |roughly |~)?[0-9]")
-_DIRECTED = re.compile(r"bi-?dir|BI-?DIR|[Bb]idi|both (?:ways|dir)|duplex|two-way")
+_IN_BRACKETS = cue("(", r"(?:[=≈] ?|i\.e\. |or )?~?[0-9][0-9,.]* ?[A-Za-zµ/]{1,12}\)")
+_RESTATED = cue(",", rf"\s(?:or|i\.e\.|that is),?{THEN_A_FIGURE}")
+_DIRECTED = cue("bi", "-?di") + cue("BI", "-?DI") + cue("both|duplex|two-way")
 
 
 def _converted(match: Match) -> Reading | None:

@@ -1,17 +1,15 @@
 """A part of a whole, a total and its equal shares, and a rate."""
 
-import re
-
 from validator.calc.figure import Figure
 from validator.calc.units import PERCENT
-from validator.prose.forms.form import Reading, alike, form
+from validator.prose.forms.form import THEN_A_FIGURE, Reading, cue, alike, form
 from validator.text.patterns import Match
 
 _WORDS = {"OF": "of|out_of", "GIVES": "gives|yields|is|means"}
-_PART = re.compile(r"^(?=.*?%).*?[0-9][^,;]{0,20}\bof (?:the |its )?[0-9$]", re.DOTALL)
-_EACH = re.compile(r"\b(?:each|apiece)\b(?: *[.,;)]|\s*$)")
-_SEVERAL = re.compile(r"[0-9][x×] [0-9]")
-_RATE = re.compile(r"\b(?:gives|yields|is|means) (?:about |roughly |~)?\$?[0-9]")
+_PART = cue("%)") + cue("%", r"\s++\([0-9$]")
+_EACH = cue("each|apiece", r"(?: *[.,;)|]|\s*$)")
+_SEVERAL = cue("x |× ", r"(?<=[0-9]..)[0-9]")
+_RATE = cue("gives|yields|means| is", THEN_A_FIGURE)
 
 
 def _part(match: Match) -> Reading | None:
