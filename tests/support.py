@@ -46,6 +46,18 @@ def verdicts(text, *, in_record=True):
     return [claim.verdict for claim in read_text(text, in_record=in_record)]
 
 
+def variants(template):
+    """`{right|wrong}` as two texts."""
+    before, _, rest = template.partition("{")
+    choices, _, after = rest.partition("}")
+    return [before + choice + after for choice in choices.split("|")]
+
+
+def labelled(name):
+    lines = (PROJECT / "tests/labelled" / name).read_text(encoding="utf-8").splitlines()
+    return [json.loads(line) for line in lines]
+
+
 class Result(NamedTuple):
     status: int
     out: str

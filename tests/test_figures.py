@@ -55,7 +55,7 @@ def test_a_spoiled_cell_points_at_its_field(parts, right, wrong):
         "[[amd-k100]] has 96 GB of HBM3.",
         "`amd-k100` has 96 GB of HBM3.",
         "Take the AMD K100 (96 GB, 3,350 GB/s).",
-        "The K100 is small. It has 96 GB of HBM3.",
+        "## Versus the K200\n\nK100 has 96 GB of HBM3.",
     ],
 )
 def test_prose_names_its_subject_in_many_ways(parts, text):
@@ -203,16 +203,90 @@ def test_history_and_shares_are_left_for_a_person(parts, text):
     correct(parts)
     left = parts.run("fix-figures", "--format", "json").json["left"]
     assert ([row["old"] for row in left], parts.read("docs/a.md")) == (["3,350 GB/s"], text)
+    parts.run("fix-figures", "--unsafe")
+    assert parts.read("docs/a.md") == text.replace("3,350", "3,250")
 
 
 def test_a_column_that_drops_digits_goes_on_dropping_them(parts):
     rows = "".join(f"| [[{name}]] | {7 * 10**9 // rate:,} |\n" for name, (_, rate, _) in PARTS.items())
     parts.write(PAGE, "| Part | Tokens |\n|---|---|\n" + rows)
     correct(parts, "3251")
-    parts.run("fix-figures")
+    assert "fitted constant" in parts.run("fix-figures").out
+    parts.run("fix-figures", "--unsafe")
     assert f"| {7 * 10**9 // 3251:,} |" in parts.read(PAGE)
 
 
 def test_a_rating_is_a_copy_of_the_field(kb):
     kb.write("docs/a.md", "The MI300X is rated at 650 W TDP.\n")
     assert kb.underlined(kb.only()) == "650 W"
+
+
+def left_after(kb, text, *options):
+    kb.write("docs/a.md", text)
+    correct(kb)
+    rows = kb.run("fix-figures", "--format", "json", *options).json["left"]
+    return [(row["old"], row["new"], row["reason"]) for row in rows if row["path"] == "docs/a.md"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "According to its maker, the K100 has 3,350 GB/s.",
+        "We measured 3,350 GB/s on the K100.",
+        "The K100's successor has 3,350 GB/s.",
+        "See the post *The K100 has 3,350 GB/s*.",
+        "*The K100 has 3,350 GB/s*",
+        'They say: "It is new. The K100 has 3,350 GB/s. Buy it."',
+        "| Part | Measured GB/s |\n|---|---|\n| K100 | 3,350 |\n| K200 | 4,800 |\n| K300 | 5,300 |\n",
+    ],
+)
+def test_what_is_not_certain_is_only_offered(parts, text):
+    ((old, new, _),) = left_after(parts, text)
+    assert (new, parts.read("docs/a.md")) == (old.replace("3,350", "3,250"), text)
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [("## K100 (3,350 GB/s)", "heading"), ("The K100 has 3,350 GB/s (5 x 670 GB/s).", "`claim-comparison`")],
+)
+def test_even_unsafe_breaks_nothing(parts, text, reason):
+    parts.write("docs/a.md", text)
+    correct(parts, "2000")
+    (row,) = parts.run("fix-figures", "--unsafe", "--format", "json", "docs/a.md").json["left"]
+    assert (reason in row["reason"], parts.read("docs/a.md")) == (True, text)
+
+
+def test_every_other_place_with_the_old_value_is_listed_and_fails_nothing(parts):
+    text = "The K100 is quick.\n\nIt moves 3.35 TB/s.\n\n```\nrate = 3350\n```\n"
+    parts.write("docs/unrelated.md", "Something else moves 3.35 TB/s.\n")
+    assert [row[:2] for row in left_after(parts, text)] == [("3.35 TB/s", None), ("3350", None)]
+    report = parts.report("--since", "HEAD", "--strict")
+    assert report["findings"] == []
+    assert [(p["path"], p["line"]) for p in report["review"]["old_values"]] == [
+        ("docs/a.md", 3),
+        ("docs/a.md", 6),
+    ]
+    assert "`docs/a.md:6`" in parts.run("check", "--since", "HEAD", "--format", "markdown").out
+
+
+def test_what_may_follow_from_a_corrected_figure_is_named(parts):
+    left = left_after(parts, "The K100 has 3,350 GB/s. A step then takes 41.8 ms.\n\nIt costs $25.\n")
+    assert left == [("41.8 ms", None, "it may follow from `3,350 GB/s`, which is corrected")]
+
+
+def test_a_column_relative_to_one_row_follows_in_every_row(parts):
+    rows = "".join(f"| {name} | {rate} | {rate / 3350:.2f} |\n" for name, (_, rate, _) in PARTS.items())
+    parts.accelerator("amd-k500", memory_bandwidth_gbps=6000)
+    left_after(
+        parts,
+        "| Part | GB/s | Relative |\n|---|---|---|\n" + rows + "| amd-k500 | 6000 | 1.79 |\n",
+        "--unsafe",
+    )
+    assert "3250 | 1.00 |\n| amd-k200 | 4800 | 1.48 |" in parts.read("docs/a.md")
+
+
+def test_a_cell_that_is_no_figure_is_unchecked_under_a_stated_formula(parts):
+    parts.write(
+        "docs/a.md", "<!-- kbcheck: [B] = 2 * [A] -->\n\n| A | B |\n|---|---|\n| 4 | 8 |\n| 4 | 9-99 |\n"
+    )
+    assert [claim["verdict"] for claim in parts.claims("docs/a.md")] == ["holds", "unchecked"]

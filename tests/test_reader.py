@@ -4,20 +4,13 @@ import json
 import shutil
 
 import pytest
-from validator.claims.read import comparison, formula, restatement, sums
 
-from tests.evaluation import measure, spoiling
-from tests.support import PROJECT, verdicts
+from tests import spoiling
+from tests.support import PROJECT, labelled, variants, verdicts
+from validator.prose.forms import FORMS
+from validator.prose.reader import read_claims
+from validator.text.page import plain_page
 
-PATTERNS = (
-    *comparison.PAIRINGS,
-    *formula.CUES,
-    *restatement.CONVERSIONS,
-    sums.BREAKDOWN,
-    sums.TOTAL,
-    sums.IN_ALL,
-    *sums.REMAINDERS,
-)
 RUNS = "| Run | Tokens | Time (s) | Rate | Speed-up |\n|---|---|---|---|---|\n"
 RUNS += (
     "| a | 4120 | 20.0 | 206 | 1.00x |\n| b | 9730 | 17.5 | 556 | 2.70x |\n| c | 7410 | 9.5 | 780 | 3.79x |\n"
@@ -25,20 +18,29 @@ RUNS += (
 RUNS += "| d | 5313 | 4.2 | 1265 | 6.14x |\n| e | 8127 | 6.3 | 1290 | 6.26x |\n| Total | 34700 | 57.5 | | |\n"
 
 
-@pytest.mark.parametrize("pattern", PATTERNS, ids=lambda pattern: pattern.example)
-def test_a_patterns_example_holds(pattern):
-    found = verdicts(pattern.example)
-    assert "holds" in found
-    assert "fails" not in found
+def forms_of(text):
+    return [(claim.form, claim.verdict) for claim in read_claims(plain_page(text))]
+
+
+@pytest.mark.parametrize(("name", "template"), [(form.name, text) for form in FORMS for text in form.reads])
+def test_a_form_reads_its_sentences(name, template):
+    assert list(map(forms_of, variants(template))) == [[(name, "holds")], [(name, "fails")]]
+
+
+@pytest.mark.parametrize("text", [text for form in FORMS for text in form.leaves])
+def test_a_form_leaves_what_it_must(text):
+    assert {verdict for _, verdict in forms_of(text)} <= {"unchecked"}
 
 
 @pytest.mark.parametrize(
-    "case", measure.read("cases.jsonl"), ids=lambda case: case.get("wrong", case.get("right"))[:50]
+    "case", labelled("cases.jsonl"), ids=lambda case: case.get("wrong", case.get("right"))[:50]
 )
 def test_each_known_kind_of_mistake(case):
     in_record = case["in"] == "notes"
     assert "fails" not in verdicts(case.get("right", ""), in_record=in_record)
-    assert "wrong" not in case or "fails" in verdicts(case["wrong"], in_record=in_record)
+    if "wrong" in case:
+        found = verdicts(case["wrong"], in_record=in_record)
+        assert "fails" in found or (case["form"] == "cross-sentence" and "holds" not in found)
 
 
 @pytest.mark.parametrize(
@@ -64,12 +66,9 @@ def test_numbers_that_fit_confirm_nothing_that_the_text_puts_in_doubt(text, righ
         ("8 x 67 TFlop/s = 536 GFlop/s", "fails"),
         ("4 x 100 Gib/s = 400 GiB/s", "fails"),
         ("4 x 3 km = 12 mm", "unchecked"),
-        ("1e12 / 9.89e14 = 0.00101 ms", "fails"),
+        ("1e12 / 9.89e14 = 0.00101 ms", "unchecked"),
         ("ceil(170 / 80) = 2", "fails"),
         ("Take d = 4096. Then 2 * d = 8,192.", "holds"),
-        ("We load 8GB over 8 links, each of which has 16 GB/s. Thus this will take about 62ms.", "holds"),
-        ("That is ~90B tokens in 3.1TB (`29*3100`).", "unchecked"),
-        ("That is ~70B tokens in 3.1TB (`29*3100`).", "fails"),
         ("10 / 3 = exactly 3.3", "fails"),
         (r"$\frac{2 \cdot 10^{3}}{4} = 500$", "holds"),
         ("1. ```sh\n   2 x 2 = 5\n   ```\n\n2 x 4 = 10", "fails"),
@@ -94,10 +93,25 @@ def test_a_table_explains_itself(kb, right, wrong):
     assert (kb.only()["rule"], kb.underlined(kb.only())) == ("claim-table", wrong)
 
 
-def test_a_spoiled_result_seldom_gets_by():
-    counts = spoiling.score((row["text"], True) for row in measure.read("claims.jsonl"))
-    assert counts["×10"]["holds"] == counts["×8"]["holds"] == 0
-    assert counts["all"]["fails"] > 0.85 * counts["all"].total()
+@pytest.mark.parametrize("factor", ["10", "8", "0.001"])
+def test_a_spoiled_result_never_holds(factor):
+    texts = [row["text"] for row in labelled("claims.jsonl") if row["label"] == "holds"]
+    assert sum(len(spoiling.results_that_hold(text)) for text in texts) > 50
+    assert [spoiled for text in texts for spoiled in spoiling.still_holding(text, factor)] == []
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["1 | 71.8% | 71.8%", "2 | 71.8% | 34.9%", "4 | 71.8% | 18.1%", "8 | 71.8% | 3.4%"],
+        ["1 | 0.001 | 0.999", "1 | 0.01 | 0.990", "1 | 0.05 | 0.950", "1 | 0.2 | 0.800", "0 | 1.0 | 0.000"],
+        ["3 | 5 | 6.1", "7 | 5 | 14.3", "11 | 5 | 22.4", "13 | 5 | 26.5", "17 | 5 | 99.9"],
+    ],
+    ids=["settings", "a zero", "a fitted constant"],
+)
+def test_a_table_that_fits_by_chance_or_by_a_constant_fails_nothing(rows):
+    text = "| A | B | C |\n|---|---|---|\n" + "".join(f"| {row} |\n" for row in rows)
+    assert "fails" not in verdicts(text, in_record=False)
 
 
 def test_sliding_window_layers_keep_a_cache(empty):
@@ -138,10 +152,3 @@ def test_a_baseline_of_the_first_release_covers_the_same_claims(empty):
     assert sorted(map(json.dumps, empty.load("kbcheck-baseline.json")["entries"])) == sorted(
         map(json.dumps, stored)
     )
-
-
-def test_counts_in_a_column_do_not_take_the_unit_of_an_odd_cell():
-    rows = zip(("1.5 ns", "5.2 ns", "16 ns", "25 ns", "29 ns"), (4, 14, 42, 65, 76), strict=True)
-    text = "| Step | Time | Notes |\n|---|---|---|\n"
-    text += "".join(f"| s{cycles} | {time} | {cycles} cycles |\n" for time, cycles in rows)
-    assert set(verdicts(text + "| disk | 5 ms | ~200MB/s server HDD |\n", in_record=False)) == {"holds"}

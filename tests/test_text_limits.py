@@ -5,8 +5,8 @@ from collections import Counter
 import pytest
 
 FLOODS = {
-    "claim-equation": lambda n: f"So {n}.5 x 3 = {40 * n + 101} GB in all.",
-    "claim-fact": lambda n: f"In run {n}, [[amd-instinct-mi300x]] has a 900 W TDP.",
+    "claim-equation": lambda n: f"So {n}.5 x 3 = {40 * n + 101}.",
+    "claim-fact": lambda n: f"[[amd-instinct-mi300x]] has a {900 + n} W TDP.",
     "ref-link": lambda n: f"See [[gone-{n}]].",
 }
 SLIP = "So 2 x 3 = 7 GB.\n\n"

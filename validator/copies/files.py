@@ -2,12 +2,10 @@
 
 import bisect
 from collections.abc import Callable, Collection, Iterator, Mapping
-from functools import lru_cache, partial
+from functools import lru_cache
 
-from validator.calc.exact import Fraction
-from validator.calc.figure import figures_of
-from validator.copies.computed import ComputedColumns
-from validator.copies.names import names_of
+from validator.copies.cells import account_for, with_followers
+from validator.copies.names import is_title, names_of
 from validator.copies.prose import ProseJudge
 from validator.copies.quote import IN_QUOTATION, Named, Quote
 from validator.copies.slots import Slot, slots_of
@@ -17,14 +15,11 @@ from validator.copies.tables import TableJudge, named_rows
 from validator.kb.corpus import Corpus
 from validator.kb.facts import FileFacts, Record
 from validator.kb.text_limits import Pages
-from validator.model import HOLDS, UNCHECKED, Place, quote
-from validator.tables.cells import WorkedCell
+from validator.model import Place
 from validator.tables.formulas import Budget
 from validator.tables.grid import Grid, grids
 from validator.tables.reader import worked_cells
 from validator.text.page import CELL, Block, Page
-
-_MOST_STEPS = 5  # a cell may follow from a cell that follows from another
 
 
 class _Subjects(Mapping[str, Named]):
@@ -47,81 +42,6 @@ class _Subjects(Mapping[str, Named]):
 
     def __len__(self) -> int:
         return len(self._names)
-
-
-def _note_cut_digits(cells: list[Quote]) -> None:
-    """A column whose cells all lie below their values, some by over half a digit, was cut off and not rounded."""
-    shortfalls = [
-        (expected - figure.number) * figure.suffix / figure.written.step
-        for cell in cells
-        if cell.verdict == HOLDS and (figure := cell.figure) and cell.record and cell.expected
-        if (expected := cell.expected(cell.record)) is not None
-    ]
-    for cell in cells if shortfalls and min(shortfalls) >= 0 and 0.55 < max(shortfalls) < 1 else ():
-        cell.is_cut_off = True
-
-
-def _columns(
-    table: TableJudge, skipped: set[int], budget: Budget, is_worked: Callable[[int], bool]
-) -> Iterator[Quote]:
-    """A cell of a record's row that nothing accounts for is unchecked."""
-    computed = ComputedColumns(table, budget)
-    for column in (column for column in range(table.grid.width) if column not in skipped):
-        cells, figures = list(table.copies(column)), table.figures(column).values()
-        if not cells and figures and all(is_worked(figure.start) for figure in figures):
-            continue
-        cells = cells or computed.quotes(column)
-        _note_cut_digits(cells)
-        done = {cell.place.span for cell in cells}
-        reason = (
-            budget.excuse
-            or f"no field of the row's record accounts for {quote(table.grid.header[column].text)}"
-        )
-        yield from cells
-        yield from (table.unchecked(figure, reason) for figure in figures if figure.span not in done)
-
-
-def _worked_out(cell: WorkedCell, corrections: dict[int, Fraction], _: Record) -> Fraction | None:
-    return cell.number(corrections)
-
-
-def _following(
-    table: TableJudge, quotes: list[Quote], worked: list[WorkedCell], wanted: Collection[str]
-) -> list[Quote]:
-    """Adds the cells that their table works out from a copy of a wanted record."""
-    found = {each.figure.start: each for each in quotes if each.figure}
-    for _ in range(_MOST_STEPS):
-        for cell in worked:
-            reads = (
-                tuple(figure.start for figure in figures_of(cell.tree))
-                if cell.tree and cell.is_fitting
-                else ()
-            )
-            inputs = (found[start] for start in reads if start in found and found[start].verdict == HOLDS)
-            causes = [each for each in inputs if each.record and each.record.path in wanted]
-            known = found.get(cell.figure.start)
-            if causes and not (
-                known
-                and known.verdict != UNCHECKED
-                and (not known.caution or not cell.is_certain or known.reads)
-            ):
-                fields = tuple(
-                    dict.fromkeys(
-                        at for each in causes if each.record is causes[0].record for at in each.fields
-                    )
-                )
-                found[cell.figure.start] = Quote(
-                    *(
-                        table.text._replace(span=cell.figure.span),
-                        HOLDS,
-                        cell.judgement.describe()[0],
-                        cell.figure,
-                    ),
-                    *(causes[0].record, fields, partial(_worked_out, cell, table.corrections), True),
-                    caution="" if cell.is_certain else "too few rows fit its formula; state the formula",
-                    reads=reads,
-                )
-    return [*found.values(), *(each for each in quotes if not each.figure)]
 
 
 def _homes(page: Page, tables: list[TableJudge]) -> dict[Block, Named | None]:
@@ -170,10 +90,10 @@ class Quotes:
             worked = lru_cache(
                 lambda: {cell.figure.start: cell for cell in worked_cells(grid, budget) if cell.tree}
             )
-            found += _columns(
+            found += account_for(
                 table, {0 if is_turned else column, *stated.formulas}, budget, lambda at: at in worked()
             )
-            found = _following(table, found, list(worked().values()), wanted) if wanted else found
+            found = with_followers(table, found, worked().values(), wanted) if wanted else found
         is_quoted = any(start <= grid.span[0] < end for start, end in page.quotations)
         for each in found:
             each.whole, each.corrections = grid.span, table.corrections
@@ -190,7 +110,9 @@ class Quotes:
         subjects, budget = _Subjects(names, self._slots), Budget()
         own = Named([self._slots(facts.path)], True) if facts.type else None
         generic = self.corpus.config.names.generic_words
-        for at, page in pages:
+        for at, page in (
+            each for each in pages if not is_title(self.corpus.config.types.get(facts.type), each[0])
+        ):
             text, formulas, tables = Place(facts.path, at), formulas_by_table(page), []
             for number, grid in enumerate(grids(page)):
                 table, found = self._table(

@@ -18,6 +18,8 @@ from validator.syntax.document import value_at
 from validator.text.figures import figures_in
 from validator.text.page import CELL, Page
 
+_NEARBY = 30
+
 
 class Leftover(NamedTuple):
     """`record` is the key of the record that changed."""
@@ -33,8 +35,12 @@ class _Replaced(NamedTuple):
     old: Slot
     new: Slot | None
 
-    def is_given_by(self, figure: Figure) -> bool:
-        """A bare number must be the old value exactly, and a rounded one must have some digits to tell by."""
+    def is_given_by(self, figure: Figure, around: str) -> bool:
+        """A bare number must be the old value exactly, and a small one needs a word of the field `around` it."""
+        if figure.is_bare and figure.value < 100 and figure.value.denominator == 1:
+            words = (*self.old.name.rpartition(".")[2].split("_"), *self.old.fact.cues)
+            if not any(word in around.lower() for word in words if len(word) > 2):
+                return False
         for scale in self.old.scales(figure):
             before = self.old.value / scale
             is_rounded = (
@@ -51,6 +57,27 @@ class _Replaced(NamedTuple):
 
 def _texts(source: Source) -> Iterator[tuple[FieldPath | None, str]]:
     yield from strings(source.record.value) if source.record else [(None, source.text)]
+
+
+def _in_texts(
+    source: Source, replaced: list[_Replaced], known_ends: set[tuple[object, int]]
+) -> Iterator[Leftover]:
+    for at, text in _texts(source):
+        for figure in figures_in(text):
+            around = text[max(figure.start - _NEARBY, 0) : figure.end + _NEARBY]
+            found = next((each for each in replaced if each.is_given_by(figure, around)), None)
+            if found and known_ends.isdisjoint(((at, figure.start), (at, figure.end))):
+                yield found.leftover(Place(source.path, at, figure.span), text[slice(*figure.span)])
+
+
+def _in_fields(record: Record, replaced: list[_Replaced]) -> Iterator[Leftover]:
+    for slot in slots_of(record, with_computed=False):
+        text = str(value_at(record.value, slot.fields[0]))
+        figure = next(figures_in(text), None)
+        if figure and (slot.unit.symbol or is_distinctive(figure)):
+            figure = figure.in_unit(slot.unit if slot.unit.symbol else None)
+            if found := next((each for each in replaced if each.is_given_by(figure, slot.name)), None):
+                yield found.leftover(Place(record.path, slot.fields[0]), text)
 
 
 class OldValues:
@@ -83,26 +110,11 @@ class OldValues:
     def in_file(self, facts: FileFacts, known: Collection[Place]) -> Iterator[Leftover]:
         """All but the figures at the `known` places."""
         source = self._corpus.source(facts)
-        replaced = self._named_in(source)
-        ends = {(place.at, end) for place in known for end in place.span or ()}
-        for at, text in _texts(source) if replaced else ():
-            for figure in figures_in(text):
-                is_known = (at, figure.start) in ends or (at, figure.end) in ends
-                if not is_known and (
-                    found := next((each for each in replaced if each.is_given_by(figure)), None)
-                ):
-                    yield found.leftover(Place(facts.path, at, figure.span), text[slice(*figure.span)])
-        for slot in slots_of(source.record, with_computed=False) if replaced and source.record else ():
-            assert source.record
-            text = str(value_at(source.record.value, slot.fields[0]))
-            number = next(figures_in(text), None)
-            for each in replaced:
-                is_same = slot.unit is each.old.unit and slot.value == each.old.value and slot.unit.symbol
-                if is_same or (
-                    number and not slot.unit.symbol and is_distinctive(number) and each.is_given_by(number)
-                ):
-                    yield each.leftover(Place(facts.path, slot.fields[0]), text)
-                    break
+        if replaced := self._named_in(source):
+            yield from _in_texts(
+                source, replaced, {(place.at, end) for place in known for end in place.span or ()}
+            )
+            yield from _in_fields(source.record, replaced) if source.record else ()
 
 
 def _reach(page: Page, at: int, whole: Span) -> Span:
@@ -117,13 +129,12 @@ def _reach(page: Page, at: int, whole: Span) -> Span:
 
 def followers(source: Source, written: list[Stale], known: Collection[Place]) -> Iterator[Leftover]:
     """The figures around those that were `written` that nothing accounts for."""
-    pages, seen = dict(source.pages), set(known)
+    pages, seen = dict(source.pages), {(place.at, place.span[0]) for place in known if place.span}
     for stale in written:
         page = pages[stale.place.at]
         for figure in figures_in(page.prose, *_reach(page, (stale.place.span or (0, 0))[0], stale.whole)):
-            if (place := stale.place._replace(span=figure.span)) not in seen and (
-                figure.precision > 1 or not figure.is_bare
-            ):
-                seen.add(place)
+            place = stale.place._replace(span=figure.span)
+            if (place.at, figure.start) not in seen and (figure.precision > 1 or not figure.is_bare):
+                seen.add((place.at, figure.start))
                 reason = f"it may follow from {quote(' '.join(stale.text.split()))}, which is corrected"
                 yield Leftover(place, page.source[slice(*figure.span)], stale.record.key, reason)

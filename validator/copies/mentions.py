@@ -1,6 +1,7 @@
 """The few shapes in which a sentence gives a figure to a name."""
 
 import itertools
+import unicodedata
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -43,6 +44,11 @@ class Mention(NamedTuple):
     list: tuple[Spec, ...] = ()
     is_qualified: bool = False
     is_plain: bool = False
+
+
+def _opens_a_clause(word: str) -> bool:
+    """A picture, such as a tick, is no part of the sentence."""
+    return word in _OPENS_A_CLAUSE or unicodedata.category(word[0]) == "So"
 
 
 def _describing(sentence: Sentence, start: int, step: int = 1) -> list[str]:
@@ -100,7 +106,7 @@ def _has(sentence: Sentence, token: int, name: int) -> Iterator[Mention]:
     before = _before(sentence, token)
     specs = (
         _specs_from(sentence, _skip(sentence, token + 1, _HAS))
-        if sentence.word(before) in _OPENS_A_CLAUSE
+        if _opens_a_clause(sentence.word(before))
         else []
     )
     return _tied(sentence, specs, name, STATED, opens=before < 0)
@@ -134,7 +140,7 @@ def _of_the(sentence: Sentence, token: int, name: int) -> Iterator[Mention]:
     start = _before(sentence, before - len(lead))
     return _tied(
         sentence,
-        [spec] if spec and sentence.word(start) in _OPENS_A_CLAUSE else [],
+        [spec] if spec and _opens_a_clause(sentence.word(start)) else [],
         name,
         OWNED,
         opens=start < 0,
@@ -154,7 +160,7 @@ def _of_own_record(sentence: Sentence, *, is_topic: bool) -> Iterator[Mention]:
         is_said = (
             "_" in word
             and sentence.word(index + 1) in _LINKS
-            and sentence.word(_before(sentence, index)) in _OPENS_A_CLAUSE
+            and _opens_a_clause(sentence.word(_before(sentence, index)))
         )
         if is_said and (spec := _spec(sentence, index + 2, [word])):
             yield from _tied(sentence, [spec], OWN, LISTED)

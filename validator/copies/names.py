@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from validator.kb.config import RecordType
 from validator.kb.source import Source
-from validator.model import Span
+from validator.model import FieldPath, Span
 from validator.text.page import Page
 from validator.text.words import FUNCTION_WORDS
 
@@ -74,10 +75,15 @@ def name_of_cell(text: str) -> tuple[str, str]:
     return (found[1], found[2]) if found and any(map(str.isalpha, found[1])) else ("", "")
 
 
+def is_title(kind: RecordType | None, at: FieldPath | None) -> bool:
+    """A record's own name makes no claim."""
+    return bool(at and kind and at[0] in (*kind.name_fields, *kind.alias_fields))
+
+
 def names_of(source: Source) -> list[str]:
-    """Those in texts that hold a figure. A record's own title makes no claim."""
-    found, titles = set(), [(field,) for field in source.record.type.name_fields] if source.record else []
-    for page in (page for at, page in source.pages if at not in titles and _HAS_A_FIGURE(page.prose)):
+    """Those in texts that hold a figure."""
+    found, kind = set(), source.config.types.get(source.type_name)
+    for page in (page for at, page in source.pages if not is_title(kind, at) and _HAS_A_FIGURE(page.prose)):
         found.update([spelled(page.prose, span) for span in names_of_page(page)])
         for rows, _ in page.tables:
             cells = (*rows[0], *(span for row in rows for span in row[:NAME_COLUMNS]))

@@ -21,6 +21,7 @@ from validator.copies.quote import (
     Quote,
     fitting,
     is_distinctive,
+    nearest,
     options_for,
 )
 from validator.model import FAILS, HOLDS, UNCHECKED, Place, Span
@@ -37,6 +38,8 @@ _HISTORY = word_set(
     "corrected previously formerly originally superseded outdated wrongly mistakenly erroneously"
 )
 _DIGIT, _WORD = re.compile("[0-9]").search, re.compile(r"\S+")
+_GOES_ON_AS_A_NAME = re.compile("-[A-Z]").match
+_THEN_OWNS = re.compile(r",?\s*+(?:has|['’]s)\b").match
 _MAY_BE_A_PART = re.compile(r"\[\[|.*[0-9]").match
 
 
@@ -68,8 +71,7 @@ class Reading:
         self.holding = fitting(figure, self.named)
 
     def nearest(self) -> Option:
-        plainest = {id(option.slot): option for option in reversed(self.named or self.cued)}
-        return min(plainest.values(), key=lambda option: abs(option.number - self.figure.number))
+        return nearest(self.figure, self.named or self.cued)
 
 
 def _is_close(figure: Figure, option: Option) -> bool:
@@ -124,7 +126,7 @@ class ProseJudge:
 
     def _stands_as_subject(self, end: int) -> bool:
         """A part that has no record still takes the figures that are said of it."""
-        return bool(re.compile(r",?\s*+(?:has|['’]s)\b").match(self.page.prose, end))
+        return bool(_THEN_OWNS(self.page.prose, end))
 
     def _is_own(self, subject: Named | None) -> bool:
         return bool(subject and any(record.path == self.text.path for record, _ in subject.records))
@@ -184,7 +186,7 @@ class ProseJudge:
     def _by_value(self, readings: list[Reading]) -> list[Option]:
         figure = readings[0].figure
         found = []
-        for reading in readings:
+        for reading in () if _GOES_ON_AS_A_NAME(self.page.prose, figure.end) else readings:
             if (
                 reading.cued
                 or is_distinctive(figure)

@@ -95,6 +95,12 @@ def fitting(figure: Figure, options: list[Option]) -> list[Option]:
     return list(found.values())
 
 
+def nearest(figure: Figure, options: list[Option]) -> Option:
+    """Of each slot, only its plainest reading."""
+    plainest = {id(option.slot): option for option in reversed(options)}
+    return min(plainest.values(), key=lambda option: abs(option.number - figure.number))
+
+
 def is_distinctive(figure: Figure) -> bool:
     """Whether a bare number is unlikely to equal a field by chance."""
     digits = (figure.written.value / figure.written.step).numerator

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from validator.calc.exact import Fraction
 from validator.calc.figure import Figure
+from validator.copies.cells import MOST_STEPS
 from validator.copies.files import Quotes
 from validator.copies.quote import BY_VALUE, Quote
 from validator.copies.respelling import Respelled, respelled
@@ -14,8 +15,6 @@ from validator.copies.slots import slots_of
 from validator.kb.corpus import Corpus
 from validator.kb.facts import FileFacts, Record
 from validator.model import HOLDS, FieldPath, Place, Span
-
-_MOST_STEPS = 5  # a cell may follow from a cell that follows from another
 
 
 class Stale(NamedTuple):
@@ -42,7 +41,7 @@ class Stale(NamedTuple):
 
 
 class StaleFile(NamedTuple):
-    """`settled` are the places of the figures that hold against the records as they are."""
+    """`settled` are the places of the figures that hold against the records as they are, or that those read."""
 
     copies: list[Stale]
     settled: set[Place]
@@ -109,7 +108,8 @@ class StaleFinder:
         if not (new := respelling(source, figure, now, cuts_off=quote.is_cut_off)):
             caution = "its new value cannot be written in the same form"
         elif quote.corrections is not None:
-            quote.corrections[figure.start] = new.value
+            # A decimal stands for all that rounds to it, so what follows may take the value itself.
+            quote.corrections[figure.start] = now if figure.written.is_decimal else new.value
         record, fields = self._current(quote.record), quote.fields
         for cause in filter(
             None, (found.get(quote.place._replace(span=(start, start))) for start in quote.reads)
@@ -133,7 +133,7 @@ class StaleFinder:
             each.place: each for each in self._present.all_in(facts, self._earlier) if each.verdict == HOLDS
         }
         found: dict[Place, Stale] = {}  # by where each starts
-        for _ in range(_MOST_STEPS):
+        for _ in range(MOST_STEPS):
             last = found.copy()
             for quote, before in held:
                 assert quote.figure
@@ -141,4 +141,5 @@ class StaleFinder:
                     found[quote.place._replace(span=(quote.figure.start,) * 2)] = stale
             if found == last:
                 break
-        return StaleFile(list(found.values()), set(present))
+        inputs = {quote.place._replace(span=(start, start)) for quote, _ in held for start in quote.reads}
+        return StaleFile(list(found.values()), inputs.union(present))

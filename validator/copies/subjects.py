@@ -72,7 +72,13 @@ class Subjects:
                 or _SPECIFIES.fullmatch(words[size - 1])
             ):
                 break
-        return None
+        # A capital may only open the sentence, as in `Take MI300X`.
+        rest = (
+            self._resolve(" ".join(words[1:]))
+            if words[1:] and words[0].isalpha() and words[0].istitle()
+            else None
+        )
+        return rest and Subject(rest.paths, False, rest.size + 1)
 
     def _records(self, name: str) -> tuple[list[FileFacts], bool]:
         corpus, index = self._corpus, self._corpus.names

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from validator.calc.exact import Fraction
 from validator.calc.figure import Figure
+from validator.calc.units import find_unit
 from validator.copies.cues import Wording
 from validator.copies.names import NAME_COLUMNS, name_of_cell
-from validator.copies.quote import BY_VALUE, Named, Option, Quote, fitting, options_for
+from validator.copies.quote import BY_VALUE, Named, Option, Quote, fitting, nearest, options_for
 from validator.copies.slots import Slot
 from validator.model import FAILS, HOLDS, UNCHECKED, Place
 from validator.tables.formulas import MIN_ROWS
@@ -48,7 +49,7 @@ def _header_wording(header: Cell) -> Wording:
     plain = [
         word.lower()
         for word in words
-        if len(word) > 1 and not (header.unit and unit_named(word) == header.unit)
+        if len(word) > 1 and not (header.unit and (find_unit(word) or unit_named(word)) == header.unit)
     ]
     return Wording(plain, [word.lower() for word in words])
 
@@ -161,8 +162,7 @@ class TableJudge:
                 )
                 yield first
             else:
-                plainest = {id(option.slot): option for option in reversed(options)}
-                option = min(plainest.values(), key=lambda option: abs(option.number - figure.number))
+                option = nearest(figure, options)
                 doubt = (
                     self._doubt(row, column, figure, option)
                     if is_sure

@@ -32,12 +32,13 @@ FUNCTIONS = word_set("sqrt ceil floor log2 log10 ln min max abs frac")
 OPAQUE = word_set("mod modulo log exp sin cos tan pi squared cubed choose xor factorial percent root sum")
 _AMONG_LABELS = word_set("of per each")
 _MAX_LABELS, _MAX_REMARK = 6, 8
+_MATHEMATICAL = re.compile("[\u0370-\u03ff\u2070-\u209f\U0001d400-\U0001d7ff]").search
 _ONE = read_number("1")
 
 
 def is_label(word: str) -> bool:
     """A letter by itself is a variable."""
-    is_word = len(word) > 1 and word.isascii() and describes(word)
+    is_word = len(word) > 1 and describes(word) and (word.isascii() or not _MATHEMATICAL(word))
     return is_word and word not in OPERATORS and word not in OPAQUE
 
 

@@ -94,6 +94,7 @@ class _Equations:
     def _carried_on(self, left: Side, last: Figure | None) -> None:
         """`= 200 per port, x12 = 2,400` goes on from the last result."""
         symbol, pause = OPERATORS.get(self.word(left.first - 1)), left.first - 2
+        pause -= self.word(pause) in ("and", "then")
         if last and left.figure and symbol in ("*", "/") and self.word(pause) == ",":
             between = self.sentence.at[self.sentence.index(last.end) : pause]
             if len(between) <= _MOST_WORDS and not any(between):
@@ -111,6 +112,8 @@ class _Equations:
             found.readings, found.doubt = (), _NOT_WHOLE
         elif self.passage.may_count_otherwise(found.figures):
             found.readings, found.doubt = (), "its passage may use another number system"
+        elif found.result and self.passage.has_other_unit(found.operands, found.result):
+            found.readings, found.doubt = (), "its passage gives one of its numbers in another unit"
         elif self._is_tied_on(first - 1, -1) or self._is_tied_on(end, 1):
             found.doubt = "the words beside it may hold more of it"
         restarts = (side_at(sentence, self.passage, at) for at in working.restarts[:_MOST_RESTARTS])

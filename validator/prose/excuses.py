@@ -8,7 +8,7 @@ from validator.calc.arithmetic import OPERATORS, value_of
 from validator.calc.exact import Fraction
 from validator.calc.figure import AT_LEAST, AT_MOST, EXACTLY, Figure, readings_of
 from validator.calc.quantity import Quantity
-from validator.calc.tree import Chain, walk
+from validator.calc.tree import Call, Chain, walk
 from validator.calc.units import BANDWIDTH, DATA, PERCENT, exponents
 from validator.presets.unwritten import unwritten_factors
 from validator.prose.outcomes import Outcome
@@ -96,7 +96,8 @@ def _is_loosely_rounded(statement: Statement, outcomes: list[Outcome]) -> bool:
 
 def _divides_whole_things(statement: Statement, _: list[Outcome]) -> bool:
     """`405 / 80 = 6 GPUs`, and the division of a program."""
-    if not statement.is_arithmetic or not _divides(statement):
+    is_said = any(isinstance(node, Call) for node in walk(statement.readings[0]))
+    if not statement.is_arithmetic or is_said or not _divides(statement):
         return False
     stated = statement.result.as_operand(None) if statement.result else value_of(statement.stated, None)
     for way in (math.floor, math.ceil):
@@ -116,7 +117,7 @@ def _has_rounded_measures(statement: Statement, outcomes: list[Outcome]) -> bool
 def _of_bare_numbers(statement: Statement, stated: Figure) -> Iterator[tuple[str, _Factors]]:
     operands = statement.operands
     if exponents(stated.dimension)[0] == 1 and not any(exponents(f.dimension)[0] for f in operands):
-        yield "bits for bytes", [Fraction(1, 8)]
+        yield "bits for bytes", [8 if stated.unit and stated.unit.in_bits else Fraction(1, 8)]
         has_width = operands[-1].value in (2, 4) and statement.readings[0] is not operands[-1]
         yield "the width of an element", [2, 4, 8] * (stated.kind == DATA and not has_width)
     has_scale = any(figure.suffix >= 10**6 or "e" in figure.text.lower() for figure in operands)

@@ -14,7 +14,7 @@ from validator.calc.tree import Chain, Expression
 from validator.calc.units import DATA, OPERATIONS, PERCENT, PLAIN, Unit, exponents, without_tokens
 from validator.prose.statement import Statement
 
-_NEARLY_THE_FACTOR = Fraction(1, 12)
+_NEARLY_THE_FACTOR, _BINARY_DRIFT = Fraction(1, 12), Fraction(1, 7)
 _MAX_CONSTANTS, _LEAST_CONSTANT = 4, 8
 _PREFIX_STEPS = frozenset(Fraction(base) ** power for base in (1000, 1024) for power in range(-5, 6))
 _OTHER_KINDS = "its two sides are not in the same kind of unit"
@@ -63,8 +63,19 @@ def _in_base_units(computed: Quantity, unit: Unit) -> Quantity:
     return computed.scaled(ONE if unit.in_bits else Fraction(8) ** missing, unit.dimension)
 
 
-def _has_scale(figure: Figure) -> bool:
-    return figure.suffix >= 10**6 or "e" in figure.text.lower() or "^" in figure.text
+def _is_in_its_unit(expression: Expression, scale: Fraction) -> bool:
+    """Whether bare numbers may give a result in a unit of this size. Steps such as `/ 2^30` say which that is."""
+    terms = expression.rest if isinstance(expression, Chain) and expression.rest[0][0] in "*/" else ()
+    factors = [
+        value ** (1 if symbol == "*" else -1) for symbol, term in terms if (value := value_of(term).value)
+    ]
+    steps = [factor for factor in factors if factor != 1 and factor in _PREFIX_STEPS][-_MAX_CONSTANTS:]
+    choices = (itertools.combinations(steps, size + 1) for size in range(len(steps)))
+    drift = _BINARY_DRIFT if scale > 1 else 0
+    if any(abs(math.prod(chosen) * scale - 1) <= drift for chosen in itertools.chain(*choices)):
+        return True
+    has_scale = any(figure.suffix >= 10**6 or "e" in figure.text.lower() for figure in figures_of(expression))
+    return not has_scale and all(1 / step <= 1024 or 1 / step < scale for step in steps)
 
 
 def _of_bare_numbers(
@@ -75,8 +86,8 @@ def _of_bare_numbers(
     yield Outcome(_in_base_units(computed, unit), result)
     scale = unit.scale * (stated.suffix if all(figure.suffix == 1 for figure in figures) else 1)
     if scale != 1:
-        is_scaled = any(map(_has_scale, figures)) and _PREFIX_STEPS.isdisjoint(_constants(expression))
-        reservation = "its numbers may be in that unit" if is_scaled else ""
+        bytes_scale = scale / Fraction(8) ** (exponents(unit.dimension)[0] * (not unit.in_bits))
+        reservation = "" if _is_in_its_unit(expression, bytes_scale) else "its numbers may be in that unit"
         yield Outcome(computed.scaled(scale, unit.dimension), result, reservation)
 
 

@@ -13,7 +13,7 @@ _NAME_BEFORE = re.compile(r"\s*+(\w{1,60}+)")  # on the text in reverse
 # A name after an operator or a coefficient ends a term, and is not being set.
 _ENDS_A_TERM = re.compile(r"\s*+(?:[-+*/×·^¿]|\w(?![A-Za-z]))")
 _GOES_ON = re.compile(r"\s*+(?:[-+*/×·÷^=≈→(¿!]|x\s|\.\.|(?:,|to|or|and|vs\.?)\s*+[0-9])")
-_LONGEST_FIGURE, _LONGEST_NAME, _LEAD_IN = 60, 80, 600
+_LONGEST_FIGURE, _LONGEST_NAME, _NEARBY, _LEAD_IN = 60, 80, 100, 600
 _MODULAR = re.compile(
     r"≡|\b(?:[pb]?mod|modul(?:o|us|ar arithmetic)|GF ?\(|(?:finite|galois|prime) field|xor|carry-?less"
     r"|wrap(?:s|ping)?[ -]?around|overflows?|saturating|two['’]s complement|clock arithmetic)\b",
@@ -55,6 +55,21 @@ class Passage:
     def value_of(self, name: str, before: int) -> Figure | None:
         value = self._values.get(plain_name(name))
         return value if value and value.end <= before else None
+
+    def has_other_unit(self, operands: list[Figure], result: Figure) -> bool:
+        """Whether bare operands, whose result has a unit, were given just before with another prefix."""
+        if not result.kind or not operands or not all(figure.is_bare for figure in operands):
+            return False
+        end, values = operands[0].start, {figure.value for figure in operands}
+        before = figures_in(self._prose, max(self._span[0], end - _NEARBY), end)
+        same = [
+            each for each in before if each.dimension == result.dimension and each.written.value in values
+        ]
+        return (
+            bool(same)
+            and all(each.scale != result.scale for each in same)
+            and values.isdisjoint((8, 1000, 1024))
+        )
 
     @cached_property
     def _systems(self) -> list[re.Pattern[str]]:

@@ -88,7 +88,9 @@ class Sentence:
         if figure.is_factor:
             return FACTOR
         before = self.raw(len(self.words) - 1) if self.words and not self.at[-1] else ""
-        is_named = before.isalpha() and not before[len(self.words) == 1 :].islower() and len(before) > 1
+        is_named = (
+            before.isalpha() and any(map(str.isupper, before[len(self.words) == 1 :])) and len(before) > 1
+        )
         return NUMBERED if is_named and figure.text[0].isdigit() and not figure.is_adjective else COUNT
 
     @cached_property

@@ -3,7 +3,7 @@
 from validator.calc.figure import AT_LEAST, AT_MOST, Figure
 from validator.calc.tree import Expression
 from validator.calc.units import PERCENT
-from validator.prose.forms.form import THEN_A_FIGURE, Reading, cue, alike, form
+from validator.prose.forms.form import THEN_A_FIGURE, Reading, alike, cue, form
 from validator.text.patterns import Match
 from validator.text.words import describes, word_set
 
@@ -61,7 +61,7 @@ def _of_pair(match: Match) -> Reading | None:
         not pair
         or is_range
         or stated.hedge in (AT_LEAST, AT_MOST)
-        or not (pair[0].unit or all(figure.written.is_decimal for figure in pair))
+        or not (pair[0].kind or pair[0].unit is PERCENT or all(figure.written.is_decimal for figure in pair))
     ):
         return None
     low, high = sorted(pair, key=lambda figure: figure.value)
@@ -159,7 +159,7 @@ _SUBJECT = "MEASURE:own ..3+of|it IS"
 
 
 @form(
-    f"{_SUBJECT} RATIO:stated of? the|its|that_of? ..5+the|'s (? MEASURE:other )?",
+    f"{_SUBJECT} RATIO:stated of? the|its|that_of? ..5+the|of|'s (? MEASURE:other )?",
     cue=_RELATED,
     words=_WORDS,
     reads=[

@@ -2,7 +2,7 @@
 
 from validator.calc.figure import Figure
 from validator.calc.units import PERCENT
-from validator.prose.forms.form import THEN_A_FIGURE, Reading, cue, alike, form
+from validator.prose.forms.form import THEN_A_FIGURE, Reading, alike, cue, form
 from validator.text.patterns import Match
 
 _WORDS = {"OF": "of|out_of", "GIVES": "gives|yields|is|means"}

@@ -1,0 +1,31 @@
+"""A check that needs no labels: spoil the result of each claim that holds, and see what the engine says."""
+
+import re
+from decimal import Decimal
+
+from validator.prose.reader import read_claims
+from validator.text.figures import figures_in
+from validator.text.markdown import field_page
+
+_DIGITS = re.compile(r"([0-9][0-9,]*(?:\.[0-9]+)?)([eE][-+]?[0-9]+)?")
+
+
+def results_that_hold(text):
+    spans = (claim.result for claim in read_claims(field_page(text)) if claim.verdict == "holds")
+    return [figure for span in spans for figure in figures_in(text, *span) if figure.span == span]
+
+
+def times(text, figure, factor):
+    start, end = figure.digits
+    if (found := _DIGITS.fullmatch(text, start, end)) and figure.value and not figure.upper:
+        value = Decimal(found[1].replace(",", "")) * Decimal(factor)
+        return text[:start] + f"{value:{',' * (',' in found[1])}f}" + text[found.end(1) :]
+    return None
+
+
+def still_holding(text, factor):
+    """The spoiled texts whose spoiled result is confirmed."""
+    for figure in results_that_hold(text):
+        spoiled = times(text, figure, factor)
+        if spoiled and any(each.start == figure.start for each in results_that_hold(spoiled)):
+            yield spoiled
