@@ -80,6 +80,13 @@ SILENT = [
     "Train <1% of them (6MB vs 14GB).",
     "In GF(2), 1 + 1 = 0, and in binary 11 + 1 = 100.",
     "The cache has 384 KB in all (6 cores × 32 KB code + 32 KB data per core).",
+    "MUL(32x32=64) and MAD((16x16=32)+32) take 8 cycles.",
+    'The column "256×8" = 256 experts, 8 of them active.',
+    "Set `0` = 8×8; `1` = 8×16.",
+    "It reached 240,636 = 91% of 262K.",
+    "PCIe 3.0 x16 ≈ 4.0 x8 in bandwidth.",
+    "We ran A5000=230W cap / 3090=290W cap.",
+    "B (768×16) + A (16×768) = 24,576 parameters",
     "Eight 700 W GPUs make for a 10.2 kW system.",
 ]
 

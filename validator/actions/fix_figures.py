@@ -1,6 +1,8 @@
 """Plans the carrying of corrected fields into their copies."""
 
+import itertools
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from validator.actions.baselining import current_entries, pruned_after
@@ -15,6 +17,7 @@ from validator.engine import baseline
 from validator.engine.gate import enabled, severity_of, within
 from validator.engine.locate import Locator
 from validator.engine.session import Session
+from validator.kb.corpus import Corpus
 from validator.model import OFF, FileChange, KbcheckError, Place, format_field
 from validator.rules import claim_stale
 from validator.syntax.splice import EditError
@@ -109,43 +112,55 @@ def _changes(loaded: Loaded, chosen: list[Stale]) -> tuple[list[FileChange], dic
     return [change for change in changes.values() if change.before != change.after], refused
 
 
+def _rows(
+    loaded: Loaded, copies: list[Stale], reasons: dict[Place, str], others: list[Leftover]
+) -> list[Correction]:
+    locator = Locator(loaded.workspace.tree.read)
+
+    def row(place: Place, old: str, new: str, source: str, reason: str) -> Correction:
+        field, key = format_field(place.at or ()) or None, loaded.corpus.by_path[place.path].key
+        return Correction(
+            place.path, *locator.region(place)[:2], key, field, old, new or None, source, reason
+        )
+
+    rows = [
+        row(each.place, each.text, each.corrected, each.record.key, reasons[each.place]) for each in copies
+    ]
+    rows += [row(each.place, each.text, "", each.record, each.reason) for each in others]
+    return sorted(rows, key=lambda row: row[:3])
+
+
+def _followers(corpus: Corpus, written: Iterable[Stale]) -> Iterator[Leftover]:
+    for path, copies in itertools.groupby(written, key=lambda stale: stale.place.path):
+        yield from followers(
+            corpus.source(corpus.by_path[path]), list(copies), corpus.shared(aftermath).accounted[path]
+        )
+
+
 def plan_corrections(loaded: Loaded, ref: str, scopes: frozenset[str], *, unsafe: bool = False) -> FigurePlan:
     """With `unsafe`, it also writes what it would only offer."""
-    corpus, locator = loaded.corpus, Locator(loaded.workspace.tree.read)
+    corpus = loaded.corpus
     with base_of(loaded.workspace, ref) as base:
         if base.workspace is None:
             raise KbcheckError(f"{base.name} cannot be read, so the old values are not known: {base.problem}")
         revise(base, loaded)
 
-    def is_wanted(place: Place) -> bool:
-        return (
-            within(place.path, scopes)
-            and severity_of(claim_stale.RULE.name, place.path, corpus.config) != OFF
-        )
-
-    def row(place: Place, old: str, new: str, source: str, reason: str) -> Correction:
-        field, key = format_field(place.at or ()) or None, corpus.by_path[place.path].key
-        return Correction(
-            place.path, *locator.region(place)[:2], key, field, old, new or None, source, reason
-        )
+    def is_wanted(item: Stale | Leftover) -> bool:
+        path = item.place.path
+        return within(path, scopes) and severity_of(claim_stale.RULE.name, path, corpus.config) != OFF
 
     found = corpus.shared(aftermath)
-    copies = [stale for stale in _with_waivers(loaded, found.copies) if is_wanted(stale.place)]
+    copies = list(filter(is_wanted, _with_waivers(loaded, found.copies)))
     writable = [stale for stale in copies if stale.new and stale.caution not in (_WAIVED, IN_HEADING)]
     chosen = [stale for stale in writable if unsafe or not stale.caution]
     changes, refused = _changes(loaded, chosen)
-    written: dict[str, list[Stale]] = defaultdict(list)
-    for stale in (stale for stale in chosen if stale.place not in refused):
-        written[stale.place.path].append(stale)
-    others: list[Leftover] = [each for each in found.old_values if is_wanted(each.place)]
-    for path, stales in written.items():
-        others += followers(corpus.source(corpus.by_path[path]), stales, found.accounted[path])
     reasons = (
         {stale.place: stale.caution for stale in copies} | {stale.place: "" for stale in chosen} | refused
     )
-    rows = [row(s.place, s.text, s.corrected, s.record.key, reasons[s.place]) for s in copies]
-    rows += [row(each.place, each.text, "", each.record, each.reason) for each in others]
-    rows.sort(key=lambda row: row[:3])
+    written = (stale for stale in chosen if stale.place not in refused)
+    rows = _rows(
+        loaded, copies, reasons, [*filter(is_wanted, found.old_values), *_followers(corpus, written)]
+    )
     changes += pruned_after(loaded, changes, loaded.session.analyser.rules)
     done, left = [row for row in rows if not row.reason], [row for row in rows if row.reason]
     return FigurePlan(base.name, changes, done, left, len(writable) - len(chosen))

@@ -84,7 +84,7 @@ def _doubt(mention: Mention, reading: Reading, others: list[Reading]) -> str:
     figure, option = reading.figure, reading.nearest()
     if mention.tie == NEAR or not reading.subject.is_exact:
         return "the sentence may be about something else"
-    if not reading.named or mention.is_qualified or figure.upper or figure.sign or figure.is_spelled:
+    if any((not reading.named, mention.is_qualified, figure.upper, figure.sign, figure.is_spelled)):
         return "the words may make it another figure"
     if figure.is_bare and option.slot.unit.scale != 1 and mention.name != OWN:
         return "it has no unit"

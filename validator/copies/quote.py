@@ -98,7 +98,8 @@ def fitting(figure: Figure, options: list[Option]) -> list[Option]:
 def nearest(figure: Figure, options: list[Option]) -> Option:
     """Of each slot, only its plainest reading."""
     plainest = {id(option.slot): option for option in reversed(options)}
-    return min(plainest.values(), key=lambda option: abs(option.number - figure.number))
+    found: Option = min(plainest.values(), key=lambda option: abs(option.number - figure.number))
+    return found
 
 
 def is_distinctive(figure: Figure) -> bool:

@@ -80,11 +80,32 @@ class _Equations:
         is_apart = not self.sentence.is_joined(at + (step < 0))
         return is_apart and (_is_word(word) or (step > 0 and word in OPEN) or self._is_dash(at, step))
 
+    def _is_an_argument(self, first: int, end: int) -> bool:
+        """`MUL(32x32=64)` names an operation, and `(16x16=32)+32` is part of one."""
+        opens = first
+        while self.word(opens - 1) in OPEN:
+            opens -= 1
+        is_called = opens < first and self.sentence.is_joined(opens) and self.word(opens - 1).isalnum()
+        return is_called or (
+            self.word(end) in CLOSE and self.word(end + 1) in OPERATORS and self.sentence.is_joined(end + 1)
+        )
+
+    def _is_no_sign(self, first: int, sign: int) -> bool:
+        """It defines what is quoted, or it is one of a list of settings, as in `a=230W / 3090=290W`."""
+        sentence = self.sentence
+        if any(
+            mark in sentence.prose[sentence.spans[sign - 1][1] : sentence.spans[sign][0]] for mark in "\"”’'"
+        ):
+            return True
+        is_tight = sentence.is_joined(sign) and sentence.is_joined(sign + 1)
+        is_spaced = not all(sentence.is_joined(at) for at in range(first + 1, sign))
+        return is_tight and is_spaced and (self.word(first - 1) == "=" or is_label(self.word(sign - 1)))
+
     def _is_tied_on(self, at: int, step: int) -> bool:
         """Whether nouns alone part an equation from more arithmetic, as in `4 nodes of 8 x 80 GB = 2,560 GB`."""
         for _ in range(_MOST_WORDS):
             word = self.word(at)
-            if not (is_label(word) or (step < 0 and word in _BINDS)):
+            if not (is_label(word) or (step < 0 and (word in _BINDS or word == "a"))):
                 is_sign = (word in OPERATORS or word in OPAQUE) and not self._is_dash(at, step)
                 is_rate = word == "/" and self.sentence.is_joined(at) and self.word(at + 1).isalpha()
                 return (is_sign and not is_rate) or (step < 0 and bool(self.sentence.figure(at)))
@@ -108,7 +129,8 @@ class _Equations:
             )
             stated = stated.replace(hedge=ABOUT if self.word(sign) != "=" else EXACTLY if is_exact else "")
         found = Statement(EQUATION, (working.tree,), stated, sentence.span(first, end), sentence)
-        if not (self._is_clear(first - 1, -1) and self._is_clear(end, 1)):
+        is_clear = self._is_clear(first - 1, -1) and self._is_clear(end, 1)
+        if not is_clear or self._is_an_argument(first, end) or self._is_no_sign(first, sign):
             found.readings, found.doubt = (), _NOT_WHOLE
         elif self.passage.may_count_otherwise(found.figures):
             found.readings, found.doubt = (), "its passage may use another number system"
@@ -133,8 +155,8 @@ class _Equations:
         else:
             found.doubt = found.doubt or _doubt_of_nouns(left, right)
             found.is_loose = _may_be_a_shape(left, right)
-            if found.is_loose and self.word(left.first) == NUMBERED:  # `PCIe 4.0 x16 = 32 GB/s`
-                found.doubt = "its first number may be part of a name"
+        if found.is_loose and self.word(left.first) == NUMBERED and len(found.operands) == 2:
+            found.doubt = "its first number may be part of a name"  # `PCIe 4.0 x16 = 32 GB/s`
         return found
 
     def _result_first(self, left: Side, right: Side, sign: int) -> Statement | None:
@@ -147,7 +169,7 @@ class _Equations:
         ):
             return None
         found = self._statement(right, stated, left.first, right.end, sign)
-        is_setting = stated.is_bare and stated.precision < 3 and _is_word(self.word(left.first - 1))
+        is_setting = stated.is_bare and stated.precision < 2 + _is_word(self.word(left.first - 1))
         found.doubt = (
             found.doubt or _doubt_of_nouns(right, left) or "its figure may be a setting" * is_setting
         )

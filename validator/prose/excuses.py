@@ -78,7 +78,7 @@ def _is_loose_bound(statement: Statement, outcomes: list[Outcome]) -> bool:
 
 
 def _is_loosely_rounded(statement: Statement, outcomes: list[Outcome]) -> bool:
-    """Words round freely. A quotient may come from rounded steps, and a power gives an order of magnitude."""
+    """Words and percentages round freely. A quotient may come from rounded steps, and a power gives an order of magnitude."""
     result = statement.result
     if result and result.hedge == EXACTLY:
         return False
@@ -90,6 +90,9 @@ def _is_loosely_rounded(statement: Statement, outcomes: list[Outcome]) -> bool:
         is_nearly = "=" not in statement.sentence.words[slice(*statement.tokens)]
         limit = 3 if is_power else Fraction(11, 10) if is_nearly else 1
         return any(gap < limit for gap in _gaps(outcomes))
+    points = [figure.number for figure in statement.operands if figure.unit is PERCENT and figure.number > 10]
+    if points and any(gap < 1 + 1 / min(points) for gap in _gaps(outcomes)):
+        return True
     is_uneven = any((each.computed.value / result.scale).denominator > 1 for each in outcomes[:1])
     return _divides(statement) and is_uneven and any(gap < Fraction(201, 200) for gap in _gaps(outcomes))
 

@@ -6,23 +6,25 @@ from validator.rules.base import NAMES, TEXT, Rule, Tallies, example
 from validator.rules.prose import passage
 
 if TYPE_CHECKING:
+    from validator.copies.slots import Slot
     from validator.copies.stale import Stale
 
 
-def fault(stale: "Stale", corpus: Corpus, others: int = 0) -> Fault:
-    from validator.copies.slots import slots_of
+def _changed_slots(stale: "Stale", corpus: Corpus) -> "list[tuple[Slot, Slot]]":
+    """Each field behind a copy, as it was and as it is."""
+    from validator.copies.slots import follow, slots_of
 
-    record = stale.record
-    before = {slot.fields[0]: slot for slot in slots_of(corpus.earlier[record.path], with_computed=False)}
-    after = slots_of(record, with_computed=False)
-    kept = {(slot.key, slot.value) for slot in after}
-    replaced = [
-        before[at] for at in stale.fields if at in before and (before[at].key, before[at].value) not in kept
-    ]
-    pairs = [
-        (old, new) for old in replaced for new in after if new.key == old.key and new.fields == old.fields
-    ]
-    pairs = pairs or [(old, new) for old in replaced for new in after if new.key == old.key][:1]
+    earlier = corpus.earlier.get(stale.record.path)
+    before = (
+        [slot for slot in slots_of(earlier, with_computed=False) if slot.fields[0] in stale.fields]
+        if earlier
+        else []
+    )
+    return [(old, new) for old in before if (new := follow(old, stale.record)) and new.value != old.value]
+
+
+def fault(stale: "Stale", corpus: Corpus, others: int = 0) -> Fault:
+    record, pairs = stale.record, _changed_slots(stale, corpus)
     changes = join_words(f"{new.label} of {record.key.partition('/')[2]} to {new.shown}" for _, new in pairs)
     help = (
         f"`kbcheck fix-figures` writes {stale.corrected} here"

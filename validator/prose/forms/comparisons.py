@@ -2,7 +2,7 @@
 
 from validator.calc.figure import AT_LEAST, AT_MOST, Figure
 from validator.calc.tree import Expression
-from validator.calc.units import PERCENT
+from validator.calc.units import PERCENT, TIME
 from validator.prose.forms.form import THEN_A_FIGURE, Reading, alike, cue, form
 from validator.text.patterns import Match
 from validator.text.words import describes, word_set
@@ -24,6 +24,7 @@ _WORDS = {
 }
 _PAIR = "from? FIGURE:old ..2 VERSUS|BECOMES:link FIGURE:new"
 _PAIRED = cue("vs|versus|from|→|->", rf"\.?{THEN_A_FIGURE}")
+_PAIRED_BY_NAME = cue("vs|versus", r"\.?\s[^()0-9]{1,50}[0-9][^()]{0,20}\)")
 _LINKED = rf"\s++(?:the|of|{_WORDS['COMPARATIVE']})\b"
 _RELATED = cue("x|×|%", rf"(?<![^0-9 ].){_LINKED}") + cue("-fold| times|percent|twice|half", _LINKED)
 
@@ -91,6 +92,22 @@ def _of_pair(match: Match) -> Reading | None:
 )
 def pair_in_brackets(match: Match) -> Reading | None:
     return _of_pair(match)
+
+
+@form(
+    "RATIO:stated ..3 ( ..2:first at|:? FIGURE:old VERSUS:link ..2:second at|:? FIGURE:new )",
+    cue=_PAIRED_BY_NAME,
+    words=_WORDS,
+    reads=["They span a {2.7|13.4}x speed range (small at 18.3 tok/s vs large at 6.75 tok/s)."],
+    leaves=["It is 2x faster (at 300 W vs 250 W).", "It is 2x faster (new at 300 W vs old at 250 W)."],
+)
+def named_pair_in_brackets(match: Match) -> Reading | None:
+    """Each figure has its own name. After `at`, anything but a speed or a time may be a setting."""
+    is_measured = "at" not in match.sentence.words[match.first : match.end] or match.figures["new"].kind in (
+        TIME,
+        -TIME,
+    )
+    return _of_pair(match) if match.words("first") and match.words("second") and is_measured else None
 
 
 @form(
@@ -201,6 +218,13 @@ def lone_ratio(match: Match) -> Reading | None:
 
 LONE_RATIO = lone_ratio
 FORMS = (
-    *(pair_in_brackets, ratio_in_brackets, ratio_after_pair, factor_after_pair, ratio_before_pair),
+    *(
+        pair_in_brackets,
+        named_pair_in_brackets,
+        ratio_in_brackets,
+        ratio_after_pair,
+        factor_after_pair,
+        ratio_before_pair,
+    ),
     *(multiple_of_another, change_from_another),
 )

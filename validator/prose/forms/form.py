@@ -39,14 +39,14 @@ class Reading(NamedTuple):
 _Function = Callable[[Match], Reading | None]
 
 
-def _is_closed(match: Match) -> bool:
+def _is_closed(match: Match, *, is_self_contained: bool) -> bool:
     """Whether the clauses that it starts and ends in hold no other figure, and no operator touches it."""
     sentence = match.sentence
     for at, step in ((match.first - 1, -1), (match.end, 1)):
         word = sentence.word(at)
         if word in RELATIONS or (word in OPERATORS and word not in ("-", "–")):
             return False
-        if step > 0 and sentence.word(at - 1) == ")":
+        if is_self_contained or (step > 0 and sentence.word(at - 1) == ")"):
             continue
         while (word := sentence.word(at)) not in _PAUSES:
             if word in _FIGURES:
@@ -64,12 +64,13 @@ class Form(NamedTuple):
     function: _Function
     reads: Sequence[str]
     leaves: Sequence[str]
+    is_self_contained: bool  # each figure has its own words, so that no other can bear on it
 
     def statements(self, sentence: Sentence) -> Iterator[Statement]:
         for match in self.pattern.matches(sentence):
             if found := self.function(match):
                 span = sentence.span(match.first, match.end)
-                if found.readings and not _is_closed(match):
+                if found.readings and not _is_closed(match, is_self_contained=self.is_self_contained):
                     found = Reading(
                         found.stated, (), doubt="its clause holds another figure, which may bear on it"
                     )
@@ -83,10 +84,17 @@ def form(
     reads: Sequence[str],
     leaves: Sequence[str],
     words: Mapping[str, str] = {},
+    is_self_contained: bool = False,
 ) -> Callable[[_Function], Form]:
     """`words` are the classes that the pattern names. The form is named after its function."""
     return lambda function: Form(
-        function.__name__.replace("_", " "), Pattern(elements, words), cue, function, reads, leaves
+        function.__name__.replace("_", " "),
+        Pattern(elements, words),
+        cue,
+        function,
+        reads,
+        leaves,
+        is_self_contained,
     )
 
 

@@ -65,7 +65,8 @@ def _both_ways(match: Match) -> Reading | None:
     "MEASURE:one in? ONE_WAY PAUSE or|i.e.|so? MEASURE:both in? BOTH_WAYS",
     cue=_DIRECTED,
     words=_WORDS,
-    reads=["It moves 64 GB/s per direction ({128|153.6} GB/s bidirectional)."],
+    is_self_contained=True,
+    reads=["It has 7 links at 64 GB/s per direction ({128|153.6} GB/s bidirectional per link)."],
     leaves=["It moves 64 GB/s per direction, and the switch 900 GB/s bidirectional."],
 )
 def direction(match: Match) -> Reading | None:
@@ -76,6 +77,7 @@ def direction(match: Match) -> Reading | None:
     "MEASURE:both in? BOTH_WAYS PAUSE or|i.e.|so? MEASURE:one in? ONE_WAY",
     cue=_DIRECTED,
     words=_WORDS,
+    is_self_contained=True,
     reads=["It moves 900 GB/s bidirectional, or {450|300} GB/s each way."],
     leaves=["It moves 900 GB/s bidirectional over links of 25 GB/s each way."],
 )
