@@ -27,7 +27,7 @@ def write(kb, files):
 def test_failing_example_gives_exactly_its_rule(empty, rule):
     options = load(empty, rule, rule.failing)
     finding = empty.only(*options)
-    assert (finding["rule"], finding["severity"]) == (rule.name, rule.severity)
+    assert (finding["rule"], finding["severity"]) == (rule.name, "error" if rule.is_opt_in else rule.severity)
     assert rule.summary in empty.run("rule", rule.name).out
 
 

@@ -105,6 +105,32 @@ def test_completion_in_half_typed_text(kb):
     in_editor(kb.root, steps)
 
 
+def test_working_is_shown_in_both_files_and_links_each_hole_to_its_figure(kb):
+    working, text = PAGE + ".work", "Eight of 24 GB are 129 GB.\n"
+    kb.write(PAGE, text)
+    kb.write(working, '"{n} of {one} are {all}"\nall = n * one\n')
+
+    async def steps(editor):
+        editor.type(PAGE, text)
+        editor.type(working, kb.read(working))
+        assert [each.code for each in await editor.diagnostics(PAGE)] == ["claim-working"]
+        for spot in (editor.at(PAGE, "are 1"), editor.at(working, "{al"), editor.at(working, "\nal")):
+            shown = await editor.client.text_document_hover_async(lsp.HoverParams(*spot))
+            assert "`all` comes to 192 GB" in shown.contents.value
+        jumps = [
+            (await editor.client.text_document_definition_async(lsp.DefinitionParams(*editor.at(*spot))))[0]
+            for spot in ((PAGE, "are 1"), (working, "{al"))
+        ]
+        assert [(each.uri, each.range.start.character) for each in jumps] == [
+            (editor.uri(working), 18),
+            (editor.uri(PAGE), 19),
+        ]
+        editor.type(PAGE, text.replace("are", "make"))
+        assert [each.code for each in await editor.diagnostics(working)] == ["working-broken"]
+
+    in_editor(kb.root, steps)
+
+
 def test_hover_definition_references_and_rename(kb):
     kb.edit(MI300X, "AMD Instinct MI300X", "AMD Instinct MI300X <b>\\u001b[2J")
     kb.flop("other", affected_by_hardware=["amd-instinct-mi300x"])

@@ -7,10 +7,12 @@ from validator.isolation import ForeignImportsBarred
 with ForeignImportsBarred():
     from collections.abc import Iterable, Mapping, Sequence
 
+    from validator.actions import work
     from validator.actions.check import CheckOptions, run_check
     from validator.actions.fix_refs import FixPlan, Repair, load_references, plan_repairs
     from validator.actions.loading import RunSettings
     from validator.actions.report import Report
+    from validator.actions.work import LocatedFigure, WorkPlan
     from validator.engine.locate import LocatedClaim
     from validator.model import Finding, KbcheckError, Place, Related
     from validator.workspace.opening import Root, opened
@@ -20,13 +22,17 @@ __all__ = [
     "FixPlan",
     "KbcheckError",
     "LocatedClaim",
+    "LocatedFigure",
     "Related",
     "Repair",
     "Report",
+    "WorkPlan",
     "check",
     "check_draft",
     "claims",
+    "figures",
     "plan_fixes",
+    "plan_working",
 ]
 
 Paths = Iterable[str | os.PathLike[str]] | os.PathLike[str]
@@ -103,3 +109,17 @@ def claims(root: Root = None, subjects: Paths = (), *, cache: bool = True) -> li
         from validator.actions.claims import list_claims
 
         return list_claims(root, _strings(subjects), RunSettings(cache))[0]
+
+
+def figures(root: Root = None, subjects: Paths = (), *, cache: bool = True) -> list[LocatedFigure]:
+    """Each figure of the given ids and paths, or of the whole knowledge base, with what accounts for it."""
+    with ForeignImportsBarred(root):
+        return work.list_figures(root, _strings(subjects), RunSettings(cache))
+
+
+def plan_working(
+    root: Root = None, subjects: Paths = (), *, since: str | None = None, cache: bool = True
+) -> WorkPlan:
+    """Plan what `kbcheck work` would do. No file changes until the plan's `apply()` is called."""
+    with ForeignImportsBarred(root):
+        return work.plan_working(root, _strings(subjects), since, RunSettings(cache))

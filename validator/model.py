@@ -13,6 +13,13 @@ Progress = Callable[[str, int, int], None]
 
 HOLDS, FAILS, UNCHECKED = "holds", "fails", "unchecked"
 VERDICTS = (HOLDS, FAILS, UNCHECKED)
+COMPUTED, CITED, ASSUMED, WRONG, UNACCOUNTED = STATES = (
+    "computed",
+    "cited",
+    "assumed",
+    "wrong",
+    "unaccounted",
+)
 ERROR, WARNING, OFF = "error", "warning", "off"
 
 
@@ -60,6 +67,9 @@ class Fault(NamedTuple):
     passage: Passage | None = None
     severity: str = ""  # that of the configured check behind it, if it has its own
     command: str = ""  # one that clears it, along with others of its cause
+    figure: Span | None = (
+        None  # the result that was read unaided, which an equation of the working takes over
+    )
 
 
 class Related(NamedTuple):
@@ -128,7 +138,7 @@ class FileChange(NamedTuple):
     moved_from: str = ""
 
 
-def _revived_place(row: list[Any]) -> Place:
+def revived_place(row: list[Any]) -> Place:
     path, at, span, on_key = row
     return Place(
         path, None if at is None else tuple(at), None if span is None else (span[0], span[1]), on_key
@@ -143,8 +153,8 @@ def revived_fault(row: list[Any]) -> Fault:
     }
     related: list[Any] = list(fault.related)
     lists |= {
-        "place": _revived_place(row[1]),
-        "related": tuple((_revived_place(place), note) for place, note in related),
+        "place": revived_place(row[1]),
+        "related": tuple((revived_place(place), note) for place, note in related),
     }
     return fault._replace(**lists)
 

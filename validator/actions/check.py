@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from validator.actions.baselining import Assessment, assess, current_entries, looked_at
-from validator.actions.loading import Loaded, RunSettings, load
+from validator.actions.loading import Loaded, RunSettings, load, with_opted_in
 from validator.actions.report import Change, Report, Review
 from validator.engine.baseline import BASELINE_FILE, Entry
 from validator.engine.gate import active_rules, concerns, one_for_each_fault, within
 from validator.engine.locate import Locator
 from validator.kb.text_limits import paths_cut_short
 from validator.model import VERDICTS, Fault, KbcheckError, plural
-from validator.rules import RULES, expand
+from validator.rules import RULES, expand, named_rules
 from validator.workspace.cache import Cache
 from validator.workspace.opening import Root, opened
 from validator.workspace.root import CONFIG_FILE, PYPROJECT, repository_prefix
@@ -30,6 +30,7 @@ class CheckOptions(NamedTuple):
     impact: bool = False
     loosening_fails: bool = False
     draft: tuple[str, bytes] | None = None  # a path, and the content to check in its place
+    statistics: bool = False
 
     @property
     def base(self) -> str | None:
@@ -87,7 +88,9 @@ def _against_base(
         loaded.corpus.earlier_schemas = base.workspace.schemas.by_type if base.workspace else {}
         if options.since is not None or (entries and revision.files and base.workspace):
             try:
-                earlier = history.check_base(base, selected, settings, cache, use_baseline=options.baseline)
+                earlier = history.check_base(
+                    base, selected, rules, settings, cache, use_baseline=options.baseline
+                )
             except KbcheckError as error:
                 notices.append(
                     f"{base.name} cannot be checked, so every finding counts as new: {error.message}"
@@ -107,8 +110,23 @@ def _against_base(
             )
         added = history.new_entries(base, entries, revision.renamed) if entries else []
         return _Outcome(
-            assessment, faults, change, review(base, revision, loaded, added), added, repaid, notices
+            assessment,
+            faults,
+            change,
+            review(base, revision, loaded, added, assessment.linked.worked, in_full=options.impact),
+            added,
+            repaid,
+            notices,
         )
+
+
+def _shares(loaded: Loaded, scopes: frozenset[str]) -> dict[str, int] | None:
+    """A knowledge base with no working pays nothing for it."""
+    if not any(facts.is_working for facts in loaded.corpus.files):
+        return None
+    from validator.actions.working_review import shares
+
+    return shares(loaded, [facts for facts in loaded.corpus.files if within(facts.path, scopes)])
 
 
 def _require_a_base(options: CheckOptions) -> None:
@@ -125,6 +143,7 @@ def run_check(root: Root, options: CheckOptions, settings: RunSettings) -> Repor
         workspace,
         scopes,
     ):
+        workspace = with_opted_in(workspace, named_rules(options.select))
         folder, config = workspace.tree.root, workspace.config
         rules = active_rules(selected, config)
         cache = Cache(folder, persistent=settings.cache, read_only=options.draft is not None)
@@ -140,6 +159,7 @@ def run_check(root: Root, options: CheckOptions, settings: RunSettings) -> Repor
         unread = _unread_files(loaded, {finding.path for finding in findings}, scopes)
         unread += _text_cut_short(outcome.assessment.linked.faults, shown, scopes)
         notices = (*workspace.notices, *loaded.session.notices(), *outcome.notices, *unread)
+        shares = _shares(loaded, scopes) if options.statistics else None
         cache.save()
 
     linked, _, matched = outcome.assessment
@@ -165,4 +185,5 @@ def run_check(root: Root, options: CheckOptions, settings: RunSettings) -> Repor
         prefix=repository_prefix(folder),
         review=outcome.review,
         loosening_fails=options.loosening_fails,
+        shares=shares,
     )

@@ -1,18 +1,21 @@
 """Lists claims whatever their verdict, and evaluates an expression against the records."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
-from validator.actions.loading import RunSettings, load
+from validator.actions.loading import Loaded, RunSettings, load, load_whole
 from validator.actions.lookup import find_record
 from validator.calc.evaluate import evaluate
+from validator.calc.exact import CalcError
 from validator.calc.parser import parse
+from validator.calc.tree import Number, walk
 from validator.calc.tree import Record as RecordRead
-from validator.calc.tree import walk
 from validator.calc.values import Value
 from validator.checks.declared import DeclaredClaims
 from validator.engine.gate import active_rules, within
 from validator.engine.locate import LocatedClaim, Locator
+from validator.kb.facts import FileFacts, with_working
 from validator.kb.scopes import CommandScope, Reads
 from validator.model import KbcheckError, plural
 from validator.rules import RULES, expand
@@ -20,21 +23,28 @@ from validator.workspace.opening import Root, opened
 from validator.workspace.root import find_root, relative_path
 
 
-def list_claims(
-    root: Root, subjects: Sequence[str], settings: RunSettings
-) -> tuple[list[LocatedClaim], list[str]]:
-    """The claims of the given ids and paths (or of everything), and notices."""
+@contextmanager
+def loaded_for(
+    root: Root, subjects: Sequence[str], rules: frozenset[str], settings: RunSettings
+) -> Iterator[tuple[Loaded, list[FileFacts]]]:
+    """With the files that the given ids and paths stand for, or all."""
     folder = find_root(root, subjects)
     paths = {
         name: None for name in subjects if os.path.lexists(os.path.join(folder, relative_path(folder, name)))
     }
     with opened(folder, list(paths)) as (workspace, scopes):
-        rules = active_rules(expand(["claim"]), workspace.config)
-        loaded = load(workspace, rules, settings)
-        if loaded.crashes:
-            raise KbcheckError(loaded.crashes[0])
-        scopes |= frozenset(find_record(loaded.corpus, name).path for name in subjects if name not in paths)
-        files = [facts for facts in loaded.corpus.files if within(facts.path, scopes)]
+        loaded = load_whole(workspace, active_rules(rules, workspace.config) or rules, settings)
+        scopes |= with_working(
+            find_record(loaded.corpus, name).path for name in subjects if name not in paths
+        )
+        yield loaded, [facts for facts in loaded.corpus.files if within(facts.path, scopes)]
+
+
+def list_claims(
+    root: Root, subjects: Sequence[str], settings: RunSettings
+) -> tuple[list[LocatedClaim], list[str]]:
+    """The claims of the given ids and paths (or of everything), and notices."""
+    with loaded_for(root, subjects, expand(["claim"]), settings) as (loaded, files):
         unread = [
             facts.path for facts in files if any(RULES[fault.rule].is_about_reading for fault in facts.faults)
         ]
@@ -46,9 +56,40 @@ def list_claims(
         return loaded.session.claims((facts.path for facts in files), settings.progress), notices
 
 
-def calculate(root: Root, text: str, settings: RunSettings) -> tuple[Value, list[str]]:
-    """An expression's value and its inputs. Records are loaded only if it names one."""
+def _evaluated(text: str, reads: Reads) -> Value:
+    """An expression that gives a field its unit by hand, as in `value * 1 tok/s`, does not get it a second time."""
+    by_hand = any(
+        isinstance(node, Number) and node.unit and node.written.value == 1 for node in walk(parse(text))
+    )
+    reads.has_own_units = not by_hand
+    try:
+        return evaluate(text, CommandScope(reads))
+    except CalcError:
+        reads.has_own_units = by_hand
+        return evaluate(text, CommandScope(reads))
+
+
+def _among_working(root: Root, text: str, subject: str, settings: RunSettings) -> tuple[Value, list[str]]:
+    from validator.working.solver import Solver
+
+    with loaded_for(root, [subject], frozenset({"claim-working"}), settings) as (loaded, files):
+        paths, locator = {facts.subject for facts in files}, Locator(loaded.corpus.read)
+        facts = loaded.corpus.by_path.get(min(paths)) if len(paths) == 1 else None
+        if not (facts and facts.readable):
+            raise KbcheckError(f"{subject} is not one record or document that can be read")
+        value, run = loaded.corpus.shared(Solver).run(facts.path, text)
+        return value, [
+            f"{place.path}:{locator.region(place).line}: {note}" for place, note in run.all_inputs().items()
+        ]
+
+
+def calculate(
+    root: Root, text: str, settings: RunSettings, subject: str | None = None
+) -> tuple[Value, list[str]]:
+    """An expression's value and its inputs. Records are loaded only if it names one, or has a `subject`."""
     expression = parse(text)
+    if subject is not None:
+        return _among_working(root, text, subject, settings)
     if not any(isinstance(node, RecordRead) for node in walk(expression)) and "records(" not in text:
         return evaluate(text, CommandScope(Reads())), []
     with opened(root) as (workspace, _):
@@ -56,7 +97,7 @@ def calculate(root: Root, text: str, settings: RunSettings) -> tuple[Value, list
         declared = DeclaredClaims(corpus)
         declared.judge_all()
         reads, locator = Reads(corpus, declared.named_value), Locator(workspace.tree.read)
-        value = evaluate(text, CommandScope(reads))
+        value = _evaluated(text, reads)
         return value, [
             f"{place.path}:{locator.region(place).line}: {note}" for place, note in reads.described()
         ]

@@ -1,28 +1,29 @@
-"""Plans the carrying of corrected fields into their copies."""
+"""Plans the carrying of corrected fields and inputs into the figures that copy them or follow from them."""
 
 import itertools
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from validator.actions.baselining import current_entries, pruned_after
-from validator.actions.loading import Loaded
-from validator.actions.revision import base_of, revise
-from validator.actions.rewrite import rewrite_spans
+from validator.actions.figure_edits import Offer, session_over, write
+from validator.actions.loading import Loaded, RunSettings, load_whole
+from validator.actions.revision import Revision, base_of, revise
 from validator.copies.aftermath import aftermath
-from validator.copies.leftovers import Leftover, followers
+from validator.copies.leftovers import followers
 from validator.copies.prose import IN_HEADING
-from validator.copies.stale import Stale
 from validator.engine import baseline
-from validator.engine.gate import enabled, severity_of, within
+from validator.engine.gate import severity_of, within
+from validator.engine.link import link
 from validator.engine.locate import Locator
-from validator.engine.session import Session
 from validator.kb.corpus import Corpus
+from validator.kb.worked import Worked
 from validator.model import OFF, FileChange, KbcheckError, Place, format_field
-from validator.rules import claim_stale
-from validator.syntax.splice import EditError
+from validator.rules import claim_stale, claim_working
+from validator.text.page import HEADING
 
-_WAIVED = "it is waived"
+_WAIVED, _OTHER_FORM = "it is waived", "its new value cannot be written in the same form"
+_WORKING = frozenset([claim_working.RULE.name])
+_MOST_ROUNDS = 6  # a corrected figure may be a field that has copies, or a copy that is an input
 
 
 class Correction(NamedTuple):
@@ -47,120 +48,139 @@ class FigurePlan(NamedTuple):
     offered: int = 0  # how many of those left `unsafe` would write
 
 
-def _with_waivers(loaded: Loaded, found: list[Stale]) -> list[Stale]:
-    """A figure that a person has chosen to keep is not rewritten."""
-    waivers = [entry for entry in current_entries(loaded) if entry.reason]
-    faults = [claim_stale.fault(stale, loaded.corpus) for stale in found] if waivers else []
-    waived = {fault.place for fault in baseline.match(faults, waivers).covered}
-    return [stale._replace(caution=_WAIVED) if stale.place in waived else stale for stale in found]
+def _carried(before: Corpus, corpus: Corpus, paths: list[str]) -> Iterator[Offer]:
+    from validator.working.carrying import Carrier
+
+    for path, found in itertools.groupby(
+        list(Carrier(before, corpus, paths).carried()), lambda each: each.place.path
+    ):
+        pages = corpus.source(corpus.by_path[path]).pages
+        blocks = ((at, block) for at, page in pages for block in page.blocks if block.kind == HEADING)
+        headings = Worked(Place(path, at, (block.start, block.end)) for at, block in blocks)
+        for place, old, new in found:
+            caution = _OTHER_FORM if not new else IN_HEADING * (place in headings)
+            yield Offer(place, old, new, corpus.node_of(corpus.by_path[path]), caution, place.span or (0, 0))
 
 
-class _Trial:
-    """Tries edits in memory, to see that they leave no new finding behind."""
+class _Round:
+    """All that one state of the knowledge base calls for. `worked` are the files whose working the change reaches."""
 
-    def __init__(self, loaded: Loaded) -> None:
-        corpus = loaded.corpus
-        self._loaded, self._rules = loaded, loaded.session.analyser.rules - {claim_stale.RULE.name}
-        self._session = Session(loaded.session.analyser, corpus.files, corpus.read, corpus.around)
+    def __init__(
+        self, loaded: Loaded, corpus: Corpus, before: Corpus | None, worked: list[str], scopes: frozenset[str]
+    ) -> None:
+        self.corpus, self._scopes, self._locator = corpus, scopes, Locator(corpus.read)
+        self._found = corpus.shared(aftermath)
+        paths = {*worked, *self._found.accounted}
+        linked = link(
+            corpus, _WORKING, [facts for facts in corpus.files if facts.is_working and facts.subject in paths]
+        )
+        carried = list(_carried(before, corpus, worked)) if before else []
+        self._taken = Worked((*(each.place for each in carried), *linked.worked.places))
+        self._copies = [stale for stale in self._found.copies if stale.place not in self._taken]
+        offers = [each for each in carried if self._is_wanted(each.place, claim_working.RULE.name)]
+        offers += [
+            Offer(s.place, s.text, s.corrected, s.record.key, s.caution, s.whole)
+            for s in self._copies
+            if self._is_wanted(s.place, claim_stale.RULE.name)
+        ]
+        waivers = [entry for entry in current_entries(loaded) if entry.reason]
+        faults = (
+            [*linked.faults, *(claim_stale.fault(stale, corpus) for stale in self._copies)] if waivers else []
+        )
+        waived = {fault.place for fault in baseline.match(faults, waivers).covered}
+        self.offers = [each._replace(caution=_WAIVED) if each.place in waived else each for each in offers]
 
-    def change(self, path: str, copies: list[Stale]) -> FileChange:
-        tree, corpus = self._loaded.workspace.tree, self._loaded.corpus
-        if tree.is_link(path):
-            raise EditError("the file is a symbolic link")
-        before = tree.read(path)
-        edits = [(stale.digits, stale.new.text) for stale in copies if stale.new]
-        return FileChange(path, before, rewrite_spans(corpus.source(corpus.by_path[path]), before, edits))
+    def _is_wanted(self, place: Place, rule: str) -> bool:
+        return within(place.path, self._scopes) and severity_of(rule, place.path, self.corpus.config) != OFF
 
-    def _findings(self, contents: dict[str, bytes | None]) -> Counter[tuple[str, str, object, str]]:
-        for path, content in contents.items():
-            self._session.update(path, content)
-        faults = enabled(self._session.link(contents).faults, self._rules, self._loaded.corpus.config)
-        return Counter((fault.place.path, fault.rule, fault.place.at, str(fault.value)) for fault in faults)
-
-    def harmed(self, changes: list[FileChange]) -> dict[str, str]:
-        """The rule of a new finding, by path."""
-        after = self._findings({change.path: change.after for change in changes})
-        before = self._findings({change.path: change.before for change in changes})
-        return {path: rule for path, rule, *_ in after - before}
-
-    def refusals(self, path: str, copies: list[Stale]) -> dict[Place, str]:
-        """A table or a sentence is written whole or not at all. A harmful batch is halved to find the cause."""
-        if not (rule := self.harmed([self.change(path, copies)]).get(path)):
-            return {}
-        wholes = list(dict.fromkeys((stale.place.at, stale.whole) for stale in copies))
-        if len(wholes) == 1:
-            return {stale.place: f"writing it would leave a new `{rule}` finding" for stale in copies}
-        first = set(wholes[: len(wholes) // 2])
-        halves = ([s for s in copies if ((s.place.at, s.whole) in first) == side] for side in (True, False))
-        return {place: reason for half in halves for place, reason in self.refusals(path, half).items()}
-
-
-def _changes(loaded: Loaded, chosen: list[Stale]) -> tuple[list[FileChange], dict[Place, str]]:
-    """Also why each of the others cannot be written."""
-    trial, by_path = _Trial(loaded), defaultdict(list)
-    changes, refused = dict[str, FileChange](), dict[Place, str]()
-    for stale in chosen:
-        by_path[stale.place.path].append(stale)
-    for path, copies in by_path.items():
-        try:
-            changes[path] = trial.change(path, copies)
-        except EditError as error:
-            refused |= dict.fromkeys((stale.place for stale in copies), str(error))
-    for path in trial.harmed(list(changes.values())) if changes else ():
-        refused |= trial.refusals(path, by_path[path])
-        changes[path] = trial.change(path, [stale for stale in by_path[path] if stale.place not in refused])
-    return [change for change in changes.values() if change.before != change.after], refused
-
-
-def _rows(
-    loaded: Loaded, copies: list[Stale], reasons: dict[Place, str], others: list[Leftover]
-) -> list[Correction]:
-    locator = Locator(loaded.workspace.tree.read)
-
-    def row(place: Place, old: str, new: str, source: str, reason: str) -> Correction:
-        field, key = format_field(place.at or ()) or None, loaded.corpus.by_path[place.path].key
+    def row(self, place: Place, old: str, new: str, source: str, reason: str) -> Correction:
+        field, key = format_field(place.at or ()) or None, self.corpus.by_path[place.path].key
         return Correction(
-            place.path, *locator.region(place)[:2], key, field, old, new or None, source, reason
+            place.path, *self._locator.region(place)[:2], key, field, old, new or None, source, reason
         )
 
-    rows = [
-        row(each.place, each.text, each.corrected, each.record.key, reasons[each.place]) for each in copies
-    ]
-    rows += [row(each.place, each.text, "", each.record, each.reason) for each in others]
-    return sorted(rows, key=lambda row: row[:3])
+    def old_values(self) -> Iterator[Correction]:
+        for place, text, record, reason in self._found.old_values:
+            if self._is_wanted(place, claim_stale.RULE.name) and place not in self._taken:
+                yield self.row(place, text, "", record, reason)
+
+    def followers(self, written: list[Offer]) -> Iterator[Correction]:
+        """What follows from a figure of a working is said there."""
+        places = {each.place for each in written}
+        copies = (stale for stale in self._copies if stale.place in places)
+        for path, own in itertools.groupby(copies, key=lambda stale: stale.place.path):
+            source = self.corpus.source(self.corpus.by_path[path])
+            found = followers(source, list(own), self._found.accounted[path])
+            yield from (
+                self.row(place, text, "", key, reason)
+                for place, text, key, reason in found
+                if place not in self._taken
+            )
 
 
-def _followers(corpus: Corpus, written: Iterable[Stale]) -> Iterator[Leftover]:
-    for path, copies in itertools.groupby(written, key=lambda stale: stale.place.path):
-        yield from followers(
-            corpus.source(corpus.by_path[path]), list(copies), corpus.shared(aftermath).accounted[path]
+def _reached(corpus: Corpus, changed: set[str]) -> list[str]:
+    """The files whose working may read one that has changed."""
+    from validator.working.reach import reach
+
+    found = [(facts.subject, reach(corpus, facts)) for facts in corpus.files if facts.is_working]
+    read = set().union(*(paths for _, paths in found if paths and paths & changed))
+    return [path for path, paths in found if paths is None or path in read]
+
+
+def _after(loaded: Loaded, corpus: Corpus, changes: list[FileChange]) -> Corpus:
+    session = session_over(loaded, corpus)
+    for change in changes:
+        session.update(change.path, change.after)
+    edited = (corpus.by_path[change.path] for change in changes)
+    session.corpus.earlier = {
+        facts.path: corpus.record(facts) for facts in edited if facts.type
+    } | corpus.earlier
+    return session.corpus
+
+
+def _plan(
+    loaded: Loaded, name: str, before: Corpus | None, revision: Revision, scopes: frozenset[str], unsafe: bool
+) -> FigurePlan:
+    corpus, changes, done, left = (
+        loaded.corpus,
+        dict[str, FileChange](),
+        list[Correction](),
+        list[Correction](),
+    )
+    for rounds_left in reversed(range(_MOST_ROUNDS if before else 1)):
+        now = _Round(
+            loaded, corpus, before, _reached(corpus, {*revision.files, *changes}) if before else [], scopes
         )
+        writable = [each for each in now.offers if each.new and each.caution not in (_WAIVED, IN_HEADING)]
+        chosen = [each for each in writable if unsafe or not each.caution]
+        edits, refused = write(loaded, corpus, chosen)
+        written = [each for each in chosen if each.place not in refused]
+        done += (now.row(*each[:4], "") for each in written)
+        left += now.followers(written)
+        changes |= {edit.path: edit._replace(before=changes.get(edit.path, edit).before) for edit in edits}
+        if not (edits and rounds_left):
+            break
+        corpus = _after(loaded, corpus, edits)
+    places = {each.place for each in written}
+    left += (
+        now.row(*each[:4], refused.get(each.place, each.caution))
+        for each in now.offers
+        if each.place not in places
+    )
+    left += now.old_values()
+    planned = [change for change in changes.values() if change.before != change.after]
+    planned += pruned_after(loaded, planned, loaded.session.analyser.rules)
+    done, left = (sorted(rows, key=lambda row: row[:3]) for rows in (done, left))
+    return FigurePlan(name, planned, done, left, len(writable) - len(chosen))
 
 
-def plan_corrections(loaded: Loaded, ref: str, scopes: frozenset[str], *, unsafe: bool = False) -> FigurePlan:
+def plan_corrections(
+    loaded: Loaded, ref: str, scopes: frozenset[str], settings: RunSettings, *, unsafe: bool = False
+) -> FigurePlan:
     """With `unsafe`, it also writes what it would only offer."""
-    corpus = loaded.corpus
     with base_of(loaded.workspace, ref) as base:
         if base.workspace is None:
             raise KbcheckError(f"{base.name} cannot be read, so the old values are not known: {base.problem}")
-        revise(base, loaded)
-
-    def is_wanted(item: Stale | Leftover) -> bool:
-        path = item.place.path
-        return within(path, scopes) and severity_of(claim_stale.RULE.name, path, corpus.config) != OFF
-
-    found = corpus.shared(aftermath)
-    copies = list(filter(is_wanted, _with_waivers(loaded, found.copies)))
-    writable = [stale for stale in copies if stale.new and stale.caution not in (_WAIVED, IN_HEADING)]
-    chosen = [stale for stale in writable if unsafe or not stale.caution]
-    changes, refused = _changes(loaded, chosen)
-    reasons = (
-        {stale.place: stale.caution for stale in copies} | {stale.place: "" for stale in chosen} | refused
-    )
-    written = (stale for stale in chosen if stale.place not in refused)
-    rows = _rows(
-        loaded, copies, reasons, [*filter(is_wanted, found.old_values), *_followers(corpus, written)]
-    )
-    changes += pruned_after(loaded, changes, loaded.session.analyser.rules)
-    done, left = [row for row in rows if not row.reason], [row for row in rows if row.reason]
-    return FigurePlan(base.name, changes, done, left, len(writable) - len(chosen))
+        revision, has_working = revise(base, loaded), any(facts.is_working for facts in loaded.corpus.files)
+        before = load_whole(base.workspace, _WORKING, settings).corpus if has_working else None
+        return _plan(loaded, base.name, before, revision, scopes, unsafe)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from validator.actions.baselining import current_entries, pruned_after
+from validator.actions.keep_quotations import with_quotations_kept
 from validator.actions.loading import Loaded, RunSettings, load_whole
 from validator.actions.repairs import choose, extend_schemas
 from validator.actions.rewrite import Rewrite, rewrite_what_is_safe
@@ -190,6 +191,7 @@ def plan_repairs(
         loaded, corpus, [r for r in rewrites if r.use.place not in held], settings
     )
     refused |= held
+    changes = with_quotations_kept(corpus, changes)
     made = [rewrite for rewrite in rewrites if rewrite.use.place not in refused]
     old_schemas = loaded.corpus.schemas.files
     extended = [

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from validator.actions.baselining import Assessment, assess, current_entries, looked_at
-from validator.actions.loading import Loaded, RunSettings, load
+from validator.actions.loading import Loaded, RunSettings, load, with_opted_in
 from validator.actions.report import Change
 from validator.actions.revision import Base, Revision
 from validator.engine.baseline import Entry, added_entries
@@ -25,13 +25,20 @@ class Earlier(NamedTuple):
 
 
 def check_base(
-    base: Base, selected: frozenset[str], settings: RunSettings, cache: Cache, *, use_baseline: bool
+    base: Base,
+    selected: frozenset[str],
+    active: frozenset[str],
+    settings: RunSettings,
+    cache: Cache,
+    *,
+    use_baseline: bool,
 ) -> Earlier:
-    """Raises `KbcheckError` if the base cannot be checked."""
+    """Raises `KbcheckError` if the base cannot be checked. What the change opts in to is asked of it too."""
     if base.workspace is None:
         raise KbcheckError(base.problem)
-    rules = active_rules(selected, base.workspace.config)
-    loaded = load(base.workspace, rules, settings, cache)
+    workspace = with_opted_in(base.workspace, active)
+    rules = active_rules(selected, workspace.config)
+    loaded = load(workspace, rules, settings, cache)
     linked, _, matched = assess(loaded, rules, current_entries(loaded) if use_baseline else [])
     # A waiver is a decision and no debt, and what needs a base of its own was not looked for.
     debts = [e for e in matched.unused if not e.reason and not (e.rule in RULES and RULES[e.rule].before)]
@@ -72,7 +79,7 @@ def _with_impact(change: Change, old: Loaded | None, new: Loaded, assessment: As
     for loaded in filter(None, (old, new)):
         changed = [facts for path in change.files if (facts := loaded.corpus.by_path.get(path))]
         graph = with_quotes(reference_graph(loaded.corpus), loaded.corpus, changed)
-        reached |= dependents(graph, [facts.key or facts.path for facts in changed])
+        reached |= dependents(graph, list(map(loaded.corpus.node_of, changed)))
     paths, changed_paths = (
         {facts.key or facts.path: facts.path for facts in new.corpus.files},
         set(change.files),

@@ -7,7 +7,8 @@ from validator.engine.analyse import Analyser
 from validator.engine.session import Session
 from validator.kb.corpus import Corpus, Surroundings
 from validator.kb.facts import FileFacts
-from validator.model import KbcheckError, Progress, no_progress
+from validator.model import ERROR, OFF, KbcheckError, Progress, no_progress
+from validator.rules import RULES
 from validator.syntax.errors import ReadError
 from validator.workspace.cache import Cache
 from validator.workspace.discovery import Workspace
@@ -43,6 +44,15 @@ class Loaded(NamedTuple):
             for facts in self.corpus.files
             if not facts.readable
         ]
+
+
+def with_opted_in(workspace: Workspace, rules: frozenset[str]) -> Workspace:
+    """Those of the rules that are off until they are asked for become errors."""
+    config = workspace.config
+    asked = {name: ERROR for name in rules if RULES[name].is_opt_in and config.severity.get(name, OFF) == OFF}
+    return (
+        workspace._replace(config=config._replace(severity=config.severity | asked)) if asked else workspace
+    )
 
 
 def surroundings(tree: Tree) -> Surroundings:

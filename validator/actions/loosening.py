@@ -7,12 +7,13 @@ from typing import Any
 
 from validator.actions.loading import Loaded
 from validator.actions.report import Loosening
-from validator.actions.revision import Base
+from validator.actions.revision import Base, Revision
 from validator.calc.evaluate import evaluate
 from validator.calc.values import Scope, as_quantity
 from validator.engine.baseline import Entry
 from validator.engine.gate import severity_of
 from validator.kb.config import Config, Derived, Policy, RecordType
+from validator.kb.facts import CLAIM_PARTS, Record, claim_entries
 from validator.kb.schema_set import SchemaSet
 from validator.model import ERROR, OFF, WARNING, FieldPath, format_field, join_words, plural, quote
 from validator.rules import RULES
@@ -190,7 +191,35 @@ def _unchecked_files(old: Workspace, new: Workspace) -> Iterator[Loosening]:
         yield Loosening("exclude", f"stray files in {quote(folder)} will no longer be reported")
 
 
-def loosenings(base: Base, loaded: Loaded, added_entries: list[Entry]) -> Iterator[Loosening]:
+def _declared_claims(old: Record, new: Record, ids: dict[str, str]) -> Iterator[Loosening]:
+    """A claim whose stated figure is corrected is another claim."""
+
+    def parts(record: Record, renamed: dict[str, str]) -> Iterator[tuple[str, str]]:
+        for _, claim in claim_entries(record):
+            entry = Entry("", "", "", "".join(f"{claim.get('expr')} {claim.get('tolerance', '')}".split()))
+            for before, after in renamed.items():
+                entry = entry.with_id(before, after)
+            yield from (
+                (f"{key.replace('_', ' ')} {claim[key]}", entry.value)
+                for key in CLAIM_PARTS[1:]
+                if key in claim
+            )
+
+    before, after = Counter(parts(old, ids)), Counter(parts(new, {}))
+    edited, corrected = {stated for stated, _ in after - before}, Counter(text for _, text in after - before)
+    spare = sum(
+        count for (stated, _), count in (after - before).items() if stated not in dict(list(before - after))
+    )
+    for stated, text in before - after:
+        is_replaced = stated not in edited and (corrected[text] or spare > 0)
+        spare -= is_replaced
+        if not is_replaced:
+            yield Loosening("working", f"{new.key} drops or edits its claim that {quote(text)} {stated}")
+
+
+def loosenings(
+    base: Base, revision: Revision, loaded: Loaded, added_entries: list[Entry]
+) -> Iterator[Loosening]:
     """A waiver with a reason is none."""
     if debts := [entry for entry in added_entries if not entry.reason.strip()]:
         yield Loosening(
@@ -200,6 +229,9 @@ def loosenings(base: Base, loaded: Loaded, added_entries: list[Entry]) -> Iterat
     if old is None or not old.has_records:
         return
     configs = (old.config, new.config)
+    ids = {before.partition("/")[2]: after.partition("/")[2] for before, after in revision.renamed.items()}
+    for path, record in revision.earlier.items():
+        yield from _declared_claims(record, loaded.corpus.record(loaded.corpus.by_path[path]), ids)
     yield from (Loosening("severity", text) for text in _severities(*configs, list(new.files)))
     in_use = {*old.files.values(), *new.files.values()}
     by_message: dict[tuple[str, str], list[str]] = {}

@@ -7,10 +7,11 @@ from typing import NamedTuple
 from urllib.parse import quote as quote_url
 
 from validator.actions.inherit import Conflict
+from validator.actions.keep_quotations import with_quotations_kept
 from validator.actions.rewrite import Rewrite, rewrite_file
 from validator.engine.locate import Locator
 from validator.kb.corpus import Corpus, Use, link_path
-from validator.kb.facts import FileFacts, strings
+from validator.kb.facts import SAVED_TEXT, WORKING, FileFacts, strings
 from validator.kb.layout import DOCUMENT_SUFFIXES
 from validator.kb.source import load_record
 from validator.model import FileChange, KbcheckError, Place, Related, format_field
@@ -92,6 +93,23 @@ def rewritten(
         )
     except EditError as error:
         raise KbcheckError(f"{path}: {error}; nothing was changed") from None
+
+
+def with_companions(corpus: Corpus, changes: list[FileChange], old: str, new: str) -> list[FileChange]:
+    """A file's working and its saved text move with it."""
+    by_path = {change.path: change for change in changes}
+    for suffix in (
+        suffix for suffix in (WORKING, SAVED_TEXT) if old != new and old + suffix in corpus.by_path
+    ):
+        if corpus.by_path[old + suffix].subject != old:
+            continue
+        if corpus.around.exists(new + suffix):
+            raise KbcheckError(f"{new}{suffix} already exists", "delete it, or choose another name")
+        content = corpus.read(old + suffix)
+        own = by_path.get(old + suffix) or FileChange(old + suffix, content, content)
+        by_path[new + suffix] = FileChange(new + suffix, None, own.after, own.path)
+        by_path[own.path] = own._replace(after=None)
+    return with_quotations_kept(corpus, by_path.values())
 
 
 def located(tree: Tree, places: list[Place]) -> list[Related]:

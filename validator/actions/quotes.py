@@ -1,5 +1,6 @@
 """Answers "who repeats this record's figures?"."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,10 +15,15 @@ from validator.copies.subjects import Subjects
 from validator.engine.locate import Locator
 from validator.kb.corpus import Corpus
 from validator.kb.facts import FileFacts
-from validator.model import FieldPath, KbcheckError, did_you_mean, format_field, join_words, quote
+from validator.kb.worked import Worked
+from validator.model import FieldPath, KbcheckError, Place, did_you_mean, format_field, join_words, quote
 
 if TYPE_CHECKING:
     import networkx as nx
+
+    from validator.working.results import Result
+
+_IS_A_READ = re.compile(r"(?:\[\[.*\]\]\.)?[\w.\[\]]+").fullmatch
 
 
 class Copy(NamedTuple):
@@ -46,6 +52,38 @@ def _quotes_of(corpus: Corpus, paths: frozenset[str]) -> Iterator[tuple[FileFact
         yield from ((facts, each) for each in found if each.record and each.record.path in paths)
 
 
+def _worked_from(corpus: Corpus, record: FileFacts) -> Iterator[Quote]:
+    """The figures whose working rests on a record's fields, however indirectly."""
+    workings = [facts for facts in corpus.files if facts.is_working]
+    if not workings:
+        return
+    from validator.working.reach import reach
+    from validator.working.solver import Solver
+
+    paths = (facts.subject for facts in workings if record.path in (reach(corpus, facts) or [record.path]))
+    readers: dict[Place, list[Result]] = {}
+    for result in (
+        result for path in paths for result in corpus.shared(Solver).outcome(path)[0] if result.equation
+    ):
+        for place, _ in result.inputs:
+            readers.setdefault(place, []).append(result)
+    found: dict[Place, Quote] = {}
+    for field in [place for place in readers if place.path == record.path and place.at and not place.span]:
+        waiting, seen = list(readers[field]), set()
+        while waiting:
+            if (place := (result := waiting.pop()).hole.place) not in seen:
+                seen.add(place)
+                is_copy = [each for each, _ in result.inputs[1:]] == [field] and _IS_A_READ(
+                    result.equation.expression if result.equation else ""
+                )
+                each = found.setdefault(
+                    place, Quote(place, result.verdict, result.working, is_computed=not is_copy)
+                )
+                each.fields += (field.at or (),)
+                waiting += readers.get(place, ())
+    yield from found.values()
+
+
 def _names(at: FieldPath) -> set[str]:
     """`flops[2].tflops` is also meant by `flops.tflops`, `flops[2]`, `flops` and `tflops`."""
     starts = (at[:size] for size in range(1, len(at) + 1))
@@ -68,17 +106,19 @@ def list_copies(loaded: Loaded, name: str, field: str | None) -> tuple[FileFacts
             or f"it has {join_words(dict.fromkeys(s.name for s in slots), limit=30) or 'none'}"
         )
         raise KbcheckError(f"{record.key} has no figure in {quote(field)}", hint)
+    worked = [(corpus.by_path[each.place.path], each) for each in _worked_from(corpus, record)]
+    unaided, taken = _quotes_of(corpus, frozenset([record.path])), Worked(each.place for _, each in worked)
     copies = {
         each.place: Copy(
             *(each.verdict, facts.path, *locator.region(each.place), facts.key),
             *(
                 format_field(each.place.at or ()) or None,
-                corpus.text_at(each.place)[slice(*each.place.span or (0, 0))],
+                corpus.text_at(each.place)[slice(*each.place.span or (None,))],
                 tuple(map(format_field, each.fields)),
             ),
             *(each.is_computed, each.working),
         )
-        for facts, each in reversed(list(_quotes_of(corpus, frozenset([record.path]))))
+        for facts, each in reversed([*worked, *(each for each in unaided if each[1].place not in taken)])
         if field is None or any(field in _names(at) for at in each.fields)
     }
     return record, sorted(copies.values(), key=lambda copy: copy[1:4])

@@ -8,12 +8,20 @@ from collections.abc import Iterator
 from validator.actions.inherit import Inherited, inherit
 from validator.actions.loading import Loaded
 from validator.actions.lookup import find_record, require_free_id
-from validator.actions.moving import RenamePlan, leftovers, located, read, relinked, rewritten
+from validator.actions.moving import (
+    RenamePlan,
+    leftovers,
+    located,
+    read,
+    relinked,
+    rewritten,
+    with_companions,
+)
 from validator.actions.rename_document import find_document, plan_document_rename
 from validator.actions.rewrite import Rewrite
 from validator.engine import baseline
 from validator.kb.corpus import DOCUMENT, FILE_LINK, MISPLACED, WIKILINK, Corpus, Use
-from validator.kb.facts import FileFacts, stem
+from validator.kb.facts import SAVED_TEXT, WORKING, FileFacts, stem
 from validator.kb.globs import matches
 from validator.kb.names import CODENAME, FORCED, ID, WRONG_TYPE
 from validator.kb.source import load_record
@@ -123,6 +131,7 @@ def _require_all_readable(loaded: Loaded, old: FileFacts) -> None:
 def _baseline_change(
     tree: Tree,
     old: FileFacts,
+    new_path: str,
     new_key: str,
     new_id: str,
     rewrites: list[Rewrite],
@@ -140,10 +149,11 @@ def _baseline_change(
         for use in (rewrite.use for rewrite in rewrites)
         if use.resolution.kind == FORCED and "/" not in use.value
     }
+    moved = {old.key: new_key, old.path + WORKING: new_path + WORKING}
     renamed = [
         (
             entry.with_id(old.id, new_id) if entry.record in touched or entry.record == old.key else entry
-        )._replace(record=new_key if entry.record == old.key else entry.record)
+        )._replace(record=moved.get(entry.record, entry.record))
         for entry in entries
         if (entry.record, entry.rule, entry.value) not in settled
         and (inherited is None or entry.record != old.key or entry.field.partition(".")[0] in inherited)
@@ -202,6 +212,13 @@ def plan_rename(
     _require_all_readable(loaded, old)
     new_path, survivor = _destination(loaded, old, new_id, merge=merge)
     new_id = survivor.id if survivor else new_id
+    if beside := [
+        path for path in (old.path + WORKING, old.path + SAVED_TEXT) if merge and path in corpus.by_path
+    ]:
+        raise KbcheckError(
+            f"{beside[0]} belongs to {old.key}, and a merge cannot tell what of it still holds",
+            f"move what does beside {new_path}, delete it, and run this again",
+        )
 
     rewrites = _rewrites(corpus, old, new_id, new_path, survivor)
     own_id = (
@@ -225,10 +242,11 @@ def plan_rename(
         *edited.values(),
     ]
     changes += [own._replace(after=None)] * (new_path != old.path)
+    changes = with_companions(corpus, changes, old.path, old.path if merge else new_path)
 
     done = [rewrite for group in (*rewrites.values(), [] if merge else own_rewrites) for rewrite in group]
     changes += _baseline_change(
-        tree, old, kind.key(new_id), new_id, done, inherited.fields if merge else None
+        tree, old, new_path, kind.key(new_id), new_id, done, inherited.fields if merge else None
     )
     changes += _configuration_change(tree, old, new_id)
     return RenamePlan(

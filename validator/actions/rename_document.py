@@ -5,11 +5,19 @@ import re
 from collections import defaultdict
 
 from validator.actions.loading import Loaded
-from validator.actions.moving import RenamePlan, leftovers, read, relative_path, relinked, rewritten
+from validator.actions.moving import (
+    RenamePlan,
+    leftovers,
+    read,
+    relative_path,
+    relinked,
+    rewritten,
+    with_companions,
+)
 from validator.actions.rewrite import Rewrite
 from validator.engine import baseline
 from validator.kb.corpus import DOCUMENT, FILE_LINK, OUT_OF_REACH, SOUND, WIKILINK, Corpus, Use
-from validator.kb.facts import FileFacts, stem
+from validator.kb.facts import WORKING, FileFacts, stem
 from validator.kb.layout import DOCUMENT_SUFFIXES, Layout
 from validator.kb.names import MISSING
 from validator.model import FileChange, KbcheckError, quote
@@ -22,7 +30,7 @@ def find_document(corpus: Corpus, name: str) -> FileFacts | None:
     if corpus.resolve_link(name).kind != DOCUMENT:
         return None
     found = [
-        f for f in corpus.files if not f.type and name in (f.path, stem(f.path), f.path.rpartition("/")[2])
+        f for f in corpus.files if f.is_document and name in (f.path, stem(f.path), f.path.rpartition("/")[2])
     ]
     if len(found) > 1 and name not in corpus.by_path:
         raise KbcheckError(f"{quote(name)} does not name one document", "give its path")
@@ -85,9 +93,11 @@ def plan_document_rename(loaded: Loaded, old: FileFacts, name: str) -> RenamePla
             rewrites[use.source.path].append(Rewrite(use, (new,)))
     own, *others = (rewritten(corpus, tree, file, group) for file, group in rewrites.items())
     changes = [FileChange(path, None, own.after, old.path), *others, own._replace(after=None)]
+    changes = with_companions(corpus, changes, old.path, path)
     if (before := baseline_content(tree)) is not None:
         entries = baseline.read_baseline(before)
-        if (moved := [e._replace(record=path) if e.record == old.path else e for e in entries]) != entries:
+        paths = {old.path: path, old.path + WORKING: path + WORKING}
+        if (moved := [e._replace(record=paths.get(e.record, e.record)) for e in entries]) != entries:
             changes.append(FileChange(baseline.BASELINE_FILE, before, baseline.write_baseline(moved, before)))
     word = old.path.rpartition("/")[2] if stem(path) != stem(old.path) else old.path
     return RenamePlan(

@@ -41,8 +41,16 @@ class OldValue(NamedTuple):
     message: str
 
 
+class NotedFigure(NamedTuple):
+    path: str
+    line: int
+    column: int
+    text: str
+    name: str | None
+
+
 class Loosening(NamedTuple):
-    """`kind` is `baseline`, `severity`, `check`, `type`, `schema` or `exclude`."""
+    """`kind` is `baseline`, `severity`, `check`, `type`, `schema`, `exclude` or `working`."""
 
     kind: str
     message: str
@@ -58,6 +66,9 @@ class Review(NamedTuple):
     loosenings: tuple[Loosening, ...] = ()
     is_adoption: bool = False  # the change brings in the gate, and so has none to weaken
     old_values: tuple[OldValue, ...] = ()
+    shares: dict[str, int] | None = None  # the figures of the changed files, by what accounts for them
+    assumed: tuple[NotedFigure, ...] = ()
+    unaccounted: tuple[NotedFigure, ...] = ()
 
 
 class Report(NamedTuple):
@@ -80,6 +91,7 @@ class Report(NamedTuple):
     prefix: str = ""
     review: Review | None = None
     loosening_fails: bool = False
+    shares: dict[str, int] | None = None  # all figures, by what accounts for them
 
     @property
     def fails_on_loosening(self) -> bool:

@@ -8,11 +8,11 @@ from validator.actions.loosening import is_adoption, loosenings
 from validator.actions.report import FigureChange, OldValue, Review
 from validator.actions.revision import Base, Revision
 from validator.calc.exact import Fraction
-from validator.copies.aftermath import aftermath
 from validator.copies.slots import Slot, slots_of
 from validator.engine.baseline import Entry
 from validator.engine.locate import Locator
-from validator.kb.facts import Record
+from validator.kb.facts import WORKING, Record
+from validator.kb.worked import Worked
 from validator.model import format_field, plain_value
 from validator.syntax.document import value_at
 
@@ -88,26 +88,49 @@ def figure_changes(old: Record, new: Record) -> Iterator[tuple[Fraction, FigureC
         )
 
 
-def _old_values(loaded: Loaded) -> Iterator[OldValue]:
+def _old_values(loaded: Loaded, worked: Worked) -> Iterator[OldValue]:
+    from validator.copies.aftermath import aftermath
+
     locator, is_asked = Locator(loaded.workspace.tree.read), "claim-stale" in loaded.session.analyser.rules
     for place, text, record, reason in loaded.corpus.shared(aftermath).old_values if is_asked else ():
-        yield OldValue(place.path, *locator.region(place)[:2], " ".join(text.split()), record, reason)
+        if place not in worked:
+            yield OldValue(place.path, *locator.region(place)[:2], " ".join(text.split()), record, reason)
 
 
-def review(base: Base, revision: Revision, loaded: Loaded, added_entries: list[Entry]) -> Review:
+def review(
+    base: Base,
+    revision: Revision,
+    loaded: Loaded,
+    added_entries: list[Entry],
+    worked: Worked,
+    *,
+    in_full: bool,
+) -> Review:
+    """The figures of changed text are accounted for if it is asked for `in_full`, or where working is in use."""
     corpus = loaded.corpus
     sized = [
         item
         for path, old in revision.earlier.items()
         for item in figure_changes(old, corpus.record(corpus.by_path[path]))
     ]
-    loosened = tuple(loosenings(base, loaded, added_entries))
-    return Review(
-        revision.added,
-        revision.removed,
-        {old: new for old, new in revision.renamed.items() if new not in corpus.by_path},
-        tuple(change for _, change in sorted(sized, key=lambda item: -item[0])),
-        loosened,
-        bool(loosened) and is_adoption(base),
-        tuple(_old_values(loaded)) if sized else (),
+    loosened, found = tuple(loosenings(base, revision, loaded, added_entries)), Review()
+    if in_full or any(path.endswith(WORKING) for path in (*revision.files, *corpus.by_path)):
+        from validator.actions.working_review import WorkingReview
+
+        working = WorkingReview(base, revision, loaded)
+        loosened += tuple(working.loosenings())
+        shares, assumed, unaccounted = working.figures()
+        found = Review(shares=shares, assumed=assumed, unaccounted=unaccounted)
+    return found._replace(
+        added=revision.added,
+        removed=revision.removed,
+        renamed={
+            old: new
+            for old, new in revision.renamed.items()
+            if new not in corpus.by_path and not new.endswith(WORKING)
+        },
+        figures=tuple(change for _, change in sorted(sized, key=lambda item: -item[0])),
+        loosenings=loosened,
+        is_adoption=bool(loosened) and is_adoption(base),
+        old_values=tuple(_old_values(loaded, worked)) if sized else (),
     )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from validator.actions.loading import Loaded, digest_at
 from validator.engine.baseline import moved_documents
-from validator.kb.facts import Record
+from validator.kb.facts import WORKING, Record
 from validator.kb.source import Source
 from validator.model import KbcheckError
 from validator.syntax.errors import ReadError
@@ -37,6 +37,7 @@ class Revision(NamedTuple):
     removed: tuple[str, ...] = ()
     renamed: dict[str, str] = {}  # noqa: RUF012 - never mutated
     earlier: dict[str, Record] = {}  # noqa: RUF012 - by present path
+    moved: dict[str, str] = {}  # noqa: RUF012 - the present paths of renamed records, by their old ones
 
 
 @contextmanager
@@ -113,8 +114,15 @@ def revise(base: Base, loaded: Loaded) -> Revision:
             corpus.earlier[facts.path] = Record(
                 facts.path, corpus.config.types[facts.type], facts.key or "", source.record.value
             )
+    moved = {before[key].path: after[new_key] for key, new_key in renamed.items()}
+    renamed |= {path + WORKING: now + WORKING for path, now in moved.items() if path + WORKING in old.files}
     documents = ([path for path, kind in files.items() if not kind] for files in (old.files, head.files))
     added, removed = sorted(new.keys() - set(renamed.values())), sorted(gone.keys() - renamed.keys())
     return Revision(
-        tuple(differing), tuple(added), tuple(removed), renamed | moved_documents(*documents), corpus.earlier
+        tuple(differing),
+        tuple(added),
+        tuple(removed),
+        renamed | moved_documents(*documents),
+        corpus.earlier,
+        moved,
     )

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 from validator.kb.corpus import Use
@@ -133,8 +134,12 @@ def _rewrite_document(text: str, rewrites: list[Rewrite]) -> str:
     return spliced(text, [(rewrite.use.place.span or (0, 0), rewrite.values[0]) for rewrite in rewrites])
 
 
+def _number(text: str) -> int | Decimal:
+    return int(text) if text.lstrip("-").isdigit() else Decimal(text)
+
+
 def rewrite_spans(source: Source, content: bytes, edits: list[tuple[Place, str]]) -> bytes:
-    """Replaces stretches of a file's prose. Raises `EditError` as `rewrite_file` does."""
+    """Replaces stretches of a file's prose, or a number. Raises `EditError` as `rewrite_file` does."""
     text = decode(content)
     if (document.load(source.path, text) != source.record.value) if source.record else text != source.text:
         raise EditError("the file has changed since it was read")
@@ -142,7 +147,12 @@ def rewrite_spans(source: Source, content: bytes, edits: list[tuple[Place, str]]
         return encode_like(content, spliced(text, [(place.span or (0, 0), new) for place, new in edits]))
     ordered = sorted(edits, key=lambda edit: edit[0].span or (0, 0), reverse=True)
     text = apply_edits(
-        source.path, text, [Replace(place.at or (), new, place.span) for place, new in ordered]
+        source.path,
+        text,
+        [
+            Replace(place.at or (), new, place.span) if place.span else Set(place.at or (), _number(new))
+            for place, new in ordered
+        ],
     )
     _require_schema_kept(
         source.schemas, source.type_name, source.record.value, document.load(source.path, text)

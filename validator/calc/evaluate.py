@@ -8,7 +8,8 @@ from functools import lru_cache
 from typing import Any
 
 from validator.calc.arithmetic import OPERATORS
-from validator.calc.exact import CalcError, Fraction
+from validator.calc.exact import ONE, CalcError, Fraction
+from validator.calc.figure import BINARY_SUFFIXES, BINARY_UNITS
 from validator.calc.formulas import FORMULAS
 from validator.calc.functions import FUNCTIONS, date
 from validator.calc.parser import parse
@@ -29,7 +30,7 @@ from validator.calc.tree import (
     Text,
     walk,
 )
-from validator.calc.units import describe
+from validator.calc.units import DATA, describe
 from validator.calc.values import Absent, Scope, Value, as_list, as_quantities, as_quantity
 from validator.model import quote
 
@@ -57,6 +58,19 @@ _NO_FIELDS = Scope()
 
 def _constant(value: Value) -> _Step:
     return lambda *_: value
+
+
+def _number(node: Number) -> _Step:
+    written, unit = node.written, node.unit
+    plain = Quantity.of(
+        written.value, unit, max(written.operand_margin, written.value * HEDGE_SLACK * node.hedged)
+    )
+    flag, factor = BINARY_SUFFIXES.get(node.suffix, (0, ONE))
+    if unit and unit.dimension == DATA and unit.binary != unit.scale:
+        flag, factor = BINARY_UNITS, unit.binary / unit.scale
+    if not flag:
+        return _constant(plain)
+    return lambda scopes, _: plain.scaled(factor) if scopes[0].is_read_as(flag) else plain
 
 
 def _name(name: str) -> _Step:
@@ -236,9 +250,8 @@ def _call(node: Call) -> _Step:
 
 def _compile(node: Expression) -> _Step:
     match node:
-        case Number(written, unit, hedged):
-            margin = max(written.operand_margin, written.value * HEDGE_SLACK * hedged)
-            return _constant(Quantity.of(written.value, unit, margin))
+        case Number():
+            return _number(node)
         case Text(text):
             return _constant(text)
         case Items(items):

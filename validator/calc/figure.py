@@ -13,7 +13,7 @@ ABOUT, EXACTLY, AT_LEAST, AT_MOST = "about", "exactly", "at least", "at most"
 
 # Honest ways to read what is written, as flags: GB for GiB, k for 1,024, and M for 1,024².
 AS_WRITTEN, BINARY_UNITS, BINARY_K, BINARY_M = 0, 1, 2, 4
-_BINARY_SUFFIXES = {10**3: (BINARY_K, Fraction(1024, 1000)), 10**6: (BINARY_M, Fraction(1024, 1000) ** 2)}
+BINARY_SUFFIXES = {10**3: (BINARY_K, Fraction(1024, 1000)), 10**6: (BINARY_M, Fraction(1024, 1000) ** 2)}
 _VERBAL_SLACK = {"": Fraction(1, 8), ABOUT: Fraction(1, 5), EXACTLY: Fraction(1, 50)}
 _ROUNDED_OPERAND, _BOUND_REACH, _SHORT_OF_A_STEP = Fraction(1, 25), Fraction(1, 2), Fraction(999, 1000)
 
@@ -26,6 +26,7 @@ class Figure(Expression):
 
     unit: Unit | None = None
     upper: Written | None = None
+    upper_digits: Span = (0, 0)
     suffix = 1
     sign = ""
     hedge = ""
@@ -79,6 +80,20 @@ class Figure(Expression):
         """How many digits it has."""
         return len(str((self.written.value / self.written.step).numerator))
 
+    @property
+    def suffix_flag(self) -> int:
+        return BINARY_SUFFIXES.get(self.suffix, (0,))[0]
+
+    @property
+    def ends(self) -> "list[Figure]":
+        """Those of a range, or else itself."""
+        if not self.upper:
+            return [self]
+        return [
+            self.replace(upper=None),
+            self.replace(upper=None, written=self.upper, digits=self.upper_digits, sign=""),
+        ]
+
     def replace(self, **changes: object) -> "Figure":
         twin = Figure(self.written, self.digits)
         twin.__dict__.update(self.__dict__, **changes)
@@ -102,7 +117,7 @@ class Figure(Expression):
         number = -number if self.sign == "-" else number
         if reading is None or not (self.unit or reading):
             return number
-        flag, factor = _BINARY_SUFFIXES.get(self.suffix, (0, ONE))
+        flag, factor = BINARY_SUFFIXES.get(self.suffix, (0, ONE))
         scale = (self.unit.binary if reading & BINARY_UNITS else self.unit.scale) if self.unit else ONE
         number = number.scaled(scale * factor if reading & flag else scale, self.dimension)
         number.unit = self.unit
@@ -151,6 +166,6 @@ def readings_of(figures: Iterable[Figure]) -> list[int]:
     """Each way to read these figures that gives another value, the plainest first."""
     flags = 0
     for figure in figures:
-        flags |= _BINARY_SUFFIXES.get(figure.suffix, (0,))[0]
+        flags |= figure.suffix_flag
         flags |= BINARY_UNITS if figure.unit and figure.unit.binary != figure.unit.scale else 0
     return [reading for reading in range(flags + 1) if not reading & ~flags]

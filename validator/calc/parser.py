@@ -37,6 +37,7 @@ _TOKEN = re.compile(
 )
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?")
 _UNIT_WORD = re.compile(r"(?:[^\W\d]\w*+|%|\$)(?![(.\[]\D)")
+_FACTOR = re.compile(r"[x×](?=\s*(?:[*/)\],^]|[-+] |to |\Z))")
 _SPELLINGS = {"×": "*", "·": "*", "÷": "/", "−": "-", "**": "^", "≈": "~"}
 _LEVELS = (("or",), ("and",), ("==", "!=", "<", "<=", ">", ">=", "in", "not"), ("+", "-"), ("*", "/", "x"))
 _NOT_LEVEL = 2
@@ -122,7 +123,7 @@ class _Parser:
 
     def _primary(self) -> Expression:
         if self.kind == "number" or self.token in ("$", "~"):
-            return self._number()
+            return self._range(self._number())
         if self.kind == "text":
             return Text(self._take()[1:-1])
         if self.kind == "record":
@@ -168,6 +169,14 @@ class _Parser:
         self.in_arguments = outer
         return Call(function, tuple(arguments), tuple(keywords))
 
+    def _range(self, low: Number) -> Expression:
+        """`4 to 5 GB` is the list of its ends."""
+        if self.token != "to":
+            return low
+        self._take()
+        high = self._number()
+        return Items((Number(low.written, low.unit or high.unit, low.hedged, low.suffix), high))
+
     def _number(self) -> Number:
         hedged, in_dollars = self._accept("~"), self._accept("$")
         if self.kind != "number":
@@ -180,11 +189,14 @@ class _Parser:
                     self.start,
                 )
             digits, end = grouped.group(), grouped.end()
-        written = read_number(digits)
+        written, suffix = read_number(digits), 1
         word = _UNIT_WORD.match(self.text, end)
         # Attached, `B` is billions; apart, it is bytes.
         if word and word.group() in COUNT_SUFFIXES and self.text[word.end() : word.end() + 2] != "/s":
-            written, end = written.times(COUNT_SUFFIXES[word.group()]), word.end()
+            suffix, end = COUNT_SUFFIXES[word.group()], word.end()
+            written = written.times(suffix)
+        elif factor := _FACTOR.match(self.text, end):
+            end = factor.end()
         self._seek(end)
         if len(self.token) > 1 and self.token in COUNT_SUFFIXES:
             written, end = written.times(COUNT_SUFFIXES[self.token]), self.end
@@ -197,11 +209,11 @@ class _Parser:
             and self.start == end
         ):
             self._take()
-        if self.token in ("and", "or", "x", "in", "not") or not (
+        if self.token in ("and", "or", "x", "in", "not", "to") or not (
             self.kind == "name" or self.token in ("%", "$")
         ):
-            return Number(written, None, hedged)
-        return Number(written, self._unit(self.token, self.end), hedged)
+            return Number(written, None, hedged, suffix)
+        return Number(written, self._unit(self.token, self.end), hedged, suffix)
 
     def _unit(self, symbol: str, end: int) -> Unit:
         """Read on through `/unit` for as long as it is written without spaces."""

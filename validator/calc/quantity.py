@@ -12,6 +12,7 @@ from validator.calc.units import (
     describe,
     exponents,
     readable_unit,
+    without_counts,
     without_tokens,
 )
 
@@ -56,7 +57,7 @@ class Quantity:
         return f"Quantity({self.format()})"
 
     def _shared_dimension(self, other: "Quantity", verb: str) -> Dimension:
-        if without_tokens(self.dimension) != without_tokens(other.dimension):
+        if without_counts(self.dimension) != without_counts(other.dimension):
             raise CalcError(f"cannot {verb} {describe(self.dimension)} and {describe(other.dimension)}")
         return self.dimension or other.dimension
 
@@ -134,6 +135,9 @@ class Quantity:
             return Quantity(self.value, dimension, self.low, self.high)
         low, high = (self.low, self.high) if factor > 0 else (self.high, self.low)
         return Quantity(self.value * factor, dimension, low * factor, high * factor)
+
+    def spanning(self, low: Fraction, high: Fraction) -> "Quantity":
+        return Quantity(self.value, self.dimension, min(self.low, low), max(self.high, high), self.unit)
 
     def overlaps(self, other: "Quantity") -> bool:
         return self.low <= other.high and other.low <= self.high

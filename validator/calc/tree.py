@@ -41,6 +41,7 @@ class Number(Expression):
     written: Written
     unit: Unit | None
     hedged: bool = False
+    suffix: int = 1  # the thousand of `128K`, which `written` includes
 
 
 @dataclass(slots=True, eq=False)

@@ -183,6 +183,12 @@ def without_tokens(dimension: Dimension) -> Dimension:
     return dimension - exponents(dimension)[3] * TOKENS
 
 
+@lru_cache(maxsize=1024)
+def without_counts(dimension: Dimension) -> Dimension:
+    """So are operations: twice a count of parameters is so many FLOP."""
+    return without_tokens(dimension) - exponents(dimension)[2] * OPERATIONS
+
+
 def base_unit(dimension: Dimension) -> Unit:
     """The unprefixed unit of a dimension, with data in bytes."""
     if dimension == POWER:

@@ -17,6 +17,10 @@ class Scope:
     def record(self, reference: str) -> "Scope":
         raise CalcError(f"there is no knowledge base in which to look up {quote(reference)}")
 
+    def is_read_as(self, flag: int) -> bool:
+        """Whether to take one of the other readings of a figure, such as 1,024 for `K`."""
+        return False
+
     def look_up(self, function: str, arguments: list["Value"]) -> "Value":
         raise CalcError(f"{function}() needs a record")
 

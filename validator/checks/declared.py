@@ -1,14 +1,17 @@
 """Evaluates the entries of records' `claims` lists, each after the named claims that feed it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from validator.calc.evaluate import evaluate
 from validator.calc.exact import CalcError, ExpressionLimit
+from validator.calc.figure import BINARY_K
+from validator.calc.judging import OtherKind, in_kind, span_of
 from validator.calc.parser import parse
 from validator.calc.quantity import Quantity
 from validator.calc.rounding import HEDGE_SLACK
-from validator.calc.tree import Member, Name, Number, Prefix, walk
+from validator.calc.tree import Chain, Member, Name, Number, Prefix, walk
 from validator.calc.tree import Record as RecordRead
 from validator.calc.values import Scope, Value, as_quantity
 from validator.calc.verdict import (
@@ -28,9 +31,11 @@ from validator.kb.graph import cycles, dependency_order
 from validator.kb.names import ID
 from validator.kb.scopes import Reads, RecordScope, Unresolved
 from validator.model import FAILS, HOLDS, UNCHECKED, Place, did_you_mean, quote, shorten
+from validator.text.whole_figures import whole_figure
 
 _RELATIONS = {"equals": EQUALS, "at_most": AT_MOST, "at_least": AT_LEAST}
 _KEYS = ("name", "expr", *_RELATIONS, "tolerance", "note")
+_OTHER_READINGS = ((False, 0), (True, BINARY_K), (False, BINARY_K))
 _Key = tuple[str, int]
 
 
@@ -62,7 +67,10 @@ class Result(NamedTuple):
 
 
 def _stated(text: str, scope: Scope) -> Quantity:
-    expression = parse(text)
+    expression, figure = parse(text), whole_figure(text.strip())
+    if figure and (figure.upper or figure.suffix_flag == BINARY_K) and not isinstance(expression, Chain):
+        stated = span_of(figure, BINARY_K * scope.is_read_as(BINARY_K))
+        return Quantity(stated.value, stated.dimension, stated.low, stated.high, figure.unit)
     number = (
         expression.operand if isinstance(expression, Prefix) and expression.operator == "-" else expression
     )
@@ -130,7 +138,18 @@ class DeclaredClaims:
         return [self._result(key) for key in dict.fromkeys([*dependency_order(edges), *self._entries])]
 
     def _result(self, key: _Key) -> Result:
+        """Claims were first written with no units from the record itself, and such a reading still counts."""
+        first = self._read(key, has_own_units=True)
+        for has_own_units, reading in _OTHER_READINGS if first.verdict == FAILS else ():
+            value = self._values.get(key)
+            if (other := self._read(key, has_own_units=has_own_units, reading=reading)).verdict != FAILS:
+                return other
+            self._values |= {key: value} if value else {}
+        return first
+
+    def _read(self, key: _Key, *, has_own_units: bool, reading: int = 0) -> Result:
         entry, reads = self._entries[key], Reads(self._corpus, self.named_value)
+        reads.has_own_units, reads.reading = has_own_units, reading
         part, hint, is_too_long = ["expr"], "", False
         try:
             verdict, working, hint = self._judge(key, reads, part)
@@ -162,6 +181,10 @@ class DeclaredClaims:
                 and not _has_units(str(fields["expr"]), reads)
             ):
                 result = result.scaled(stated.unit.scale, stated.dimension)  # `7 * 128` equals `896 GB/s`
+            with suppress(OtherKind):
+                result = (
+                    in_kind(result, figure) if (figure := whole_figure(str(fields[name]).strip())) else result
+                )
             require_same_dimension(result, stated)
             if "tolerance" in fields:
                 stated = with_tolerance(stated, as_quantity(evaluate(str(fields["tolerance"]), Scope())))

@@ -15,6 +15,7 @@ _COMMANDS = (
     "check",
     "fix-refs",
     "fix-figures",
+    "work",
     "claims",
     "quotes",
     "calc",

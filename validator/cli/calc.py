@@ -53,11 +53,22 @@ def _result(value: Value, symbol: str | None) -> dict[str, Any]:
     help="Give the result in this unit; or end the expression with `in UNIT`.",
 )
 @click.option(
+    "--record",
+    "subject",
+    metavar="ID",
+    help="Evaluate among the fields and the working of this record or document.",
+)
+@click.option(
     "--functions", "--list", "list_functions", is_flag=True, help="List the functions and formulas."
 )
 @options.text_or_json
 def command(
-    expression: tuple[str, ...], root: str | None, symbol: str | None, list_functions: bool, format_name: str
+    expression: tuple[str, ...],
+    root: str | None,
+    symbol: str | None,
+    subject: str | None,
+    list_functions: bool,
+    format_name: str,
 ) -> int:
     """Evaluate an expression with units, functions and record fields.
 
@@ -77,10 +88,10 @@ def command(
     text = " ".join(expression)
     if not text.strip():
         raise click.UsageError("give an expression, or --functions")
-    if asked := re.search(r"\s(?:in|to|->) +([^\s\"')\]]+) *$", text[-80:]):
+    if asked := re.search(r"\s(?:in|to|->) +([^\s\"')\]0-9][^\s\"')\]]*) *$", text[-80:]):
         text, symbol = text[: -len(asked.group())], asked[1]
     try:
-        value, inputs = calculate(root, text, RunSettings(jobs=0))
+        value, inputs = calculate(root, text, RunSettings(jobs=0), subject)
         results = [
             _result(item, symbol) for item in (value if isinstance(value, list) and value else [value])
         ]

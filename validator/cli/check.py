@@ -146,6 +146,7 @@ def command(
         impact,
         fail_on_loosening,
         _draft(stdin_filename, paths),
+        statistics,
     )
     try:
         with output.progress() as progress:

@@ -35,15 +35,16 @@ def command(
     tracked: bool,
     no_cache: bool,
 ) -> None:
-    """Carry corrected fields into the text and tables that copy them.
+    """Carry corrected fields and inputs into the figures that copy them or follow from them.
 
     It writes what is certain, offers the other copies with their values, and lists every other place where an old
     value stands. PATHS narrow which files are rewritten.
     """
     folder, _ = options.ready_to_write(root, paths, diff=diff)
     with opened(folder, paths, tracked=tracked) as (workspace, scopes), output.progress() as progress:
-        loaded = load_whole(workspace, expand(["claim"]), RunSettings(not no_cache, 0, progress))
-        plan = plan_corrections(loaded, since, scopes, unsafe=unsafe)
+        settings = RunSettings(not no_cache, 0, progress)
+        loaded = load_whole(workspace, expand(["claim", "working-broken"]), settings)
+        plan = plan_corrections(loaded, since, scopes, settings, unsafe=unsafe)
     output.carry_out(folder, plan.changes, "fix-figures", diff=diff, format_name=format_name)
     output.notes(notices := [*workspace.notices, *loaded.unread_notices])
     if format_name == "json":

@@ -11,6 +11,12 @@ from validator.workspace import transaction
 from validator.workspace.origin import find_origin
 from validator.workspace.root import find_root, repository_top
 
+_GUIDE = """\
+    When you write a number that follows from others, show the working. `kbcheck work FILE` quotes each
+    figure in FILE.work; add what it follows from, its source, or that you assume it, and commit both files.
+    `kbcheck work --help` teaches the format, and `kbcheck check` does the arithmetic. After you correct a
+    field or an input, `kbcheck fix-figures` carries it through."""
+
 
 def _folder(root: str | None) -> str:
     """The knowledge base that the working directory is in, if it is in one, and else that directory."""
@@ -67,4 +73,5 @@ def command(root: str | None, baseline: bool, repo: str | None, rev: str | None,
             ]
         )
     output.notes(plan.notices)
+    output.lines(["", "For your contributors' guide:", "", *_GUIDE.splitlines(), ""])
     output.lines(["Next: `kbcheck check`, then `pre-commit install` and commit."])

@@ -18,7 +18,7 @@ class Respelled(NamedTuple):
 
 
 def respelled(
-    old: str, value: Fraction, least_digits: int = 0, *, cuts_off: bool = False
+    old: str, value: Fraction, least_digits: int = 0, *, cuts_off: bool = False, may_stay: bool = False
 ) -> Respelled | None:
     """With the same separator, exponent and decimals, and more of those only if the change would not show.
 
@@ -33,7 +33,7 @@ def respelled(
         for places in range(len(decimals), len(decimals) + _MOST_ADDED):
             rounded = exact.quantize(Decimal(1).scaleb(-places), ROUND_DOWN if cuts_off else ROUND_HALF_UP)
             is_enough = rounded == exact or (rounded and len(rounded.as_tuple().digits) >= least_digits)
-            if rounded != before and is_enough:
+            if (may_stay or rounded != before) and is_enough:
                 text = f"{rounded:,f}".replace(",", separator) + marker + exponent
                 return Respelled(text, Fraction(rounded.scaleb(int(exponent or 0))))
     return None

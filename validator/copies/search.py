@@ -57,7 +57,11 @@ def files_that_may_name(corpus: Corpus, paths: Collection[str]) -> Iterator[File
     wanted = telling_words(map(corpus.by_path.__getitem__, paths), brands_of(corpus.config, corpus.records))
     for facts in corpus.files if paths else ():
         try:
-            if facts.readable and (facts.path in paths or has_any(corpus.read(facts.path), wanted)):
+            if (
+                facts.readable
+                and facts.subject == facts.path
+                and (facts.path in paths or has_any(corpus.read(facts.path), wanted))
+            ):
                 yield facts
         except ReadError:
             continue

@@ -7,7 +7,8 @@ from functools import partial
 
 from validator.calc.evaluate import compiled, evaluate
 from validator.calc.exact import CalcError, Fraction, MissingInput
-from validator.calc.figure import Figure
+from validator.calc.figure import BINARY_K, Figure
+from validator.calc.judging import in_kind, scale_of
 from validator.calc.quantity import Quantity
 from validator.calc.units import Unit, exponents
 from validator.calc.values import Absent, Scope, Value, as_quantity
@@ -26,6 +27,9 @@ _PART = re.compile(r"[^\s;](?:[^;\n]|\n(?!\s*\[[^\[\]\n]+\]\s*=))*")
 _FORMULA = re.compile(r"\[([^\[\]]+)\]\s*=(?!=)(.+)", re.DOTALL)
 _HEADER = re.compile(r""""[^"]*"|'[^']*'|\[\[[^\[\]]*\]\]|(?<![\w\])])\[([^\[\]]+)\]""")
 _CELL = "cell_of_column_"
+# Whether fields have the units that their records give them, and how figures are read.
+_Way = tuple[bool, int]
+_WAYS = ((False, 0), (True, 0), (False, BINARY_K), (True, BINARY_K))
 
 
 def formulas_by_table(page: Page) -> dict[int, list[Span]]:
@@ -73,14 +77,18 @@ def _parsed(grid: Grid, text: str) -> tuple[int, str]:
 class _RowScope(Scope):
     """The fields of a row's record, and its cells."""
 
-    def __init__(self, table: TableJudge, row: int, record: Record | None, corpus: Corpus) -> None:
+    def __init__(self, table: TableJudge, row: int, record: Record | None, corpus: Corpus, way: _Way) -> None:
         self.table, self.row, self.reads = table, row, Reads(corpus)
+        self.reads.has_own_units, self.reads.reading = way
         self.own = RecordScope(record, self.reads) if record else None
         self.units: set[Unit] = set()
         self.cells: list[int] = []
 
     def record(self, reference: str) -> Scope:
         return self.reads.record(reference)
+
+    def is_read_as(self, flag: int) -> bool:
+        return bool(self.reads.reading & flag)
 
     def field(self, name: str) -> Value:
         value = self._read(name)
@@ -97,7 +105,7 @@ class _RowScope(Scope):
         self.cells.append(figure.start)
         return (
             figure.with_number(corrections[figure.start]) if figure.start in corrections else figure
-        ).as_operand()
+        ).as_operand(self.reads.reading)
 
     def digits(self, expression: str, figure: Figure) -> Quantity:
         """A value with units is converted to the cell's. A bare cell is in its inputs', or else base units and bytes."""
@@ -105,13 +113,13 @@ class _RowScope(Scope):
         units = [unit for unit in self.units if unit.dimension == value.dimension]
         unit = value.unit or (units[0] if len({unit.scale for unit in units}) == 1 else None)
         if figure.unit and figure.dimension and value.dimension:
-            value.require(figure.dimension, "the formula's value")
+            in_kind(value, figure)
             scale = figure.unit.scale
         elif value.dimension:
             scale = unit.scale if unit else Fraction(8) ** exponents(value.dimension)[0]
         else:
             scale = figure.unit.scale if figure.unit and not figure.dimension else Fraction(1)
-        return value.scaled(1 / (scale * figure.suffix), 0)
+        return value.scaled(1 / (scale * scale_of(figure.replace(unit=None), self.reads.reading)), 0)
 
 
 class StatedFormulas:
@@ -119,17 +127,35 @@ class StatedFormulas:
         self.table, self.grid, self.corpus = table, table.grid, corpus
         self.formulas: dict[int, str] = {}
 
-    def _expected(self, column: int, row: int, figure: Figure, record: Record | None) -> Fraction | None:
+    def _expected(
+        self, column: int, row: int, figure: Figure, way: _Way, record: Record | None
+    ) -> Fraction | None:
         try:
             own = record if row in self.table.rows else None
-            return _RowScope(self.table, row, own, self.corpus).digits(self.formulas[column], figure).value
+            return (
+                _RowScope(self.table, row, own, self.corpus, way).digits(self.formulas[column], figure).value
+            )
         except CalcError:
             return None
 
     def _cell(self, column: int, row: int, figure: Figure, text: str) -> Quote:
+        """Raises `CalcError` if it has no value in any way."""
+        found, errors = [], []
+        for way in _WAYS:
+            try:
+                found.append(self._read(column, row, figure, text, way))
+            except CalcError as error:
+                errors.append(error)
+            if found and found[-1].verdict == HOLDS:
+                return found[-1]
+        if not found:
+            raise errors[0]
+        return found[0]
+
+    def _read(self, column: int, row: int, figure: Figure, text: str, way: _Way) -> Quote:
         named = self.table.rows.get(row)
         record = named.subject.records[0][0] if named and named.subject.is_exact else None
-        scope = _RowScope(self.table, row, record, self.corpus)
+        scope = _RowScope(self.table, row, record, self.corpus, way)
         digits = scope.digits(self.formulas[column], figure)
         margin = (
             max(figure.written.step / 2, figure.written.hedged_margin if figure.hedge else 0) / figure.suffix
@@ -140,7 +166,7 @@ class StatedFormulas:
         fields = tuple(place.at or () for place in scope.reads.inputs if record and place.path == record.path)
         place, expected = (
             self.table.text._replace(span=figure.span),
-            partial(self._expected, column, row, figure),
+            partial(self._expected, column, row, figure, way),
         )
         return Quote(
             place, verdict, working, figure, record, fields, expected, True, reads=tuple(scope.cells)

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from validator.kb.config import Config
-from validator.kb.facts import FileFacts, Record, claim_entries, strings
+from validator.kb.config import LOOKS_AROUND, Config
+from validator.kb.facts import WORKING, FileFacts, Record, claim_entries, strings
 from validator.kb.globs import fixed_folder
 from validator.kb.schema_set import SchemaSet
 from validator.kb.source import Source
@@ -39,6 +39,13 @@ def _names(record: Record) -> dict[str, Any]:
 
         found |= {"declares_claims": True, "claim_reads": record_reads(record)}
     return found
+
+
+def _working(source: Source) -> dict[str, Any]:
+    from validator.working.lines import parse_lines, references
+
+    reads = [[None, *link] for link in references(parse_lines(source.text))]
+    return {"claim_reads": reads, "reads_anything": bool(LOOKS_AROUND.search(source.text))}
 
 
 def _references(source: Source) -> dict[str, Any]:
@@ -106,6 +113,8 @@ class Analyser:
             facts["other_id"] = source.declared_id
         if source.record and NAMES in self._needs:
             facts |= _names(source.record)
+        if NAMES in self._needs and path.endswith(WORKING) and not (type_name or source.error):
+            facts |= _working(source)
         if source.record and REFERENCES in self._needs:
             facts |= _references(source)
         if LINKS in self._needs and not source.error:

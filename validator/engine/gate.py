@@ -30,7 +30,9 @@ def active_rules(selected: frozenset[str], config: Config) -> frozenset[str]:
     revived = {
         rule for override in config.overrides for rule, level in override.severity.items() if level != OFF
     }
-    return frozenset(rule for rule in selected if config.severity.get(rule) != OFF or rule in revived)
+    return frozenset(
+        rule for rule in selected if config.severity.get(rule, RULES[rule].severity) != OFF or rule in revived
+    )
 
 
 def _same_value(faults: list[Fault]) -> Iterator[tuple[Fault, Fault]]:

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from validator.kb.corpus import Corpus
 from validator.kb.facts import FileFacts
-from validator.model import Claim, Fault, KbcheckError, revived_fault
+from validator.kb.worked import Worked
+from validator.model import Claim, Fault, KbcheckError, Place, revived_fault, revived_place
 from validator.rules import RULES
 from validator.rules.base import Rule, Tallies, Tally
 
@@ -20,6 +21,7 @@ class Linked(NamedTuple):
     verdicts: dict[str, list[int]]
     claims: list[Claim]
     crashes: list[str]
+    worked: Worked
 
 
 def crash_message(path: str, error: Exception) -> str:
@@ -52,16 +54,17 @@ def _check_remembering(
     check, memory, waiting = rule.check, corpus.memory, list[tuple[FileFacts, str]]()
     assert check and rule.depends
 
-    def work(index: int) -> tuple[list[int], list[Fault], list[str]]:
+    def work(index: int) -> tuple[list[int], list[Fault], list[Place], list[str]]:
         facts, tally, failures = waiting[index][0], Tally(), list[str]()
         with contained(facts.path, failures):
             check(corpus, facts, facts.collected[rule.name], tally)
-        return tally.counts, tally.faults, failures
+        return tally.counts, tally.faults, tally.worked, failures
 
-    def add(facts: FileFacts, counts: list[int], faults: Iterable[Fault]) -> None:
+    def add(facts: FileFacts, counts: list[int], faults: Iterable[Fault], worked: Iterable[Place]) -> None:
         tally = tallies[facts.path]
         tally.counts = list(map(int.__add__, tally.counts, counts))
         tally.faults += faults
+        tally.worked += worked
 
     for facts in files:
         if (
@@ -74,14 +77,46 @@ def _check_remembering(
             if (known := memory.get(key) if memory and facts.digest else None) is None:
                 waiting.append((facts, key))
             elif known:
-                add(facts, known[0], map(revived_fault, known[1]))
-    for (facts, key), (counts, faults, failures) in zip(
+                add(facts, known[0], map(revived_fault, known[1]), map(revived_place, known[2]))
+    for (facts, key), (counts, faults, worked, failures) in zip(
         waiting, spread(work, range(len(waiting))), strict=True
     ):
-        add(facts, counts, faults)
+        add(facts, counts, faults, worked)
         crashes += failures
         if memory and facts.digest and not failures:
-            memory.put(key, (counts, faults) if any(counts) or faults else 0)
+            memory.put(key, (counts, faults, worked) if any(counts) or faults else 0)
+
+
+def _explain_uses(
+    corpus: Corpus, rules: list[Rule], files: Sequence[FileFacts], tallies: Tallies, crashes: list[str]
+) -> None:
+    explainers = [(rule.covers, rule.explain) for rule in rules if rule.covers and rule.explain]
+    for use in corpus.uses(files, broken_only=True) if explainers else ():
+        if use.is_link and not tallies[use.source.path].has_room(use.place, use.source.key):
+            continue
+        with contained(use.source.path, crashes):
+            tallies[use.source.path].faults += (
+                explain(use, corpus) for covers, explain in explainers if covers(use)
+            )
+
+
+def _gathered(files: Sequence[FileFacts], tallies: Tallies, crashes: list[str]) -> Linked:
+    """A figure that has an equation gets no second finding from what was read unaided."""
+    faults = [fault for facts in files for fault in facts.faults]
+    verdicts = {facts.path: list(facts.verdicts) for facts in files}
+    for path, tally in tallies.items():
+        faults += tally.faults
+        if path in verdicts:
+            verdicts[path] = [own + linked for own, linked in zip(verdicts[path], tally.counts, strict=True)]
+    worked, kept = Worked(place for tally in tallies.values() for place in tally.worked), []
+    for fault in faults:
+        if not worked.takes_over(fault):
+            kept.append(fault)
+        elif fault.place.path in verdicts and not RULES[fault.rule].before:
+            verdicts[fault.place.path][1] -= 1
+    return Linked(
+        kept, verdicts, [claim for tally in tallies.values() for claim in tally.claims], crashes, worked
+    )
 
 
 def link(
@@ -92,19 +127,12 @@ def link(
     *,
     keep_claims: bool = False,
 ) -> Linked:
-    """Checks of one file against the corpus run for `files` alone."""
+    """Checks of one file against the corpus run for `files` alone. A check that two rules share runs once."""
     rules = [rule for name, rule in RULES.items() if name in names]
     tallies: Tallies = defaultdict(lambda: Tally(keep_claims=keep_claims))
     crashes: list[str] = []
-    explainers = [(rule.covers, rule.explain) for rule in rules if rule.covers and rule.explain]
-    for use in corpus.uses(files, broken_only=True) if explainers else ():
-        if use.is_link and not tallies[use.source.path].has_room(use.place, use.source.key):
-            continue
-        with contained(use.source.path, crashes):
-            tallies[use.source.path].faults += (
-                explain(use, corpus) for covers, explain in explainers if covers(use)
-            )
-    for rule in rules:
+    _explain_uses(corpus, rules, files, tallies, crashes)
+    for rule in {rule.check or rule.name: rule for rule in rules}.values():
         if rule.depends and not keep_claims:
             _check_remembering(corpus, rule, files, spread, tallies, crashes)
             continue
@@ -115,10 +143,4 @@ def link(
         if rule.check_corpus:
             with contained(rule.name, crashes):
                 rule.check_corpus(corpus, tallies)
-    faults = [fault for facts in files for fault in facts.faults]
-    verdicts = {facts.path: list(facts.verdicts) for facts in files}
-    for path, tally in tallies.items():
-        faults += tally.faults
-        if path in verdicts:
-            verdicts[path] = [own + linked for own, linked in zip(verdicts[path], tally.counts, strict=True)]
-    return Linked(faults, verdicts, [claim for tally in tallies.values() for claim in tally.claims], crashes)
+    return _gathered(files, tallies, crashes)

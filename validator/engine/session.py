@@ -8,10 +8,10 @@ from validator.engine.gate import concerns, enabled, one_for_each_fault
 from validator.engine.link import Linked, Spread, link
 from validator.engine.locate import LocatedClaim, Locator
 from validator.kb.corpus import Corpus, Memory, Surroundings
-from validator.kb.facts import FileFacts
+from validator.kb.facts import FileFacts, with_working
 from validator.kb.layout import Layout
 from validator.kb.names import NameIndex
-from validator.model import Claim, Fault, Finding, KbcheckError, Progress, no_progress
+from validator.model import FAILS, Claim, Fault, Finding, KbcheckError, Progress, no_progress
 from validator.rules import RULES
 from validator.syntax.errors import ReadError
 
@@ -80,7 +80,7 @@ class Session:
         return (
             list(self.corpus.files)
             if paths is None
-            else [self._files[path] for path in paths if path in self._files]
+            else [self._files[path] for path in sorted(with_working(paths)) if path in self._files]
         )
 
     def link(self, paths: Iterable[str] | None = None) -> Linked:
@@ -94,7 +94,10 @@ class Session:
         strays: Iterable[Fault] = (),
     ) -> list[Finding]:
         """Those of some files, or of all, less what the baseline's `entries` cover."""
-        wanted, config = frozenset(self._files if paths is None else paths), self.analyser.config
+        wanted, config = (
+            frozenset(self._files if paths is None else with_working(paths)),
+            self.analyser.config,
+        )
         linked = self.link(wanted)
         if linked.crashes:
             raise KbcheckError(linked.crashes[0])
@@ -123,4 +126,10 @@ class Session:
                     self.analyser.analyse(facts.path, facts.type, self.read(facts.path), claims)
             except ReadError as error:
                 raise KbcheckError(f"{facts.path}: {error.message}") from None
-        return Locator(self.read).claims(claims)
+        faults = {(fault.rule, fault.place) for fault in linked.faults}
+        kept = (
+            c
+            for c in claims
+            if c.verdict != FAILS or (c.rule, c.place) in faults or c.place not in linked.worked
+        )
+        return Locator(self.read).claims(kept)

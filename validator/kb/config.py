@@ -19,7 +19,8 @@ class RefField(NamedTuple):
 
 
 # What an expression writes to reach beyond its own record, or to what changes by itself.
-_REACHES_OUT = re.compile(r"\[\[|\b(?:records|referrers|referents|mentioned|named|today)\s*\(")
+LOOKS_AROUND = re.compile(r"\b(?:records|referrers|referents|mentioned|named|today)\s*\(")
+_REACHES_OUT = re.compile(rf"\[\[|{LOOKS_AROUND.pattern}")
 
 
 class Derived(NamedTuple):
@@ -104,6 +105,7 @@ class RecordType(NamedTuple):
     claims_field: str
     refs: dict[str, RefField]
     units: dict[str, str]
+    own_units: dict[str, str]  # expressions that give a field's unit from the rest of its record
     defaults: dict[str, Any]
     derived: tuple[Derived, ...]
     checks_by_reach: tuple[list[Derived], list[Derived]]  # those that one record settles, and the others

@@ -27,6 +27,11 @@ def check_expressions(types: dict[str, RecordType], codename_shapes: Iterable[st
                 _check(fact.value, is_tolerance=False)
             except CalcError as error:
                 raise ConfigError(("types", name, "facts", field, "value"), error.message) from None
+        for field, text in record_type.own_units.items():
+            try:
+                _check(text, is_tolerance=False)
+            except CalcError as error:
+                raise ConfigError(("types", name, "own-units", field), error.message) from None
         for policy in record_type.policies:
             for key_name, text in (("when", policy.when), ("assert", policy.assertion)):
                 try:

@@ -1,7 +1,7 @@
 """Turns the preset and the user's tables into a `Config`, or says which key is wrong."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from validator.kb.config import ANY_TYPE, Config, Derived, Fact, Names, Override, Policy, RecordType, RefField
@@ -11,7 +11,7 @@ from validator.model import ERROR, OFF, WARNING, did_you_mean, quote
 TOP_KEYS = "preset types every-type data documents exclude schemas packaged-schemas unique-ids names severity overrides"
 _TYPE_KEYS = (
     "files label also-called schema id-field type-field id-matches-file name-fields alias-fields brand-field codename-fields "
-    "claims-field refs units defaults derived facts row-words new policy unique must-be-cited"
+    "claims-field refs units own-units defaults derived facts row-words new policy unique must-be-cited"
 )
 _FACT_KEYS = "cues unless by-unit value each"
 _REF_KEYS = "to acyclic codenames-in severity"
@@ -22,8 +22,11 @@ _DERIVED_KEYS = (
     "field value each when unchecked-when tolerance after help what severity equals at-most at-least"
 )
 
+# Each with whether only its own name turns it on.
+RuleNames = Mapping[str, bool]
 
-def read_config(preset: dict[str, Any], user: dict[str, Any], rule_names: Collection[str]) -> Config:
+
+def read_config(preset: dict[str, Any], user: dict[str, Any], rule_names: RuleNames) -> Config:
     top = Table(merge(_without_dropped(preset, user), user), (), TOP_KEYS)
     shared = top.table("every-type", _TYPE_KEYS).values
     users = Table(user, ()).table("types").values
@@ -133,7 +136,7 @@ def _read_type(
         raise ConfigError(table.key, "has no `files`", f'add, for instance, files = "{name}s/*.yaml"')
     units, facts, rows = table.table("units"), table.table("facts"), table.table("row-words")
     flat_units = Table(units.dotted(), units.key)
-    derived = table.table("derived")
+    derived, own_units = table.table("derived"), table.table("own-units")
     checks = tuple(
         _read_derived(derived, check) for check, value in derived.values.items() if value is not False
     )
@@ -153,6 +156,7 @@ def _read_type(
         claims_field=table.get("claims-field", "claims"),
         refs=_read_refs(table.table("refs"), Table(mine, table.key).table("refs"), type_names),
         units={field: flat_units.get(field, "") for field in flat_units.values},
+        own_units={field: own_units.get(field, "") for field in own_units.values},
         defaults=table.table("defaults").dotted(),
         derived=checks,
         checks_by_reach=(
@@ -281,7 +285,7 @@ def _read_derived(checks: Table, name: str) -> Derived:
     )
 
 
-def _read_severity(table: Table, rule_names: Collection[str]) -> dict[str, str]:
+def _read_severity(table: Table, rule_names: RuleNames) -> dict[str, str]:
     """A rule's own entry wins over its family's."""
     families = {name.partition("-")[0] for name in rule_names}
     severity: dict[str, str] = {}
@@ -289,11 +293,15 @@ def _read_severity(table: Table, rule_names: Collection[str]) -> dict[str, str]:
         key = (*table.key, selector)
         require_choice(key, selector, [*rule_names, *sorted(families)], "a rule or a family of rules")
         level = require_choice(key, table.get(selector, ""), (ERROR, WARNING, OFF), "a severity")
-        severity |= {name: level for name in rule_names if selector in (name, name.partition("-")[0])}
+        severity |= {
+            name: level
+            for name, is_opt_in in rule_names.items()
+            if selector == name or (selector == name.partition("-")[0] and (level == OFF or not is_opt_in))
+        }
     return severity
 
 
-def _read_override(values: Any, rule_names: Collection[str]) -> Override:
+def _read_override(values: Any, rule_names: RuleNames) -> Override:
     table = Table(values, ("overrides",), "files severity")
     if not table.paths("files"):
         raise ConfigError(table.key, "has no `files`")

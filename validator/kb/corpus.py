@@ -132,6 +132,11 @@ class Corpus:
     def by_path(self) -> dict[str, FileFacts]:
         return {facts.path: facts for facts in self.files}
 
+    def node_of(self, facts: FileFacts) -> str:
+        """What a file is called in the graph, where its working is part of it."""
+        subject = self.by_path.get(facts.subject, facts)
+        return subject.key or subject.path
+
     def record(self, facts: FileFacts) -> Record:
         return Record(facts.path, self.config.types[facts.type], facts.key or "", self.load(facts.path))
 
@@ -139,7 +144,7 @@ class Corpus:
     def _documents(self) -> dict[str, FileFacts]:
         """Each document by its stem and by each ending of its path, with or without the extension."""
         names: dict[str, FileFacts] = {}
-        for facts in (facts for facts in self.files if not facts.type):
+        for facts in (facts for facts in self.files if facts.is_document):
             parts = facts.path.split("/")
             for start in range(len(parts)):
                 folder = "".join(f"{part}/" for part in parts[start:-1])

@@ -1,18 +1,32 @@
 """All that linking needs to know about one file. Plain data, so that it can be cached as JSON."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from validator.kb.config import RecordType
 from validator.model import Fault, FieldPath
+from validator.syntax.document import RECORD_SUFFIXES
 
 # [path of the string or None in a document, start, end, target]
 Link = Sequence[Any]
 CLAIM_PARTS = ("expr", "equals", "at_most", "at_least")
 
+# What is added to a file's name for its working, and to a source's for its saved text.
+WORKING, SAVED_TEXT = ".work", ".txt"
+
+
+def subject_of(path: str) -> str:
+    is_saved_text = path.endswith(SAVED_TEXT) and path[: -len(SAVED_TEXT)].lower().endswith(RECORD_SUFFIXES)
+    return path[: -len(SAVED_TEXT)] if is_saved_text else path.removesuffix(WORKING)
+
+
+def with_working(paths: Iterable[str]) -> set[str]:
+    """A file and its working are reported on together."""
+    return {each for path in paths for each in (path, path.removesuffix(WORKING), path + WORKING)}
+
 
 class FileFacts(NamedTuple):
-    """`type` is "" for a document. An unreadable record still holds the id of its file name."""
+    """`type` is "" for a document, a working file or a saved text. An unreadable record still holds the id of its file name."""
 
     path: str
     type: str
@@ -33,9 +47,23 @@ class FileFacts(NamedTuple):
     id_like: Sequence[str] = ()  # the words of its text that could be ids, if some check asks for them
     claim_reads: Sequence[Link] = ()
     declares_claims: bool = False
+    reads_anything: bool = False  # a working file that finds records, or the date, as it is evaluated
     collected: dict[str, Any] = {}  # noqa: RUF012 - by the name of the rule that collected it
     verdicts: Sequence[int] = (0, 0, 0)
     faults: Sequence[Fault] = ()
+
+    @property
+    def subject(self) -> str:
+        """The path of the file that it stands beside, or else its own."""
+        return self.path if self.type else subject_of(self.path)
+
+    @property
+    def is_document(self) -> bool:
+        return not self.type and self.subject == self.path
+
+    @property
+    def is_working(self) -> bool:
+        return not self.type and self.path.endswith(WORKING)
 
     @property
     def naming(self) -> tuple[object, ...]:

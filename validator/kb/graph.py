@@ -82,7 +82,9 @@ def reference_graph(corpus: Corpus) -> "nx.MultiDiGraph[str]":
     import networkx as nx
 
     graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
-    for facts in corpus.files:
+    for facts in (
+        facts for facts in corpus.files if facts.subject == facts.path or facts.subject not in corpus.by_path
+    ):
         kind = RECORD if facts.key else DOCUMENT
         graph.add_node(
             facts.key or facts.path,
@@ -101,7 +103,7 @@ def reference_graph(corpus: Corpus) -> "nx.MultiDiGraph[str]":
             add_codename(graph, use.value, use.resolution.records)
         elif node not in graph:
             graph.add_node(node, kind=kind, label=use.value, type="", path="")
-        graph.add_edge(use.source.key or use.source.path, node, use=use)
+        graph.add_edge(corpus.node_of(use.source), node, use=use)
     return graph
 
 

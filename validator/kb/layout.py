@@ -3,6 +3,7 @@
 import re
 
 from validator.kb.config import Config
+from validator.kb.facts import WORKING, subject_of
 from validator.kb.globs import fold_suffix, glob_pattern, matches
 from validator.syntax.document import RECORD_SUFFIXES
 
@@ -30,9 +31,18 @@ class Layout:
     def is_document(self, path: str) -> bool:
         return path.lower().endswith(DOCUMENT_SUFFIXES) and matches(self._config.documents, path)
 
+    def is_companion(self, path: str) -> bool:
+        """Whether it is the working of a record or a document, or a record's saved text."""
+        subject = subject_of(path)
+        return subject != path and (
+            bool(self.owner(subject)) or (path.endswith(WORKING) and self.is_document(subject))
+        )
+
     def type_of(self, path: str) -> str | None:
-        """A type's name, "" for a document, or None."""
+        """A type's name, "" for a document or a companion, or None."""
         if self.is_excluded(path):
             return None
+        if self.is_companion(path):
+            return None if self.is_excluded(subject_of(path)) else ""
         owner = self.owner(path)
         return owner[0] if owner else "" if self.is_document(path) else None

@@ -17,8 +17,10 @@ def referrers(corpus: Corpus) -> dict[str, list[FileFacts]]:
     found: dict[str, dict[str, FileFacts]] = {}
     for facts in corpus.files:
         for kind, records, _ in corpus.resolutions(facts):
-            if kind in (ID, FORCED, WRONG_TYPE) and records[0].path != facts.path:
-                found.setdefault(records[0].path, {})[facts.path] = facts
+            if kind in (ID, FORCED, WRONG_TYPE) and records[0].path != facts.subject:
+                found.setdefault(records[0].path, {})[facts.subject] = corpus.by_path.get(
+                    facts.subject, facts
+                )
     return {path: list(files.values()) for path, files in found.items()}
 
 

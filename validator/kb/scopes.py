@@ -1,13 +1,16 @@
 """Lets expressions read records, and notes each value that they read."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
+from validator.calc.evaluate import evaluate
 from validator.calc.exact import CalcError
+from validator.calc.figure import BINARY_UNITS
 from validator.calc.quantity import Quantity
 from validator.calc.rounding import read_field
-from validator.calc.units import find_unit
+from validator.calc.units import DATA, Unit, find_unit
 from validator.calc.values import Absent, Scope, Value
 from validator.kb import neighbours
 from validator.kb.corpus import Corpus
@@ -34,6 +37,9 @@ class Reads:
         self.load = corpus.record if corpus else None
         self.is_incomplete = False  # a record that it asked for could not be found or read
         self.only_text: FieldPath | None = None  # narrows `texts()` to one field
+        self.has_own_units = False  # it takes the units that a record gives its own fields
+        self.reading = 0  # which other readings of figures it takes
+        self.flags = 0  # which it has met
         self.inputs: dict[Place, tuple[str, Quantity]] = {}  # with a claim's name, if it is one
 
     def record(self, reference: str) -> "RecordScope":
@@ -129,6 +135,19 @@ class RecordScope(Scope):
             return self._rows[name]
         return self._wrap(raw, (*self.at, name), self._prefix + name)
 
+    def is_read_as(self, flag: int) -> bool:
+        self.reads.flags |= flag
+        return bool(self.reads.reading & flag)
+
+    def unit_of(self, field: str) -> Unit | None:
+        kind = self.own.type
+        if self.reads.has_own_units and field in kind.own_units:
+            with suppress(CalcError):
+                symbol = evaluate(kind.own_units[field], RecordScope(self.own, Reads()))
+                if unit := find_unit(symbol) if isinstance(symbol, str) else None:
+                    return unit
+        return find_unit(kind.units.get(field, ""))
+
     def look_up(self, function: str, arguments: list[Value]) -> Value:
         reads, corpus = self.reads, self.reads.corpus
         if function == "texts":
@@ -177,10 +196,10 @@ class RecordScope(Scope):
         if not isinstance(raw, int | float | Decimal):
             return str(raw)
         written = read_field(raw if isinstance(raw, int | Decimal) else Decimal(str(raw)))
-        quantity = Quantity.of(
-            written.value, find_unit(self.own.type.units.get(field, "")), written.operand_margin
-        )
+        quantity = Quantity.of(written.value, unit := self.unit_of(field), written.operand_margin)
         self.reads.inputs[Place(self.own.path, at)] = ("", quantity)
+        if unit and unit.dimension == DATA and unit.binary != unit.scale and self.is_read_as(BINARY_UNITS):
+            return quantity.scaled(unit.binary / unit.scale)
         return quantity
 
 

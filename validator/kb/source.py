@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from validator.kb.config import Config
-from validator.kb.facts import FileFacts, Record, claim_entries, field_values, stem, strings
+from validator.kb.facts import FileFacts, Record, claim_entries, field_values, stem, strings, subject_of
 from validator.kb.schema_set import SchemaSet
 from validator.kb.wording import show
 from validator.model import FieldPath, Place, format_field
@@ -109,7 +109,11 @@ class Source:
         from validator.text.markdown import document_page, field_page
 
         if (record := self.record) is None:
-            return [] if self.error else [(None, document_page(self.path, self.text))]
+            return (
+                []
+                if self.error or subject_of(self.path) != self.path
+                else [(None, document_page(self.path, self.text))]
+            )
         declared = {(record.type.claims_field, index) for index, _ in claim_entries(record)}
         return [
             (at, field_page(text))

@@ -75,3 +75,19 @@ def opening_price(text: Value, price: Value) -> Value:
 
     found = setting.opening_price(text, as_quantity(price)) if isinstance(text, str) else None
     return found or Absent("the basis does not open with this price, or with a node's")
+
+
+@function
+def benchmark_unit(text: Value, metric: Value) -> Value:
+    """The unit that a benchmark's text opens with, or else that of its metric."""
+    from validator.presets import own_units
+
+    return own_units.of_benchmark(_joined((text,)), _joined((metric,))) or Absent("no unit is given")
+
+
+@function
+def price_unit(text: Value) -> Value:
+    """`$/h` for a basis that opens with a price by the hour, and likewise for other periods."""
+    from validator.presets import own_units
+
+    return own_units.of_price(_joined((text,))) or Absent("no period is given")

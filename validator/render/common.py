@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from validator.actions.report import Report
 from validator.engine.baseline import Entry
-from validator.model import Finding, plural, shorten
+from validator.model import WRONG, Finding, plural, shorten
 
 
 def location(finding: Finding, prefix: str = "") -> str:
@@ -66,6 +66,16 @@ def stale_headline(report: Report) -> str:
 
 def claim_counts(holds: int, fails: int, unchecked: int) -> str:
     return f"{plural(holds + fails + unchecked, 'claim')} ({holds:,} hold, {fails:,} fail, {unchecked:,} unchecked)"
+
+
+def shares_line(shares: dict[str, int]) -> str:
+    total = sum(shares.values())
+    parts = (
+        f"{count / total:.0%} {state}"
+        for state, count in shares.items()
+        if total and (count or state != WRONG)
+    )
+    return f"{plural(total, 'figure')}: {', '.join(parts)}." if total else "No figures."
 
 
 def scope_line(report: Report) -> str:

@@ -33,6 +33,8 @@ def fields(report: Report) -> dict[str, Any]:
             "added": [entry.as_json() for entry in report.added_entries],
         },
     }
+    if report.shares:
+        document["summary"]["figures"] = report.shares
     if change := report.change:
         fixed = [finding_json(finding) for finding in change.fixed]
         document["since"] = {
@@ -48,6 +50,9 @@ def fields(report: Report) -> dict[str, Any]:
             "renamed": [{"old": old, "new": new} for old, new in review.renamed.items()],
             "figures": [figure._asdict() for figure in review.figures],
             "old_values": [place._asdict() for place in review.old_values],
+            "shares": review.shares,
+            "assumed": [figure._asdict() for figure in review.assumed],
+            "unaccounted": [figure._asdict() for figure in review.unaccounted],
             "loosenings": [loosening._asdict() for loosening in review.loosenings],
             "waivers": [entry.as_json() for entry in report.added_entries if entry.reason],
             "adoption": review.is_adoption,

@@ -66,6 +66,17 @@ def _review(review: Review, prefix: str) -> Iterator[list[str]]:
     ]
     if places:
         yield ["### Where an old value still stands", "", *_within(_LIST_BUDGET, places)]
+    if review.shares and any(review.shares.values()):
+        yield ["### Figures in the changed files", "", markdown(common.shares_line(review.shares))]
+    for heading, figures in (
+        ("Newly assumed:", review.assumed),
+        ("New, and unaccounted for:", review.unaccounted),
+    ):
+        if lines := [
+            f"- {markdown_code(f'{prefix}{each.path}:{each.line}')} {markdown_code(each.text)}"
+            for each in figures
+        ]:
+            yield [heading, "", *_within(_LIST_BUDGET, lines)]
 
 
 def _entries(entries: Sequence[Entry]) -> Iterator[str]:

@@ -75,6 +75,7 @@ def _lines(report: Report) -> Iterator[str]:
             yield f"{left:>6,}  from {plural(len(rest), 'smaller cause')}; `--format json` lists them"
         yield ""
     yield from map(plain, common.loosening_lines(report))
+    yield from [common.shares_line(report.shares)] if report.shares else ()
     yield common.scope_line(report)
     yield paint(plain(common.outcome_line(report)), RED if report.exit_status else GREEN)
 

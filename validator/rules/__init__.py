@@ -12,6 +12,7 @@ from validator.rules import (
     claim_fact,
     claim_stale,
     claim_table,
+    claim_working,
     file_limit,
     file_stray,
     file_syntax,
@@ -28,6 +29,8 @@ from validator.rules import (
     ref_link,
     ref_wrong_type,
     schema,
+    working_broken,
+    working_missing,
 )
 from validator.rules.base import Rule
 
@@ -35,6 +38,7 @@ _MODULES = (
     *(file_syntax, file_limit, file_stray, schema, id_mismatch, id_duplicate),
     *(ref_dangling, ref_bare_name, ref_ambiguous, ref_codename, ref_wrong_type, ref_cycle, ref_link),
     *(claim_equation, claim_comparison, claim_table, claim_declared, claim_derived, claim_fact, claim_stale),
+    *(claim_working, working_broken, working_missing),
     *(record_duplicate, record_uncited, policy),
 )
 RULES: dict[str, Rule] = {module.RULE.name: module.RULE for module in _MODULES}
@@ -50,6 +54,11 @@ def expand(selectors: Iterable[str]) -> frozenset[str]:
             raise KbcheckError(f"{quote(selector)} is not a rule or a family of rules", hint)
         names |= {rule.name for rule in RULES.values() if selector in (rule.name, rule.family)}
     return frozenset(names)
+
+
+def named_rules(selectors: Iterable[str]) -> frozenset[str]:
+    """Those that are given by their own names."""
+    return frozenset(part.strip() for item in selectors for part in item.split(",")) & RULES.keys()
 
 
 def rule_of(use: Use) -> Rule:

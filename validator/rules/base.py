@@ -27,6 +27,7 @@ class Tally:
         self.counts = [0, 0, 0]
         self.faults: list[Fault] = []
         self.claims: list[Claim] = []
+        self.worked: list[Place] = []  # the figures that have an equation
         self.keeps_claims = keep_claims
         self._is_full = False
 
@@ -100,6 +101,7 @@ class Rule:
     is_about_reading: bool = (
         False  # it says why a file could not be read, and collects even when not selected
     )
+    is_opt_in: bool = False  # only its own name turns it on, and not its family's
     is_slow: bool = False  # it reads prose, so that workers pay sooner
     is_shared: bool = False  # its fault belongs to each related file too
     reads_others: bool = False  # an unreadable record elsewhere can hide its fault

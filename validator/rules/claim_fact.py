@@ -56,11 +56,11 @@ def _tally(quote: "Quote", source: Source, tally: Tally) -> None:
         )
         tally.record(
             Claim(RULE.name, quote.place, source.key, text, quote.verdict, quote.working, quote.hint, inputs),
-            fault._replace(candidates=_corrected(quote, whole), passage=passage(whole, span)),
+            fault._replace(candidates=_corrected(quote, whole), passage=passage(whole, span), figure=span),
         )
 
 
-def _collect(source: Source, tally: Tally) -> Any:
+def collect(source: Source, tally: Tally) -> Any:
     """Its names, and whether it has to be read even if none of them is a record's."""
     if not (pages := tally.pages(source)):
         return None
@@ -72,7 +72,7 @@ def _collect(source: Source, tally: Tally) -> Any:
     return source.shared(names_of), _OWN * bool(has_own)
 
 
-def _depends(corpus: Corpus, facts: FileFacts, collected: Any) -> object:
+def depends(corpus: Corpus, facts: FileFacts, collected: Any) -> object:
     from validator.copies.subjects import Subjects
 
     names = corpus.shared(Subjects).among(collected[0])
@@ -103,9 +103,9 @@ RULE = Rule(
     failing=_PART | {"docs/power.md": "The MI350X has a 750W TDP.\n"},
     passing=_PART | {"docs/power.md": "The MI350X has a 1,000W TDP.\n"},
     needs=(NAMES,),
-    collect=_collect,
+    collect=collect,
     check=_check,
-    depends=_depends,
+    depends=depends,
     is_slow=True,
     reads_others=True,
     value_is=TEXT,

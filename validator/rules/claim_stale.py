@@ -48,6 +48,7 @@ def fault(stale: "Stale", corpus: Corpus, others: int = 0) -> Fault:
             (Place(record.path, new.fields[0]), f"{format_field(new.fields[0])} was {old.shown}")
             for old, new in pairs
         ),
+        figure=stale.place.span,
         command="" if stale.caution else "kbcheck fix-figures",
         passage=passage(corpus.text_at(stale.place), stale.place.span or (0, 0)),
     )

@@ -59,7 +59,18 @@ def tally_judgement(
     help, around = f"{help}; {WAIVE}", passage(page.source, span)
     tally.record(
         claim,
-        Fault(rule, place, source.key, text, claim.working, claim.hint, help, reach=reach, passage=around),
+        Fault(
+            rule,
+            place,
+            source.key,
+            text,
+            claim.working,
+            claim.hint,
+            help,
+            reach=reach,
+            passage=around,
+            figure=judgement.result,
+        ),
     )
 
 

@@ -12,7 +12,7 @@ from validator.actions.rewrite import rewrite_file
 from validator.engine.locate import Locator, Region
 from validator.engine.session import Session
 from validator.kb.corpus import CODE_SPAN, FILE_LINK, Corpus, Use
-from validator.kb.facts import FileFacts, stem
+from validator.kb.facts import WORKING, FileFacts, stem
 from validator.kb.names import FORCED
 from validator.model import Finding, KbcheckError, Place, Span, shorten
 from validator.rules import RULES
@@ -24,6 +24,7 @@ Point = tuple[int, int]
 _MOST_FIGURES, _MOST_COMPLETIONS, _MOST_FIXES, _LOOK_BACK = 12, 200, 20, 20_000
 _OPEN_LINK = re.compile(r"\[\[([^\[\]|#\r\n]*)\Z")
 _SAFE_IN_ANY_QUOTES = re.compile(r"[\w ./,%$~+#-]+")
+_WORD = re.compile(r"\w+")
 _KEY = re.compile(r"""([\w-]+)["']?[ \t]*:(?=[\s"\[])""")
 # From a key's colon to the cursor: a value, an item of a list in brackets, or an item after a dash.
 _IN_VALUE = re.compile(
@@ -84,11 +85,46 @@ class Assistant:
         uses = (use for use in self.corpus.uses() if use.target or use.resolution.kind == FORCED)
         return [use.place for use in uses if use.resolution.records[0].path == subject.path]
 
+    def counterparts(self, point: Point) -> list[Place]:
+        """The figures of a name in a working file, or the holes of a figure."""
+        if self.facts.subject + WORKING not in self.corpus.by_path:
+            return []
+        from validator.working.solver import sheet_of
+
+        if not (sheet := sheet_of(self.corpus, self.facts.subject)):
+            return []
+        holes, offset = (
+            [*sheet.unnamed, *(hole for name in sheet.names.values() for hole in name.holes)],
+            self.offset(point),
+        )
+        if not self.facts.is_working:
+            regions = ((hole, self.locator.region(hole.place)) for hole in holes)
+            return [sheet.place(hole.gap) for hole, region in regions if region[:2] <= point <= region[2:]]
+        if found := [hole.place for hole in holes if hole.place.span and hole.gap[0] <= offset < hole.gap[1]]:
+            return found
+        words = (
+            word
+            for word in _WORD.finditer(self.text, max(offset - 200, 0), offset + 200)
+            if word.start() <= offset <= word.end()
+        )
+        name = next((sheet.names[word[0]] for word in words if word[0] in sheet.names), None)
+        return (
+            [hole.place for hole in name.holes] or [sheet.place(each.span) for each in name.equations]
+            if name
+            else []
+        )
+
     def hover(self, point: Point) -> list[str]:
+        spots = {(self.path, point)}
+        if self.facts.is_working:
+            spots = {(place.path, self.locator.region(place)[:2]) for place in self.counterparts(point)}
         claims = [
             c
             for c in self.session.claims([self.path])
-            if (c.line, c.column) <= point <= (c.end_line, c.end_column)
+            if any(
+                c.path == path and (c.line, c.column) <= at <= (c.end_line, c.end_column)
+                for path, at in spots
+            )
         ]
         lines = [line for facts in self.targets_at(point)[:3] for line in (*summary(self.corpus, facts), "")]
         for claim in claims[:3]:
@@ -104,7 +140,7 @@ class Assistant:
         end, names = self.offset(point), self.corpus.names
         before, choices = self.text[max(end - _LOOK_BACK, 0) : end], dict[str, str]()
         if found := _OPEN_LINK.search(before[-300:]):
-            choices = {stem(facts.path): facts.path for facts in self.corpus.files if not facts.type}
+            choices = {stem(facts.path): facts.path for facts in self.corpus.files if facts.is_document}
             choices |= {
                 (f.key or "") if "/" in found[1] else f.id: "".join(f.names[:1]) for f in self.corpus.records
             }
@@ -158,6 +194,9 @@ class Assistant:
         found = self.use_at(start) if rule.covers else None
         if found and found[0].via not in (FILE_LINK, CODE_SPAN) and found[0].value == finding.value:
             yield from self._repairs(found[0], candidates)
+        elif self.facts.is_working and candidates:
+            span = self.offset(start), self.offset((finding.end_line, finding.end_column))
+            yield Fix(f"Replace with {candidates[0]}", span, candidates[0])
         elif not rule.is_shared and isinstance(finding.value, str):
             yield from self._replacements(finding, finding.value, is_link=bool(rule.covers))
 

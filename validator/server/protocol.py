@@ -27,7 +27,7 @@ from validator.workspace.root import CONFIG_FILE, find_root, search_root
 
 T = TypeVar("T")
 _POLL_SECONDS, _REQUEST_FAILED = 2.0, -32803
-_WATCHED = "**/*.{json,yaml,yml,toml,md,markdown,txt}"
+_WATCHED = "**/*.{json,yaml,yml,toml,md,markdown,txt,work}"
 
 
 class Server(LanguageServer):
@@ -248,7 +248,8 @@ def _hover(ls: Server, assistant: Assistant, point: tuple[int, int], _: Any) -> 
 
 
 def _definition(ls: Server, assistant: Assistant, point: tuple[int, int], _: Any) -> list[lsp.Location]:
-    return ls.locations(assistant, [assistant.home_of(facts) for facts in assistant.targets_at(point)[:50]])
+    homes = [assistant.home_of(facts) for facts in assistant.targets_at(point)[:50]]
+    return ls.locations(assistant, homes or assistant.counterparts(point))
 
 
 def _references(

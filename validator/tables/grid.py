@@ -15,6 +15,7 @@ _UNIT_WORD = re.compile(r"(?<![\w.@>/])(?<![0-9] )(?:[^\W\d]+|[%$])(?:/[^\W\d]+)
 _EMPTY = re.compile(r"[\s\-–—]*|\s*n/?a\s*", re.IGNORECASE)
 # A few words, or marks, and then anything in brackets.
 _REMARK = re.compile(r"(?:\s*+(?:[^\W\dx]\w*+|[^\w\s()+*/×÷=→<>~,.:-]|\*)){0,3}\s*+(?:\(.*)?")
+_WORKED = re.compile(r"\s*+[~$(]*+[0-9][^=(]*[-+*/×÷x] ?\$?[0-9][^=(]*[=≈]")
 _TOTAL = re.compile(r"(?:grand |sub-? ?)?(?:totals?|sum):?(?: \(.*\))?", re.IGNORECASE)
 _MAX_CELL = 120
 
@@ -30,8 +31,10 @@ class Cell:
 
     @cached_property
     def figure(self) -> Figure | None:
-        """The figure that the cell opens with, if the rest is a short remark."""
+        """The figure that the cell opens with, if the rest is a short remark. `$16/8 = $2` is its result."""
         start, end = self.span
+        if worked := _WORKED.match(self.prose, start, min(end, start + _MAX_CELL)):
+            start = worked.end()
         figure = next(figures_in(self.prose, start, end), None) if len(self.text) <= _MAX_CELL else None
         if not figure or figure.foreign or figure.upper or self.prose[start : figure.start].strip():
             return None

@@ -63,6 +63,11 @@ def _read_lead(figure: Figure, text: str, low: int) -> str:
     return found["currency"] or ""
 
 
+def hedge_before(text: str, at: int) -> str:
+    found = _LEAD.search(text, max(at - _LONGEST_LEAD, 0), at)
+    return HEDGES[" ".join(found["hedge"].lower().split())] if found and found["hedge"] else ""
+
+
 def _read_range(figure: Figure, text: str, end: int) -> None:
     """`40-45`. With the smaller number second, it is a difference."""
     found = _RANGE.match(text, figure.end, end)
@@ -71,7 +76,7 @@ def _read_range(figure: Figure, text: str, end: int) -> None:
         and text.startswith(found[1] or "", found.end())
         and written(found[2]).value > figure.written.value
     ):
-        figure.upper, figure.end = written(found[2]), found.end()
+        figure.upper, figure.upper_digits, figure.end = written(found[2]), found.span(2), found.end()
 
 
 def _completed(figure: Figure, text: str, low: int, end: int) -> Figure:

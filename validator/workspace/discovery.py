@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from validator.engine.baseline import BASELINE_FILE
 from validator.kb.config import Config
+from validator.kb.facts import SAVED_TEXT, WORKING, subject_of
 from validator.kb.globs import fixed_folder, matches
 from validator.kb.layout import Layout
 from validator.kb.schema_set import SchemaSet
@@ -61,6 +62,12 @@ def _is_among_data(path: str, config: Config, globs: list[str]) -> bool:
     )
 
 
+def _is_beside(path: str, layout: Layout, tree: Tree) -> bool:
+    """A working file with nothing beside it is taken in too, so that it is reported. Go has files of that name."""
+    is_orphan = path.endswith(WORKING) and "/" in path and not path.endswith("/go.work")
+    return layout.is_companion(path) or (is_orphan and not tree.exists(subject_of(path)))
+
+
 def open_workspace(tree: Tree, documents: Iterable[str] = ()) -> Workspace:
     """`documents` are checked besides those that the configuration names."""
     config = load_config(tree)
@@ -76,7 +83,9 @@ def open_workspace(tree: Tree, documents: Iterable[str] = ()) -> Workspace:
     for path, is_folder_link in _listing(tree, (*globs, *config.documents), config.data_folders):
         if path in schemas.files or path == BASELINE_FILE or layout.is_excluded(path):
             continue
-        if not is_folder_link and (owner := layout.owner(path)):
+        if path.endswith((WORKING, SAVED_TEXT)) and not is_folder_link and _is_beside(path, layout, tree):
+            files |= {} if layout.is_excluded(subject_of(path)) else {path: ""}
+        elif not is_folder_link and (owner := layout.owner(path)):
             files[path] = owner[0]
             used.add(owner[1])
         elif layout.is_document(path):
@@ -123,7 +132,8 @@ def open_workspace(tree: Tree, documents: Iterable[str] = ()) -> Workspace:
         notices.append(
             f"git does not track {join_words(untracked, limit=5)}; a record counts only after `git add`"
         )
-    files |= {path: "" for path in documents if path not in files}
+    named = [path for path in documents if path not in files]
+    files |= dict.fromkeys((*named, *filter(tree.exists, (path + WORKING for path in named))), "")
     return Workspace(
         tree, config, schemas, dict(sorted(files.items())), strays, notices, untracked, bool(closed)
     )

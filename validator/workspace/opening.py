@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from validator.engine.baseline import BASELINE_FILE
 from validator.engine.gate import ancestry
+from validator.kb.facts import WORKING, with_working
 from validator.kb.layout import DOCUMENT_SUFFIXES
 from validator.model import KbcheckError, join_words, quote
 from validator.workspace.discovery import Workspace, open_workspace
@@ -68,7 +69,7 @@ def _scopes(workspace: Workspace, given: dict[str, str]) -> frozenset[str]:
             f"{path} is no record or document of the knowledge base at {workspace.tree.root}, and holds none",
             "name a record, a Markdown or text file, or a folder of them; --root names another knowledge base",
         )
-    return frozenset(given.values())
+    return frozenset(given.values()) | (with_working(given.values()) & workspace.files.keys())
 
 
 def _documents_in_other_folders(workspace: Workspace, scopes: Collection[str]) -> set[str]:
@@ -117,7 +118,7 @@ def opened(
     given = {path: relative_path(folder, path) for path in paths}
     named = frozenset(
         scope
-        for scope in given.values()
+        for scope in (scope.removesuffix(WORKING) for scope in given.values())
         if scope.lower().endswith(DOCUMENT_SUFFIXES) and os.path.isfile(os.path.join(folder, scope))
     )
     if staged:

@@ -139,7 +139,11 @@ def load_config(tree: Tree) -> Config:
         preset = _preset(require_choice(("preset",), user.get("preset", "inference"), _PRESETS, "a preset"))
         if settings.tables.keys() & {"types", "every-type", "names"}:
             from validator.checks import text_functions  # noqa: F401 - the expressions to be vetted may call these
-        return read_config(_with_discovered_types(preset, user, tree), settings.tables, RULES)
+        return read_config(
+            _with_discovered_types(preset, user, tree),
+            settings.tables,
+            {name: rule.is_opt_in for name, rule in RULES.items()},
+        )
     except ConfigError as mistake:
         raise settings.error(mistake) from None
     except RecursionError:

@@ -1,0 +1,35 @@
+"""No command leaves a quotation that no longer matches."""
+
+from collections.abc import Iterable
+
+from validator.kb.corpus import Corpus
+from validator.kb.facts import WORKING
+from validator.kb.source import Source
+from validator.model import FileChange, KbcheckError
+from validator.syntax.encoding import decode, encode_like
+
+
+def with_quotations_kept(corpus: Corpus, planned: Iterable[FileChange]) -> list[FileChange]:
+    """The changes, and those to working files that they call for."""
+    changes = {change.path: change for change in planned}
+    for change in list(changes.values()):
+        old = change.moved_from or change.path
+        owner, working = corpus.by_path.get(old), corpus.by_path.get(old + WORKING)
+        if change.after is None or not (owner and owner.readable and working and working.readable):
+            continue
+        from validator.working.requoting import requoted
+        from validator.working.sheet import Sheet
+
+        content = corpus.read(working.path)
+        own = changes.get(change.path + WORKING) or FileChange(working.path, content, content)
+        before = Sheet(corpus.source(owner), decode(own.after or b""))
+        edited = Source(corpus.config, corpus.schemas, change.path, owner.type, change.after)
+        text = requoted(before, edited)
+        if len(Sheet(edited, text).quoted) < len(before.quoted):
+            raise KbcheckError(
+                f"a quotation in {working.path} would no longer match one place; nothing was changed",
+                "quote more of the words around its figures, and run this again",
+            )
+        if text != before.text:
+            changes[own.path] = own._replace(after=encode_like(content, text))
+    return list(changes.values())

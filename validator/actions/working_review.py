@@ -1,0 +1,157 @@
+"""What a change does to working: what it drops, what it assumes, and what it leaves unaccounted for."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from validator.actions.loading import Loaded
+from validator.actions.report import Loosening, NotedFigure
+from validator.actions.revision import Base, Revision
+from validator.actions.work import new_figures
+from validator.engine.locate import Locator
+from validator.kb.facts import WORKING, FileFacts
+from validator.kb.source import Source
+from validator.model import ASSUMED, STATES, UNACCOUNTED, join_words, quote
+from validator.syntax.encoding import decode_lossy
+from validator.syntax.errors import ReadError
+from validator.working.accounts import Account, accounts
+from validator.working.lines import NAME, Equation
+from validator.working.quoting import squeezed, texts_of
+from validator.working.sheet import Hole, Sheet
+from validator.working.solver import sheet_of
+
+_PART = re.compile(rf"\[\[[^\[\]]*\]\]|\.{NAME}|{NAME}")
+_LONGEST = 4000
+
+
+def shares(loaded: Loaded, files: list[FileFacts]) -> dict[str, int]:
+    """How many figures are in each state."""
+    counts = loaded.session.spread(
+        lambda index: Counter(each.state for each in accounts(loaded.corpus, files[index])), range(len(files))
+    )
+    total = sum(counts, Counter[str]())
+    return {state: total[state] for state in STATES}
+
+
+def _signatures(sheet: Sheet, equation: Equation, ids: dict[str, str]) -> set[str]:
+    """It is the same equation if it has the same names, or the same figures under other names. Steps are written out."""
+
+    def expanded(expression: str, by_figure: bool) -> str:
+        def part(found: re.Match[str]) -> str:
+            name = sheet.names.get(found[0])
+            if name and not name.holes and name.equations:
+                return f"({name.equations[0].expression})"
+            return f"<{name.holes[0].figure.value}>" if name and name.holes and by_figure else found[0]
+
+        for _ in range(20):
+            if len(expression) > _LONGEST or (longer := _PART.sub(part, expression)) == expression:
+                break
+            expression = longer
+        return re.sub(
+            r"\[\[(?:[^\[\]]*/)?([^\[\]]*)\]\]",
+            lambda link: ids.get(link[1], link[1]),
+            "".join(expression.split()),
+        )
+
+    return {expanded(equation.expression, by_figure) for by_figure in (False, True)}
+
+
+def _figure(hole: Hole) -> str:
+    return squeezed(hole.as_written.text)
+
+
+def _dropped(old: Sheet, owner: Source, new: Sheet | None, ids: dict[str, str]) -> Iterator[str]:
+    """The names whose figures stay, while an equation of theirs does not."""
+    kept = {
+        (_figure(hole), signature)
+        for name in (new.names.values() if new else ())
+        for equation in name.equations
+        for signature in (_signatures(new, equation, {}) if new else ())
+        for hole in name.holes
+    }
+    before, after = (
+        "\0".join(squeezed(text) for _, text in texts_of(source)) for source in (old.owner, owner)
+    )
+    for name in old.names.values():
+        for hole, equation in ((hole, equation) for hole in name.holes for equation in name.equations):
+            if any((_figure(hole), signature) in kept for signature in _signatures(old, equation, ids)):
+                continue
+            if hole.place.span:
+                stays = after.count(_figure(hole)) >= before.count(_figure(hole))
+            else:
+                stays = bool(
+                    owner.record
+                    and old.owner.record
+                    and owner.record.value.get(name.name) == old.owner.record.value[name.name]
+                )
+            is_only_broken = new and name.name in new.names and new.names[name.name].is_broken
+            if stays and not is_only_broken:
+                yield f"{quote(name.name)} ({hole.figure.text})"
+
+
+class WorkingReview:
+    """Of the records and documents that a change edits, or whose working it does."""
+
+    def __init__(self, base: Base, revision: Revision, loaded: Loaded) -> None:
+        self._loaded, corpus, moved = loaded, loaded.corpus, revision.renamed | revision.moved
+        self._ids = {old.partition("/")[2]: new.partition("/")[2] for old, new in revision.renamed.items()}
+        subjects = (corpus.by_path.get(path.removesuffix(WORKING)) for path in revision.files)
+        self.files = list({f.path: f for f in subjects if f and f.readable and f.subject == f.path}.values())
+        was = {new: old for old, new in moved.items()}
+        self._old = {
+            facts.path: self._earlier(base, was.get(facts.path, facts.path), facts) for facts in self.files
+        }
+
+    def _earlier(self, base: Base, path: str, facts: FileFacts) -> Sheet | None:
+        corpus = self._loaded.corpus
+        try:
+            owner = (
+                Source(corpus.config, corpus.schemas, path, facts.type, base.tree.read(path))
+                if base.tree.exists(path)
+                else None
+            )
+            working = decode_lossy(base.tree.read(path + WORKING)) if base.tree.exists(path + WORKING) else ""
+        except ReadError:
+            return None
+        return Sheet(owner, working) if owner and not owner.error else None
+
+    def loosenings(self) -> Iterator[Loosening]:
+        corpus = self._loaded.corpus
+        for facts in self.files:
+            old, new = self._old[facts.path], sheet_of(corpus, facts.path)
+            if old and (names := list(dict.fromkeys(_dropped(old, corpus.source(facts), new, self._ids)))):
+                yield Loosening(
+                    "working",
+                    f"{facts.path}{WORKING} drops or edits the equation of {join_words(names, limit=4)}, "
+                    "while the figure stays the same",
+                )
+
+    def _noted(self, found: Iterable[Account]) -> tuple[NotedFigure, ...]:
+        locator = Locator(self._loaded.corpus.read)
+        return tuple(
+            NotedFigure(
+                each.place.path,
+                *locator.region(each.place)[:2],
+                " ".join(each.text.split()),
+                each.name or None,
+            )
+            for each in found
+        )
+
+    def figures(self) -> tuple[dict[str, int], tuple[NotedFigure, ...], tuple[NotedFigure, ...]]:
+        """How many are in each state, those that are newly assumed, and those that are new and unaccounted for."""
+        counts, assumed, unaccounted = Counter[str](), list[Account](), list[Account]()
+        for facts in self.files:
+            found, old = accounts(self._loaded.corpus, facts), self._old[facts.path]
+            counts.update(each.state for each in found)
+            names = (
+                name
+                for name in (old.names.values() if old else ())
+                if any(not each.source for each in name.inputs)
+            )
+            known = {hole.figure.text for name in names for hole in name.holes}
+            assumed += (each for each in found if each.state == ASSUMED and each.figure.text not in known)
+            unaccounted += (
+                each for each in new_figures(found, old.owner if old else None) if each.state == UNACCOUNTED
+            )
+        return {state: counts[state] for state in STATES}, self._noted(assumed), self._noted(unaccounted)

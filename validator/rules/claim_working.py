@@ -1,0 +1,123 @@
+import hashlib
+from datetime import date
+from typing import TYPE_CHECKING, Any
+
+from validator.kb.corpus import Corpus
+from validator.kb.facts import WORKING, FileFacts
+from validator.kb.names import ID
+from validator.kb.source import Source
+from validator.model import ERROR, FAILS, Claim, Fault, Place
+from validator.rules.base import NAMES, TEXT, Rule, Tally, example
+from validator.rules.prose import passage
+from validator.syntax.document import value_at
+
+if TYPE_CHECKING:
+    from validator.working.results import Result
+
+BROKEN = "working-broken"
+PART = example("accelerators", "amd-instinct-mi300x", "vram_gb: 192")
+NODE = {"docs/node.md": "A node of 8 devices holds 1,536 GB.\n"}
+_WORKING = '"node of {count} devices holds {total}"\ncount assumed\ntotal = count * [[amd-instinct-mi300x]].vram_gb\n'
+NODE_WORKING = {"docs/node.md.work": _WORKING}
+
+
+def collect(source: Source, _: Tally) -> bool:
+    return source.path.endswith(WORKING) and not source.type_name
+
+
+def everything(corpus: Corpus) -> str:
+    return hashlib.blake2b(ascii([(facts.path, facts.digest) for facts in corpus.files]).encode()).hexdigest()
+
+
+def depends(corpus: Corpus, facts: FileFacts, _: Any = None) -> object:
+    from validator.working.reach import reach
+
+    paths = reach(corpus, facts)
+    # A message may offer the nearest id to one that dangles.
+    if paths is None or any(corpus.resolve_anywhere(link[3]).kind != ID for link in facts.claim_reads):
+        return corpus.shared(everything), date.today()
+    return [(path, other.digest) for path in sorted(paths) if (other := corpus.by_path.get(path))]
+
+
+def _tally(result: "Result", owner: Source, tally: Tally) -> None:
+    from validator.working.results import rewritten
+
+    place = result.hole.place
+    tally.worked += [place] * bool(result.equation)
+    if result.verdict != FAILS and not tally.keeps_claims:
+        tally.count([result.verdict])
+        return
+    whole = (
+        owner.text_at(place)
+        if place.span
+        else str(value_at(owner.record.value, place.at or ()) if owner.record else "")
+    )
+    text = whole[slice(*place.span or (None,))]
+    corrected = rewritten(whole, result.hole, result.numbers) if result.values else ""
+    fault = Fault(
+        RULE.name,
+        place,
+        owner.key,
+        text,
+        result.working,
+        result.hint,
+        result.help,
+        (corrected,) * bool(corrected),
+    )
+    tally.record(
+        Claim(RULE.name, place, owner.key, text, result.verdict, result.working, result.hint, result.inputs),
+        fault._replace(related=result.inputs, passage=passage(whole, place.span) if place.span else None),
+    )
+
+
+def _orphan(corpus: Corpus, facts: FileFacts) -> Fault:
+    meant = (
+        other.path
+        for other in corpus.files
+        if other.path.rpartition(".")[0] == facts.subject and other.path != facts.path
+    )
+    help = next(
+        (f"name it {path}{WORKING}" for path in meant), "move it with its record or document, or delete it"
+    )
+    return Fault(
+        BROKEN,
+        Place(facts.path),
+        None,
+        None,
+        f"there is no {facts.subject} beside this working file",
+        help=help,
+    )
+
+
+def check(corpus: Corpus, facts: FileFacts, _: Any, tally: Tally) -> None:
+    from validator.working.solver import Solver, sheet_of
+
+    if facts.subject not in corpus.by_path:
+        tally.faults.append(_orphan(corpus, facts))
+    elif sheet := sheet_of(corpus, facts.subject):
+        results, broken = corpus.shared(Solver).outcome(facts.subject)
+        for result in results:
+            _tally(result, sheet.owner, tally)
+        for span, message, help, _, candidates in broken:
+            tally.faults.append(
+                Fault(BROKEN, sheet.place(span), None, sheet.line(span), message, "", help, candidates)
+            )
+
+
+RULE = Rule(
+    "claim-working",
+    ERROR,
+    "A figure does not follow from its working, or its source does not print it.",
+    "The working of a file is in a file of the same name with `.work` added. It says where each figure stands and "
+    "what it follows from. `kbcheck work --help` teaches the format, and `kbcheck fix-figures` carries a corrected "
+    "input through it.",
+    failing=PART | {"docs/node.md": "A node of 8 devices holds 1,356 GB.\n"} | NODE_WORKING,
+    passing=PART | NODE | NODE_WORKING,
+    needs=(NAMES,),
+    collect=collect,
+    check=check,
+    depends=depends,
+    reads_others=True,
+    value_is=TEXT,
+    rank=lambda _: None,
+)

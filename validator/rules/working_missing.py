@@ -1,0 +1,56 @@
+from typing import Any
+
+from validator.kb.corpus import Corpus
+from validator.kb.facts import WORKING, FileFacts
+from validator.model import OFF, UNACCOUNTED, Fault, quote
+from validator.rules import claim_fact, claim_working
+from validator.rules.base import NAMES, TEXT, Rule, Tally
+from validator.rules.claim_working import NODE, NODE_WORKING, PART
+
+_ON = {"kbcheck.toml": '[severity]\nworking-missing = "error"\n'}
+
+
+def _depends(corpus: Corpus, facts: FileFacts, collected: Any) -> object:
+    working = corpus.by_path.get(facts.path + WORKING)
+    return claim_fact.depends(corpus, facts, collected), working and claim_working.depends(corpus, working)
+
+
+def _check(corpus: Corpus, facts: FileFacts, _: Any, tally: Tally) -> None:
+    from validator.working.accounts import accounts
+    from validator.working.solver import Solver
+
+    # A broken line has its own finding, and may be what accounts for any figure.
+    working = corpus.by_path.get(facts.path + WORKING)
+    if working and (not working.readable or corpus.shared(Solver).outcome(facts.path)[1]):
+        return
+    for place, text, state, name, _, reason, _ in accounts(corpus, facts):
+        if state == UNACCOUNTED and not reason and tally.has_room(place, facts.key):
+            help = f"`kbcheck work {facts.path}` quotes it; then write what it follows from"
+            if name:
+                help = (
+                    f"in {facts.path}{WORKING}, write `{name} = …`, `{name} from [[id]]` or `{name} assumed`"
+                )
+            message = f"nothing accounts for {quote(' '.join(text.split()))}"
+            command = "" if name else "kbcheck work"
+            tally.faults.append(Fault(RULE.name, place, facts.key, text, message, help=help, command=command))
+
+
+RULE = Rule(
+    "working-missing",
+    OFF,
+    "Nothing accounts for a figure that has a unit, a currency, a percent sign or a factor.",
+    "A figure is accounted for by an equation, a source or `assumed` in its file's working, or because kbcheck "
+    "confirms it unaided. Versions, dates, settings, names and code are no figures. Only its own name turns this "
+    "rule on. Under `--since` it asks for the working of new figures alone.",
+    failing=_ON | PART | NODE,
+    passing=_ON | PART | NODE | NODE_WORKING,
+    needs=(NAMES,),
+    collect=claim_fact.collect,
+    check=_check,
+    depends=_depends,
+    is_opt_in=True,
+    is_slow=True,
+    reads_others=True,
+    value_is=TEXT,
+    rank=lambda _: None,
+)

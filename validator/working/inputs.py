@@ -1,0 +1,111 @@
+"""What is checked of a figure without an equation: that its holes agree, and that its source prints it."""
+
+from collections.abc import Iterator
+
+from validator.calc.judging import flags_of, span_of
+from validator.calc.units import without_counts
+from validator.kb.corpus import Corpus
+from validator.kb.facts import SAVED_TEXT
+from validator.kb.names import ID
+from validator.model import FAILS, HOLDS, UNCHECKED, quote
+from validator.working.lines import Input
+from validator.working.printed import Printed
+from validator.working.results import Result
+from validator.working.sheet import Hole, Name, Sheet
+
+
+def agree(one: Hole, other: Hole) -> bool:
+    """A bare number may repeat a figure's digits."""
+    a, b = one.figure, other.figure
+    if a.text == b.text and a.unit is b.unit:
+        return True
+    if (a.is_bare or b.is_bare) and a.as_result(None).overlaps(b.as_result(None)):
+        return True
+    is_alike = without_counts(a.dimension) == without_counts(b.dimension)
+    return is_alike and any(
+        span_of(a, x).overlaps(span_of(b, y)) for x in {0, flags_of(a)} for y in {0, flags_of(b)}
+    )
+
+
+def operand_among(name: Name, results: list[Result]) -> Hole:
+    """The most precise of those that follow from its equation, or else of the majority."""
+    if len(name.holes) == 1:
+        return name.holes[0]
+    failing = {result.hole.place for result in results if result.verdict == FAILS}
+    distinct = {hole.figure.text: hole for hole in name.holes}
+    votes = {text: sum(agree(hole, other) for other in name.holes) for text, hole in distinct.items()}
+
+    def rank(hole: Hole) -> tuple[bool, int, bool, bool, int]:
+        figure = hole.figure
+        return (
+            hole.place not in failing,
+            votes[figure.text],
+            not figure.is_bare,
+            not figure.hedge,
+            figure.precision,
+        )
+
+    return max(name.holes, key=rank)
+
+
+def described(name: Name, hole: Hole) -> str:
+    figure, own = hole.figure, hole.as_written.unit
+    unit = (
+        figure.unit.symbol.removeprefix(own.symbol)
+        if figure.unit and own
+        else f" {figure.unit.symbol}"
+        if figure.unit
+        else ""
+    )
+    origin = "".join(f", from {each.source}" if each.source else ", assumed" for each in name.inputs[:1])
+    return f"{name.name} is {figure.text}{unit}{origin}"
+
+
+def _saved_texts(_: Corpus) -> dict[str, Printed]:
+    return {}
+
+
+def _cited(corpus: Corpus, sheet: Sheet, name: Name, hole: Hole, line: Input) -> Result:
+    kind, records, _ = corpus.resolve_anywhere(line.source)
+    saved = corpus.by_path.get(records[0].path + SAVED_TEXT) if kind == ID else None
+    found = Result(
+        name.name, hole, UNCHECKED, "", inputs=((sheet.place(line.span), f"{name.name} from {line.source}"),)
+    )
+    if not (saved and saved.readable):
+        return found._replace(working=f"it is cited from {line.source}, whose text is not saved beside it")
+    if saved.path not in (known := corpus.shared(_saved_texts)):
+        known[saved.path] = Printed(corpus.source(saved).text)
+    if known[saved.path].has(hole):
+        return found._replace(verdict=HOLDS, working=f"{saved.path} prints it")
+    help = "correct it, or cite another source; if it is worked out from printed figures, write its equation"
+    return found._replace(verdict=FAILS, working=f"{saved.path} does not print {hole.figure.text}", help=help)
+
+
+def judged(
+    corpus: Corpus, sheet: Sheet, name: Name, operand: Hole, results: list[Result]
+) -> Iterator[Result]:
+    """`results` are those of its equations."""
+    failing = {result.hole.place for result in results if result.verdict == FAILS}
+    cited = {
+        hole.place: [_cited(corpus, sheet, name, hole, line) for line in name.inputs if line.source]
+        for hole in name.holes
+    }
+    printed = [hole for hole in name.holes if any(each.verdict == HOLDS for each in cited[hole.place])]
+    operand = operand if not printed or operand in printed else printed[0]
+    for hole in name.holes:
+        yield from cited[hole.place]
+        inputs = ((operand.place, described(name, operand)),)
+        if hole is operand or not failing.isdisjoint((hole.place, operand.place)):
+            continue
+        if not agree(hole, operand):
+            working = f"{quote(name.name)} is {hole.figure.text} here, but {operand.figure.text} elsewhere"
+            yield Result(
+                name.name,
+                hole,
+                FAILS,
+                working,
+                help="correct one of them, or give this hole another name",
+                inputs=inputs,
+            )
+        elif not name.equations:
+            yield Result(name.name, hole, HOLDS, f"it agrees with {operand.figure.text}", inputs=inputs)

@@ -1,0 +1,192 @@
+"""Finds where quotations stand in a file's texts, and the figures in their holes."""
+
+import bisect
+import itertools
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from validator.calc.figure import ABOUT, AT_LEAST, AT_MOST, Figure
+from validator.kb.facts import strings
+from validator.kb.source import Source
+from validator.model import FieldPath, Span, format_field
+from validator.text.figures import figures_in, hedge_before
+from validator.text.whole_figures import shifted, whole_figure
+
+MAX_TRIES = 300_000
+_GRAM, _LONGEST_FIGURE = 5, 48
+_PLAIN_MARKS = str.maketrans("*“”„‘’", ' """\'\'')
+# The marks of a block quotation, and Markdown's escapes.
+_UNSEEN = re.compile(r"(?<=\n)[ \t]*+>[> ]*+(?<= )|\\(?=[$~_|])")
+_RUN = re.compile(r"\S+")
+_IN_A_NUMBER = re.compile(r"(?<=[0-9])(?:[0-9]|[.,][0-9])|(?<=[0-9][.,])[0-9]")
+_BOUND = re.compile(r"(?:(?P<low>more than)|(?P<high>(?:less|fewer) than)|≈)\s*\Z")
+_FROM = re.compile(r"\bfrom\s+\Z", re.IGNORECASE)
+
+
+class TooManyTries(Exception):
+    pass
+
+
+class Found(NamedTuple):
+    """Offsets count the characters of the text at `at`. `holes` cover all that each hole takes."""
+
+    at: FieldPath | None
+    span: Span
+    figures: list[Figure]
+    holes: list[Span]
+
+
+def texts_of(source: Source) -> list[tuple[FieldPath | None, str]]:
+    return list(strings(source.record.value)) if source.record else [(None, source.text)]
+
+
+def as_compared(text: str) -> str:
+    """With what does not count blanked, at the same offsets."""
+    return _UNSEEN.sub(lambda found: " " * len(found[0]), text.translate(_PLAIN_MARKS))
+
+
+def squeezed(text: str) -> str:
+    return "".join(as_compared(text).split())
+
+
+class Finder:
+    """All of a file's texts as one, without white space. An index of rare stretches keeps the search linear."""
+
+    def __init__(self, texts: Sequence[tuple[FieldPath | None, str]], pieces: Iterable[str]) -> None:
+        self._fields = [at for at, _ in texts]
+        self._by_name = {format_field(at or ()): index for index, at in enumerate(self._fields)}
+        self._starts = [0, *itertools.accumulate(len(text) + 1 for _, text in texts)]
+        self.raw = "\0".join(as_compared(text) for _, text in texts)
+        runs = [run.span() for run in _RUN.finditer(self.raw)]
+        self._raw_starts = [start for start, _ in runs]
+        self._run_starts = [0, *itertools.accumulate(end - start for start, end in runs)]
+        self.text, self._tries = "".join(self.raw.split()), 0
+        wanted = map(squeezed, pieces)
+        self._grams: dict[str, list[int]] = {
+            p[at : at + _GRAM]: [] for p in wanted for at in range(len(p) - _GRAM + 1)
+        }
+        for at in range(len(self.text)) if self._grams else ():
+            if (places := self._grams.get(self.text[at : at + _GRAM])) is not None:
+                places.append(at)
+
+    def has_field(self, name: str) -> bool:
+        return name in self._by_name
+
+    def _raw(self, at: int) -> int:
+        run = bisect.bisect_right(self._run_starts, at) - 1
+        return self._raw_starts[run] + at - self._run_starts[run]
+
+    def _squeezed(self, offset: int) -> int:
+        run = bisect.bisect_right(self._raw_starts, offset) - 1
+        return (
+            min(self._run_starts[run] + offset - self._raw_starts[run], self._run_starts[run + 1])
+            if run >= 0
+            else 0
+        )
+
+    def _raw_span(self, start: int, end: int) -> Span:
+        return self._raw(start), self._raw(end - 1) + 1
+
+    def _is_edge(self, offset: int) -> bool:
+        pair = self.raw[max(offset - 1, 0) : offset + 1]
+        return not (len(pair) == 2 and offset and pair.isalnum()) and not _IN_A_NUMBER.match(self.raw, offset)
+
+    def _figure(self, start: int, end: int, *, is_open: bool, is_cell: bool) -> Figure | None:
+        """A hole that `is_open` has no words on one side, and so must not take more than is surely one figure."""
+        first, last = self._raw_span(start, end)
+        if _IN_A_NUMBER.match(self.raw, first) or _IN_A_NUMBER.match(self.raw, last):
+            return None
+        if is_cell and "=" in self.raw[first:last]:  # `$16/8 = $2`
+            first = last - len(self.raw[first:last].rpartition("=")[2].lstrip())
+        if not (figure := whole_figure(self.raw[first:last])):
+            return None
+        is_change = figure.upper and _FROM.search(self.raw, max(first - 12, 0), first)
+        if is_open and (
+            is_change or " or " in figure.text or (figure.sign and self.raw[first - 1 : first].isalnum())
+        ):
+            return None
+        bound = _BOUND.search(self.raw, max(first - 16, 0), first)
+        said = {"low": AT_LEAST, "high": AT_MOST}.get(bound.lastgroup or "", ABOUT) if bound else ""
+        return shifted(figure, first).replace(hedge=figure.hedge or hedge_before(self.raw, first) or said)
+
+    def _far_ends(self, at: int, piece: str, step: int) -> Iterator[int]:
+        """Where a hole that has one end at `at` may have its other, the farthest first."""
+        for end in range(min(max(at + step * _LONGEST_FIGURE, 0), len(self.text)), at, -step):
+            if piece:
+                if self.text.startswith(piece, end) if step > 0 else self.text.endswith(piece, 0, end):
+                    yield end
+            elif self._is_edge(self._raw(end - 1) + 1 if step > 0 else self._raw(end)):
+                yield end
+
+    def _extend(
+        self, pieces: list[str], index: int, at: int, step: int
+    ) -> tuple[int, list[tuple[Figure, Span]]] | None:
+        """From one end of a piece outwards: where the quotation ends on that side, and the holes up to there."""
+        self._tries += 1
+        if self._tries > MAX_TRIES:
+            raise TooManyTries
+        if not 0 <= index + step < len(pieces):
+            edge = self._raw(at - 1) + 1 if step > 0 else self._raw(at)
+            return (edge, []) if self._is_edge(edge) else None
+        near, far = pieces[index], pieces[index + step]
+        is_cell = far[::step].startswith("|") and near[::step].endswith("|")
+        for end in self._far_ends(at, far, step):
+            start, stop = sorted((at, end))
+            figure = self._figure(start, stop, is_open=not far, is_cell=is_cell)
+            if figure and (rest := self._extend(pieces, index + step, end + step * len(far), step)):
+                return rest[0], [(figure, self._raw_span(start, stop)), *rest[1]]
+        return None
+
+    def _anchors(self, pieces: list[str], low: int, high: int) -> Iterator[tuple[int, int]]:
+        """A piece, and each place where it may stand."""
+        grams = (
+            (self._grams[piece[at : at + _GRAM]], index, at)
+            for index, piece in enumerate(pieces)
+            for at in range(len(piece) - _GRAM + 1)
+        )
+        if rarest := min(grams, key=lambda item: len(item[0]), default=None):
+            places, index, within = rarest
+            first, last = bisect.bisect_left(places, low), bisect.bisect_left(places, high)
+            yield from ((index, places[at] - within) for at in range(first, last))
+        elif longest := max(pieces, key=len):
+            self._tries += (high - low) // 1000
+            yield from (
+                (pieces.index(longest), found.start())
+                for found in re.compile(re.escape(longest)).finditer(self.text, low, high)
+            )
+        elif low < high:
+            yield from (
+                (0, self._squeezed(figure.start))
+                for figure in figures_in(self.raw, *self._raw_span(low, high))
+            )
+
+    def _found(self, span: Span, holes: list[tuple[Figure, Span]]) -> Found:
+        index = bisect.bisect_right(self._starts, span[0]) - 1
+        by = self._starts[index]
+        figures, spans = (
+            [shifted(figure, -by) for figure, _ in holes],
+            [(a - by, b - by) for _, (a, b) in holes],
+        )
+        return Found(self._fields[index], (span[0] - by, span[1] - by), figures, spans)
+
+    def places(self, written: list[str], field: str = "") -> list[Found]:
+        """The first two that a quotation's pieces match. Raises `TooManyTries`."""
+        pieces, low, high, found = list(map(squeezed, written)), 0, len(self.text), []
+        if field:
+            low, high = (self._squeezed(self._starts[self._by_name[field] + side]) for side in (0, 1))
+            high = len(self.text) if self._by_name[field] == len(self._fields) - 1 else high
+        for index, at in self._anchors(pieces, low, high):
+            self._tries += 1
+            if self._tries > MAX_TRIES:
+                raise TooManyTries
+            right = (
+                at >= 0
+                and self.text.startswith(pieces[index], at)
+                and self._extend(pieces, index, at + len(pieces[index]), 1)
+            )
+            if right and (left := self._extend(pieces, index, at, -1)):
+                found.append(self._found((left[0], right[0]), [*reversed(left[1]), *right[1]]))
+                if len(found) == 2:
+                    break
+        return found

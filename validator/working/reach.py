@@ -1,0 +1,21 @@
+"""The files on which a working's verdicts depend."""
+
+from validator.kb.corpus import Corpus
+from validator.kb.facts import SAVED_TEXT, WORKING, FileFacts
+
+_MOST_FILES = 300
+
+
+def reach(corpus: Corpus, working: FileFacts) -> set[str] | None:
+    """The paths that it may read, whether or not they exist. None stands for any."""
+    found, waiting = {working.path, working.subject}, [working]
+    while waiting:
+        facts = waiting.pop()
+        if facts.reads_anything or len(found) > _MOST_FILES:
+            return None
+        for link in facts.claim_reads:
+            for record in corpus.resolve_anywhere(link[3]).records:
+                other = corpus.by_path.get(record.path + WORKING)
+                waiting += [other] if other and other.path not in found else []
+                found |= {record.path, record.path + WORKING, record.path + SAVED_TEXT}
+    return found

@@ -1,0 +1,75 @@
+"""Offers an equation for a figure, where nearby figures give it and chance is unlikely. It asserts nothing."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from validator.calc.figure import Figure
+from validator.calc.units import PERCENT, without_counts
+
+_MOST_CHANCE, _SPREAD, _MOST_IN_THREES = 0.02, 5, 8
+
+
+class Term(NamedTuple):
+    name: str
+    value: float
+    kind: int
+
+
+def term_of(name: str, figure: Figure) -> Term | None:
+    is_usable = figure.value and not figure.upper and 1e-100 < abs(figure.value) < 1e100
+    return Term(name, float(figure.value), without_counts(figure.dimension)) if is_usable else None
+
+
+def _of_two(a: Term, b: Term, is_percentage: bool) -> Iterator[Term]:
+    yield Term(f"{a.name} / {b.name}", a.value / b.value, a.kind - b.kind)
+    if a.name < b.name:
+        yield Term(f"{a.name} * {b.name}", a.value * b.value, a.kind + b.kind)
+    if a.kind == b.kind:
+        yield Term(f"{a.name} - {b.name}", a.value - b.value, a.kind)
+        yield from [Term(f"{a.name} + {b.name}", a.value + b.value, a.kind)] * (a.name < b.name)
+        changes = (
+            Term(f"{a.name} / {b.name} - 1", a.value / b.value - 1, 0),
+            Term(f"1 - {a.name} / {b.name}", 1 - a.value / b.value, 0),
+        )
+        yield from changes * is_percentage
+
+
+def _of_three(a: Term, b: Term, c: Term) -> Iterator[Term]:
+    if b.name < c.name:
+        yield Term(f"{a.name} / ({b.name} * {c.name})", a.value / b.value / c.value, a.kind - b.kind - c.kind)
+        yield Term(f"{b.name} * {c.name} / {a.name}", b.value * c.value / a.value, b.kind + c.kind - a.kind)
+        yield from [
+            Term(f"{a.name} * {b.name} * {c.name}", a.value * b.value * c.value, a.kind + b.kind + c.kind)
+        ] * (a.name < b.name)
+
+
+def suggestion(figure: Figure, nearby: Sequence[Term], fields: Sequence[Term]) -> str:
+    """The simplest formula that gives it, if no other as simple does. `nearby` has the nearest first."""
+    if not (target := term_of("", figure)):
+        return ""
+    margin = float(figure.written.step * figure.scale / figure.suffix) / 2
+    terms, tried = [*nearby, *fields], 0
+    levels: tuple[Callable[[], Iterator[Term]], ...] = (
+        lambda: iter(fields if target.kind else ()),
+        lambda: (Term(f"1 / {each.name}", 1 / each.value, -each.kind) for each in nearby if each.kind),
+        lambda: (
+            term
+            for pair in itertools.permutations(terms, 2)
+            for term in _of_two(*pair, figure.unit is PERCENT)
+        ),
+        lambda: (
+            term
+            for three in itertools.permutations(nearby[:_MOST_IN_THREES], 3)
+            for term in _of_three(*three)
+        ),
+    )
+    for level in levels:
+        alike = [term for term in level() if term.kind == target.kind]
+        tried += len(alike)
+        if tried * 2 * margin / abs(target.value) / _SPREAD > _MOST_CHANCE:
+            break
+        if fitting := [term for term in alike if math.isclose(term.value, target.value, abs_tol=margin)]:
+            return fitting[0].name if len(fitting) == 1 else ""
+    return ""
