@@ -38,7 +38,7 @@ from validator.working.sheet import Hole, Name
 from validator.working.solver import Solver, sheet_of
 
 _SETTING = re.compile(r"(?:[^\W\d]\w*=|--[\w-]+[ =]|@ ?)\Z")
-_THEN_A_NAME = re.compile(r" ?(?:\[\[|[A-Z]\w*[0-9]|[A-Z]{2}|[0-9])")
+_THEN_A_NAME = re.compile(r" ?(?:\[\[|[A-Z0-9])")
 
 
 class Account(NamedTuple):

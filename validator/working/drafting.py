@@ -20,12 +20,13 @@ from validator.text.tokens import Sentence
 from validator.working.accounts import Account
 from validator.working.lines import HOLE, MAX_HOLES, MAX_LENGTH
 from validator.working.naming import Names, identifier, noun_of
-from validator.working.quoting import Finder, TooManyTries, as_compared, texts_of
+from validator.working.quoting import Finder, TooManyTries, texts_of
 from validator.working.sheet import Sheet
 from validator.working.suggestions import Term, suggestion, term_of
 
 _CLAUSE_END = re.compile(r"[;:,](?=\s)|\s[—–]\s|\s--?\s(?=[A-Za-z])|—")
 _LONGEST_HOLE = 60
+_BOLD = re.compile(r"(?<![0-9)])\*\*|\*\*(?![0-9(])")
 _FEWEST_LETTERS, _MOST_CONTEXT, _NEARBY, _MOST_TERMS, _MOST_FIELDS = 8, 120, 800, 12, 20
 
 
@@ -52,6 +53,7 @@ class _Spot(NamedTuple):
     figure: Figure
     noun: str
     stretches: tuple[Span, ...]
+    is_cell: bool = False
 
 
 def _clause(prose: str, sentence: Span, at: int) -> Span:
@@ -91,7 +93,7 @@ def _spots(page: Page) -> dict[int, _Spot]:
                 last = max(each for each in range(grid.width) if grid.figure(row, each))
                 span = grid.rows[row][0].span[0], grid.rows[row][last].span[1]
                 found[cell.digits[0]] = _Spot(
-                    cell, noun or "cell", (span, grid.span_of(row), _wider(page.source, span))
+                    cell, noun or "cell", (span, grid.span_of(row), _wider(page.source, span)), True
                 )
     return found
 
@@ -127,7 +129,10 @@ class _Drafter:
 
     def _pieces(self, page: Page, span: Span, holes: list[_Spot]) -> list[str]:
         edges = [span[0], *(end for hole in holes for end in hole.figure.span), span[1]]
-        texts = [as_compared(page.source[a:b]) for a, b in zip(edges[::2], edges[1::2], strict=True)]
+        texts = [
+            _BOLD.sub("", page.source[a:b]).replace("\n>", " ")
+            for a, b in zip(edges[::2], edges[1::2], strict=True)
+        ]
         texts[0], texts[-1] = (
             re.split(r"\{[^{}]*\}", texts[0])[-1].lstrip(),
             re.split(r"\{[^{}]*\}", texts[-1])[0].rstrip(),
@@ -140,7 +145,7 @@ class _Drafter:
         if (
             (at, figure.digits[0]) in self.named
             or place in self.held
-            or not (is_wanted or figure.is_bare or not figure.unit)
+            or not (is_wanted or not (figure.unit or spot.is_cell))
         ):
             return "{}"
         name = self.names.new(spot.noun)

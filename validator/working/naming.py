@@ -31,7 +31,8 @@ def _by_unit(figure: Figure) -> str:
 def noun_of(figure: Figure, sentence: Sentence) -> str:
     """`140 GB of weights`, or `the ridge is 295`, or else what its unit measures."""
     index = sentence.index(figure.start)
-    after = [word for word in sentence.nouns(index)[:1] if not word.startswith("[[")]
+    is_described = sentence.word(index + 1) == "of" or not figure.kind
+    after = [word for word in sentence.nouns(index)[:1] if is_described and not word.startswith("[[")]
     before = [sentence.word(index - 2)] * (
         sentence.word(index - 1) in _LINKS and describes(sentence.word(index - 2))
     )

@@ -65,7 +65,10 @@ def _is_among_data(path: str, config: Config, globs: list[str]) -> bool:
 def _is_beside(path: str, layout: Layout, tree: Tree) -> bool:
     """A working file with nothing beside it is taken in too, so that it is reported. Go has files of that name."""
     is_orphan = path.endswith(WORKING) and "/" in path and not path.endswith("/go.work")
-    return layout.is_companion(path) or (is_orphan and not tree.exists(subject_of(path)))
+    is_there = tree.exists(subject_of(path))
+    return (layout.is_companion(path) and (is_there or path.endswith(WORKING))) or (
+        is_orphan and not is_there
+    )
 
 
 def open_workspace(tree: Tree, documents: Iterable[str] = ()) -> Workspace:
