@@ -16,7 +16,7 @@ from validator.tables.grid import grids
 from validator.text.figures import figures_in
 from validator.text.page import Page
 from validator.text.sentences import sentence_spans
-from validator.text.tokens import Sentence
+from validator.text.tokens import NUMBERED, Sentence
 from validator.working.accounts import Account
 from validator.working.lines import HOLE, MAX_HOLES, MAX_LENGTH
 from validator.working.naming import Names, identifier, noun_of
@@ -82,7 +82,8 @@ def _spots(page: Page) -> dict[int, _Spot]:
     for block in page.blocks:
         for span in sentence_spans(page.prose, block.start, block.end):
             sentence = Sentence(page.prose, *span)
-            for figure in (figure for figure in sentence.figures if not figure.is_spelled):
+            kinds = zip(sentence.words, sentence.at, strict=True)
+            for figure in (each for kind, each in kinds if each and not each.is_spelled and kind != NUMBERED):
                 stretches = (_clause(page.prose, span, figure.start), span, _wider(page.source, span))
                 found[figure.digits[0]] = _Spot(figure, noun_of(figure, sentence), stretches)
     for grid in grids(page):
