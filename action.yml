@@ -6,8 +6,8 @@ inputs:
     default: .
   since:
     description: >-
-      Report only what is new against this ref. By default that is the base of the pull request or
-      merge group; on other events, or with `none`, everything is reported.
+      Report only what is new against this ref. By default that is the target branch of the pull
+      request or merge group; on other events, or with `none`, everything is reported.
     default: ""
   strict:
     description: Whether warnings fail too.
@@ -17,6 +17,9 @@ inputs:
     default: "false"
   fail-on-loosening:
     description: Whether a change that weakens the gate fails. The change that adopts the gate does not.
+    default: "false"
+  fail-on-waiver:
+    description: Whether a change that waives a finding fails. The change that adopts the gate does not.
     default: "false"
   sarif:
     description: A file to write a SARIF report to.
@@ -47,8 +50,9 @@ runs:
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_FAIL_ON_BASELINE_GROWTH: ${{ inputs.fail-on-baseline-growth }}
         INPUT_FAIL_ON_LOOSENING: ${{ inputs.fail-on-loosening }}
+        INPUT_FAIL_ON_WAIVER: ${{ inputs.fail-on-waiver }}
         INPUT_SARIF: ${{ inputs.sarif }}
-        MERGE_GROUP_BASE: ${{ github.event.merge_group.base_sha }}
+        MERGE_GROUP_TARGET: ${{ github.event.merge_group.base_ref }}
       run: |
         programs=$RUNNER_TEMP/kbcheck/bin
         # The colon of a drive letter would split PATH.

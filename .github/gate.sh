@@ -11,9 +11,11 @@ is_on() {
   exit 2
 }
 
-since=${INPUT_SINCE:-${MERGE_GROUP_BASE:-}}
-if [[ -z $since && -n ${GITHUB_BASE_REF:-} ]]; then
-  since=origin/$GITHUB_BASE_REF
+# In a merge queue, the base is the target branch and not the entry ahead, whose faults merge with this one.
+since=${INPUT_SINCE:-}
+target=${MERGE_GROUP_TARGET:-${GITHUB_BASE_REF:-}}
+if [[ -z $since && -n $target ]]; then
+  since=origin/${target#refs/heads/}
 fi
 
 arguments=("--root=${INPUT_ROOT:-.}" --no-cache --format=github)
@@ -39,6 +41,7 @@ against_base() {
   fi
 }
 against_base fail-on-baseline-growth "${INPUT_FAIL_ON_BASELINE_GROWTH:-}" "baseline growth"
+against_base fail-on-waiver "${INPUT_FAIL_ON_WAIVER:-}" waiving
 against_base fail-on-loosening "${INPUT_FAIL_ON_LOOSENING:-}" loosening
 
 exec kbcheck check "${arguments[@]}"

@@ -8,7 +8,8 @@ with ForeignImportsBarred():
     from collections.abc import Iterable, Mapping, Sequence
 
     from validator.actions import work
-    from validator.actions.check import CheckOptions, run_check
+    from validator.actions.check import run_check
+    from validator.actions.check_options import CheckOptions
     from validator.actions.fix_refs import FixPlan, Repair, load_references, plan_repairs
     from validator.actions.loading import RunSettings
     from validator.actions.report import Report

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from validator.actions.loading import Loaded
 from validator.engine import baseline
-from validator.engine.baseline import BASELINE_FILE, Entry, Matched
+from validator.engine.baseline import BASELINE_FILE, Entry
 from validator.engine.gate import (
     concerns,
     enabled,
@@ -16,7 +16,7 @@ from validator.engine.gate import (
 )
 from validator.engine.link import Linked
 from validator.engine.locate import Locator
-from validator.engine.session import Session
+from validator.engine.session import Assessment, Session
 from validator.kb.facts import FileFacts
 from validator.kb.layout import DOCUMENT_SUFFIXES
 from validator.kb.text_limits import paths_cut_short
@@ -40,19 +40,10 @@ def current_entries(loaded: Loaded) -> list[Entry]:
     ]
 
 
-class Assessment(NamedTuple):
-    linked: Linked
-    entries: list[Entry]
-    matched: Matched
-
-
-def assess(
-    loaded: Loaded, rules: frozenset[str], entries: list[Entry], scopes: frozenset[str] = frozenset()
-) -> Assessment:
+def assess(loaded: Loaded, entries: list[Entry], scopes: frozenset[str] = frozenset()) -> Assessment:
     """With `scopes`, the faults of other files may be missing."""
-    linked = loaded.session.link(f.path for f in loaded.corpus.files if within(f.path, scopes))
-    faults = enabled([*linked.faults, *loaded.workspace.strays], rules, loaded.corpus.config)
-    return Assessment(linked, entries, baseline.match(faults, entries))
+    paths = [facts.path for facts in loaded.corpus.files if within(facts.path, scopes)] if scopes else None
+    return loaded.session.assess(paths, entries, loaded.workspace.strays)
 
 
 def _switched_off(loaded: Loaded, facts: FileFacts | None) -> set[tuple[str, str]]:
@@ -87,6 +78,8 @@ def looked_at(
             and severity_of(rule.name, facts.path if facts else entry.record, loaded.corpus.config) == OFF
         ):
             return False
+        if facts and rule and (rule.read or rule.is_about_reading) and not loaded.has_read(facts.path):
+            return False
         if rule and rule.before and facts and isinstance(entry.value, str):
             # Its fault shows only in the change that causes it, so the entry lasts as long as its text does.
             return (
@@ -120,17 +113,17 @@ class BaselinePlan(NamedTuple):
     total: int
     added: list[Entry]
     removed: list[Entry]
+    findings: int  # as `check` counts them: two rules may see one fault, and each has an entry
 
 
 def plan_baseline(
     loaded: Loaded,
     selected: frozenset[str],
-    rules: frozenset[str],
     scopes: frozenset[str],
     *,
     prune_only: bool,
 ) -> BaselinePlan:
-    assessment = assess(loaded, rules, current_entries(loaded))
+    assessment = assess(loaded, current_entries(loaded))
     if crashes := loaded.crashes + assessment.linked.crashes:
         raise KbcheckError(crashes[0], "the baseline was left as it is")
     was_looked_at, matched = looked_at(loaded, assessment.linked, selected, scopes), assessment.matched
@@ -139,11 +132,19 @@ def plan_baseline(
         [] if prune_only else [baseline.entry_for(fault) for fault in matched.open if concerns(fault, scopes)]
     )
     entries = [*matched.used, *(entry for entry in matched.unused if not was_looked_at(entry)), *added]
+    held = [
+        *matched.covered,
+        *(fault for fault in matched.open if not prune_only and concerns(fault, scopes)),
+    ]
     before = baseline_content(loaded.workspace.tree)
     after = baseline.write_baseline(entries, before)
     is_needed = after != before and not (prune_only and not removed)
     return BaselinePlan(
-        [FileChange(BASELINE_FILE, before, after)] if is_needed else [], len(entries), added, removed
+        [FileChange(BASELINE_FILE, before, after)] if is_needed else [],
+        len(entries),
+        added,
+        removed,
+        len(entries) - len(held) + len(one_for_each_fault(held, loaded.corpus.config)),
     )
 
 
@@ -173,12 +174,10 @@ class Waiver(NamedTuple):
     entries: list[Entry]
 
 
-def plan_waiver(
-    loaded: Loaded, rules: frozenset[str], path: str, line: int, column: int | None, reason: str
-) -> Waiver:
+def plan_waiver(loaded: Loaded, path: str, line: int, column: int | None, reason: str) -> Waiver:
     """A finding that the baseline already holds gets the reason instead."""
     config, locator = loaded.corpus.config, Locator(loaded.workspace.tree.read)
-    linked, entries, matched = assess(loaded, rules, current_entries(loaded), frozenset([path]))
+    linked, _, matched = assess(loaded, entries := current_entries(loaded), frozenset([path]))
     if crashes := loaded.crashes + linked.crashes:
         raise KbcheckError(crashes[0], "the baseline was left as it is")
 

@@ -61,6 +61,7 @@ class FixPlan(NamedTuple):
     known: int
     extended_schemas: tuple[str, ...]
     notices: tuple[str, ...]
+    waiting_codenames: int = 0  # those in the baseline that have no field to move to
 
     @property
     def exit_status(self) -> int:
@@ -237,6 +238,7 @@ def plan_repairs(
         repairs=tuple(sorted(repairs, key=lambda repair: repair[:3])),
         left=tuple(Locator(repaired.read).findings(left, corpus.config)),
         known=len(matched.covered) - len(refusals),
+        waiting_codenames=sum("--extend-schema" in fault.help for fault in matched.covered),
         extended_schemas=tuple(change.path for change in extended),
         notices=(*loaded.workspace.notices, *notices),
     )

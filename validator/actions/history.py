@@ -1,17 +1,21 @@
 """Sets a knowledge base's faults against those of an earlier commit."""
 
 from collections import Counter
+from collections.abc import Collection
 from typing import NamedTuple
 
-from validator.actions.baselining import Assessment, assess, current_entries, looked_at
+from validator.actions.baselining import assess, looked_at
 from validator.actions.loading import Loaded, RunSettings, load, with_opted_in
 from validator.actions.report import Change
 from validator.actions.revision import Base, Revision
 from validator.engine.baseline import Entry, added_entries
 from validator.engine.gate import active_rules, compare, one_for_each_fault
 from validator.engine.locate import Locator
+from validator.engine.session import Assessment
+from validator.kb.corpus import Corpus
 from validator.model import Fault, KbcheckError
 from validator.rules import RULES
+from validator.rules.base import TEXT
 from validator.workspace.baseline_file import baseline_entries
 from validator.workspace.cache import Cache
 
@@ -24,37 +28,62 @@ class Earlier(NamedTuple):
     repaid: list[Entry]
 
 
-def check_base(
+def load_base(
     base: Base,
     selected: frozenset[str],
-    active: frozenset[str],
+    head: Loaded,
     settings: RunSettings,
     cache: Cache,
-    *,
-    use_baseline: bool,
-) -> Earlier:
-    """Raises `KbcheckError` if the base cannot be checked. What the change opts in to is asked of it too."""
+    read: Collection[str] | None,
+) -> Loaded:
+    """Raises `KbcheckError` if it cannot be. What the change opts in to is asked of it too."""
     if base.workspace is None:
         raise KbcheckError(base.problem)
-    workspace = with_opted_in(base.workspace, active)
-    rules = active_rules(selected, workspace.config)
-    loaded = load(workspace, rules, settings, cache)
-    linked, _, matched = assess(loaded, rules, current_entries(loaded) if use_baseline else [])
-    # A waiver is a decision and no debt, and what needs a base of its own was not looked for.
+    workspace = with_opted_in(base.workspace, head.session.analyser.rules)
+    return load(workspace, active_rules(selected, workspace.config), settings, cache, read=read)
+
+
+def _is_used_anew(entry: Entry, old: Corpus, new: Corpus, paths: dict[str, str]) -> bool:
+    """Whether a file has more of the text that a waiver is about."""
+    path, counts = paths.get(entry.record, ""), []
+    if entry.value_is != TEXT or not isinstance(entry.value, str) or path not in old.by_path:
+        return False
+    for corpus in (old, new):
+        counts.append(
+            sum(page.source.count(entry.value) for _, page in corpus.source(corpus.by_path[path]).pages)
+        )
+    return counts[1] > counts[0]
+
+
+def check_base(
+    loaded: Loaded,
+    head: Loaded,
+    selected: frozenset[str],
+    entries: list[Entry],
+    scopes: frozenset[str] = frozenset(),
+) -> Earlier:
+    """A waiver is a decision and no debt, and lapses only if it would come to cover a new figure."""
+    linked, _, matched = assess(loaded, entries, scopes)
+    # What needs a base of its own was not looked for.
     debts = [e for e in matched.unused if not e.reason and not (e.rule in RULES and RULES[e.rule].before)]
-    return Earlier(
-        loaded, matched.open, list(filter(looked_at(loaded, linked, selected, frozenset()), debts))
+    paths = (
+        {facts.key or facts.path: facts.path for facts in head.corpus.files if head.has_read(facts.path)}
+        if matched.unused
+        else {}
     )
+    lapsed = [e for e in matched.unused if e.reason and _is_used_anew(e, loaded.corpus, head.corpus, paths)]
+    repaid = list(filter(looked_at(loaded, linked, selected, scopes), debts)) if debts else []
+    return Earlier(loaded, matched.open, repaid + lapsed)
 
 
 def without_repaid(entries: list[Entry], repaid: list[Entry]) -> tuple[list[Entry], list[Entry]]:
     """The entries that still count, and those that do not: a debt that was repaid cannot be run up again."""
-    left = Counter(entry.identity for entry in repaid)
+    left = Counter((entry.identity, entry.reason) for entry in repaid)
     parts: tuple[list[Entry], list[Entry]] = ([], [])
-    for entry in entries:
-        left[entry.identity] -= not entry.reason
-        parts[not entry.reason and left[entry.identity] >= 0].append(entry)
-    return parts
+    for entry in entries if repaid else ():
+        left[entry.identity, entry.reason] -= 1
+        parts[left[entry.identity, entry.reason] >= 0].append(entry)
+    return parts if repaid else (entries, [])
 
 
 def new_entries(base: Base, entries: list[Entry], renamed: dict[str, str]) -> list[Entry]:
@@ -117,6 +146,7 @@ def compare_with(
         revision.files,
         tuple(Locator(base.tree.read).findings(fixed, old_config)),
         max(inherited, 0),
+        read=None if new.read is None else sum(facts.path in new.read for facts in new.corpus.files),
     )
     return fresh, _with_impact(
         change, earlier.loaded if earlier else None, new, assessment

@@ -15,6 +15,7 @@ class Change(NamedTuple):
     inherited: int
     dependents: tuple[str, ...] = ()
     claims: tuple[int, ...] = (0, 0, 0)
+    read: int | None = None  # in how many files the numbers were read, if not in all
 
 
 class FigureChange(NamedTuple):
@@ -92,6 +93,12 @@ class Report(NamedTuple):
     review: Review | None = None
     loosening_fails: bool = False
     shares: dict[str, int] | None = None  # all figures, by what accounts for them
+    waivers_fail: bool = False
+
+    @property
+    def fails_on_waivers(self) -> bool:
+        is_adoption = self.review and self.review.is_adoption
+        return self.waivers_fail and not is_adoption and any(entry.reason for entry in self.added_entries)
 
     @property
     def fails_on_loosening(self) -> bool:
@@ -111,7 +118,7 @@ class Report(NamedTuple):
     def exit_status(self) -> int:
         if self.crashes:
             return 2
-        has_grown = self.growth_fails and self.added_entries
+        has_grown = (self.growth_fails and self.added_entries) or self.fails_on_waivers
         return int(
             bool(self.errors or (self.strict and self.findings) or has_grown or self.fails_on_loosening)
         )

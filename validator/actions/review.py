@@ -131,6 +131,6 @@ def review(
         },
         figures=tuple(change for _, change in sorted(sized, key=lambda item: -item[0])),
         loosenings=loosened,
-        is_adoption=bool(loosened) and is_adoption(base),
+        is_adoption=bool(loosened or added_entries) and is_adoption(base),
         old_values=tuple(_old_values(loaded, worked)) if sized else (),
     )

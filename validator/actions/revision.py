@@ -38,6 +38,7 @@ class Revision(NamedTuple):
     renamed: dict[str, str] = {}  # noqa: RUF012 - never mutated
     earlier: dict[str, Record] = {}  # noqa: RUF012 - by present path
     moved: dict[str, str] = {}  # noqa: RUF012 - the present paths of renamed records, by their old ones
+    changes_names: bool = True  # some file has come or gone, or a record may go by other names
 
 
 @contextmanager
@@ -86,6 +87,12 @@ def _renamed(base: Tree, gone: dict[str, str], head: Tree, new: dict[str, str]) 
     return renamed
 
 
+def _names(record: Record) -> list[object]:
+    kind = record.type
+    fields = (kind.id_field, kind.brand_field, *kind.name_fields, *kind.alias_fields, *kind.codename_fields)
+    return [record.value.get(field) for field in fields]
+
+
 def revise(base: Base, loaded: Loaded) -> Revision:
     """Also tells the corpus how its edited records were. Only the files that differ are read."""
     corpus, head = loaded.corpus, loaded.workspace
@@ -116,6 +123,13 @@ def revise(base: Base, loaded: Loaded) -> Revision:
             )
     moved = {before[key].path: after[new_key] for key, new_key in renamed.items()}
     renamed |= {path + WORKING: now + WORKING for path, now in moved.items() if path + WORKING in old.files}
+    corpus.added, corpus.earlier_schemas = set(after.values()) - corpus.earlier.keys(), old.schemas.by_type
+    edited = (
+        _names(was) != _names(corpus.record(corpus.by_path[path])) for path, was in corpus.earlier.items()
+    )
+    changes_names = (
+        old.files.keys() != head.files.keys() or len(sources) != len(corpus.earlier) or any(edited)
+    )
     documents = ([path for path, kind in files.items() if not kind] for files in (old.files, head.files))
     added, removed = sorted(new.keys() - set(renamed.values())), sorted(gone.keys() - renamed.keys())
     return Revision(
@@ -125,4 +139,5 @@ def revise(base: Base, loaded: Loaded) -> Revision:
         renamed | moved_documents(*documents),
         corpus.earlier,
         moved,
+        changes_names,
     )

@@ -51,9 +51,10 @@ _PIP_STEPS = """\
       - name: Check the knowledge base
         env:
           ROOT: {root}
-          BASE: ${{{{ github.event.merge_group.base_sha || format('origin/{{0}}', github.base_ref) }}}}
+          TARGET: ${{{{ github.event.merge_group.base_ref || github.base_ref }}}}
         run: >-
-          kbcheck check --root "$ROOT" --since "$BASE" --fail-on-loosening
+          kbcheck check --root "$ROOT" --since "origin/${{TARGET#refs/heads/}}"
+          --fail-on-waiver --fail-on-loosening
           --format github --format "markdown:$GITHUB_STEP_SUMMARY"
 """
 
@@ -92,7 +93,7 @@ def hook_entry(origin: Origin | None, root: str) -> list[str]:
 
 def workflow(origin: Origin | None, root: str) -> str:
     if origin and origin.github_name:
-        inputs = f"        with: {{{f'root: {json.dumps(root)}, ' * bool(root)}fail-on-loosening: true}}\n"
+        inputs = f"        with: {{{f'root: {json.dumps(root)}, ' * bool(root)}fail-on-loosening: true, fail-on-waiver: true}}\n"
         return _WORKFLOW.format(steps=f"      - uses: {origin.github_name}@{origin.revision}\n{inputs}")
     source = (
         json.dumps(origin.requirement) if origin and not origin.is_local else "${{ vars.KBCHECK_SOURCE }}"

@@ -211,9 +211,37 @@ def _records(references_of: _Step) -> _Step:
     return records
 
 
+def _content(value: Value) -> object:
+    if isinstance(value, list):
+        return list(map(_content, value))
+    return (
+        value.value
+        if isinstance(value, Quantity)
+        else value.content()
+        if isinstance(value, Scope)
+        else None
+        if isinstance(value, Absent)
+        else value
+    )
+
+
+def _changed(field: Expression) -> _Step:
+    step = _compile(parse(field.text) if isinstance(field, Text) else field)
+
+    def changed(scopes: _Scopes, budget: _Budget) -> Value:
+        before = scopes[-1].earlier()
+        return before is not None and _content(step(scopes, budget)) != _content(
+            step((*scopes[:-1], before), budget)
+        )
+
+    return changed
+
+
 def _call(node: Call) -> _Step:
     keywords = tuple(name for name, _ in node.keywords)
     names = bind(node.function, len(node.arguments), keywords)
+    if node.function == "changed":
+        return _changed(node.arguments[0])
     if node.function == "each":
         return _over_rows(_compile(node.arguments[0]), node.arguments[1], filters=False)
     steps = [_compile(argument) for argument in (*node.arguments, *(value for _, value in node.keywords))]

@@ -23,6 +23,10 @@ LOOKUPS = {
     "named": ("named(text, type)", "The one record of a type that a free text names, if it does."),
 }
 SPECIAL_FORMS = LOOKUPS | {
+    "changed": (
+        "changed(field)",
+        "Whether a field differs from what it was at the base. With no `before`, it does not.",
+    ),
     "each": ("each(rows, expression)", "The expression's value in each row of a list."),
     "records": ("records(ids)", "The records that a list of ids names, leaving out any that do not exist."),
 }

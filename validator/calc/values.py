@@ -17,6 +17,14 @@ class Scope:
     def record(self, reference: str) -> "Scope":
         raise CalcError(f"there is no knowledge base in which to look up {quote(reference)}")
 
+    def earlier(self) -> "Scope | None":
+        """The same record or row, as it was at the base."""
+        return None
+
+    def content(self) -> object:
+        """What makes two records or rows the same."""
+        return self
+
     def is_read_as(self, flag: int) -> bool:
         """Whether to take one of the other readings of a figure, such as 1,024 for `K`."""
         return False

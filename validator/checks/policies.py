@@ -10,7 +10,7 @@ from validator.calc.evaluate import evaluate
 from validator.calc.exact import CalcError
 from validator.calc.parser import parse
 from validator.calc.quantity import Quantity
-from validator.calc.tree import Member, Name, walk
+from validator.calc.tree import Member, Name, Text, walk
 from validator.calc.values import Value, as_list
 from validator.checks import text_functions  # noqa: F401 - expressions call these
 from validator.kb.config import Policy
@@ -36,6 +36,11 @@ def fields_read(policy: Policy) -> frozenset[str] | None:
     for text in (*policy.expressions, *_FILLED_IN.findall(policy.message)):
         with suppress(CalcError):
             names |= {node.name for node in walk(parse(text)) if isinstance(node, Name | Member)}
+            names |= {
+                node.text.partition(".")[0]
+                for node in walk(parse(text))
+                if isinstance(node, Text) and policy.sees_change
+            }
     return None if any("texts" in text for text in policy.expressions) else frozenset(names)
 
 

@@ -3,7 +3,7 @@ import sys
 import click
 
 from validator.actions.baselining import plan_baseline
-from validator.actions.check import selected_rules
+from validator.actions.check_options import selected_rules
 from validator.actions.loading import RunSettings, load
 from validator.cli import options, output
 from validator.engine.baseline import BASELINE_FILE
@@ -28,7 +28,7 @@ def write_baseline(
     with opened(folder, paths) as (workspace, scopes), output.progress() as progress:
         rules = active_rules(selected, workspace.config)
         loaded = load(workspace, rules, RunSettings(cache, 0, progress))
-        plan = plan_baseline(loaded, selected, rules, scopes, prune_only=prune)
+        plan = plan_baseline(loaded, selected, scopes, prune_only=prune)
     output.carry_out(folder, plan.changes, "baseline", diff=diff, format_name=format_name)
     output.notes(
         f"dropped the waiver of {describe_entry(e)}, which no longer matches: {e.reason}"
@@ -36,13 +36,23 @@ def write_baseline(
         if e.reason
     )
     if format_name == "json":
-        added, removed = ([entry.as_json() for entry in entries] for entries in (plan.added, plan.removed))
-        counts = {"entries": plan.total, "added": len(added), "removed": len(removed)}
-        output.result(plan.changes, {"added": added, "removed": removed, "summary": counts}, diff=diff)
+        fresh, removed = ([entry.as_json() for entry in entries] for entries in (plan.added, plan.removed))
+        counts = {
+            "entries": plan.total,
+            "findings": plan.findings,
+            "added": len(fresh),
+            "removed": len(removed),
+        }
+        output.result(plan.changes, {"added": fresh, "removed": removed, "summary": counts}, diff=diff)
         return
-    total = plural(plan.total, "entry", "entries")
+    total = (
+        plural(plan.total, "entry", "entries")
+        if plan.findings == plan.total
+        else plural(plan.findings, "finding")
+    )
+    added = max(len(plan.added) - (plan.total - plan.findings), 0)
     summary = f"{BASELINE_FILE} {'would hold' if diff else 'holds'} {total}: "
-    summary += f"{len(plan.added):,} added, {len(plan.removed):,} removed."
+    summary += f"{added:,} added, {len(plan.removed):,} removed."
     output.lines([summary], sys.stderr if diff else None)
 
 

@@ -4,7 +4,8 @@ from contextlib import suppress
 
 import click
 
-from validator.actions.check import CheckOptions, run_check
+from validator.actions.check import run_check
+from validator.actions.check_options import CheckOptions
 from validator.actions.loading import RunSettings
 from validator.cli import options, output
 from validator.model import KbcheckError, did_you_mean, quote
@@ -92,6 +93,7 @@ def _draft(path: str | None, paths: tuple[str, ...]) -> tuple[str, bytes] | None
 @options.tracked
 @options.no_baseline
 @click.option("--fail-on-baseline-growth", is_flag=True, help="Fail if the change adds baseline entries.")
+@click.option("--fail-on-waiver", is_flag=True, help="Fail if the change waives a finding.")
 @click.option("--fail-on-loosening", is_flag=True, help="Fail if the change weakens the gate.")
 @click.option(
     "--stdin-filename", metavar="PATH", help="Check standard input as this file, and report only on it."
@@ -120,6 +122,7 @@ def command(
     tracked: bool,
     no_baseline: bool,
     fail_on_baseline_growth: bool,
+    fail_on_waiver: bool,
     fail_on_loosening: bool,
     stdin_filename: str | None,
     statistics: bool,
@@ -147,6 +150,7 @@ def command(
         fail_on_loosening,
         _draft(stdin_filename, paths),
         statistics,
+        fail_on_waiver,
     )
     try:
         with output.progress() as progress:

@@ -4,7 +4,7 @@ import sys
 import click
 
 from validator.actions.baselining import plan_waiver
-from validator.actions.check import selected_rules
+from validator.actions.check_options import selected_rules
 from validator.actions.loading import RunSettings, load
 from validator.actions.revision import base_of, revise
 from validator.cli import options, output
@@ -49,7 +49,7 @@ def command(
                 revise(base, loaded)
         column = int(parts[3]) if parts[3] else None
         changes, finding, entries = plan_waiver(
-            loaded, rules, relative_path(folder, parts[1]), int(parts[2]), column, reason.strip()
+            loaded, relative_path(folder, parts[1]), int(parts[2]), column, reason.strip()
         )
     output.carry_out(folder, changes, "waive", diff=diff, format_name=format_name)
     if format_name == "json":

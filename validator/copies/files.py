@@ -70,6 +70,10 @@ class Quotes:
         record = self._versions.get(path) or self.corpus.record(self.corpus.by_path[path])
         return record, slots_of(record)
 
+    def _with_slots(self, path: str) -> tuple[Record, list[Slot]]:
+        self.corpus.seen.add(path)
+        return self._slots(path)
+
     def _table(
         self,
         text: Place,
@@ -107,8 +111,8 @@ class Quotes:
 
         For the `wanted` records, it also takes in what only its value or its table ties to them.
         """
-        subjects, budget = _Subjects(names, self._slots), Budget()
-        own = Named([self._slots(facts.path)], True) if facts.type else None
+        subjects, budget = _Subjects(names, self._with_slots), Budget()
+        own = Named([self._with_slots(facts.path)], True) if facts.type else None
         generic = self.corpus.config.names.generic_words
         for at, page in (
             each for each in pages if not is_title(self.corpus.config.types.get(facts.type), each[0])

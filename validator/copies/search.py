@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from validator.kb.config import Config
 from validator.kb.corpus import Corpus
-from validator.kb.facts import FileFacts
+from validator.kb.facts import FileFacts, stem
 from validator.kb.spelling import words
 from validator.syntax.encoding import decode_lossy
 from validator.syntax.errors import ReadError
@@ -33,7 +33,9 @@ def telling_words(records: Iterable[FileFacts], brands: Collection[str]) -> set[
     """Whatever stands for a record has the first word, after the brands, of one of its names."""
     found = set()
     for record in records:
-        for parts in map(words, (record.id, record.other_id, *record.names, *record.aliases)):
+        for parts in map(
+            words, (record.id, stem(record.path), record.other_id, *record.names, *record.aliases)
+        ):
             found.add(_squeezed(next((part for part in parts if part not in brands), "".join(parts))))
     return found - {b""}
 

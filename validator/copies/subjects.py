@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ from validator.kb.corpus import Corpus
 from validator.kb.facts import FileFacts
 from validator.kb.names import FORCED, ID
 
-_MEMORY = "subjects"
+_MEMORY = "\nsubjects"
 _MOST_VARIANTS = 40
 # A size or a number format, as in `MI300X 192GB` and `MI300X BF16`.
 _SPECIFIES = re.compile(r"[0-9]+GB|[A-Z]{2,4}[0-9]{1,2}")
@@ -28,24 +28,23 @@ class Subjects:
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
         self._types = tuple(name for name, kind in corpus.config.types.items() if kind.facts or kind.units)
-        self._known: dict[str, Any] = {}
-        if memory := corpus.memory:
-            naming = ascii([(facts.path, facts.naming) for facts in corpus.files])
-            digest = hashlib.blake2b(naming.encode(), digest_size=12).hexdigest()
-            before, known = memory.get(_MEMORY) or ("", {})
-            if before == digest:
-                self._known = known
-            else:
-                memory.put(_MEMORY, (digest, self._known))
+        naming = ascii(
+            [(facts.path, facts.naming) for facts in corpus.files] if corpus.memory is not None else ""
+        )
+        self._key = hashlib.blake2b(naming.encode(errors="replace"), digest_size=12).hexdigest()
+        remembered = corpus.memory.get(_MEMORY, self._key) if corpus.memory is not None else None
+        self._known: dict[str, Any] = remembered or {}
+        self._nothing = {name for name, subject in self._known.items() if not subject}
 
-    def among(self, names: Iterable[str]) -> dict[str, Subject]:
+    def among(self, names: Collection[str]) -> dict[str, Subject]:
         """The names that stand for records."""
         known, found = self._known, {}
-        for name in names:
+        for name in () if self._nothing.issuperset(names) else names:
             if name not in known:
                 known[name] = self._resolve(name) or 0
-                if self._corpus.memory:
-                    self._corpus.memory.touch()
+                self._nothing.update([name] * (not known[name]))
+                if self._corpus.memory is not None:
+                    self._corpus.memory.put(_MEMORY, self._key, known)
             if known[name]:
                 found[name] = Subject(*known[name])
         return found

@@ -1,16 +1,17 @@
 """From one file's bytes to its facts. It depends on no other file, so results can be cached."""
 
 import re
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from validator.kb.config import LOOKS_AROUND, Config
 from validator.kb.facts import WORKING, FileFacts, Record, claim_entries, strings
 from validator.kb.globs import fixed_folder
 from validator.kb.schema_set import SchemaSet
 from validator.kb.source import Source
-from validator.model import Claim
+from validator.model import Claim, Fault
 from validator.rules import RULES
-from validator.rules.base import LINKS, NAMES, REFERENCES, SCHEMAS, Tally
+from validator.rules.base import LINKS, NAMES, REFERENCES, Tally
 from validator.syntax.errors import ReadError
 
 _ID_LIKE = re.compile(r"(?<![\w./-])[a-z0-9]++(?:-[a-z0-9]++)++(?![\w/])")
@@ -78,6 +79,21 @@ def _links(source: Source) -> dict[str, Any]:
     return found
 
 
+class Numbers(NamedTuple):
+    """What the rules found in a file's numbers."""
+
+    collected: dict[str, Any]
+    verdicts: Sequence[int]
+    faults: Sequence[Fault]
+
+
+def with_numbers(facts: FileFacts, numbers: Numbers | None) -> FileFacts:
+    if numbers is None:
+        return facts
+    collected, faults = {**facts.collected, **numbers.collected}, [*facts.faults, *numbers.faults]
+    return FileFacts._make((*facts[:-3], collected, numbers.verdicts, faults))
+
+
 class Analyser:
     """Does the work that the given rules need, and no other."""
 
@@ -85,40 +101,53 @@ class Analyser:
         self.config = config
         self.schemas = schemas
         self.rules = rules
-        self.is_slow = any(RULES[name].is_slow for name in rules)
-        self._needs = {need for name in rules for need in RULES[name].needs}
-        self.needs_schemas = SCHEMAS in self._needs
-        self._collectors = [
+        self.readers = [rule for rule in RULES.values() if rule.read and rule.name in rules]
+        self.needs = {need for name in rules for need in RULES[name].needs}
+        self.collectors = [
             rule for rule in RULES.values() if rule.collect and (rule.name in rules or rule.is_about_reading)
         ]
 
-    def analyse(
-        self, path: str, type_name: str, content: bytes | ReadError, claims: list[Claim] | None = None
-    ) -> FileFacts:
+    def source(self, path: str, type_name: str, content: bytes | ReadError) -> Source:
+        return Source(self.config, self.schemas, path, type_name, content)
+
+    def numbers(self, source: Source, claims: list[Claim] | None = None) -> Numbers:
         """`claims`, if given, receives every claim that the file alone settles."""
-        source, tally = (
-            Source(self.config, self.schemas, path, type_name, content),
-            Tally(keep_claims=claims is not None),
-        )
-        collected = {}
-        for rule in self._collectors:
-            if (
-                rule.collect
-                and (rule.is_about_reading or not source.error)
-                and (found := rule.collect(source, tally))
-            ):
-                collected[rule.name] = found
-        facts: dict[str, Any] = {"collected": collected, "verdicts": tally.counts, "faults": tally.faults}
-        if source.declared_id and source.declared_id != source.id:
-            facts["other_id"] = source.declared_id
-        if source.record and NAMES in self._needs:
-            facts |= _names(source.record)
-        if NAMES in self._needs and path.endswith(WORKING) and not (type_name or source.error):
-            facts |= _working(source)
-        if source.record and REFERENCES in self._needs:
-            facts |= _references(source)
-        if LINKS in self._needs and not source.error:
-            facts |= _links(source)
+        tally, readers = Tally(keep_claims=claims is not None), () if source.error else self.readers
+        collected = {
+            rule.name: found for rule in readers if rule.read and (found := rule.read(source, tally))
+        }
         if claims is not None:
             claims += tally.claims
-        return FileFacts(path, type_name, source.id, source.key, not source.error, "", **facts)
+        return Numbers(collected, tally.counts, tally.faults)
+
+    def facts(self, source: Source) -> FileFacts:
+        """All but its numbers."""
+        tally, collectors = (
+            Tally(),
+            (rule for rule in self.collectors if rule.is_about_reading or not source.error),
+        )
+        collected = {
+            rule.name: found for rule in collectors if rule.collect and (found := rule.collect(source, tally))
+        }
+        facts: dict[str, Any] = {"collected": collected, "faults": tally.faults}
+        if source.declared_id and source.declared_id != source.id:
+            facts["other_id"] = source.declared_id
+        if not source.error:
+            facts |= self._links_and_names(source)
+        return FileFacts(source.path, source.type_name, source.id, source.key, not source.error, "", **facts)
+
+    def _links_and_names(self, source: Source) -> dict[str, Any]:
+        facts = _links(source) if LINKS in self.needs else {}
+        if NAMES in self.needs:
+            facts |= (
+                _names(source.record)
+                if source.record
+                else _working(source)
+                if source.path.endswith(WORKING)
+                else {}
+            )
+        return facts | (_references(source) if source.record and REFERENCES in self.needs else {})
+
+    def analyse(self, path: str, type_name: str, content: bytes | ReadError) -> FileFacts:
+        source = self.source(path, type_name, content)
+        return with_numbers(self.facts(source), self.numbers(source))

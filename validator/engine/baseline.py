@@ -10,8 +10,8 @@ from validator.kb.facts import stem
 from validator.model import (
     Fault,
     KbcheckError,
-    Passage,
     Place,
+    Span,
     did_you_mean,
     format_field,
     plain_value,
@@ -25,6 +25,7 @@ from validator.syntax.errors import ReadError
 
 BASELINE_FILE = "kbcheck-baseline.json"
 VERSION = 1
+_NUMERAL = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
 _KEYS = ("record", "rule", "field", "value", "reason")
 
 Identity = tuple[str, str, str, str]
@@ -173,32 +174,50 @@ def match(faults: Iterable[Fault], entries: list[Entry]) -> Matched:
     return _with_recut_claims(result, [entry for group in waiting.values() for entry in group])
 
 
-def _is_cut_from(entry: Entry, passage: Passage) -> bool:
-    """Whether the entry's text still stands, whole, where the claim does."""
-    text, start, end = passage
+def _is_cut_from(entry: Entry, text: str, figure: Span) -> bool:
+    """Whether the entry's text still stands, whole, where the wrong figure does."""
     pattern = (
         r"(?<![0-9])(?<![0-9][.,])" + r"\s+".join(map(re.escape, entry.value.split())) + r"(?![.,]?[0-9])"
     )
-    return any(found.start() < end and start < found.end() for found in re.finditer(pattern, text))
+    return any(found.start() < figure[1] and figure[0] < found.end() for found in re.finditer(pattern, text))
+
+
+def _recut(fault: Fault, waiting: dict[tuple[object, ...], list[Entry]], sizes: set[int]) -> Entry | None:
+    """Entries are looked up by their numerals, and taken from `waiting`."""
+    if not (fault.passage and fault.place.span and fault.figure):
+        return None
+    (text, start, _), own = fault.passage, entry_for(fault)
+    figure = (fault.figure[0] - fault.place.span[0] + start, fault.figure[1] - fault.place.span[0] + start)
+    numerals = _NUMERAL.findall(text)
+    here = len(_NUMERAL.findall(text, 0, figure[0]))
+    for size, first in ((each, at) for each in sizes for at in range(max(here - each, 0), here + 1)):
+        entries = waiting.get(
+            (own.record, own.field, RULES[own.rule].reads, *numerals[first : first + size]), []
+        )
+        if entries and _is_cut_from(entries[-1], text, figure):
+            return entries.pop()
+    return None
 
 
 def _with_recut_claims(matched: Matched, unused: list[Entry]) -> Matched:
     """Another release may have cut a claim's text differently, or have given it to a sibling rule."""
-    texts: dict[tuple[str, str], list[Entry]] = {}
-    for entry in unused:
-        if entry.value_is == TEXT and isinstance(entry.value, str) and entry.value.strip():
-            texts.setdefault((entry.record, entry.field), []).append(entry)
+    waiting, sizes = dict[tuple[object, ...], list[Entry]](), set[int]()
+    for entry in (
+        each
+        for each in unused
+        if each.rule in RULES and RULES[each.rule].reads and isinstance(each.value, str)
+    ):
+        numerals = _NUMERAL.findall(entry.value)
+        waiting.setdefault((entry.record, entry.field, RULES[entry.rule].reads, *numerals), []).append(entry)
+        sizes.add(len(numerals))
     still_open, taken = list[Fault](), set()
     for fault in matched.open:
-        waiting = texts.get((fault.record or fault.place.path, entry_for(fault).field), [])
-        cut = next((entry for entry in waiting if fault.passage and _is_cut_from(entry, fault.passage)), None)
-        if cut is None:
-            still_open.append(fault)
-        else:
-            waiting[:] = [other for other in waiting if other is not cut]
+        if cut := _recut(fault, waiting, sizes - {0}) if waiting else None:
             taken.add(id(cut))
             matched.used.append(cut)
             matched.covered.append(fault)
+        else:
+            still_open.append(fault)
     return matched._replace(open=still_open, unused=[entry for entry in unused if id(entry) not in taken])
 
 

@@ -4,6 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import date
 from typing import Any, NamedTuple
 
 from validator.kb.corpus import Corpus
@@ -11,7 +12,7 @@ from validator.kb.facts import FileFacts
 from validator.kb.worked import Worked
 from validator.model import Claim, Fault, KbcheckError, Place, revived_fault, revived_place
 from validator.rules import RULES
-from validator.rules.base import Rule, Tallies, Tally
+from validator.rules.base import Inputs, Rule, Tallies, Tally
 
 
 class Linked(NamedTuple):
@@ -43,6 +44,19 @@ def contained(path: str, crashes: list[str]) -> Iterator[None]:
 Spread = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
 
 
+def _all_digests(corpus: Corpus) -> str:
+    return hashlib.blake2b(ascii([(facts.path, facts.digest) for facts in corpus.files]).encode()).hexdigest()
+
+
+def _key(corpus: Corpus, facts: FileFacts, inputs: Inputs) -> str:
+    """An expression may ask for the date."""
+    others = (corpus.by_path.get(path) for path in sorted(inputs.paths or ()))
+    digests = [(other.path, other.digest) for other in others if other]
+    everything = corpus.shared(_all_digests) if inputs.paths is None else ""
+    parts = (facts.digest, digests, everything, inputs.looked_up, date.today())
+    return hashlib.blake2b(ascii(parts).encode(), digest_size=12).hexdigest()
+
+
 def _check_remembering(
     corpus: Corpus,
     rule: Rule,
@@ -51,14 +65,17 @@ def _check_remembering(
     tallies: Tallies,
     crashes: list[str],
 ) -> None:
-    check, memory, waiting = rule.check, corpus.memory, list[tuple[FileFacts, str]]()
+    """A result is remembered only if the check has read no file but those in its key."""
+    check, memory, waiting = rule.check, corpus.memory, list[tuple[FileFacts, Inputs, str]]()
     assert check and rule.depends
 
-    def work(index: int) -> tuple[list[int], list[Fault], list[Place], list[str]]:
-        facts, tally, failures = waiting[index][0], Tally(), list[str]()
+    def work(index: int) -> tuple[list[Any], bool, list[str]]:
+        (facts, inputs, _), tally, failures = waiting[index], Tally(), list[str]()
+        corpus.seen = set()
         with contained(facts.path, failures):
             check(corpus, facts, facts.collected[rule.name], tally)
-        return tally.counts, tally.faults, tally.worked, failures
+        is_keyed = inputs.paths is None or corpus.seen <= {facts.path, *inputs.paths}
+        return [tally.counts, tally.faults, tally.worked], is_keyed and not failures, failures
 
     def add(facts: FileFacts, counts: list[int], faults: Iterable[Fault], worked: Iterable[Place]) -> None:
         tally = tallies[facts.path]
@@ -66,25 +83,21 @@ def _check_remembering(
         tally.faults += faults
         tally.worked += worked
 
-    for facts in files:
-        if (
-            rule.name in facts.collected
-            and (inputs := rule.depends(corpus, facts, facts.collected[rule.name])) is not None
-        ):
-            key = hashlib.blake2b(
-                ascii((rule.name, facts.path, facts.digest, inputs)).encode(), digest_size=12
-            ).hexdigest()
-            if (known := memory.get(key) if memory and facts.digest else None) is None:
-                waiting.append((facts, key))
-            elif known:
-                add(facts, known[0], map(revived_fault, known[1]), map(revived_place, known[2]))
-    for (facts, key), (counts, faults, worked, failures) in zip(
+    for facts in (facts for facts in files if rule.name in facts.collected):
+        if (inputs := rule.depends(corpus, facts, facts.collected[rule.name])) is None:
+            continue
+        key = _key(corpus, facts, inputs) if memory is not None and facts.digest else ""
+        if known := memory.get(f"{facts.path}\n{rule.name}", key) if memory is not None and key else None:
+            add(facts, known[0], map(revived_fault, known[1]), map(revived_place, known[2]))
+        else:
+            waiting.append((facts, inputs, key))
+    for (facts, _, key), (row, is_keyed, failures) in zip(
         waiting, spread(work, range(len(waiting))), strict=True
     ):
-        add(facts, counts, faults, worked)
+        add(facts, *row)
         crashes += failures
-        if memory and facts.digest and not failures:
-            memory.put(key, (counts, faults, worked) if any(counts) or faults else 0)
+        if memory is not None and key and is_keyed:
+            memory.put(f"{facts.path}\n{rule.name}", key, row)
 
 
 def _explain_uses(

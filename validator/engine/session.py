@@ -1,6 +1,7 @@
 """A knowledge base in memory. It takes changed files, and says what is wrong. It names no rule and does no I/O."""
 
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from validator.engine import baseline
 from validator.engine.analyse import Analyser
@@ -11,9 +12,15 @@ from validator.kb.corpus import Corpus, Memory, Surroundings
 from validator.kb.facts import FileFacts, with_working
 from validator.kb.layout import Layout
 from validator.kb.names import NameIndex
-from validator.model import FAILS, Claim, Fault, Finding, KbcheckError, Progress, no_progress
+from validator.model import FAILS, Claim, Fault, KbcheckError, Progress, no_progress
 from validator.rules import RULES
 from validator.syntax.errors import ReadError
+
+
+class Assessment(NamedTuple):
+    linked: Linked
+    faults: list[Fault]
+    matched: baseline.Matched
 
 
 class Session:
@@ -87,23 +94,19 @@ class Session:
         """Every fault, before severities and the baseline have their say."""
         return link(self.corpus, self.analyser.rules, self._chosen(paths), self.spread)
 
-    def findings(
-        self,
-        paths: Iterable[str] | None = None,
-        entries: Iterable[baseline.Entry] = (),
-        strays: Iterable[Fault] = (),
-    ) -> list[Finding]:
-        """Those of some files, or of all, less what the baseline's `entries` cover."""
-        wanted, config = (
-            frozenset(self._files if paths is None else with_working(paths)),
-            self.analyser.config,
+    def assess(
+        self, paths: Iterable[str] | None, entries: list[baseline.Entry], strays: Iterable[Fault]
+    ) -> Assessment:
+        """The one way to the faults that count: those of some files, or of all, set against the baseline."""
+        linked = self.link(paths)
+        faults = enabled([*linked.faults, *strays], self.analyser.rules, self.analyser.config)
+        return Assessment(linked, faults, baseline.match(faults, entries))
+
+    def shown(self, faults: Iterable[Fault], scopes: frozenset[str]) -> list[Fault]:
+        """Those that concern the `scopes`, with one for each that two rules see."""
+        return one_for_each_fault(
+            [fault for fault in faults if concerns(fault, scopes)], self.analyser.config
         )
-        linked = self.link(wanted)
-        if linked.crashes:
-            raise KbcheckError(linked.crashes[0])
-        faults = [fault for fault in (*linked.faults, *strays) if wanted and concerns(fault, wanted)]
-        unknown = baseline.match(enabled(faults, self.analyser.rules, config), list(entries)).open
-        return Locator(self.read).findings(one_for_each_fault(unknown, config), config)
 
     def notices(self) -> list[str]:
         """What the rules could not check."""
@@ -123,7 +126,9 @@ class Session:
             progress("Listing", done, len(files))
             try:
                 if any(facts.verdicts):
-                    self.analyser.analyse(facts.path, facts.type, self.read(facts.path), claims)
+                    self.analyser.numbers(
+                        self.analyser.source(facts.path, facts.type, self.read(facts.path)), claims
+                    )
             except ReadError as error:
                 raise KbcheckError(f"{facts.path}: {error.message}") from None
         faults = {(fault.rule, fault.place) for fault in linked.faults}

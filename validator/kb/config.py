@@ -21,6 +21,7 @@ class RefField(NamedTuple):
 # What an expression writes to reach beyond its own record, or to what changes by itself.
 LOOKS_AROUND = re.compile(r"\b(?:records|referrers|referents|mentioned|named|today)\s*\(")
 _REACHES_OUT = re.compile(rf"\[\[|{LOOKS_AROUND.pattern}")
+_SEES_CHANGE = re.compile(r"""(?:"[^"]*"|'[^']*'|[^"'])*?(?<![\w.])(?:before\b|changed\s*\()""")
 
 
 class Derived(NamedTuple):
@@ -71,12 +72,16 @@ class Policy(NamedTuple):
 
     @property
     def reads_other_records(self) -> bool:
-        return any(map(_REACHES_OUT.search, (*self.expressions, self.message)))
+        return self.sees_change or any(map(_REACHES_OUT.search, (*self.expressions, self.message)))
+
+    @property
+    def sees_change(self) -> bool:
+        return any(map(_SEES_CHANGE.match, self.expressions)) or "{before." in self.message
 
     @property
     def has_own_condition(self) -> bool:
         """Whether the record alone settles if the policy applies to it."""
-        return not _REACHES_OUT.search(self.when)
+        return not (_REACHES_OUT.search(self.when) or _SEES_CHANGE.match(self.when))
 
 
 class Fact(NamedTuple):
@@ -149,3 +154,20 @@ class Config(NamedTuple):
     users_globs: tuple[tuple[str, str], ...]  # each with its key
     reads_mentions: bool  # some expression asks which ids a text names
     identity: str  # differs whenever any setting does
+
+    @property
+    def for_numbers(self) -> str:
+        """All that bears on how a file's numbers are read and judged."""
+        kinds = [
+            kind._replace(
+                policies=(),
+                unique=(),
+                new_fields={},
+                schema="",
+                must_be_cited=False,
+                is_users=False,
+                users_fields=(),
+            )
+            for kind in self.types.values()
+        ]
+        return repr((kinds, self.ids_unique_across_types, [sorted(words) for words in self.names]))

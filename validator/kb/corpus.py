@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, Protocol, TypeVar
 from urllib.parse import unquote
@@ -27,11 +27,10 @@ _PAGE_ENDINGS = (".md", ".markdown", ".rst", "/index.md", "/README.md")
 
 
 class Memory(Protocol):
-    """Plain data that outlasts the run. `touch` says that something in it has been changed in place."""
+    """Plain data that outlasts the run, for a path and by a key."""
 
-    def get(self, key: str) -> Any: ...
-    def put(self, key: str, value: Any) -> None: ...
-    def touch(self) -> None: ...
+    def get(self, path: str, key: str) -> Any: ...
+    def put(self, path: str, key: str, row: Any) -> None: ...
 
 
 class Surroundings(NamedTuple):
@@ -94,6 +93,10 @@ class Corpus:
         self.memory: Memory | None = None
         self.read = read
         self.earlier: dict[str, Record] = {}
+        self.added: Collection[str] | None = (
+            None  # the paths of a change's new records; None if there is no base
+        )
+        self.seen: set[str] = set()  # the files that checks have read
         self.earlier_schemas: dict[str, str] = {}
         self.load = lru_cache(maxsize=2048)(self._load)
         self._last_source: Source | None = None
@@ -110,6 +113,7 @@ class Corpus:
             ) from None
 
     def source(self, facts: FileFacts) -> Source:
+        self.seen.add(facts.path)
         if self._last_source is None or self._last_source.path != facts.path:
             try:
                 content: bytes | ReadError = self.read(facts.path)
@@ -137,7 +141,14 @@ class Corpus:
         subject = self.by_path.get(facts.subject, facts)
         return subject.key or subject.path
 
+    def before(self, record: Record) -> Record | None:
+        """The record as it was at the base."""
+        if self.added is None or record.path in self.added:
+            return None
+        return self.earlier.get(record.path) or self.record(self.by_path[record.path])
+
     def record(self, facts: FileFacts) -> Record:
+        self.seen.add(facts.path)
         return Record(facts.path, self.config.types[facts.type], facts.key or "", self.load(facts.path))
 
     @cached_property

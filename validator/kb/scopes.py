@@ -17,6 +17,7 @@ from validator.kb.corpus import Corpus
 from validator.kb.facts import FileFacts, Record, strings
 from validator.kb.names import ID
 from validator.model import FieldPath, Place, did_you_mean, format_field, quote
+from validator.syntax.document import value_at
 from validator.text.markdown import without_code
 
 
@@ -37,6 +38,7 @@ class Reads:
         self.load = corpus.record if corpus else None
         self.is_incomplete = False  # a record that it asked for could not be found or read
         self.only_text: FieldPath | None = None  # narrows `texts()` to one field
+        self.sees_change = False  # `before` is the record as it was
         self.has_own_units = False  # it takes the units that a record gives its own fields
         self.reading = 0  # which other readings of figures it takes
         self.flags = 0  # which it has met
@@ -135,6 +137,20 @@ class RecordScope(Scope):
             return self._rows[name]
         return self._wrap(raw, (*self.at, name), self._prefix + name)
 
+    def earlier(self) -> "RecordScope | None":
+        if not (record := self.reads.corpus and self.reads.corpus.before(self.own)):
+            return None
+        root, fields = RecordScope(record, self.reads), record.value
+        with suppress(LookupError, TypeError):
+            if isinstance(fields := value_at(record.value, self.at), dict):
+                return (
+                    RecordScope(record, self.reads, self.at, fields, self._prefix, root) if self.at else root
+                )
+        return RecordScope(record, self.reads, self.at, {}, self._prefix, root)
+
+    def content(self) -> object:
+        return self.fields
+
     def is_read_as(self, flag: int) -> bool:
         self.reads.flags |= flag
         return bool(self.reads.reading & flag)
@@ -179,6 +195,8 @@ class RecordScope(Scope):
     def _other_name(self, name: str) -> Value:
         if name == "record" and name not in self.fields:
             return self._root or self
+        if name == "before" and name not in self.fields and self.reads.sees_change:
+            return (self._root or self).earlier() or Absent("the record is new, or there is no base")
         value = self.reads.named(self.own, name, self.reads) if self.reads.named and not self.at else None
         return _MissingField(self, name) if value is None else value
 

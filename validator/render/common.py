@@ -55,7 +55,9 @@ def describe_entries(entries: Iterable[Entry]) -> list[str]:
 def growth_headline(report: Report) -> str:
     count = plural(len(report.added_entries), "entry", "entries")
     return f"This change adds {count} to the baseline" + (
-        ", which is not allowed" if report.growth_fails else ""
+        ", which is not allowed"
+        if report.growth_fails
+        else ", and a new waiver is not allowed" * report.fails_on_waivers
     )
 
 
@@ -80,7 +82,11 @@ def shares_line(shares: dict[str, int]) -> str:
 
 def scope_line(report: Report) -> str:
     records, references = plural(report.records, "record"), plural(report.references, "reference")
-    return f"Checked {records}, {references} and {claim_counts(*report.claims.values())}."
+    line = f"Checked {records}, {references} and {claim_counts(*report.claims.values())}."
+    if report.change and report.change.read is not None:
+        files = plural(report.change.read, "file")
+        line += f" Numbers were read, and are counted, only in the {files} that the change can reach."
+    return line
 
 
 def outcome_line(report: Report) -> str:

@@ -42,6 +42,7 @@ def fields(report: Report) -> dict[str, Any]:
             "changed": change.files,
             "inherited": change.inherited,
             "fixed": fixed,
+            "read": change.read,
         }
     if review := report.review:
         document["review"] = {

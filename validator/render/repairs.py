@@ -74,6 +74,10 @@ def render_text(plan: FixPlan, *, written: bool, list_left: bool = True) -> str:
             )
     if plan.known:
         lines.append(f"The baseline covers {plan.known:,} more; `--no-baseline` lists them.")
+    if plan.waiting_codenames:
+        lines.append(
+            f"Of those, `kbcheck fix-refs --extend-schema` repairs {plan.waiting_codenames:,}, by giving codenames a field."
+        )
     return "\n".join(lines) + "\n"
 
 

@@ -126,7 +126,10 @@ def summary_lines(report: Report) -> Iterator[str]:
     ):
         if entries:
             yield paint(
-                f"{headline}:", RED if entries is report.added_entries and report.growth_fails else YELLOW
+                f"{headline}:",
+                RED
+                if entries is report.added_entries and (report.growth_fails or report.fails_on_waivers)
+                else YELLOW,
             )
             lines = common.describe_entries(entries)
             yield from (f"  - {plain(line)}" for line in lines[:_MAX_ENTRIES])

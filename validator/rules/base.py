@@ -1,9 +1,9 @@
 """What a rule is. The engine knows rules by this interface alone."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from validator.kb.config import RecordType
 from validator.kb.corpus import Corpus, Use
@@ -18,6 +18,13 @@ SCHEMAS, NAMES, REFERENCES, LINKS = "schemas", "names", "references", "links"
 TEXT, RECORD_ID = "text", "record id"
 
 WAIVE = "to keep a deliberate figure, run `kbcheck waive PATH:LINE --reason TEXT`"
+
+
+class Inputs(NamedTuple):
+    """The other files that a check reads, or None for any; and what else it has looked up."""
+
+    paths: Collection[str] | None
+    looked_up: object = None
 
 
 class Tally:
@@ -85,10 +92,13 @@ class Rule:
     needs: tuple[str, ...] = ()
     # Runs on each file alone. What it returns must be plain data: it is cached, and handed to `check`.
     collect: Callable[[Source, Tally], Any] | None = None
+    # The same for a file's numbers, which no schema bears on. It is cached apart, and skipped where a change
+    # cannot reach. At most one of the two returns anything.
+    read: Callable[[Source, Tally], Any] | None = None
     check: Callable[[Corpus, FileFacts, Any, Tally], None] | None = None
-    # For a slow `check`: all that its result depends on besides the file, or None if there is nothing to check.
-    # It then runs in workers, and its results are remembered.
-    depends: Callable[[Corpus, FileFacts, Any], object] | None = None
+    # For a slow `check`: what it may read, or None if there is nothing to check. It then runs in workers, and its
+    # results are remembered.
+    depends: Callable[[Corpus, FileFacts, Any], Inputs | None] | None = None
     check_corpus: Callable[[Corpus, Tallies], None] | None = None
     # For a rule about broken references: whether one is its own, and the fault to report.
     covers: Callable[[Use], bool] | None = None
@@ -102,10 +112,10 @@ class Rule:
         False  # it says why a file could not be read, and collects even when not selected
     )
     is_opt_in: bool = False  # only its own name turns it on, and not its family's
-    is_slow: bool = False  # it reads prose, so that workers pay sooner
     is_shared: bool = False  # its fault belongs to each related file too
     reads_others: bool = False  # an unreadable record elsewhere can hide its fault
     value_is: str = ""
+    reads: str = ""  # rules that read the same kind of claim may have drawn the line between them elsewhere
     known_as: str = ""  # the rule under whose name the baseline also knows its faults
     overlaps: bool = False  # it may object to a value that another rule objects to
     subject: Callable[[Fault], FieldPath] | None = (

@@ -4,7 +4,7 @@ from validator.rules.base import TEXT, Rule, Tally, example
 from validator.rules.prose import tally_prose
 
 
-def _collect(source: Source, tally: Tally) -> None:
+def _read(source: Source, tally: Tally) -> None:
     tally_prose(RULE.name, source, tally, equations=False)
 
 
@@ -16,7 +16,7 @@ RULE = Rule(
     "agree. `kbcheck claims` shows what was read.",
     failing=example("flops", "fabric", "notes: The 896 GB/s aggregate is 1.7x the host link (128 GB/s)."),
     passing=example("flops", "fabric", "notes: The 896 GB/s aggregate is 7x the host link (128 GB/s)."),
-    collect=_collect,
-    is_slow=True,
+    read=_read,
     value_is=TEXT,
+    reads="prose",
 )

@@ -62,14 +62,18 @@ def _run(record: Record, checks: list[Derived], tally: Tally, corpus: Corpus | N
                 tally.faults.append(fault)
 
 
+def _read(source: Source, tally: Tally) -> None:
+    if source.record:
+        _run(source.record, source.record.type.checks_by_reach[0], tally)
+
+
 def _collect(source: Source, tally: Tally) -> _Collected | None:
     if not (record := source.record):
         return None
     from validator.checks.derived import applicable
     from validator.kb.scopes import Reads, RecordScope
 
-    near, far = record.type.checks_by_reach
-    _run(record, near, tally)
+    far = record.type.checks_by_reach[1]
     reads_others = any(
         True
         for check in far
@@ -119,6 +123,7 @@ RULE = Rule(
     passing=example("models", "small", "active_params_b: 8\nflops_per_token_active: 16e9"),
     needs=(NAMES,),
     collect=_collect,
+    read=_read,
     check=_check,
     notices=_notices,
     fields_off=lambda kind: (f"{c.each}.{c.field}".strip(".") for c in kind.derived if c.severity == OFF),

@@ -4,7 +4,7 @@ from validator.rules.base import TEXT, Rule, Tally, example
 from validator.rules.prose import tally_prose
 
 
-def _collect(source: Source, tally: Tally) -> None:
+def _read(source: Source, tally: Tally) -> None:
     tally_prose(RULE.name, source, tally, equations=True)
 
 
@@ -17,8 +17,8 @@ RULE = Rule(
     "with a factor that is not written is unchecked.",
     failing=example("flops", "fabric", "notes: Seven links give 7 x 128 = 869 GB/s."),
     passing=example("flops", "fabric", "notes: Seven links give 7 x 128 = 896 GB/s."),
-    collect=_collect,
-    is_slow=True,
+    read=_read,
     value_is=TEXT,
+    reads="prose",
     rank=lambda _: 2,
 )

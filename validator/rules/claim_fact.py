@@ -1,4 +1,3 @@
-from datetime import date
 from typing import TYPE_CHECKING, Any
 
 from validator.kb.corpus import Corpus
@@ -6,7 +5,7 @@ from validator.kb.facts import FileFacts
 from validator.kb.source import Source
 from validator.kb.text_limits import bounded_pages
 from validator.model import FAILS, WARNING, Claim, Fault, Place, format_field
-from validator.rules.base import NAMES, TEXT, WAIVE, Rule, Tally, example
+from validator.rules.base import NAMES, TEXT, WAIVE, Inputs, Rule, Tally, example
 from validator.rules.prose import passage
 from validator.syntax.document import value_at
 
@@ -60,7 +59,7 @@ def _tally(quote: "Quote", source: Source, tally: Tally) -> None:
         )
 
 
-def collect(source: Source, tally: Tally) -> Any:
+def read(source: Source, tally: Tally) -> Any:
     """Its names, and whether it has to be read even if none of them is a record's."""
     if not (pages := tally.pages(source)):
         return None
@@ -72,15 +71,16 @@ def collect(source: Source, tally: Tally) -> Any:
     return source.shared(names_of), _OWN * bool(has_own)
 
 
-def depends(corpus: Corpus, facts: FileFacts, collected: Any) -> object:
+def depends(corpus: Corpus, facts: FileFacts, collected: Any) -> Inputs | None:
     from validator.copies.subjects import Subjects
 
     names = corpus.shared(Subjects).among(collected[0])
     if not (names or collected[1]):
         return None
-    if collected[1] == _FORMULAS:  # which may read any record, and the date
-        return names, [other.digest for other in corpus.records], date.today()
-    return names, [corpus.by_path[path].digest for subject in names.values() for path in subject.paths]
+    # A formula may read any record.
+    return Inputs(
+        None if collected[1] == _FORMULAS else {path for each in names.values() for path in each.paths}, names
+    )
 
 
 def _check(corpus: Corpus, facts: FileFacts, collected: Any, tally: Tally) -> None:
@@ -103,12 +103,12 @@ RULE = Rule(
     failing=_PART | {"docs/power.md": "The MI350X has a 750W TDP.\n"},
     passing=_PART | {"docs/power.md": "The MI350X has a 1,000W TDP.\n"},
     needs=(NAMES,),
-    collect=collect,
+    read=read,
     check=_check,
     depends=depends,
-    is_slow=True,
     reads_others=True,
     value_is=TEXT,
+    reads="copy",
     # Of a record's own field, any other finding says more.
     rank=lambda fault: -2 if any(place.path == fault.place.path for place, _ in fault.related) else 1,
 )

@@ -80,6 +80,7 @@ RULE = Rule(
     needs=(NAMES,),
     check_corpus=_check,
     value_is=TEXT,
+    reads="copy",
     known_as="claim-fact",
     rank=lambda _: 3,
 )

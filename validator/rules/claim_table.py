@@ -4,7 +4,7 @@ from validator.rules.base import TEXT, Rule, Tally
 from validator.rules.prose import tally_judgement
 
 
-def _collect(source: Source, tally: Tally) -> None:
+def _read(source: Source, tally: Tally) -> None:
     if not any(page.tables for _, page in source.pages):
         return
     from validator.tables.formulas import Budget
@@ -34,8 +34,8 @@ RULE = Rule(
     "contradicts. A row headed `Total` is the sum of those above it.",
     failing=_table("56%"),
     passing=_table("65%"),
-    collect=_collect,
-    is_slow=True,
+    read=_read,
     value_is=TEXT,
+    reads="cell",
     rank=lambda _: 0,
 )

@@ -1,13 +1,10 @@
-import hashlib
-from datetime import date
 from typing import TYPE_CHECKING, Any
 
 from validator.kb.corpus import Corpus
 from validator.kb.facts import WORKING, FileFacts
-from validator.kb.names import ID
 from validator.kb.source import Source
 from validator.model import ERROR, FAILS, Claim, Fault, Place
-from validator.rules.base import NAMES, TEXT, Rule, Tally, example
+from validator.rules.base import NAMES, TEXT, Inputs, Rule, Tally, example
 from validator.rules.prose import passage
 from validator.syntax.document import value_at
 
@@ -21,22 +18,14 @@ _WORKING = '"node of {count} devices holds {total}"\ncount assumed\ntotal = coun
 NODE_WORKING = {"docs/node.md.work": _WORKING}
 
 
-def collect(source: Source, _: Tally) -> bool:
+def read(source: Source, _: Tally) -> bool:
     return source.path.endswith(WORKING) and not source.type_name
 
 
-def everything(corpus: Corpus) -> str:
-    return hashlib.blake2b(ascii([(facts.path, facts.digest) for facts in corpus.files]).encode()).hexdigest()
-
-
-def depends(corpus: Corpus, facts: FileFacts, _: Any = None) -> object:
+def depends(corpus: Corpus, facts: FileFacts, _: Any = None) -> Inputs:
     from validator.working.reach import reach
 
-    paths = reach(corpus, facts)
-    # A message may offer the nearest id to one that dangles.
-    if paths is None or any(corpus.resolve_anywhere(link[3]).kind != ID for link in facts.claim_reads):
-        return corpus.shared(everything), date.today()
-    return [(path, other.digest) for path in sorted(paths) if (other := corpus.by_path.get(path))]
+    return Inputs(reach(corpus, facts))
 
 
 def _tally(result: "Result", owner: Source, tally: Tally) -> None:
@@ -114,7 +103,7 @@ RULE = Rule(
     failing=PART | {"docs/node.md": "A node of 8 devices holds 1,356 GB.\n"} | NODE_WORKING,
     passing=PART | NODE | NODE_WORKING,
     needs=(NAMES,),
-    collect=collect,
+    read=read,
     check=check,
     depends=depends,
     reads_others=True,

@@ -30,6 +30,7 @@ def _run(policies: Sequence[Policy], record: Record, tally: Tally, corpus: Corpu
     from validator.kb.scopes import Reads, RecordScope
 
     reads, applied, said = Reads(corpus), _Applied(), set()
+    reads.sees_change = True
     if corpus:
         reads.load = lambda facts: _record(corpus, facts)
     root = RecordScope(record, reads)
@@ -136,7 +137,7 @@ def _notices(corpus: Corpus) -> Iterator[str]:
         p.name
         for kind in corpus.config.types.values()
         for p in kind.policies
-        if p.is_users and p.severity != OFF
+        if p.is_users and p.severity != OFF and not p.sees_change
     )
     yield from (
         f"the policy {quote(name)} applies to no record"

@@ -4,15 +4,17 @@ from validator.kb.corpus import Corpus
 from validator.kb.facts import WORKING, FileFacts
 from validator.model import OFF, UNACCOUNTED, Fault, quote
 from validator.rules import claim_fact, claim_working
-from validator.rules.base import NAMES, TEXT, Rule, Tally
+from validator.rules.base import NAMES, TEXT, Inputs, Rule, Tally
 from validator.rules.claim_working import NODE, NODE_WORKING, PART
 
 _ON = {"kbcheck.toml": '[severity]\nworking-missing = "error"\n'}
 
 
-def _depends(corpus: Corpus, facts: FileFacts, collected: Any) -> object:
+def _depends(corpus: Corpus, facts: FileFacts, collected: Any) -> Inputs:
     working = corpus.by_path.get(facts.path + WORKING)
-    return claim_fact.depends(corpus, facts, collected), working and claim_working.depends(corpus, working)
+    named, looked_up = claim_fact.depends(corpus, facts, collected) or Inputs(())
+    read = claim_working.depends(corpus, working).paths if working else ()
+    return Inputs(None if named is None or read is None else {*named, *read}, looked_up)
 
 
 def _check(corpus: Corpus, facts: FileFacts, _: Any, tally: Tally) -> None:
@@ -45,11 +47,10 @@ RULE = Rule(
     failing=_ON | PART | NODE,
     passing=_ON | PART | NODE | NODE_WORKING,
     needs=(NAMES,),
-    collect=claim_fact.collect,
+    read=claim_fact.read,
     check=_check,
     depends=_depends,
     is_opt_in=True,
-    is_slow=True,
     reads_others=True,
     value_is=TEXT,
     rank=lambda _: None,

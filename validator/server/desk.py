@@ -3,10 +3,12 @@
 import os
 from collections.abc import Collection, Iterable
 
-from validator.actions.baselining import current_entries
+from validator.actions.baselining import assess, current_entries
 from validator.actions.loading import Loaded, RunSettings, load_whole
 from validator.engine.baseline import BASELINE_FILE, Entry
 from validator.engine.gate import active_rules
+from validator.engine.locate import Locator
+from validator.kb.facts import with_working
 from validator.model import Finding, KbcheckError
 from validator.rules import RULES
 from validator.syntax.errors import ReadError
@@ -99,6 +101,10 @@ class Desk:
 
     def findings(self) -> list[Finding]:
         """Those of the open files, with the baseline applied."""
-        if self.loaded is None or self.problem:
+        if self.loaded is None or self.problem or not self.buffers:
             return []
-        return self.loaded.session.findings(self.buffers, self._entries, self.loaded.workspace.strays)
+        session, scopes = self.loaded.session, frozenset(with_working(self.buffers))
+        linked, _, matched = assess(self.loaded, self._entries, scopes)
+        if linked.crashes:
+            raise KbcheckError(linked.crashes[0])
+        return Locator(session.read).findings(session.shown(matched.open, scopes), session.corpus.config)

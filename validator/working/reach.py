@@ -2,6 +2,7 @@
 
 from validator.kb.corpus import Corpus
 from validator.kb.facts import SAVED_TEXT, WORKING, FileFacts
+from validator.kb.names import ID
 
 _MOST_FILES = 300
 
@@ -14,7 +15,10 @@ def reach(corpus: Corpus, working: FileFacts) -> set[str] | None:
         if facts.reads_anything or len(found) > _MOST_FILES:
             return None
         for link in facts.claim_reads:
-            for record in corpus.resolve_anywhere(link[3]).records:
+            kind, records, _ = corpus.resolve_anywhere(link[3])
+            if kind != ID:  # any record may come to have that id, or be offered as the nearest
+                return None
+            for record in records:
                 other = corpus.by_path.get(record.path + WORKING)
                 waiting += [other] if other and other.path not in found else []
                 found |= {record.path, record.path + WORKING, record.path + SAVED_TEXT}

@@ -46,6 +46,7 @@ class Refused(CalcError):
 def sheet_of(corpus: Corpus, path: str) -> Sheet | None:
     """That of the record or the document at a path, if both can be read."""
     known = corpus.shared(_sheets)
+    corpus.seen.add(path)
     if path not in known:
         owner, working = corpus.by_path.get(path), corpus.by_path.get(path + WORKING)
         is_sound = owner and working and owner.readable and working.readable

@@ -1,22 +1,23 @@
 """Per-file facts from earlier runs. The cache can make a run faster, never different.
 
-An entry is keyed on a file's path and content, in a folder keyed on all else that could matter.
+An entry is keyed on a file's path and content, in a folder keyed on all else that could matter to its kind.
 Each shard is sealed with a key made from the marker file's inode and change time, which nobody who
 commits a cache to a repository can foresee. A shard that fails its seal is ignored.
 """
 
 import contextlib
+import functools
 import hashlib
 import importlib.util
 import json
 import os
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 import validator
-from validator.engine.analyse import Analyser
+from validator.engine.analyse import Analyser, Numbers
 from validator.kb.facts import FileFacts
 from validator.model import revived_fault
 from validator.syntax.errors import ReadError
@@ -24,10 +25,9 @@ from validator.workspace.settings import PACKAGE_FOLDER
 from validator.workspace.tree import NO_FOLLOW, read_regular_file
 
 CACHE_FOLDER = ".kbcheck_cache"
-_SHARDS = 32
+_SHARDS, _VERSIONS = 24, 3
 _MAX_SHARD_BYTES = 64 * 2**20
-_KEPT_SETUPS = 6
-_SPARE_ENTRIES = 16
+_KEPT_SETUPS = 20
 _SEAL_LENGTH = 64
 _LIBRARIES = ("jsonschema_rs", "yaml", "ruamel.yaml", "rapidfuzz", "pyromark")
 
@@ -40,65 +40,44 @@ def _code_files(folder: str) -> Iterator[str]:
             yield from _code_files(entry.path)
 
 
-def _fingerprint(analyser: Analyser) -> str:
+@functools.cache
+def _code() -> str:
     """Installs from git share a version number, so the code's own files are part of it."""
     origins = [spec.origin for name in _LIBRARIES if (spec := importlib.util.find_spec(name)) and spec.origin]
     stamps = [
         (status.st_size, status.st_mtime_ns)
         for status in map(os.stat, (*_code_files(PACKAGE_FOLDER), *origins))
     ]
-    schemas = analyser.schemas
-    parts = (
-        validator.__version__,
-        sys.version,
-        stamps,
-        analyser.config.identity,
-        sorted(analyser.rules),
-        schemas.by_type,
-        schemas.files,
-    )
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]
+    return ascii((validator.__version__, sys.version, stamps))
 
 
-def _facts(row: Any) -> FileFacts:
-    if isinstance(row, FileFacts):
-        return row
-    facts = FileFacts._make(row)
-    return facts._replace(faults=[revived_fault(fault) for fault in row[-1]]) if row[-1] else facts
+def _revived_facts(row: list[Any]) -> FileFacts:
+    row[-1] = list(map(revived_fault, row[-1]))
+    return FileFacts._make(row)
 
 
-class _Memory:
-    """The last shard, for results that depend on several files."""
-
-    def __init__(self, shard: dict[str, Any], used: set[str], dirty: set[int]) -> None:
-        self._shard, self._used, self._dirty = shard, used, dirty
-
-    def get(self, key: str) -> Any:
-        self._used.add(key)
-        return self._shard.get(key)
-
-    def put(self, key: str, value: Any) -> None:
-        self._shard[key] = value
-        self._used.add(key)
-        self.touch()
-
-    def touch(self) -> None:
-        self._dirty.add(_SHARDS)
+def _revived_numbers(row: list[Any]) -> Numbers:
+    return Numbers(row[0], row[1], list(map(revived_fault, row[2])))
 
 
 class Entries:
-    """The entries of one setup. Without a folder it lasts only as long as the run."""
+    """One kind of entry, for one setup: the last few for each path. Without a folder it lasts as long as the run.
 
-    def __init__(self, folder: str | None, key: bytes) -> None:
-        self._folder = folder
-        self._key = key
-        self._shards: list[dict[str, Any]] = [self._load(number) for number in range(_SHARDS + 1)]
-        self._used: set[str] = set()
+    A path may have more after it, on another line.
+    """
+
+    def __init__(self, folder: str | None, key: bytes, revive: Callable[[list[Any]], Any] | None) -> None:
+        self._folder, self._key = folder, key
         self._dirty: set[int] = set()
-        self.memory = _Memory(self._shards[_SHARDS], self._used, self._dirty)
+        self._rows: dict[str, dict[str, Any]] = {}
+        for number in range(_SHARDS):
+            self._rows |= self._load(number)
+        for versions in self._rows.values() if revive else ():
+            for key_of_row, row in versions.items():
+                versions[key_of_row] = revive(row) if revive else row
 
     def __bool__(self) -> bool:
-        return any(self._shards[:_SHARDS])
+        return bool(self._rows)
 
     def _seal(self, number: int, body: bytes) -> bytes:
         name = f"{os.path.basename(self._folder or '')}/{number}\0".encode()
@@ -108,8 +87,8 @@ class Entries:
         if self._folder is not None:
             with contextlib.suppress(OSError, ReadError):
                 content = read_regular_file(f"{self._folder}/{number}", _MAX_SHARD_BYTES, NO_FOLLOW)
-                if content[:_SEAL_LENGTH] == self._seal(number, content[_SEAL_LENGTH:]):
-                    entries: dict[str, Any] = json.loads(content[_SEAL_LENGTH:])
+                if content[:_SEAL_LENGTH] == self._seal(number, body := content[_SEAL_LENGTH:]):
+                    entries: dict[str, Any] = json.loads(body)
                     return entries
         return {}
 
@@ -117,36 +96,30 @@ class Entries:
     def _number(path: str) -> int:
         return zlib.crc32(path.encode("utf-8", "replace")) % _SHARDS
 
-    def get(self, path: str, digest: str) -> FileFacts | None:
-        key = digest + path
-        row = self._shards[self._number(path)].get(key)
-        if row is None:
-            return None
-        self._used.add(key)
-        return _facts(row)
+    def get(self, path: str, key: str) -> Any:
+        versions = self._rows.get(path)
+        return versions.get(key) if versions else None
 
-    def put(self, digest: str, facts: FileFacts) -> None:
-        key, number = digest + facts.path, self._number(facts.path)
-        self._shards[number][key] = facts
-        self._used.add(key)
-        self._dirty.add(number)
+    def put(self, path: str, key: str, row: Any, *, keep: int = _VERSIONS) -> None:
+        """The older ones that stay are what the index and the merge base hold."""
+        versions = self._rows.setdefault(path, {})
+        versions.pop(key, None)
+        versions[key] = row
+        while len(versions) > keep:
+            del versions[next(iter(versions))]
+        self._dirty.add(self._number(path))
 
-    def save(self) -> None:
+    def save(self, live: Collection[str]) -> None:
+        """Only the entries of files that are gone are dropped, however few this run has used."""
         if self._folder is None or not self._dirty:
             return
         os.makedirs(self._folder, exist_ok=True)
-        for number in self._dirty:
-            shard = self._shards[number]
-            # Some unused entries stay: they are what the index and the merge base hold.
-            unused = [key for key in shard if key not in self._used]
-            # A run over a few paths uses little of the last shard, and must not empty it.
-            spare = len(self._used) if number == _SHARDS else len(shard) - len(unused)
-            stale = set(unused[: -max(_SPARE_ENTRIES, spare)])
-            body = json.dumps(
-                {k: v for k, v in shard.items() if k not in stale},
-                separators=(",", ":"),
-                check_circular=False,
-            ).encode()
+        shards: dict[int, dict[str, Any]] = {number: {} for number in self._dirty}
+        for path, versions in self._rows.items():
+            if (number := self._number(path)) in shards and path.partition("\n")[0] in live:
+                shards[number][path] = versions
+        for number, shard in shards.items():
+            body = json.dumps(shard, separators=(",", ":"), check_circular=False).encode()
             temporary = f"{self._folder}/{number}.{os.urandom(6).hex()}"
             try:
                 with open(temporary, "xb") as file:
@@ -166,6 +139,7 @@ class Cache:
         )
         self._read_only = read_only
         self._entries: dict[str, Entries] = {}
+        self.live = {""}  # the paths that exist
 
     def _key(self) -> bytes | None:
         marker = os.path.join(self._folder, ".gitignore")
@@ -181,14 +155,31 @@ class Cache:
             return None
         return f"{status.st_dev} {status.st_ino} {status.st_ctime_ns}".encode()
 
-    def entries(self, analyser: Analyser) -> Entries:
-        name = _fingerprint(analyser)
+    def _of(self, revive: Callable[[list[Any]], Any] | None, *setup: object) -> Entries:
+        name = hashlib.sha256(ascii((_code(), setup)).encode()).hexdigest()[:24]
         if name not in self._entries:
             key, folder = self._key() if self._persistent else None, os.path.join(self._folder, name)
-            self._entries[name] = (
-                Entries(folder, key) if key and not os.path.islink(folder) else Entries(None, b"")
-            )
+            is_kept = key and not os.path.islink(folder)
+            self._entries[name] = Entries(folder if is_kept else None, key or b"", revive)
         return self._entries[name]
+
+    def digests(self) -> Entries:
+        """By what the file system says of a file, which spares reading it."""
+        return self._of(None, "digests")
+
+    def facts(self, analyser: Analyser) -> Entries:
+        schemas, rules = analyser.schemas, [rule.name for rule in analyser.collectors]
+        setup = (analyser.config.identity, rules, sorted(analyser.needs), schemas.by_type, schemas.files)
+        return self._of(_revived_facts, "facts", *setup)
+
+    def numbers(self, analyser: Analyser) -> Entries:
+        return self._of(
+            _revived_numbers, "numbers", analyser.config.for_numbers, [rule.name for rule in analyser.readers]
+        )
+
+    def memory(self, analyser: Analyser) -> Entries:
+        """For results that depend on several files."""
+        return self._of(None, "memory", analyser.config.for_numbers)
 
     def save(self) -> None:
         """Best effort: a read-only or full disk only costs the next run its head start."""
@@ -197,7 +188,7 @@ class Cache:
         with contextlib.suppress(OSError):
             is_new = [not os.path.isdir(os.path.join(self._folder, name)) for name in self._entries]
             for entries in self._entries.values():
-                entries.save()
+                entries.save(self.live)
             if self._persistent and any(is_new) and not os.path.islink(self._folder):
                 self._evict()
 

@@ -275,7 +275,15 @@ class CompletedTree(Tree):
         return self._present.exists(path) or self._rest.exists(path)
 
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
-        return (self._rest if self._rest.exists(path) else self._present).read(path, limit)
+        if not self._rest.exists(path):
+            return self._present.read(path, limit)
+        try:
+            return self._rest.read(path, limit)
+        except KbcheckError:
+            raise KbcheckError(
+                f"{path} is not checked out, and this partial clone has not fetched it",
+                f"run `git sparse-checkout add {posixpath.dirname(path) or path}`, or list it under `exclude`",
+            ) from None
 
     def close(self) -> None:
         self._rest.close()

@@ -4,6 +4,7 @@ import errno
 import hashlib
 import os
 import stat
+import time
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
@@ -13,6 +14,7 @@ from validator.engine.gate import ancestry
 from validator.syntax.errors import MAX_FILE_BYTES, ReadError
 
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+_COARSEST_TICK = 3
 NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
 
 
@@ -61,6 +63,10 @@ class Tree(ABC):
     def known_digest(self, path: str) -> str | None:
         return None
 
+    def stamp(self, path: str) -> str | None:
+        """Something that changes whenever the file does, and that is quicker to get than its content."""
+        return None
+
     def is_link(self, path: str) -> bool:
         return os.path.islink(os.path.join(self.root, path))
 
@@ -98,12 +104,15 @@ class WorkTree(Tree):
         self.root = os.path.realpath(root)
         self._only = None if only is None else frozenset(map(_composed, only))
         self._named = named
+        self._settled = time.time() - _COARSEST_TICK
         self._safe_folders: set[str] = set()
         self.left_out: set[str] = set()
 
     def _is_wanted(self, path: str) -> bool:
         """Git lists a submodule, or a link to a folder, and not the files behind it."""
-        return self._only is None or not self._only.isdisjoint(ancestry(_composed(path)))
+        return (
+            self._only is None or path in self._only or not self._only.isdisjoint(ancestry(_composed(path)))
+        )
 
     def _inside(self, location: str) -> str | None:
         """Where a location really is, relative to the root; None if outside it or in `.git`."""
@@ -137,6 +146,19 @@ class WorkTree(Tree):
                     yield Listed(prefix + entry.name, entry.is_symlink() and os.path.isdir(entry.path))
                 else:
                     self.left_out.add(prefix + entry.name)
+
+    def stamp(self, path: str) -> str | None:
+        """A file that has only just been written may be written again within one tick of its clock."""
+        try:
+            status = os.lstat(f"{self.root}/{path}")
+        except OSError:
+            return None
+        is_settled = stat.S_ISREG(status.st_mode) and max(status.st_ctime, status.st_mtime) < self._settled
+        return (
+            f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+            if is_settled
+            else None
+        )
 
     def _entries(self, folder: str) -> list[os.DirEntry[str]]:
         try:
@@ -203,6 +225,9 @@ class Overlay(Tree):
 
     def known_digest(self, path: str) -> str | None:
         return None if path in self._changes else self._base.known_digest(path)
+
+    def stamp(self, path: str) -> str | None:
+        return None if path in self._changes else self._base.stamp(path)
 
     def close(self) -> None:
         self._base.close()

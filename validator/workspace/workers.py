@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from validator.engine.analyse import Analyser
+from validator.engine.analyse import Analyser, Numbers
 from validator.engine.link import crash_message
 from validator.kb.facts import FileFacts
 from validator.kb.source import blank_facts
@@ -17,35 +17,45 @@ from validator.syntax.errors import MAX_FILE_BYTES, ReadError
 from validator.workspace.tree import Tree, digest_of
 
 # Rough seconds for one file, and the least work for which a worker pays.
-_JSON_COST, _YAML_COST, _PROSE_COST, _WORTH_A_WORKER = 0.00005, 0.0004, 0.0008, 0.2
+_JSON_COST, _YAML_COST, _PROSE_COST, _WORTH_A_WORKER = 0.00012, 0.0005, 0.0008, 0.2
 _BATCH = 100
 
 T = TypeVar("T")
 R = TypeVar("R")
-Job = tuple[str, str]
+
+
+class Job(NamedTuple):
+    path: str
+    type: str
+    wants_facts: bool
+    wants_numbers: bool
 
 
 class Analysed(NamedTuple):
-    """`digest` is None if the result must not be cached."""
+    """What the job asked for. `digest` is None if that must not be cached."""
 
-    facts: FileFacts
+    facts: FileFacts | None
+    numbers: Numbers | None
     digest: str | None
     crash: str = ""
 
 
-def analyse_file(tree: Tree, analyser: Analyser, path: str, type_name: str) -> Analysed:
+def analyse_file(tree: Tree, analyser: Analyser, job: Job) -> Analysed:
     try:
-        content = tree.read(path)
+        content = tree.read(job.path)
     except ReadError as error:
-        return Analysed(analyser.analyse(path, type_name, error), None)
+        return Analysed(analyser.analyse(job.path, job.type, error), None, None)
+    digest = tree.known_digest(job.path) or (digest_of(content) if len(content) <= MAX_FILE_BYTES else None)
     try:
-        facts = analyser.analyse(path, type_name, content)
+        source = analyser.source(job.path, job.type, content)
+        facts = analyser.facts(source)._replace(digest=digest or "") if job.wants_facts else None
+        return Analysed(facts, analyser.numbers(source) if job.wants_numbers else None, digest)
     except KbcheckError:
         raise
     except Exception as error:
-        return Analysed(blank_facts(analyser.config, path, type_name), None, crash_message(path, error))
-    digest = tree.known_digest(path) or (digest_of(content) if len(content) <= MAX_FILE_BYTES else None)
-    return Analysed(facts._replace(digest=digest or ""), digest)
+        return Analysed(
+            blank_facts(analyser.config, job.path, job.type), None, None, crash_message(job.path, error)
+        )
 
 
 _work: Callable[[Any], Any] | None = None
@@ -107,6 +117,7 @@ def spread(
 
 
 def analyse_files(tree: Tree, analyser: Analyser, jobs: list[Job], workers: int) -> Iterator[Analysed]:
-    prose = _PROSE_COST if analyser.is_slow else 0
-    seconds = sum(prose + (_JSON_COST if is_json(path) else _YAML_COST) for path, _ in jobs)
-    return spread(lambda job: analyse_file(tree, analyser, *job), jobs, wanted=workers, seconds=seconds)
+    costs = (
+        _PROSE_COST * job.wants_numbers + (_JSON_COST if is_json(job.path) else _YAML_COST) for job in jobs
+    )
+    return spread(lambda job: analyse_file(tree, analyser, job), jobs, wanted=workers, seconds=sum(costs))

@@ -1,0 +1,123 @@
+"""Names each way in which a change may weaken the gate itself."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from validator.actions.loading import Loaded
+from validator.actions.report import Loosening
+from validator.actions.revision import Base, Revision
+from validator.engine.baseline import BASELINE_FILE, Entry
+from validator.kb.facts import CLAIM_PARTS, Record, claim_entries
+from validator.kb.layout import Layout
+from validator.model import join_words, plural, quote
+from validator.workspace.discovery import Workspace
+from validator.workspace.root import CONFIG_FILE, PYPROJECT, repository_prefix
+
+_CI_FILES = (":/.github/workflows", ":/.gitlab-ci.yml")
+_ALL_BUT_PROSE = (":/", *(f":(top,exclude)*.{suffix}" for suffix in ("md", "markdown", "rst")))
+
+
+def is_adoption(base: Base) -> bool:
+    """Whether the change adds the first CI file that runs kbcheck on this root, where the base has no sign of it."""
+    words = ["kbcheck", *filter(None, [repository_prefix(base.repository.root).rstrip("/")])]
+    search = ["grep", "--quiet", "--all-match", "--fixed-strings", *(f"-e{word}" for word in words)]
+    repository, commit = base.repository, base.commit
+    has_signs = commit and (
+        any(map(base.tree.exists, (CONFIG_FILE, BASELINE_FILE)))
+        or repository.attempt("grep", "--quiet", "kbcheck", commit, "--", PYPROJECT) is not None
+        or repository.attempt(*search, commit, "--", *_ALL_BUT_PROSE) is not None
+    )
+    return not has_signs and repository.attempt(*search, "--untracked", "--", *_CI_FILES) is not None
+
+
+def _unchecked_files(old: Workspace, new: Workspace) -> Iterator[Loosening]:
+    if wider := [glob for glob in new.config.exclude if glob not in old.config.exclude]:
+        yield Loosening("exclude", f"`exclude` gains {join_words(map(quote, wider))}")
+    if lost := [glob for glob in old.config.documents if glob not in new.config.documents]:
+        yield Loosening("exclude", f"`documents` loses {join_words(map(quote, lost))}")
+    if dropped := [path for path in old.files if path not in new.files and new.tree.exists(path)]:
+        yield Loosening(
+            "exclude",
+            f"{plural(len(dropped), 'file')} will no longer be checked: {join_words(dropped, limit=4)}",
+        )
+    for folder in (folder for folder in old.config.data_folders if folder not in new.config.data_folders):
+        yield Loosening("exclude", f"stray files in {quote(folder)} will no longer be reported")
+
+
+def _types(old: Workspace, new: Workspace) -> Iterator[Loosening]:
+    in_use, layout = {*old.files.values(), *new.files.values()}, Layout(old.config)
+    for name, kind in old.config.types.items():
+        has_files = any(
+            new.tree.exists(path)
+            for path, own in old.files.items()
+            if own == name and name not in new.config.types
+        )
+        if name not in new.config.types and (kind.is_users or name not in in_use or has_files):
+            yield Loosening("type", f"the type {quote(name)} is dropped")
+    if moved := [path for path, kind in new.files.items() if (was := layout.type_of(path)) and was != kind]:
+        yield Loosening(
+            "type", f"{plural(len(moved), 'file')} will be of another type: {join_words(moved, limit=4)}"
+        )
+
+
+def _declared_claims(old: Record, new: Record, ids: dict[str, str]) -> Iterator[Loosening]:
+    """A claim whose stated figure is corrected is another claim."""
+
+    def parts(record: Record, renamed: dict[str, str]) -> Iterator[tuple[str, str]]:
+        for _, claim in claim_entries(record):
+            entry = Entry("", "", "", "".join(f"{claim.get('expr')} {claim.get('tolerance', '')}".split()))
+            for before, after in renamed.items():
+                entry = entry.with_id(before, after)
+            yield from (
+                (f"{key.replace('_', ' ')} {claim[key]}", entry.value)
+                for key in CLAIM_PARTS[1:]
+                if key in claim
+            )
+
+    before, after = Counter(parts(old, ids)), Counter(parts(new, {}))
+    edited, corrected = {stated for stated, _ in after - before}, Counter(text for _, text in after - before)
+    spare = sum(
+        count for (stated, _), count in (after - before).items() if stated not in dict(list(before - after))
+    )
+    for stated, text in before - after:
+        is_replaced = stated not in edited and (corrected[text] or spare > 0)
+        spare -= is_replaced
+        if not is_replaced:
+            yield Loosening("working", f"{new.key} drops or edits its claim that {quote(text)} {stated}")
+
+
+def _of_setup(old: Workspace, new: Workspace) -> Iterator[Loosening]:
+    from validator.actions.loosening.schemas import looser_schemas
+    from validator.actions.loosening.settings import looser_settings, lower_severities
+
+    if old.config != new.config:
+        yield from (
+            Loosening("severity", text) for text in lower_severities(old.config, new.config, list(new.files))
+        )
+        yield from _types(old, new)
+        yield from (Loosening(*found) for found in looser_settings(old.config, new.config))
+    types = [name for name in old.config.types if name in new.config.types]
+    yield from (Loosening("schema", text) for text in looser_schemas(old.schemas, new.schemas, types))
+    yield from _unchecked_files(old, new)
+
+
+def loosenings(
+    base: Base, revision: Revision, loaded: Loaded, added_entries: list[Entry]
+) -> Iterator[Loosening]:
+    """A waiver with a reason is none."""
+    if debts := [entry for entry in added_entries if not entry.reason.strip()]:
+        yield Loosening(
+            "baseline", f"the baseline gains {plural(len(debts), 'entry', 'entries')} with no reason"
+        )
+    old, new = base.workspace, loaded.workspace
+    if old is None or not old.has_records:
+        return
+    ids = {before.partition("/")[2]: after.partition("/")[2] for before, after in revision.renamed.items()}
+    for path, record in revision.earlier.items():
+        yield from _declared_claims(record, loaded.corpus.record(loaded.corpus.by_path[path]), ids)
+    if (old.config, old.schemas.files, old.schemas.by_type) != (
+        new.config,
+        new.schemas.files,
+        new.schemas.by_type,
+    ):
+        yield from _of_setup(old, new)

@@ -1,0 +1,71 @@
+"""Tells the baseline entries that a change adds for its own faults from those that a new check brings to light."""
+
+from validator.actions.baselining import assess
+from validator.actions.loading import Loaded, RunSettings, load
+from validator.actions.revision import Base, Revision
+from validator.engine import baseline
+from validator.engine.baseline import Entry, Matched
+from validator.engine.gate import active_rules, fault_severity
+from validator.kb.facts import WORKING
+from validator.kb.layout import Layout
+from validator.model import ERROR, Fault, KbcheckError
+from validator.rules import RULES, claim_working
+from validator.workspace.cache import Cache
+from validator.workspace.discovery import Workspace
+
+
+def _under_old_checks(
+    old: Workspace, loaded: Loaded, paths: set[str], settings: RunSettings, cache: Cache
+) -> list[Fault]:
+    """What the base's gate finds in the files as they are now, less what the change makes an error."""
+    layout, config = Layout(old.config), loaded.corpus.config
+    files = {path: kind for path in loaded.workspace.files if (kind := layout.type_of(path)) is not None}
+    workspace = loaded.workspace._replace(config=old.config, schemas=old.schemas, files=files)
+    again = load(workspace, active_rules(frozenset(RULES), old.config), settings, cache, read=paths)
+    again.corpus.earlier, again.corpus.added = loaded.corpus.earlier, loaded.corpus.added
+    return [
+        f
+        for f in assess(again, []).faults
+        if fault_severity(f, old.config) == ERROR or fault_severity(f, config) != ERROR
+    ]
+
+
+def _has_first_working(fault: Fault, old: Workspace, revision: Revision) -> bool:
+    path = fault.place.path
+    return (
+        fault.rule == claim_working.RULE.name
+        and path not in revision.files
+        and path + WORKING not in old.files
+    )
+
+
+def own_debt(
+    added: list[Entry],
+    matched: Matched,
+    base: Base,
+    revision: Revision,
+    loaded: Loaded,
+    settings: RunSettings,
+    cache: Cache,
+) -> list[Entry]:
+    """Those of the `added` entries that the gate as it was would have needed too, or that no finding does."""
+    old, new = base.workspace, loaded.workspace
+    if not (added and old and old.has_records):
+        return added
+    needed = baseline.match(matched.covered, added)
+    pairs = list(zip(needed.used, needed.covered, strict=True))
+    excused = [entry for entry, fault in pairs if _has_first_working(fault, old, revision)]
+    if pairs and (old.config, old.schemas.files, old.schemas.by_type) != (
+        new.config,
+        new.schemas.files,
+        new.schemas.by_type,
+    ):
+        paths = {path for _, fault in pairs for path in (fault.place.path, fault.place.path + WORKING)}
+        try:
+            excused += baseline.match(
+                _under_old_checks(old, loaded, paths, settings, cache), needed.used
+            ).unused
+        except KbcheckError:
+            return added
+    ids = set(map(id, excused))
+    return [entry for entry in added if id(entry) not in ids]
