@@ -25,11 +25,10 @@ def test_data_and_manual_pass_strictly_and_every_declared_claim_holds(copy):
 
 def test_a_changed_input_fails_exactly_the_claims_that_read_it(copy):
     copy.edit("data/interconnect/ethernet-100g.json", '"bandwidth_gbps": 12.5', '"bandwidth_gbps": 25')
-    finding = copy.only()
-    assert (finding["record"], finding["field"]) == (
-        "flops/gradient-allreduce-infiniband",
-        "claims[2].equals",
-    )
+    assert {(finding["record"], finding["field"]) for finding in copy.findings()} == {
+        ("flops/gradient-allreduce-infiniband", "claims[2].equals"),
+        ("interconnect/ethernet-100g", "bandwidth_basis"),
+    }
 
 
 def test_the_readme_shows_the_examples_real_output(copy):

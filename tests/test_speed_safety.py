@@ -40,9 +40,9 @@ def shards(kb):
 
 @pytest.fixture
 def analysed(monkeypatch):
-    paths, original = [], Analyser.analyse
+    paths, original = [], Analyser.source
     monkeypatch.setattr(
-        Analyser, "analyse", lambda self, path, *rest: paths.append(path) or original(self, path, *rest)
+        Analyser, "source", lambda self, path, *rest: paths.append(path) or original(self, path, *rest)
     )
     return paths
 

@@ -94,6 +94,9 @@ def test_a_finding_shows_the_value_and_each_input(cost):
         ("It routes to the top-8 of 256, or {3.1|1.3}%.", '"top-{k} of {n}, or {s}"\ns = k / n'),
         ("With 8xH100 of 80 GB there is {640|460} GB.", '"{n}xH100 of {one} there is {all}"\nall = n * one'),
         ("Eight cards of 24 GB give about {190|290} GB.", '"{n} cards of {one} give {all}"\nall = n * one'),
+        ("With 16 of 2, it is {1/8|1/6} of that.", '"With {a} of {b}, it is {r} of"\nr = b / a'),
+        ("From 8 to 4 we {halve|quarter} it.", '"From {a} to {b} we {r} it"\nr = b / a'),
+        ("It is 295.4, and 32·295 = {9,440|9,540}.", '"is {r}, and {n}·{r} = {all}"\nall = n * r'),
         ("A ratio of 40 to 10 is {4|3}x.", '"of {a} to {b} is {r}"\nr = a / b'),
         ("It takes 4 to 5 ms, or {200|100}-250 tok/s.", '"takes {t}, or {r}"\nr = 1 / t'),
         ("From 9 ms we expect {4 to 5|6 to 7} ms.", '"From {t} we expect {r}"\nr = t / 2'),
@@ -131,6 +134,7 @@ def test_what_a_hole_and_an_equation_may_be(cost, text, working):
     ("working", "advice"),
     [
         ('"It needs {a} of the memory"', 'write "It needs {a} of memory'),
+        ('"It needs {a} in 2"', "would take `80 GB of memory`"),
         ('"{a}"', "quote more"),
         ('"It needs 80 GB"', "in place of a figure"),
         ('"needs {a furlongs}"', "{name UNIT}"),
@@ -164,6 +168,12 @@ def test_a_field_may_be_the_figure_and_gets_its_unit_from_its_record(cost):
     assert cost.run("calc", "--record", "decode-cost", "step * 2 in ms").out == "88 ms\n"
 
 
+def test_a_field_in_a_list_may_be_the_figure(cost):
+    cost.accelerator("amd-k1", flops=[{"tflops": 100}, {"tflops": 300}])
+    cost.write("data/accelerators/amd-k1.json.work", "flops[1].tflops = 2 * flops[0].tflops\n")
+    assert cost.only()["field"] == "flops[1].tflops"
+
+
 def test_a_saved_source_must_print_the_figure(cost):
     cost.write(SOURCE + ".txt", "On demand, a device is $2.40/hr.")
     assert cost.findings() == []
@@ -175,6 +185,20 @@ def test_an_equation_takes_its_figure_over_but_an_operand_silences_nothing(cost)
     text, quotation = "So 7 x 128 GB/s = 869 GB/s.", '"So {n} x {a} = {b}"\n'
     assert worked(cost, text, quotation + "b = n * a") == [("claim-working", "869 GB/s")]
     assert [rule for rule, _ in worked(cost, text, quotation + "n, a, b assumed")] == ["claim-equation"]
+
+
+def test_a_slip_in_a_basis_is_not_also_laid_on_the_field(cost):
+    cost.accelerator(
+        "amd-k1",
+        memory_bus_bit=4096,
+        memory_bandwidth_gbps=2048,
+        memory_bandwidth_basis="It is 8 Gb/s a pin.",
+    )
+    assert cost.rules() == ["claim-derived"]
+    cost.write(
+        "data/accelerators/amd-k1.json.work", '"is {pin} a"\npin = memory_bandwidth_gbps / memory_bus_bit'
+    )
+    assert cost.rules() == ["claim-working"]
 
 
 def test_failures_that_share_an_input_say_so(cost):

@@ -69,6 +69,7 @@ class Fault(NamedTuple):
     command: str = ""  # one that clears it, along with others of its cause
     figure: Span | None = (
         None  # the result that was read unaided, which an equation of the working takes over
+    texts: tuple[str, ...] = ()  # the fields of its record whose figures it took on trust
     )
 
 

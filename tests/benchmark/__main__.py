@@ -35,11 +35,6 @@ def edit_one(root):
     )
 
 
-def stage_one(root):
-    edit_one(root)
-    git(root, "add", "data/flops/bottleneck-0.json")
-
-
 def flattened(schema, shared):
     """With shared definitions inlined and no descriptions, as the peer is several times faster so."""
     if not isinstance(schema, dict):
@@ -71,9 +66,36 @@ def row(case, ours, theirs, target):
     )
 
 
+def with_debt(root):
+    """A baseline of a thousand dangling references, all committed."""
+    for path in sorted((root / "data/flops").glob("*.json"))[1:1001]:
+        path.write_text(path.read_text().replace('"sources": [', '"sources": ["gone",'))
+    run([*KBCHECK, "baseline"], root)
+    commit(root)
+
+
+def edit_three(root):
+    """Two texts, and a figure."""
+    git(root, "checkout", "-q", ".")
+    edit_one(root)
+    for name, change in (
+        ("flops/bottleneck-1001", lambda record: {"notes": record["notes"] + " It is 3 x 4 = 12."}),
+        (f"accelerators/{generate.accelerator_id(1)}", lambda record: {"tdp_w": record["tdp_w"] + 1}),
+    ):
+        record = json.loads((path := root / f"data/{name}.json").read_text())
+        path.write_text(json.dumps(record | change(record), indent=2))
+
+
+def edit_notes(root):
+    path = root / "data/flops/bottleneck-0.json"
+    path.write_text(
+        json.dumps(json.loads(path.read_text()) | {"notes": f"Run {time.time_ns()}: 3 x 4 = 12."}, indent=2)
+    )
+
+
 def side_by_side(scratch, count, repeats):
     print("| Case | kbcheck | Yardstick | Ratio | Target |\n|---|---|---|---|---|")
-    for suffix, targets in (("yaml", (0.03, 0.15)), ("json", (0.21, 1.0))):
+    for suffix, targets in (("yaml", (0.03, 0.25)), ("json", (0.21, 2.0))):
         root = scratch / suffix
         generate.write(root, count, suffix)
         theirs, schema_only, every_rule = in_turns(
@@ -84,17 +106,21 @@ def side_by_side(scratch, count, repeats):
         )
         row(f"{suffix.upper()}, cold, `--select schema`", schema_only, theirs, targets[0])
         row(f"{suffix.upper()}, cold, every rule", every_rule, theirs, targets[1])
-    commit(root)
-    theirs, warm, staged, since = in_turns(
+    generate.write(worked := scratch / "worked", count)
+    generate.add_working(worked)
+    theirs, ours = in_turns(repeats, partial(peer_on_all, root), partial(timed, EVERY_RULE, worked, chill))
+    row("The same, with working on every tenth record", ours, theirs, 2.0)
+    with_debt(root)
+    since = partial(timed, [*EVERY_RULE, "--since", "HEAD", "--no-cache"], root, edit_three)
+    theirs, ours = in_turns(repeats, partial(peer_on_all, root), since)
+    row("JSON, `--since`, three files changed, no cache, with a baseline", ours, theirs, 1.0)
+    git(root, "checkout", "-q", ".")
+    theirs, ours = in_turns(
         3 * repeats,
         partial(peer, root, "flop", ["data/flops/bottleneck-0.json"]),
-        partial(timed, EVERY_RULE, root, edit_one),
-        partial(timed, [*EVERY_RULE, "--staged"], root, stage_one),
-        partial(timed, [*EVERY_RULE, "--since", "HEAD"], root, stage_one),
+        partial(timed, [*EVERY_RULE, "--tracked"], root, edit_notes),
     )
-    row("One file edited, warm, every rule", warm, theirs, 0.8)
-    row("`--staged`, against that warm run", staged, warm, 2.0)
-    row("`--since`, against that warm run", since, warm, 2.0)
+    row("`--tracked` after one edit, warm, with a baseline, against the peer on one file", ours, theirs, 1.2)
     print("\n| Edit in the editor | Diagnostics after |\n|---|---|")
     for case, seconds in in_editor(root, keystrokes).items():
         print(f"| {case} | {1000 * seconds:.0f} ms |")

@@ -78,6 +78,18 @@ def document(rng, parts):
     )
 
 
+def add_working(root, every=10):
+    """To every tenth accelerator: a sentence of three derived figures, and their working."""
+    for path in sorted((root / "data/accelerators").glob("*.json"))[:: every // 2]:
+        record = json.loads(path.read_text())
+        memory, rate = record["vram_gb"], record["memory_bandwidth_gbps"]
+        record["notes"] += f" Reading all {memory} GB at {rate:,} GB/s takes {1000 * memory / rate:.2f} ms."
+        path.write_text(json.dumps(record, indent=2))
+        path.with_name(path.name + ".work").write_text(
+            '"Reading all {size} at {rate} takes {time}"\nsize = vram_gb\nrate = memory_bandwidth_gbps\ntime = size / rate\n'
+        )
+
+
 def _record(rng, kind, record_id, cite, /, **fields):
     sources = [cite(f"source-{n}") for n in rng.sample(range(SOURCES), 2)]
     common = {"status": "draft", "confidence": 0.7, "updated": "2026-01-15", "sources": sources}

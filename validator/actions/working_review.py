@@ -79,11 +79,8 @@ def _dropped(old: Sheet, owner: Source, new: Sheet | None, ids: dict[str, str]) 
             if hole.place.span:
                 stays = after.count(_figure(hole)) >= before.count(_figure(hole))
             else:
-                stays = bool(
-                    owner.record
-                    and old.owner.record
-                    and owner.record.value.get(name.name) == old.owner.record.value[name.name]
-                )
+                now = [_figure(each) for each in Sheet(owner, f"{name.name} = 0").names[name.name].holes]
+                stays = now == [_figure(hole)]
             is_only_broken = new and name.name in new.names and new.names[name.name].is_broken
             if stays and not is_only_broken:
                 yield f"{quote(name.name)} ({hole.figure.text})"

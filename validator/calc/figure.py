@@ -144,7 +144,9 @@ class Figure(Expression):
             below = above = ZERO if of_exact else written.step / 2
         else:
             below = above = max(written.result_margin, written.hedged_margin if hedge == ABOUT else ZERO)
-            if written.value >= 10 * written.step:  # digits may be cut off: 153 for 153.6
+            if (
+                written.value >= 10 * written.step and not self.is_spelled
+            ):  # digits may be cut off: 153 for 153.6
                 above = max(below, written.step * _SHORT_OF_A_STEP)
         if hedge == AT_LEAST:
             above = max(above, written.value * _BOUND_REACH)

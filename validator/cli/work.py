@@ -33,7 +33,7 @@ def _summary(plan: WorkPlan, *, diff: bool) -> Iterator[str]:
     if plan.changes or plan.waiting:
         yield "Next: for each name write `name = …`, `name from [[id]]` or `name assumed`; then `kbcheck check`."
     elif not (plan.skipped or plan.notices):
-        yield "Every figure is accounted for."
+        yield "Nothing to quote. Bare numbers and ratios in words are not asked for, but may have working too."
 
 
 @click.command("work")
@@ -64,14 +64,15 @@ def command(
                 spaces, line breaks and * do not count. A table's row is text too: "| H100 | {a} |".
                 A field may stand before it: benchmarks[1].config "base {b}".
     Holes       One figure as written, with its hedge and unit: ~44 ms, $2.40, 60%, 1.7x, 70B, eight,
-                4 to 5. Words may cut it: top-{k}, {n}xH100. {name UNIT} gives or extends a unit.
-                {} needs no name. The holes of one name must agree. A range is a list of its ends.
+                half, doubles, 4 to 5. Words may cut it: top-{k}, {n}xH100. {name UNIT} gives or
+                extends a unit. {} needs no name. A name's holes must agree. A range is a list.
     Equations   As in `kbcheck calc`. A name is a hole, another equation, or else a field; so is
                 [[id]].name. With no hole, the left side is the field of that name, or a step.
-                Units convert themselves, and 60% is 0.6. Write `2 B` for bytes; `2B` is billions.
-                Tokens, FLOP and devices need no unit; time, data, energy and money do.
-                Each must rest on a hole or a field. Write what the text says it did: if a
-                figure then fails, you have found an error. There is no tolerance but its digits.
+                A name may have several. Each must rest on a hole or a field. Write what the text
+                says it did: if a figure then fails, you have found an error.
+    Units       They convert themselves, so leave out `/ 8`, `/ 1024` and `* 100`. `2 B` is bytes, and
+                `2B` billions. Tokens, FLOP and devices need no unit; time, data, energy and money do.
+                GB may be GiB, and 128K 131,072. The only tolerance is the figures' own rounding.
     Sources     If a source's text is saved beside its record, as RECORD.txt, it must print the figure.
 
     `kbcheck claims PATH` shows each verdict, `kbcheck calc --record PATH` tries an expression, and

@@ -90,6 +90,10 @@ def one_for_each_fault(faults: list[Fault], config: Config) -> list[Fault]:
         return fault_severity(fault, config) == ERROR, RULES[fault.rule].rank(fault) or 0
 
     dropped = {id(min(pair, key=weight)) for pair in _twins(faults)}
+    wrong = {(f.place.path, f.place.at): f for f in faults if RULES[f.rule].is_declared and f.place.span}
+    for fault in (fault for fault in faults if fault.texts) if wrong else ():
+        causes = filter(None, (wrong.get((fault.place.path, (name,))) for name in fault.texts))
+        dropped.update(id(fault) for cause in causes if weight(cause)[0] >= weight(fault)[0])
     return [fault for fault in faults if id(fault) not in dropped]
 
 

@@ -12,7 +12,7 @@ from validator.kb.corpus import Corpus, Memory, Surroundings
 from validator.kb.facts import FileFacts, with_working
 from validator.kb.layout import Layout
 from validator.kb.names import NameIndex
-from validator.model import FAILS, Claim, Fault, KbcheckError, Progress, no_progress
+from validator.model import HOLDS, Claim, Fault, KbcheckError, Progress, no_progress
 from validator.rules import RULES
 from validator.syntax.errors import ReadError
 
@@ -135,6 +135,9 @@ class Session:
         kept = (
             c
             for c in claims
-            if c.verdict != FAILS or (c.rule, c.place) in faults or c.place not in linked.worked
+            if c.verdict == HOLDS
+            or (c.rule, c.place) in faults
+            or not RULES[c.rule].reads
+            or c.place not in linked.worked
         )
         return Locator(self.read).claims(kept)

@@ -140,8 +140,10 @@ def _sections(report: Report) -> Iterator[list[str]]:
     yield [markdown(common.scope_line(report))]
     if change:
         yield [
+            "### Claims rerun",
+            "",
             f"The {plural(len(change.files), 'changed file')} and what depends on them "
-            f"hold {common.claim_counts(*change.claims)}."
+            f"hold {common.claim_counts(*change.claims)}.",
         ]
 
 

@@ -115,6 +115,9 @@ class Rule:
     is_shared: bool = False  # its fault belongs to each related file too
     reads_others: bool = False  # an unreadable record elsewhere can hide its fault
     value_is: str = ""
+    is_declared: bool = (
+        False  # the writer has said what its figure follows from, so that it explains other faults
+    )
     reads: str = ""  # rules that read the same kind of claim may have drawn the line between them elsewhere
     known_as: str = ""  # the rule under whose name the baseline also knows its faults
     overlaps: bool = False  # it may object to a value that another rule objects to

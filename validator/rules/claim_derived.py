@@ -17,7 +17,7 @@ class _Collected(NamedTuple):
 
 
 def _run(record: Record, checks: list[Derived], tally: Tally, corpus: Corpus | None = None) -> None:
-    from validator.checks.derived import describe, is_range_check, outcomes
+    from validator.checks.derived import describe, is_range_check, names_read, outcomes
     from validator.kb.scopes import Reads, RecordScope
 
     root, failed = RecordScope(record, Reads(corpus)), set()
@@ -54,6 +54,7 @@ def _run(record: Record, checks: list[Derived], tally: Tally, corpus: Corpus | N
                 check.help or WAIVE,
                 related=claim.inputs,
                 severity=check.severity,
+                texts=tuple(name for name in names_read(check) or () if type(record.value.get(name)) is str),
             )
             failed |= {check.name} if outcome.verdict == FAILS else set()
             if not is_range_check(check):

@@ -106,6 +106,7 @@ RULE = Rule(
     read=read,
     check=check,
     depends=depends,
+    is_declared=True,
     reads_others=True,
     value_is=TEXT,
     rank=lambda _: None,

@@ -37,7 +37,7 @@ _SUFFIX = re.compile(
     rf"(?:(?P<short>[kKMBT]|bn)(?!/s)|{_GAP}(?P<apart>[kKM](?![-/=])|(?i:thousand|[mb]illion|trillion)))(?![^\Wx])(?!x[a-z])"
 )
 _FACTOR = re.compile(
-    r"[x×X](?![\w(]|\s*+[0-9$.])|[x×](?= [0-9.]++ ?[KMGT]i?B [a-z]{2})(?!.*=)| [x×](?=[),.]|$)"
+    r"[x×X](?![\w(]|\s*+(?:[0-9$]|\.[0-9]))|[x×](?= [0-9.]++ ?[KMGT]i?B [a-z]{2})(?!.*=)| [x×](?=[),.]|$)"
     r"|-?fold\b|\s+times\b(?!\s*+[0-9(])|:1(?![0-9])"
 )
 _PERCENT = re.compile(rf"{_GAP}(?:%|per ?cent\b|percentage(?=\s+point))")

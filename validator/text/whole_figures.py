@@ -3,10 +3,20 @@
 import re
 from functools import lru_cache
 
-from validator.calc.figure import Figure
+from validator.calc.exact import ONE, Fraction
+from validator.calc.figure import ABOUT, Figure
+from validator.calc.rounding import Written
 from validator.text.figures import figure_in_words, figures_in
 
 _WORD = re.compile(r"\b[^\W\d]")
+_RATIO_WORDS = {
+    **dict.fromkeys(("halve", "halving"), Fraction(1, 2)),
+    **dict.fromkeys(("quarter", "quarters", "quartered"), Fraction(1, 4)),
+    **{word: Fraction(size) for word, size in (("doubling", 2), ("tripling", 3), ("quadrupling", 4))},
+    "half again": Fraction(3, 2),
+    "an order of magnitude": Fraction(10),
+}
+_RATIO = re.compile(rf"([1-9][0-9]{{0,2}})/([1-9][0-9]{{0,3}})|({'|'.join(_RATIO_WORDS)})", re.IGNORECASE)
 _RANGE = re.compile(r"(.*?[^\s-])(?:\s+(?:to|or)\s+|\s*[-–—]\s*)(\S.*)", re.DOTALL)
 
 
@@ -37,6 +47,22 @@ def _range(text: str) -> Figure | None:
     return low.replace(end=len(text), text=" ".join(text.split()), is_factor=high.is_factor, **ends)
 
 
+def _ratio(text: str) -> Figure | None:
+    """`1/8`, and words that are a figure only where the writer says that one stands."""
+    if not (found := _RATIO.fullmatch(text)):
+        return None
+    value = (
+        Fraction(int(found[1]), int(found[2]))
+        if found[1]
+        else _RATIO_WORDS[" ".join(found[3].lower().split())]
+    )
+    step = value / (int(found[2]) + 1) if found[1] else ONE  # 1/8 is nearer to its value than 1/9 is
+    figure = Figure(Written(value, step, False), (0, len(text)))
+    return figure.replace(
+        text=" ".join(text.split()), is_factor=not found[1], is_spelled=True, hedge=ABOUT * ("order" in text)
+    )
+
+
 @lru_cache(maxsize=16384)
 def whole_figure(text: str) -> Figure | None:
-    return _single(text) or _range(text)
+    return _single(text) or _range(text) or _ratio(text)

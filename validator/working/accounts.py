@@ -57,6 +57,8 @@ def _is_a_figure(figure: Figure, prose: str) -> bool:
     """A setting, a count of named parts as in `8x H100`, and an adjective such as `4-bit` are none."""
     if not (figure.unit or figure.is_factor or figure.foreign in tuple("€£¥")) or figure.is_adjective:
         return False
+    if figure.unit and figure.unit.symbol == "b":  # `llama-7b`, and section 3.7b
+        return False
     is_count = figure.is_factor and not figure.written.is_decimal and _THEN_A_NAME.match(prose, figure.end)
     return not is_count and not _SETTING.search(prose, max(figure.start - 40, 0), figure.start)
 

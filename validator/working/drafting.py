@@ -26,6 +26,7 @@ from validator.working.suggestions import Term, suggestion, term_of
 
 _CLAUSE_END = re.compile(r"[;:,](?=\s)|\s[—–]\s|\s--?\s(?=[A-Za-z])|—")
 _LONGEST_HOLE = 60
+_YEAR = re.compile("(?:199|20[0-3])[0-9]").fullmatch
 _BOLD = re.compile(r"(?<![0-9)])\*\*|\*\*(?![0-9(])")
 _FEWEST_LETTERS, _MOST_CONTEXT, _NEARBY, _MOST_TERMS, _MOST_FIELDS = 8, 120, 800, 12, 20
 
@@ -83,7 +84,11 @@ def _spots(page: Page) -> dict[int, _Spot]:
         for span in sentence_spans(page.prose, block.start, block.end):
             sentence = Sentence(page.prose, *span)
             kinds = zip(sentence.words, sentence.at, strict=True)
-            for figure in (each for kind, each in kinds if each and not each.is_spelled and kind != NUMBERED):
+            for figure in (
+                each
+                for kind, each in kinds
+                if each and not each.is_spelled and (each.unit or not (kind == NUMBERED or _YEAR(each.text)))
+            ):
                 stretches = (_clause(page.prose, span, figure.start), span, _wider(page.source, span))
                 found[figure.digits[0]] = _Spot(figure, noun_of(figure, sentence), stretches)
     for grid in grids(page):

@@ -71,6 +71,8 @@ def _cited(corpus: Corpus, sheet: Sheet, name: Name, hole: Hole, line: Input) ->
     found = Result(
         name.name, hole, UNCHECKED, "", inputs=((sheet.place(line.span), f"{name.name} from {line.source}"),)
     )
+    if kind != ID:
+        return found._replace(working=f"it is cited from {line.source}, but no record has that id")
     if not (saved and saved.readable):
         return found._replace(working=f"it is cited from {line.source}, whose text is not saved beside it")
     if saved.path not in (known := corpus.shared(_saved_texts)):

@@ -20,7 +20,7 @@ RESERVED = frozenset("x and or not in to true false outer record from assumed".s
 
 _LINE = re.compile(r"[^\s\ufeff](?:[^\r\n]*[^\s])?")
 _QUOTATION = re.compile(r"""(?P<field>[\w.\[\]-]*)\s*["“”„](?P<text>.*)["“”](?:\s*#.*)?""")
-_EQUATION = re.compile(rf"({NAME})\s*=(?!=)\s*(.*)")
+_EQUATION = re.compile(rf"({NAME}(?:\.{NAME}|\[[0-9]{{1,6}}\])*)\s*=(?!=)\s*(.*)")
 _INPUT = re.compile(
     rf"({NAME}(?:\s*,\s*{NAME})*)\s+(?:assumed|from\s*\[\[\s*([^\[\]|]*[^\[\]|\s])\s*(?:\|[^\[\]]*)?\]\])"
 )

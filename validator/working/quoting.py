@@ -103,7 +103,10 @@ class Finder:
             return None
         is_change = figure.upper and _FROM.search(self.raw, max(first - 12, 0), first)
         if is_open and (
-            is_change or " or " in figure.text or (figure.sign and self.raw[first - 1 : first].isalnum())
+            is_change
+            or " or " in figure.text
+            or ("/" in figure.text and figure.is_bare)
+            or (figure.sign and self.raw[first - 1 : first].isalnum())
         ):
             return None
         bound = _BOUND.search(self.raw, max(first - 16, 0), first)

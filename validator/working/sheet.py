@@ -1,5 +1,7 @@
 """A working file, set against the text beside it: each name with its figures, equations and sources."""
 
+import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import NamedTuple
@@ -11,11 +13,13 @@ from validator.calc.units import Unit, describe, find_unit, without_counts
 from validator.kb.scopes import Reads, RecordScope
 from validator.kb.source import Source
 from validator.model import Place, Span, did_you_mean, format_field, quote
+from validator.syntax.document import value_at
 from validator.working.lines import Broken, Equation, Gap, Input, Quotation, parse_lines
 from validator.working.quoting import MAX_TRIES, Finder, Found, TooManyTries, texts_of
 
 MAX_PLACES = 200
 _MOST_OFFERS = 20
+_STEP = re.compile(r"\[([0-9]+)\]|\w+")
 
 
 class Hole(NamedTuple):
@@ -113,10 +117,11 @@ class Sheet:
             help = 'write the text as it reads, with no escapes: `"` and `×` stand as they are, and a line break is a space'
         if len(self.broken) >= _MOST_OFFERS:
             return "this quotation matches no place", help, ()
-        from validator.working.nearest import nearest_text
+        from validator.working.nearest import nearest_text, no_figure
 
         shown, offer = nearest_text(self.line(line.inside), line, self._texts)
-        help = f"write {offer}" if offer else f'the nearest text is "{shown}"; {help}' if shown else help
+        help = f'the nearest text is "{shown}"; {help}' if shown else help
+        help = f"write {offer}" if offer else no_figure(line, self._texts) or help
         return "this quotation matches no place", help, (offer,) * bool(offer)
 
     def _quote(self, line: Quotation, finder: Finder) -> None:
@@ -159,24 +164,31 @@ class Sheet:
             holes.append(hole)
 
     def _field(self, name: str, gap: Span) -> list[Hole]:
-        record = self.owner.record
-        value = record.value.get(name) if record else None
+        record, value = self.owner.record, None
+        at = tuple(int(step[1]) if step[1] else step[0] for step in _STEP.finditer(name))
+        with suppress(LookupError, TypeError):
+            value = value_at(record.value, at) if record else None
         if not record or not isinstance(value, int | Decimal) or isinstance(value, bool):
             return []
         reads = Reads()
         reads.has_own_units = True
-        unit = RecordScope(record, reads).unit_of(name)
+        unit = RecordScope(record, reads).unit_of(format_field(at, indices=False))
         figure = Figure(read_field(-value if value < 0 else value), (0, 0)).replace(
             unit=unit, sign="-" * (value < 0)
         )
         figure.text = f"{value} {unit.symbol}" if unit else str(value)
-        return [Hole(Place(record.path, (name,)), figure, gap, figure)]
+        return [Hole(Place(record.path, at), figure, gap, figure)]
 
     def _settle(self, name: Name) -> None:
         """With no hole, its figure is the numeric field of that name."""
         lines: list[Equation | Input] = [*name.equations, *name.inputs]
         if not (name.holes or name.is_broken) and lines:
             name.holes = self._field(name.name, lines[0].span)
+        if name.equations and not (name.holes or name.name.isidentifier()):
+            help = "a step on the way has a name of letters, digits and `_`"
+            self._break(
+                Broken(name.equations[0].span, f"{quote(name.name)} is no numeric field", help, (name.name,))
+            )
         if name.inputs and not (name.holes or name.is_broken):
             hint = (
                 did_you_mean(name.name, (other for other, each in self.names.items() if each.holes))

@@ -21,7 +21,7 @@ from validator.model import FAILS, HOLDS, UNCHECKED, Place, quote
 from validator.working import inputs
 from validator.working.lines import Broken, Equation
 from validator.working.operands import Operand, Run, WorkingScope, as_operand, exactly, names_read, no_value
-from validator.working.results import Result, numbers_of, shown, slip, with_shared_inputs
+from validator.working.results import Result, how_it_holds, numbers_of, shown, slip, with_shared_inputs
 from validator.working.sheet import Hole, Name, Sheet
 
 Key = tuple[str, str]  # the path of a record or a document, and a name of its working
@@ -189,14 +189,17 @@ class Solver:
                     else values
                 )
                 if gives(tried, figure, reading[1]):
-                    working = f"{quote(equation.name)} comes to {shown(tried, figure, reading[1])}"
-                    working += ", once its failing operands are recomputed" * is_mended
+                    working = (
+                        f"{quote(equation.name)} comes to {how_it_holds(tried, figure, reading, is_mended)}"
+                    )
                     return found._replace(verdict=HOLDS, working=working, values=tried, reading=reading)
         except OtherKind as error:
             return _of_other_kind(found, error)
-        values = self._values(path, equation, True)[0] if run.is_mendable else values
+        if run.is_mendable:  # what follows may have been worked out from either
+            mended = self._values(path, equation, True)[0]
+            values = [mended[0].spanning(values[0].low, values[0].high), *mended[1:]]
         working = f"{quote(equation.name)} comes to {shown(values, figure)}, not {figure.text}"
-        return found._replace(working=working, hint=slip(values, figure), values=values)
+        return found._replace(working=working, hint=slip(values, figure, equation.expression), values=values)
 
     def _worked(self, key: Key) -> Solved:
         sheet = sheet_of(self.corpus, key[0])
@@ -245,12 +248,23 @@ class Solver:
         computed = [value.scaled(1, figure.dimension) for value in own.values] if own else []
         rival = next((each.figure for each in name.holes if not inputs.agree(each, hole)), None)
         is_failing = bool(own and own.verdict == FAILS)
+        # The writer may have used any of its roundings.
+        twins = (
+            each.figure for each in name.holes if each.figure.unit is figure.unit and inputs.agree(each, hole)
+        )
+        others = [each.value for each in twins if not (each.upper or figure.upper or each.is_spelled)]
 
         def value(is_mended: bool, reading: int) -> Value:
             if is_mended and is_failing:
                 return _recomputed(figure, computed)
-            return as_operand(
+            found = as_operand(
                 rival if is_mended and rival else figure, reading, [] if is_failing else computed
+            )
+            is_plain = isinstance(found, Quantity) and found.value == figure.value and len(others) > 1
+            return (
+                found.spanning(min(others), max(others))
+                if is_plain and isinstance(found, Quantity)
+                else found
             )
 
         return Operand(value, flags_of(figure), is_failing or bool(rival and not own), described)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from validator.calc.figure import Figure
 from validator.calc.units import PERCENT, without_counts
 
-_MOST_CHANCE, _SPREAD, _MOST_IN_THREES = 0.02, 5, 8
+_MOST_CHANCE, _SPREAD, _MOST_IN_THREES = 0.004, 5, 8
 
 
 class Term(NamedTuple):
@@ -50,9 +50,10 @@ def suggestion(figure: Figure, nearby: Sequence[Term], fields: Sequence[Term]) -
     if not (target := term_of("", figure)):
         return ""
     margin = float(figure.written.step * figure.scale / figure.suffix) / 2
+    nearby = [each for each in nearby if each.value != target.value]  # or two equal figures would cancel
     terms, tried = [*nearby, *fields], 0
     levels: tuple[Callable[[], Iterator[Term]], ...] = (
-        lambda: iter(fields if target.kind else ()),
+        lambda: iter(fields if target.kind and figure.precision > 1 else ()),
         lambda: (Term(f"1 / {each.name}", 1 / each.value, -each.kind) for each in nearby if each.kind),
         lambda: (
             term
@@ -68,7 +69,7 @@ def suggestion(figure: Figure, nearby: Sequence[Term], fields: Sequence[Term]) -
     for level in levels:
         alike = [term for term in level() if term.kind == target.kind]
         tried += len(alike)
-        if tried * 2 * margin / abs(target.value) / _SPREAD > _MOST_CHANCE:
+        if level is not levels[0] and tried * 2 * margin / abs(target.value) / _SPREAD > _MOST_CHANCE:
             break
         if fitting := [term for term in alike if math.isclose(term.value, target.value, abs_tol=margin)]:
             return fitting[0].name if len(fitting) == 1 else ""
