@@ -126,3 +126,42 @@ def test_a_broken_configuration_is_annotated_and_summarised(kb):
     result = kb.run("check", "--format", "github", "--format", "markdown:summary.md")
     assert (result.status, result.out.startswith("::error file=kbcheck.toml,line=2,")) == (2, True)
     assert "did you mean `inference`" in kb.read("summary.md")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_looser"),
+    [
+        ("", '[types.flop.policy.named]\nassert = "has(name)"', False),
+        ("", '[types.flop]\nunique = ["name"]', False),
+        ("", '[types.flop]\nclaims-field = "nothing"', True),
+        ("", '[types.flop]\nalias-fields = ["notes"]', True),
+        ("", "[types.model.defaults]\nparams_b = 1", True),
+        ("", '[names]\nbrands = ["acme"]', True),
+        ("", 'unique-ids = "type"', True),
+        ('[severity]\nclaim = "warning"', '[severity]\nclaim = "error"', False),
+    ],
+)
+def test_a_change_of_an_unknown_kind_is_a_loosening(repo, before, after, is_looser):
+    repo.write("kbcheck.toml", before + "\n")
+    repo.commit()
+    repo.write("kbcheck.toml", after + "\n")
+    assert bool(repo.report("--since", "HEAD")["review"]["loosenings"]) == is_looser
+
+
+def test_the_debt_of_a_new_check_is_no_growth(repo):
+    gate = (*GATE, "--fail-on-baseline-growth")
+    repo.write("kbcheck.toml", '[types.flop.policy.noted]\nassert = "has(notes)"\n')
+    repo.run("baseline")
+    assert repo.run(*gate).status == 0
+    repo.flop("another", sources=["gone"])
+    repo.run("baseline")
+    assert repo.run(*gate).status == 1
+
+
+def test_a_new_waiver_can_fail_the_gate(repo):
+    repo.flop_yaml("affected_by_hardware: [made-up]\n")
+    (repo.root / "data/flops/decode.json").unlink()
+    repo.run("waive", "data/flops/decode.yaml:10", "--reason", "ok")
+    assert (repo.run(*GATE).status, repo.run(*GATE, "--fail-on-waiver").status) == (0, 1)
+    repo.commit()
+    assert repo.run(*GATE, "--fail-on-waiver").status == 0

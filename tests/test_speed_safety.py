@@ -171,3 +171,14 @@ def test_progress_is_shown_on_a_terminal_only(varied):
         env=os.environ | {"TERM": "xterm"},
     )
     assert varied.spawn("check", command=[sys.executable, "-c", AT_ONCE]).err == ""
+
+
+def test_numbers_are_read_once_whatever_else_changes(varied, monkeypatch):
+    varied.write("schemas/flop.schema.json", {"description": "One."})
+    check(varied)
+    monkeypatch.setattr(Analyser, "numbers", lambda *_: pytest.fail("the numbers were read again"))
+    varied.write("schemas/flop.schema.json", {"description": "Two."})
+    statuses = [
+        check(varied, *options).status for options in ((), ("--ignore", "ref-link"), ("docs/a.md",), ())
+    ]
+    assert statuses == [1] * 4

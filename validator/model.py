@@ -67,10 +67,8 @@ class Fault(NamedTuple):
     passage: Passage | None = None
     severity: str = ""  # that of the configured check behind it, if it has its own
     command: str = ""  # one that clears it, along with others of its cause
-    figure: Span | None = (
-        None  # the result that was read unaided, which an equation of the working takes over
+    figure: Span | None = None  # the result that was read unaided, which working may take over
     texts: tuple[str, ...] = ()  # the fields of its record whose figures it took on trust
-    )
 
 
 class Related(NamedTuple):

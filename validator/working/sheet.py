@@ -121,7 +121,7 @@ class Sheet:
 
         shown, offer = nearest_text(self.line(line.inside), line, self._texts)
         help = f'the nearest text is "{shown}"; {help}' if shown else help
-        help = f"write {offer}" if offer else no_figure(line, self._texts) or help
+        help = no_figure(line, self._texts) or (f"write {offer}" if offer else help)
         return "this quotation matches no place", help, (offer,) * bool(offer)
 
     def _quote(self, line: Quotation, finder: Finder) -> None:
