@@ -12,7 +12,7 @@ from validator.syntax import yaml_reader
 from validator.syntax.document import Document, load, value_at
 from validator.syntax.edits import Insert, Move, Remove, Replace, apply_edits, same_value
 from validator.syntax.errors import ReadError
-from validator.syntax.splice import EditError
+from validator.syntax.formats import EditError
 
 
 def _readable(text):

@@ -121,9 +121,9 @@ def test_a_misnamed_record(kb, name, count):
 
 
 def test_a_format_that_is_not_read_is_named(kb):
-    kb.write("kbcheck.toml", '[types.thing]\nfiles = "things/*.toml"\n')
-    kb.write("things/a.toml", 'name = "a"')
-    assert "does not read TOML" in kb.only()["message"]
+    kb.write("kbcheck.toml", '[types.thing]\nfiles = "things/*.csv"\n')
+    kb.write("things/a.csv", 'name = "a"')
+    assert "does not read CSV" in kb.only()["message"]
 
 
 def test_ids_that_clash_only_in_case_or_only_seem_to(empty):

@@ -40,9 +40,9 @@ def shards(kb):
 
 @pytest.fixture
 def analysed(monkeypatch):
-    paths, original = [], Analyser.source
+    paths, original = [], Analyser.open
     monkeypatch.setattr(
-        Analyser, "source", lambda self, path, *rest: paths.append(path) or original(self, path, *rest)
+        Analyser, "open", lambda self, path, *rest: paths.append(path) or original(self, path, *rest)
     )
     return paths
 

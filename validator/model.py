@@ -1,5 +1,6 @@
 """The few immutable types that every layer shares."""
 
+import json
 import re
 from collections.abc import Callable, Iterable
 from decimal import Decimal
@@ -38,16 +39,39 @@ class KbcheckError(Exception):
         return self.message
 
 
+def address_of(path: str, position: FieldPath) -> str:
+    """Names one record of a file that has many. Any other record, and any document, has its path as its address."""
+    return f"{path}\0{json.dumps(position)}" if position else path
+
+
+def path_of(address: str) -> str:
+    return address.partition("\0")[0]
+
+
+def position_of(address: str) -> FieldPath:
+    position = address.partition("\0")[2]
+    return tuple(json.loads(position)) if position else ()
+
+
 class Place(NamedTuple):
-    """Somewhere in a file, before lines and columns are worked out.
+    """Somewhere in a record or a document, before lines and columns are worked out.
 
     With `at`, `span` counts characters of that string value; without it, of the whole file.
     """
 
-    path: str
+    address: str
     at: FieldPath | None = None
     span: Span | None = None
     on_key: bool = False
+
+    @property
+    def path(self) -> str:
+        return self.address.partition("\0")[0]
+
+    @property
+    def in_file(self) -> FieldPath | None:
+        """`at`, counted from the top of the file."""
+        return None if self.at is None else (*position_of(self.address), *self.at)
 
 
 class Fault(NamedTuple):
@@ -69,6 +93,7 @@ class Fault(NamedTuple):
     command: str = ""  # one that clears it, along with others of its cause
     figure: Span | None = None  # the result that was read unaided, which working may take over
     texts: tuple[str, ...] = ()  # the fields of its record whose figures it took on trust
+    is_inherited: bool = False  # it was found in the related records, which inherit its field
 
 
 class Related(NamedTuple):

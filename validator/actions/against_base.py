@@ -73,7 +73,7 @@ class AgainstBase:
     def _may_be_new(self, fault: Fault) -> bool:
         """Whether the base may lack a fault. A reference breaks only where it changes, or where some name does."""
         rule, revision, base = RULES[fault.rule], self.revision, self.base.workspace
-        if fault.place.path in revision.files or not base or base.config != self.loaded.corpus.config:
+        if fault.place.path in revision.reached or not base or base.config != self.loaded.corpus.config:
             return True
         if rule.covers:
             return revision.changes_names or bool(rule.check)

@@ -17,7 +17,7 @@ from validator.engine.gate import (
 from validator.engine.link import Linked
 from validator.engine.locate import Locator
 from validator.engine.session import Assessment, Session
-from validator.kb.facts import FileFacts
+from validator.kb.facts import Item
 from validator.kb.layout import DOCUMENT_SUFFIXES
 from validator.kb.text_limits import paths_cut_short
 from validator.model import OFF, Fault, FileChange, Finding, KbcheckError, join_words
@@ -31,7 +31,7 @@ def current_entries(loaded: Loaded) -> list[Entry]:
     entries = baseline_entries(tree)
     named = {entry.record for entry in entries if entry.record.lower().endswith(DOCUMENT_SUFFIXES)}
     present = [
-        *(facts.path for facts in loaded.corpus.files if not facts.type),
+        *(facts.path for facts in loaded.corpus.items if not facts.type),
         *filter(tree.exists, named),
     ]
     moved = baseline.moved_documents(named, present)
@@ -42,17 +42,17 @@ def current_entries(loaded: Loaded) -> list[Entry]:
 
 def assess(loaded: Loaded, entries: list[Entry], scopes: frozenset[str] = frozenset()) -> Assessment:
     """With `scopes`, the faults of other files may be missing."""
-    paths = [facts.path for facts in loaded.corpus.files if within(facts.path, scopes)] if scopes else None
+    paths = [facts.path for facts in loaded.corpus.items if within(facts.path, scopes)] if scopes else None
     return loaded.session.assess(paths, entries, loaded.workspace.strays)
 
 
-def _switched_off(loaded: Loaded, facts: FileFacts | None) -> set[tuple[str, str]]:
+def _switched_off(loaded: Loaded, facts: Item | None) -> set[tuple[str, str]]:
     """The rules and fields of the configured checks whose own severity is off."""
     kind = loaded.corpus.config.types.get(facts.type if facts else "")
     return {(rule.name, field) for rule in RULES.values() if kind for field in rule.fields_off(kind)}
 
 
-def _holds_text(loaded: Loaded, facts: FileFacts, text: str) -> bool:
+def _holds_text(loaded: Loaded, facts: Item, text: str) -> bool:
     return any(text in page.source for _, page in loaded.corpus.source(facts).pages)
 
 
@@ -60,14 +60,14 @@ def looked_at(
     loaded: Loaded, linked: Linked, selected: frozenset[str], scopes: frozenset[str]
 ) -> Callable[[Entry], bool]:
     """Whether this run would have found an entry's fault, were it still there."""
-    files = {facts.key or facts.path: facts for facts in loaded.corpus.files}
+    files = {facts.key or facts.path: facts for facts in loaded.corpus.items}
     is_whole = selected == frozenset(RULES)
     cut_short = paths_cut_short(linked.faults)
     # A reference or a claim may only seem mended because the record at its other end is unreadable.
     is_blind = any(not facts.readable for facts in loaded.corpus.records)
 
     types = [loaded.corpus.config.types[facts.type] for facts in loaded.corpus.records if not facts.readable]
-    blind_labels = {kind.label for kind in types if kind.id_field and not kind.id_matches_file}
+    blind_labels = {kind.label for kind in types if kind.id_is_field or kind.records}
 
     def was_looked_at(entry: Entry) -> bool:
         if not is_whole and entry.rule not in selected:
@@ -154,7 +154,7 @@ def pruned_after(loaded: Loaded, changes: Sequence[FileChange], rules: frozenset
     if not entries:
         return []
     corpus, paths = loaded.corpus, [change.path for change in changes]
-    repaired = Session(loaded.session.analyser, corpus.files, corpus.read, corpus.around)
+    repaired = Session(loaded.session.analyser, corpus.files.values(), corpus.read, corpus.around)
     for change in changes:
         repaired.update(change.path, change.after)
     repaired.corpus.earlier = corpus.earlier

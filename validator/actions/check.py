@@ -24,11 +24,8 @@ def _text_cut_short(faults: list[Fault], shown: list[Fault], scopes: frozenset[s
 
 
 def _unread_files(loaded: Loaded, shown: set[str], scopes: frozenset[str]) -> list[str]:
-    unread = [
-        f.path
-        for f in loaded.corpus.files
-        if not f.readable and f.path not in shown and within(f.path, scopes)
-    ]
+    paths = (item.path for item in loaded.corpus.items if not item.readable)
+    unread = [path for path in dict.fromkeys(paths) if path not in shown and within(path, scopes)]
     if not unread or loaded.crashes:
         return []
     return [
@@ -38,11 +35,11 @@ def _unread_files(loaded: Loaded, shown: set[str], scopes: frozenset[str]) -> li
 
 def _shares(loaded: Loaded, scopes: frozenset[str]) -> dict[str, int] | None:
     """A knowledge base with no working pays nothing for it."""
-    if not any(facts.is_working for facts in loaded.corpus.files):
+    if not any(facts.is_working for facts in loaded.corpus.items):
         return None
     from validator.actions.working_review import shares
 
-    return shares(loaded, [facts for facts in loaded.corpus.files if within(facts.path, scopes)])
+    return shares(loaded, [facts for facts in loaded.corpus.items if within(facts.path, scopes)])
 
 
 def _require_a_base(options: CheckOptions) -> None:
@@ -78,7 +75,9 @@ def run_check(root: Root, options: CheckOptions, settings: RunSettings) -> Repor
         workspace = with_opted_in(workspace, named_rules(options.select))
         folder, config = workspace.tree.root, workspace.config
         rules = active_rules(selected, config)
-        cache = Cache(folder, persistent=settings.cache, read_only=options.draft is not None)
+        cache = Cache(
+            folder, persistent=settings.cache and workspace.is_a_base, read_only=options.draft is not None
+        )
         loaded = load(workspace, rules, settings, cache, read=None if options.since is None else ())
         outcome = _outcome(loaded, scopes, options, settings, cache)
         loaded, shown = outcome.loaded, loaded.session.shown(outcome.faults, scopes)

@@ -15,7 +15,7 @@ from validator.calc.values import Value
 from validator.checks.declared import DeclaredClaims
 from validator.engine.gate import active_rules, within
 from validator.engine.locate import LocatedClaim, Locator
-from validator.kb.facts import FileFacts, with_working
+from validator.kb.facts import WORKING, Item
 from validator.kb.scopes import CommandScope, Reads
 from validator.model import KbcheckError, plural
 from validator.rules import RULES, expand
@@ -26,7 +26,7 @@ from validator.workspace.root import find_root, relative_path
 @contextmanager
 def loaded_for(
     root: Root, subjects: Sequence[str], rules: frozenset[str], settings: RunSettings
-) -> Iterator[tuple[Loaded, list[FileFacts]]]:
+) -> Iterator[tuple[Loaded, list[Item]]]:
     """With the files that the given ids and paths stand for, or all."""
     folder = find_root(root, subjects)
     paths = {
@@ -34,10 +34,19 @@ def loaded_for(
     }
     with opened(folder, list(paths)) as (workspace, scopes):
         loaded = load_whole(workspace, active_rules(rules, workspace.config) or rules, settings)
-        scopes |= with_working(
-            find_record(loaded.corpus, name).path for name in subjects if name not in paths
+        records = [find_record(loaded.corpus, name) for name in subjects if name not in paths]
+        yield (
+            loaded,
+            [
+                item
+                for item in loaded.corpus.items
+                if not subjects
+                or (paths and within(item.path, scopes))
+                or any(
+                    record.address == item.address or record.path + WORKING == item.path for record in records
+                )
+            ],
         )
-        yield loaded, [facts for facts in loaded.corpus.files if within(facts.path, scopes)]
 
 
 def list_claims(
@@ -53,7 +62,12 @@ def list_claims(
             if unread
             else []
         )
-        return loaded.session.claims((facts.path for facts in files), settings.progress), notices
+        claims = loaded.session.claims({facts.path for facts in files}, settings.progress)
+        chosen = {(facts.path, facts.key) for facts in files}
+        many = {facts.path for facts in files if facts.is_one_of_many}
+        return [
+            each for each in claims if each.path not in many or (each.path, each.record) in chosen
+        ], notices
 
 
 def _evaluated(text: str, reads: Reads) -> Value:
@@ -73,11 +87,11 @@ def _among_working(root: Root, text: str, subject: str, settings: RunSettings) -
     from validator.working.solver import Solver
 
     with loaded_for(root, [subject], frozenset({"claim-working"}), settings) as (loaded, files):
-        paths, locator = {facts.subject for facts in files}, Locator(loaded.corpus.read)
-        facts = loaded.corpus.by_path.get(min(paths)) if len(paths) == 1 else None
+        owners, locator = [each for each in files if each.subject == each.path], Locator(loaded.corpus.read)
+        facts = owners[0] if len(owners) == 1 else None
         if not (facts and facts.readable):
             raise KbcheckError(f"{subject} is not one record or document that can be read")
-        value, run = loaded.corpus.shared(Solver).run(facts.path, text)
+        value, run = loaded.corpus.shared(Solver).run(facts.address, text)
         return value, [
             f"{place.path}:{locator.region(place).line}: {note}" for place, note in run.all_inputs().items()
         ]

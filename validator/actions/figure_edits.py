@@ -11,7 +11,7 @@ from validator.engine.session import Session
 from validator.kb.corpus import Corpus
 from validator.model import FileChange, KbcheckError, Place, Span
 from validator.rules import claim_stale, claim_working
-from validator.syntax.splice import EditError
+from validator.syntax.formats import EditError
 
 # What follows from a corrected figure is corrected in its turn.
 _FOLLOWED_UP = frozenset((claim_stale.RULE.name, claim_working.RULE.name))
@@ -29,7 +29,7 @@ class Offer(NamedTuple):
 
 
 def session_over(loaded: Loaded, corpus: Corpus) -> Session:
-    return Session(loaded.session.analyser, corpus.files, corpus.read, corpus.around)
+    return Session(loaded.session.analyser, corpus.files.values(), corpus.read, corpus.around)
 
 
 class _Trial:
@@ -45,9 +45,7 @@ class _Trial:
         if self._tree.is_link(path):
             raise EditError("the file is a symbolic link")
         corpus, before = self._corpus, self._corpus.read(path)
-        after = rewrite_spans(
-            corpus.source(corpus.by_path[path]), before, [(each.place, each.new) for each in offers]
-        )
+        after = rewrite_spans(corpus, path, before, [(each.place, each.new) for each in offers])
         try:
             return with_quotations_kept(corpus, [FileChange(path, before, after)])
         except KbcheckError as error:
@@ -57,8 +55,10 @@ class _Trial:
         for path, content in contents.items():
             self._session.update(path, content)
         faults = enabled(self._session.link(contents).faults, self._rules, self._corpus.config)
-        paths = self._corpus.by_path
-        return Counter((paths[f.place.path].subject, f.rule, f.place.at, str(f.value)) for f in faults)
+        items = self._corpus.by_address
+        return Counter(
+            (items[f.place.address].subject, f.rule, f.place.in_file, str(f.value)) for f in faults
+        )
 
     def harmed(self, changes: list[FileChange]) -> dict[str, str]:
         """The rule of a new finding, by path."""
@@ -73,12 +73,12 @@ class _Trial:
             reason = f"writing it would leave a new `{rule}` finding" if rule else ""
         except EditError as error:
             reason = str(error)
-        wholes = list(dict.fromkeys((each.place.at, each.whole) for each in offers))
+        wholes = list(dict.fromkeys((each.place.in_file, each.whole) for each in offers))
         if not reason or len(wholes) == 1 or self._tree.is_link(path):
             return {each.place: reason for each in offers if reason}
         first = set(wholes[: len(wholes) // 2])
         halves = (
-            [each for each in offers if ((each.place.at, each.whole) in first) == side]
+            [each for each in offers if ((each.place.in_file, each.whole) in first) == side]
             for side in (True, False)
         )
         return {place: reason for half in halves for place, reason in self.refusals(path, half).items()}

@@ -17,7 +17,7 @@ from validator.engine.link import link
 from validator.engine.locate import Locator
 from validator.kb.corpus import Corpus
 from validator.kb.worked import Worked
-from validator.model import OFF, FileChange, KbcheckError, Place, format_field
+from validator.model import OFF, FileChange, KbcheckError, Place, format_field, path_of
 from validator.rules import claim_stale, claim_working
 from validator.text.page import HEADING
 
@@ -51,15 +51,16 @@ class FigurePlan(NamedTuple):
 def _carried(before: Corpus, corpus: Corpus, paths: list[str]) -> Iterator[Offer]:
     from validator.working.carrying import Carrier
 
-    for path, found in itertools.groupby(
-        list(Carrier(before, corpus, paths).carried()), lambda each: each.place.path
+    for address, found in itertools.groupby(
+        list(Carrier(before, corpus, paths).carried()), lambda each: each.place.address
     ):
-        pages = corpus.source(corpus.by_path[path]).pages
+        item = corpus.by_address[address]
+        pages = corpus.source(item).pages
         blocks = ((at, block) for at, page in pages for block in page.blocks if block.kind == HEADING)
-        headings = Worked(Place(path, at, (block.start, block.end)) for at, block in blocks)
+        headings = Worked(Place(address, at, (block.start, block.end)) for at, block in blocks)
         for place, old, new in found:
             caution = _OTHER_FORM if not new else IN_HEADING * (place in headings)
-            yield Offer(place, old, new, corpus.node_of(corpus.by_path[path]), caution, place.span or (0, 0))
+            yield Offer(place, old, new, corpus.node_of(item), caution, place.span or (0, 0))
 
 
 class _Round:
@@ -70,9 +71,9 @@ class _Round:
     ) -> None:
         self.corpus, self._scopes, self._locator = corpus, scopes, Locator(corpus.read)
         self._found = corpus.shared(aftermath)
-        paths = {*worked, *self._found.accounted}
+        paths = {*worked, *map(path_of, self._found.accounted)}
         linked = link(
-            corpus, _WORKING, [facts for facts in corpus.files if facts.is_working and facts.subject in paths]
+            corpus, _WORKING, [facts for facts in corpus.items if facts.is_working and facts.subject in paths]
         )
         carried = list(_carried(before, corpus, worked)) if before else []
         self._taken = Worked((*(each.place for each in carried), *linked.worked.places))
@@ -94,7 +95,7 @@ class _Round:
         return within(place.path, self._scopes) and severity_of(rule, place.path, self.corpus.config) != OFF
 
     def row(self, place: Place, old: str, new: str, source: str, reason: str) -> Correction:
-        field, key = format_field(place.at or ()) or None, self.corpus.by_path[place.path].key
+        field, key = format_field(place.at or ()) or None, self.corpus.by_address[place.address].key
         return Correction(
             place.path, *self._locator.region(place)[:2], key, field, old, new or None, source, reason
         )
@@ -108,9 +109,9 @@ class _Round:
         """What follows from a figure of a working is said there."""
         places = {each.place for each in written}
         copies = (stale for stale in self._copies if stale.place in places)
-        for path, own in itertools.groupby(copies, key=lambda stale: stale.place.path):
-            source = self.corpus.source(self.corpus.by_path[path])
-            found = followers(source, list(own), self._found.accounted[path])
+        for address, own in itertools.groupby(copies, key=lambda stale: stale.place.address):
+            source = self.corpus.source(self.corpus.by_address[address])
+            found = followers(source, list(own), self._found.accounted[address])
             yield from (
                 self.row(place, text, "", key, reason)
                 for place, text, key, reason in found
@@ -122,7 +123,7 @@ def _reached(corpus: Corpus, changed: set[str]) -> list[str]:
     """The files whose working may read one that has changed."""
     from validator.working.reach import reach
 
-    found = [(facts.subject, reach(corpus, facts)) for facts in corpus.files if facts.is_working]
+    found = [(facts.subject, reach(corpus, facts)) for facts in corpus.items if facts.is_working]
     read = set().union(*(paths for _, paths in found if paths and paths & changed))
     return [path for path, paths in found if paths is None or path in read]
 
@@ -131,9 +132,10 @@ def _after(loaded: Loaded, corpus: Corpus, changes: list[FileChange]) -> Corpus:
     session = session_over(loaded, corpus)
     for change in changes:
         session.update(change.path, change.after)
-    edited = (corpus.by_path[change.path] for change in changes)
+    paths = corpus.with_heirs(change.path for change in changes)
+    edited = (item for path in paths for item in corpus.files[path].items)
     session.corpus.earlier = {
-        facts.path: corpus.record(facts) for facts in edited if facts.type
+        facts.address: corpus.record(facts) for facts in edited if facts.type and facts.readable
     } | corpus.earlier
     return session.corpus
 
@@ -149,7 +151,11 @@ def _plan(
     )
     for rounds_left in reversed(range(_MOST_ROUNDS if before else 1)):
         now = _Round(
-            loaded, corpus, before, _reached(corpus, {*revision.files, *changes}) if before else [], scopes
+            loaded,
+            corpus,
+            before,
+            _reached(corpus, corpus.with_heirs((*revision.files, *changes))) if before else [],
+            scopes,
         )
         writable = [each for each in now.offers if each.new and each.caution not in (_WAIVED, IN_HEADING)]
         chosen = [each for each in writable if unsafe or not each.caution]
@@ -181,6 +187,6 @@ def plan_corrections(
     with base_of(loaded.workspace, ref) as base:
         if base.workspace is None:
             raise KbcheckError(f"{base.name} cannot be read, so the old values are not known: {base.problem}")
-        revision, has_working = revise(base, loaded), any(facts.is_working for facts in loaded.corpus.files)
+        revision, has_working = revise(base, loaded), any(facts.is_working for facts in loaded.corpus.items)
         before = load_whole(base.workspace, _WORKING, settings).corpus if has_working else None
         return _plan(loaded, base.name, before, revision, scopes, unsafe)

@@ -14,8 +14,9 @@ from validator.engine.analyse import Analyser
 from validator.engine.gate import enabled, one_for_each_fault, severity_of, within
 from validator.engine.locate import Locator
 from validator.engine.session import Session
-from validator.kb.corpus import CODE_SPAN, FILE_LINK, Corpus, Use
-from validator.kb.facts import stem
+from validator.kb.corpus import CODE_SPAN, FILE_LINK, NO_FILE, Corpus, Use
+from validator.kb.ids import id_of_path
+from validator.kb.layout import Layout
 from validator.model import (
     ERROR,
     OFF,
@@ -87,6 +88,7 @@ def broken_uses(corpus: Corpus, scopes: frozenset[str]) -> list[Use]:
         )
         != OFF
         and use.via not in (FILE_LINK, CODE_SPAN)
+        and use.resolution.kind != NO_FILE
     ]
 
 
@@ -113,7 +115,8 @@ def _require_used(decisions: Decisions, uses: list[Use], corpus: Corpus) -> list
 
 def _held_for_untracked(workspace: Workspace, rewrites: list[Rewrite]) -> dict[Place, str]:
     """A value that is the id of a record not yet added to git must not be pointed at another."""
-    paths = {stem(path): path for path in workspace.untracked}
+    layout, kinds = Layout(workspace.config), workspace.config.types
+    paths = {id_of_path(kinds[layout.type_of(path) or ""], path): path for path in workspace.untracked}
     return {
         rewrite.use.place: f"it may mean {paths[rewrite.use.value]}, which needs `git add`"
         for rewrite in rewrites
@@ -135,12 +138,12 @@ def _rewrite_files(
             before = loaded.workspace.tree.read(path)
         except ReadError as error:
             raise KbcheckError(f"{path}: {error.message}") from None
-        if loaded.workspace.tree.is_link(path):
+        if (target := loaded.workspace.tree.link_target(path)) in by_path:
+            continue  # it changes with the file that it leads to
+        if target:
             after, reasons = before, {rewrite.use.place: "the file is a symbolic link" for rewrite in group}
         else:
-            after, reasons = rewrite_what_is_safe(
-                path, group[0].use.source.type, before, group, corpus.schemas
-            )
+            after, reasons = rewrite_what_is_safe(corpus, path, before, group)
         refused |= reasons
         changes += [FileChange(path, before, after)] if after != before else []
     return changes, refused
@@ -159,13 +162,20 @@ def _faults_left(
     )
 
 
-def _after(corpus: Corpus, changes: list[FileChange]) -> Session:
+def _after(corpus: Corpus, changes: list[FileChange], links: dict[str, str | None]) -> Session:
     """The knowledge base as the changes will leave it."""
     session = Session(
-        Analyser(corpus.config, corpus.schemas, GRAPH_RULES), corpus.files, corpus.read, corpus.around
+        Analyser(corpus.config, corpus.schemas, GRAPH_RULES),
+        corpus.files.values(),
+        corpus.read,
+        corpus.around,
     )
-    for change in changes:
-        session.update(change.path, change.after)
+    contents = {change.path: change.after for change in changes}
+    for path, content in (
+        *contents.items(),
+        *((link, contents[to]) for link, to in links.items() if to in contents),
+    ):
+        session.update(path, content)
     return session
 
 
@@ -184,7 +194,11 @@ def plan_repairs(
     if extend_schema:
         undecided = [use for use in uses if use.value not in decisions and use.place not in decisions]
         corpus = Corpus(
-            corpus.config, extend_schemas(undecided, corpus), corpus.files, corpus.read, corpus.around
+            corpus.config,
+            extend_schemas(undecided, corpus),
+            corpus.files.values(),
+            corpus.read,
+            corpus.around,
         )
     rewrites = [rewrite for use in uses if (rewrite := choose(use, decisions, corpus))]
     held = _held_for_untracked(loaded.workspace, rewrites)
@@ -203,7 +217,7 @@ def plan_repairs(
     reasons = {
         (r.use.source.path, r.use.value): refused[r.use.place] for r in rewrites if r.use.place in refused
     }
-    repaired = _after(corpus, changes)
+    repaired = _after(corpus, changes, {r.use.place.path: tree.link_target(r.use.place.path) for r in made})
     matched = baseline.match(
         _faults_left(repaired, scopes, reasons), current_entries(loaded) if use_baseline else []
     )

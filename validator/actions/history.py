@@ -13,6 +13,7 @@ from validator.engine.gate import active_rules, compare, one_for_each_fault
 from validator.engine.locate import Locator
 from validator.engine.session import Assessment
 from validator.kb.corpus import Corpus
+from validator.kb.facts import Item
 from validator.model import Fault, KbcheckError
 from validator.rules import RULES
 from validator.rules.base import TEXT
@@ -43,16 +44,16 @@ def load_base(
     return load(workspace, active_rules(selected, workspace.config), settings, cache, read=read)
 
 
-def _is_used_anew(entry: Entry, old: Corpus, new: Corpus, paths: dict[str, str]) -> bool:
-    """Whether a file has more of the text that a waiver is about."""
-    path, counts = paths.get(entry.record, ""), []
-    if entry.value_is != TEXT or not isinstance(entry.value, str) or path not in old.by_path:
+def _is_used_anew(entry: Entry, *versions: tuple[Corpus, dict[str, Item]]) -> bool:
+    """Whether a record or a document has more of the text that a waiver is about."""
+    if entry.value_is != TEXT or not isinstance(entry.value, str):
         return False
-    for corpus in (old, new):
-        counts.append(
-            sum(page.source.count(entry.value) for _, page in corpus.source(corpus.by_path[path]).pages)
-        )
-    return counts[1] > counts[0]
+    counts = [
+        sum(page.source.count(entry.value) for _, page in corpus.source(items[entry.record]).pages)
+        for corpus, items in versions
+        if entry.record in items
+    ]
+    return len(counts) == 2 and counts[1] > counts[0]
 
 
 def check_base(
@@ -66,12 +67,12 @@ def check_base(
     linked, _, matched = assess(loaded, entries, scopes)
     # What needs a base of its own was not looked for.
     debts = [e for e in matched.unused if not e.reason and not (e.rule in RULES and RULES[e.rule].before)]
-    paths = (
-        {facts.key or facts.path: facts.path for facts in head.corpus.files if head.has_read(facts.path)}
-        if matched.unused
-        else {}
-    )
-    lapsed = [e for e in matched.unused if e.reason and _is_used_anew(e, loaded.corpus, head.corpus, paths)]
+    waivers = [entry for entry in matched.unused if entry.reason]
+    versions = [
+        (each.corpus, {item.key or item.path: item for item in each.corpus.items if head.has_read(item.path)})
+        for each in ((loaded, head) if waivers else ())
+    ]
+    lapsed = [entry for entry in waivers if _is_used_anew(entry, *versions)]
     repaid = list(filter(looked_at(loaded, linked, selected, scopes), debts)) if debts else []
     return Earlier(loaded, matched.open, repaid + lapsed)
 
@@ -106,17 +107,18 @@ def _with_impact(change: Change, old: Loaded | None, new: Loaded, assessment: As
 
     reached: dict[str, int] = {}
     for loaded in filter(None, (old, new)):
-        changed = [facts for path in change.files if (facts := loaded.corpus.by_path.get(path))]
+        files = filter(None, map(loaded.corpus.files.get, change.files))
+        changed = [item for file in files for item in file.items]
         graph = with_quotes(reference_graph(loaded.corpus), loaded.corpus, changed)
         reached |= dependents(graph, list(map(loaded.corpus.node_of, changed)))
     paths, changed_paths = (
-        {facts.key or facts.path: facts.path for facts in new.corpus.files},
+        {facts.key or facts.path: facts.path for facts in new.corpus.items},
         set(change.files),
     )
     others = tuple(sorted(node for node in reached if node in paths and paths[node] not in changed_paths))
     rerun = [
         assessment.linked.verdicts.get(path, [0, 0, 0])
-        for path in (*change.files, *map(paths.__getitem__, others))
+        for path in {*change.files, *map(paths.__getitem__, others)}
     ]
     return change._replace(
         dependents=others, claims=tuple(sum(counts[i] for counts in rerun) for i in range(3))
@@ -146,7 +148,7 @@ def compare_with(
         revision.files,
         tuple(Locator(base.tree.read).findings(fixed, old_config)),
         max(inherited, 0),
-        read=None if new.read is None else sum(facts.path in new.read for facts in new.corpus.files),
+        read=None if new.read is None else sum(path in new.read for path in new.corpus.files),
     )
     return fresh, _with_impact(
         change, earlier.loaded if earlier else None, new, assessment

@@ -5,13 +5,12 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from validator.actions.rewrite import rewrite_file
-from validator.kb.facts import FileFacts
-from validator.kb.schema_set import SchemaSet
-from validator.kb.source import load_record
+from validator.kb.corpus import Corpus
+from validator.kb.facts import Item
 from validator.model import FieldPath, format_field, shorten
 from validator.syntax.edits import AddField, Edit, Insert, Set, same_value
+from validator.syntax.formats import EditError
 from validator.syntax.layout import as_json
-from validator.syntax.splice import EditError
 
 
 class Conflict(NamedTuple):
@@ -64,7 +63,11 @@ def _differences(
                 here,
                 own,
                 value,
-                [Set(here, value) if name in kept else AddField((*at, list(kept)[-1]), name, value)],
+                [
+                    Set(here, value)
+                    if name in kept
+                    else AddField((*at, list(kept or [name])[-1]), name, value)
+                ],
             )
         elif isinstance(own, dict) and isinstance(value, dict):
             yield from _differences(own, value, here, ids)
@@ -81,15 +84,13 @@ def _differences(
 
 
 def inherit(
-    survivor: FileFacts, content: bytes, duplicate: dict[str, Any], ids: set[str], schemas: SchemaSet
+    survivor: Item, content: bytes, duplicate: dict[str, Any], ids: set[str], corpus: Corpus
 ) -> Inherited:
     """`ids` are those of the two records, which the survivor must not come to point at."""
     fields, conflicts = [], []
-    for at, own, value, edits in _differences(load_record(survivor.path, content), duplicate, (), ids):
+    for at, own, value, edits in _differences(corpus.parse(survivor.path, content).value, duplicate, (), ids):
         try:
-            content = (
-                rewrite_file(survivor.path, survivor.type, content, [], schemas, edits) if edits else content
-            )
+            content = rewrite_file(corpus, survivor.path, content, [], edits) if edits else content
         except EditError:
             edits = []
         if edits:

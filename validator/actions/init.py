@@ -11,10 +11,11 @@ from validator.actions import templates
 from validator.kb.facts import field_values
 from validator.model import FileChange, KbcheckError
 from validator.syntax import layout
-from validator.syntax.document import RECORD_SUFFIXES, Document
+from validator.syntax.document import Document
 from validator.syntax.edits import same_value
 from validator.syntax.encoding import decode, decode_lossy, encode_like
 from validator.syntax.errors import ReadError
+from validator.syntax.formats import RECORD_SUFFIXES
 from validator.syntax.nodes import BLOCK, SEQUENCE
 from validator.workspace.discovery import open_workspace
 from validator.workspace.origin import Origin

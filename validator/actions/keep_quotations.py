@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from validator.kb.corpus import Corpus
 from validator.kb.facts import WORKING
-from validator.kb.source import Source
 from validator.model import FileChange, KbcheckError
 from validator.syntax.encoding import decode, encode_like
 
@@ -14,7 +13,7 @@ def with_quotations_kept(corpus: Corpus, planned: Iterable[FileChange]) -> list[
     changes = {change.path: change for change in planned}
     for change in list(changes.values()):
         old = change.moved_from or change.path
-        owner, working = corpus.by_path.get(old), corpus.by_path.get(old + WORKING)
+        owner, working = corpus.files.get(old), corpus.by_address.get(old + WORKING)
         if change.after is None or not (owner and owner.readable and working and working.readable):
             continue
         from validator.working.requoting import requoted
@@ -22,8 +21,8 @@ def with_quotations_kept(corpus: Corpus, planned: Iterable[FileChange]) -> list[
 
         content = corpus.read(working.path)
         own = changes.get(change.path + WORKING) or FileChange(working.path, content, content)
-        before = Sheet(corpus.source(owner), decode(own.after or b""))
-        edited = Source(corpus.config, corpus.schemas, change.path, owner.type, change.after)
+        before = Sheet(corpus.source_file(old), decode(own.after or b""))
+        edited = corpus.parse(change.path, change.after, old)
         text = requoted(before, edited)
         if len(Sheet(edited, text).quoted) < len(before.quoted):
             raise KbcheckError(

@@ -1,14 +1,15 @@
 """Reads a whole knowledge base into a session, through the cache and the workers."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import partial
 from typing import NamedTuple
 
 from validator.engine.analyse import Analyser, Numbers, with_numbers
 from validator.engine.session import Session
 from validator.kb.corpus import Corpus, Surroundings
-from validator.kb.facts import FileFacts
-from validator.model import ERROR, OFF, KbcheckError, Progress, no_progress
+from validator.kb.facts import File
+from validator.kb.inheritance import Lineage, lineages
+from validator.model import ERROR, OFF, KbcheckError, Progress, no_progress, path_of
 from validator.rules import RULES
 from validator.rules.base import SCHEMAS
 from validator.syntax.errors import ReadError
@@ -46,8 +47,8 @@ class Loaded(NamedTuple):
     @property
     def unread_notices(self) -> list[str]:
         return [
-            f"{facts.path} cannot be read, so it is left out"
-            for facts in self.corpus.files
+            f"{'a record of ' * facts.is_one_of_many}{facts.path} cannot be read, so it is left out"
+            for facts in self.corpus.items
             if not facts.readable
         ]
 
@@ -80,6 +81,58 @@ def _digest(tree: Tree, path: str, known: Entries) -> str | None:
     return digest
 
 
+class _Reader:
+    """Takes each file's facts and numbers from the cache, or else has them worked out."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        analyser: Analyser,
+        settings: RunSettings,
+        cache: Cache,
+        read: Collection[str] | None,
+    ) -> None:
+        self._workspace, self._analyser, self._settings, self._read = workspace, analyser, settings, read
+        self.known_facts, self.known_numbers = cache.facts(analyser), cache.numbers(analyser)
+        self.files: dict[str, File] = {}
+        self.crashes: list[str] = []
+
+    def take(self, digests: dict[str, str | None], heirs: Mapping[str, Mapping[str, Lineage]] = {}) -> None:
+        """It fills in the digests that are not known. With `heirs`, they stand for the ancestors too."""
+        types, jobs, slot = self._workspace.files, list[Job](), "\nheirs" * bool(heirs)
+        found: dict[str, tuple[File | None, list[Numbers] | None]] = {}
+        for path, digest in digests.items():
+            is_read = bool(self._analyser.readers) and (self._read is None or path in self._read)
+            facts = self.known_facts.get(path + slot, digest or "")
+            numbers = self.known_numbers.get(path + slot, digest or "") if is_read else None
+            found[path] = facts, numbers
+            if facts is None or (is_read and numbers is None):
+                jobs.append(
+                    Job(path, types[path], facts is None, is_read and numbers is None, heirs.get(path, {}))
+                )
+        results = analyse_files(self._workspace.tree, self._analyser, jobs, self._settings.jobs)
+        for done, (job, (facts, numbers, digest, crash)) in enumerate(zip(jobs, results, strict=True)):
+            digests[job.path] = digest = digest and (digests[job.path] if heirs else digest)
+            facts = facts._replace(digest=digest or "") if facts and heirs else facts
+            found[job.path] = facts or found[job.path][0], numbers or found[job.path][1]
+            self.crashes += filter(None, [crash])
+            for entries, row in ((self.known_facts, facts), (self.known_numbers, numbers)):
+                if row is not None and digest:
+                    entries.put(job.path + slot, digest, row)
+            self._settings.progress("Checking", len(digests) - len(jobs) + done + 1, len(digests))
+        self.files |= {
+            path: with_numbers(facts, numbers) for path, (facts, numbers) in found.items() if facts
+        }
+
+
+def _with_ancestors(path: str, found: Mapping[str, Lineage], digests: dict[str, str | None]) -> str | None:
+    parts = [
+        digests[path],
+        *(digests[path_of(address)] for each in found.values() for address in each.ancestors),
+    ]
+    return digest_of(ascii((parts, found)).encode()) if all(parts) else None
+
+
 def load(
     workspace: Workspace,
     rules: frozenset[str],
@@ -93,50 +146,28 @@ def load(
 
     `digests` are those of an earlier load of this workspace.
     """
-    tree, total, analyser = (
+    tree, config, analyser = (
         workspace.tree,
-        len(workspace.files),
+        workspace.config,
         Analyser(workspace.config, workspace.schemas, rules),
     )
-    own_cache = cache or Cache(tree.root, persistent=settings.cache)
+    own_cache = cache or Cache(tree.root, persistent=settings.cache and workspace.is_a_base)
     own_cache.live |= workspace.files.keys()
-    known_facts, known_numbers, by_stamp = (
-        own_cache.facts(analyser),
-        own_cache.numbers(analyser),
-        own_cache.digests(),
-    )
-    is_warm = bool(known_facts or known_numbers)
+    reader, by_stamp = _Reader(workspace, analyser, settings, own_cache, read), own_cache.digests()
+    is_warm = bool(reader.known_facts or reader.known_numbers)
     digests = digests or {
         path: _digest(tree, path, by_stamp) if is_warm else None for path in workspace.files
     }
-    found: dict[str, tuple[FileFacts | None, Numbers | None]] = {}
-    jobs, crashes = list[Job](), list[str]()
-    for path, type_name in workspace.files.items():
-        is_read, digest = bool(analyser.readers) and (read is None or path in read), digests[path] or ""
-        found[path] = facts, numbers = (
-            known_facts.get(path, digest),
-            known_numbers.get(path, digest) if is_read else None,
-        )
-        if facts is None or (is_read and numbers is None):
-            jobs.append(Job(path, type_name, facts is None, is_read and numbers is None))
-    for type_name in workspace.config.types if not known_facts and SCHEMAS in analyser.needs else ():
+    for type_name in config.types if not reader.known_facts and SCHEMAS in analyser.needs else ():
         workspace.schemas.validator(type_name)  # a broken schema stops the run, even one that no record uses
-    for done, (job, result) in enumerate(
-        zip(jobs, analyse_files(tree, analyser, jobs, settings.jobs), strict=True)
-    ):
-        found[job.path] = result.facts or found[job.path][0], result.numbers or found[job.path][1]
-        digests[job.path] = result.digest
-        crashes += filter(None, [result.crash])
-        for entries, row in ((known_facts, result.facts), (known_numbers, result.numbers)):
-            if row and result.digest:
-                entries.put(job.path, result.digest, row)
-        settings.progress("Checking", total - len(jobs) + done + 1, total)
+    reader.take(digests)
+    if heirs := lineages([item for file in reader.files.values() for item in file.items], config):
+        reader.take({path: _with_ancestors(path, found, digests) for path, found in heirs.items()}, heirs)
     if cache is None:
         own_cache.save()
-    files = [with_numbers(facts, numbers) for facts, numbers in found.values() if facts]
-    session = Session(analyser, files, tree.read, surroundings(tree))
+    session = Session(analyser, reader.files.values(), tree.read, surroundings(tree))
     session.memory, session.spread = own_cache.memory(analyser), partial(spread, wanted=settings.jobs)
-    return Loaded(workspace, session, digests, crashes, read)
+    return Loaded(workspace, session, digests, reader.crashes, read)
 
 
 def load_whole(workspace: Workspace, rules: frozenset[str], settings: RunSettings) -> Loaded:

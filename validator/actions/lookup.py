@@ -2,8 +2,9 @@
 
 import re
 
+from validator.kb.config import RecordType
 from validator.kb.corpus import Corpus
-from validator.kb.facts import FileFacts
+from validator.kb.facts import Item
 from validator.kb.names import AMBIGUOUS, CODENAME, ID
 from validator.model import KbcheckError, join_words, quote
 
@@ -12,7 +13,7 @@ _SAFE_ID = re.compile(r"[^\W_](?:[\w.+@-]{0,198}[\w+])?")
 _DEVICE_NAMES = re.compile(r"(?:con|prn|aux|nul|com[0-9]|lpt[0-9])(?:\..*)?", re.IGNORECASE)
 
 
-def find_record(corpus: Corpus, name: str) -> FileFacts:
+def find_record(corpus: Corpus, name: str) -> Item:
     """By id, `type/id`, `directory/id` or path."""
     kind, records, _ = corpus.resolve_anywhere(name)
     if kind == ID:
@@ -23,17 +24,34 @@ def find_record(corpus: Corpus, name: str) -> FileFacts:
             f"{quote(name)} does not name one record",
             f"say which: {join_words(choices, 'or', 12)}" if choices else "",
         )
-    near = corpus.names.suggestions(name.rpartition("/")[2], corpus.names.all_types)
+    near = corpus.names.suggestions(corpus.names.without_prefix(name), corpus.names.all_types)
     raise KbcheckError(
         f"no record has the id {quote(name)}", f"did you mean {join_words(near, 'or')}?" if near else ""
     )
 
 
-def require_free_id(corpus: Corpus, type_name: str, record_id: str, if_taken: str = "") -> None:
-    if not _SAFE_ID.fullmatch(record_id) or _DEVICE_NAMES.fullmatch(record_id):
-        raise KbcheckError(
-            f"{quote(record_id)} is not a valid id", "use letters, digits and hyphens, as a file name can"
+def is_a_file_name(record_id: str) -> bool:
+    return bool(_SAFE_ID.fullmatch(record_id)) and not _DEVICE_NAMES.fullmatch(record_id)
+
+
+def _require_valid(kind: RecordType, record_id: str) -> None:
+    if kind.records:
+        is_valid = record_id.isprintable() and record_id == record_id.strip() and 0 < len(record_id) <= 200
+    else:
+        is_valid = all(
+            map(
+                is_a_file_name, record_id.split("/") if kind.id_from_path or kind.id_is_field else [record_id]
+            )
         )
+    if not is_valid:
+        help = (
+            "use one line of text" if kind.records else "use letters, digits and hyphens, as a file name can"
+        )
+        raise KbcheckError(f"{quote(record_id)} is not a valid id", help)
+
+
+def require_free_id(corpus: Corpus, type_name: str, record_id: str, if_taken: str = "") -> None:
+    _require_valid(corpus.config.types[type_name], record_id)
     types = corpus.names.all_types if corpus.config.ids_unique_across_types else (type_name,)
     # Ids that differ only in case are one file on macOS and Windows.
     holder = next(

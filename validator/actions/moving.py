@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import quote as quote_url
 
@@ -10,15 +10,16 @@ from validator.actions.inherit import Conflict
 from validator.actions.keep_quotations import with_quotations_kept
 from validator.actions.rewrite import Rewrite, rewrite_file
 from validator.engine.locate import Locator
-from validator.kb.corpus import Corpus, Use, link_path
-from validator.kb.facts import SAVED_TEXT, WORKING, FileFacts, strings
+from validator.kb.corpus import FILE_LINK, OUT_OF_REACH, WIKILINK, Corpus, Use, link_path
+from validator.kb.facts import SAVED_TEXT, WORKING, Item
 from validator.kb.layout import DOCUMENT_SUFFIXES
-from validator.kb.source import load_record
+from validator.kb.names import MISSING
+from validator.kb.source_file import SourceFile
 from validator.model import FileChange, KbcheckError, Place, Related, format_field
 from validator.syntax.edits import Edit
 from validator.syntax.encoding import decode_lossy
 from validator.syntax.errors import ReadError
-from validator.syntax.splice import EditError
+from validator.syntax.formats import EditError
 from validator.workspace.tree import Overlay, Tree
 
 _NOT_OURS = re.compile(r"(?:^|/)(?:node_modules|site-packages)/")
@@ -32,7 +33,7 @@ class RenamePlan(NamedTuple):
     """
 
     changes: list[FileChange]
-    old: FileFacts
+    old: Item
     new_path: str
     new_id: str
     references: int
@@ -67,9 +68,7 @@ def relinked(use: Use, corpus: Corpus, source: str, moved: dict[str, str]) -> st
         led_to = (
             new if led_to == use.target.path else new.rpartition(".")[0] + ".html" * written.endswith(".html")
         )
-    is_from_root = written.startswith("/") or (
-        use.source.type and corpus.around.exists(posixpath.normpath(written))
-    )
+    is_from_root = written.startswith("/") or corpus.starts_at_root(written, use.source)
     path = "/" * written.startswith("/") + led_to if is_from_root else relative_path(led_to, source)
     path = (
         "./" * (written.startswith("./") and not path.startswith("../")) + path + "/" * written.endswith("/")
@@ -78,30 +77,59 @@ def relinked(use: Use, corpus: Corpus, source: str, moved: dict[str, str]) -> st
     return (quote_url(path) if is_encoded else path) + re.sub(r"^[^#?]*", "", use.value)
 
 
+def wikilink_to(use: Use, source: str, target: str) -> str:
+    """With as much of the path, and of the extension, as it had."""
+    target = (
+        target
+        if use.value.lower().endswith(posixpath.splitext(target)[1].lower())
+        else target.rpartition(".")[0]
+    )
+    if use.value.startswith(("./", "../")):
+        path = relative_path(target, source)
+        return path if path.startswith("../") else f"./{path}"
+    is_whole = use.target is not None and use.target.path.startswith(use.value) and "/" in use.value
+    return target if is_whole else "/".join(target.split("/")[-1 - use.value.count("/") :])
+
+
+def from_new_place(use: Use, corpus: Corpus, path: str) -> str:
+    """A link of a file that moves to `path`, leading where it did."""
+    if use.via == WIKILINK and use.target and use.value.startswith("."):
+        return wikilink_to(use, path, use.target.path)
+    if use.via != FILE_LINK or use.resolution.kind == MISSING:
+        return use.value
+    if use.resolution.kind == OUT_OF_REACH and not use.value.startswith("/"):
+        return posixpath.normpath(
+            posixpath.join(relative_path(posixpath.dirname(use.source.path), path), use.value)
+        )
+    return relinked(use, corpus, path, {})
+
+
 def rewritten(
     corpus: Corpus, tree: Tree, path: str, rewrites: list[Rewrite], extra: Iterable[Edit] = ()
 ) -> FileChange:
     before, edits = read(tree, path), list(extra)
     try:
-        kind = corpus.by_path[path].type
-        return FileChange(
-            path,
-            before,
-            rewrite_file(path, kind, before, rewrites, corpus.schemas, edits)
-            if rewrites or edits
-            else before,
-        )
+        after = rewrite_file(corpus, path, before, rewrites, edits) if rewrites or edits else before
+        return FileChange(path, before, after)
     except EditError as error:
         raise KbcheckError(f"{path}: {error}; nothing was changed") from None
+
+
+def require_no_link_to(corpus: Corpus, tree: Tree, path: str) -> None:
+    for link in (each for each in corpus.files if tree.link_target(each) == path):
+        raise KbcheckError(
+            f"{link} is a symbolic link to {path}, and would lead nowhere; nothing was changed",
+            "replace the link with a file, or delete it",
+        )
 
 
 def with_companions(corpus: Corpus, changes: list[FileChange], old: str, new: str) -> list[FileChange]:
     """A file's working and its saved text move with it."""
     by_path = {change.path: change for change in changes}
     for suffix in (
-        suffix for suffix in (WORKING, SAVED_TEXT) if old != new and old + suffix in corpus.by_path
+        suffix for suffix in (WORKING, SAVED_TEXT) if old != new and old + suffix in corpus.by_address
     ):
-        if corpus.by_path[old + suffix].subject != old:
+        if corpus.by_address[old + suffix].subject != old:
             continue
         if corpus.around.exists(new + suffix):
             raise KbcheckError(f"{new}{suffix} already exists", "delete it, or choose another name")
@@ -116,6 +144,16 @@ def located(tree: Tree, places: list[Place]) -> list[Related]:
     return list(Locator(tree.read).related((place, format_field(place.at or ())) for place in places))
 
 
+def _mentions(file: SourceFile, name: str, word: re.Pattern[str]) -> Iterator[Place]:
+    for source in file.sources:
+        skipped = {source.id_at, *(at for found in source.reference_values.values() for at, _ in found)} - {
+            None
+        }
+        for at, prose in source.texts:
+            if at is None or ((" " in prose or "[[" in prose or prose == name) and at not in skipped):
+                yield from (Place(source.address, at, found.span()) for found in word.finditer(prose))
+
+
 def leftovers(
     corpus: Corpus, base: Tree, changes: list[FileChange], name: str
 ) -> tuple[list[Related], list[Related]]:
@@ -125,31 +163,24 @@ def leftovers(
         re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])"),
     )
     moved = {change.moved_from: change.path for change in changes if change.moved_from}
-    kinds = {moved.get(facts.path, facts.path): facts.type for facts in corpus.files if facts.readable}
+    known = {moved.get(path, path): path for path, file in corpus.files.items() if file.readable}
     others = [
         entry.path
         for entry in tree.walk("")
         if entry.path.lower().endswith(DOCUMENT_SUFFIXES)
-        and entry.path not in kinds
+        and entry.path not in known
         and not _NOT_OURS.search(entry.path)
     ]
     places: tuple[list[Place], list[Place]] = ([], [])
-    for path in (*kinds, *sorted(others)):
+    for path in (*known, *sorted(others)):
         try:
             content = tree.read(path) if tree.exists(path) else b""
         except ReadError:
             continue
         if name not in (text := decode_lossy(content)):
             continue
-        if not (kind := corpus.config.types.get(kinds.get(path, ""))):
-            places[path not in kinds].extend(Place(path, None, found.span()) for found in word.finditer(text))
-            continue
-        for at, prose in strings(load_record(path, content)):
-            field = format_field(at, indices=False)
-            if (
-                (" " in prose or "[[" in prose or prose == name)
-                and field not in kind.refs
-                and field != kind.id_field
-            ):
-                places[0].extend(Place(path, at, found.span()) for found in word.finditer(prose))
+        if path in known:
+            places[0].extend(_mentions(corpus.parse(path, content, known[path]), name, word))
+        else:
+            places[1].extend(Place(path, None, found.span()) for found in word.finditer(text))
     return located(tree, places[0]), located(tree, places[1])

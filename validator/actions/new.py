@@ -8,19 +8,21 @@ from typing import Any, NamedTuple
 from validator.actions.loading import Loaded
 from validator.actions.lookup import require_free_id
 from validator.kb.config import RecordType
-from validator.kb.facts import FileFacts
+from validator.kb.facts import Item, field_values
 from validator.kb.globs import fixed_folder, matches
+from validator.kb.ids import as_written, id_position, paths_for
 from validator.kb.schema_set import SchemaSet
-from validator.kb.source import load_record
 from validator.kb.violations import violations
 from validator.kb.wording import show
 from validator.model import FileChange, KbcheckError, did_you_mean, join_words, nearest, plain_value, quote
-from validator.syntax.document import is_json, load
-from validator.syntax.encoding import decode_lossy
+from validator.syntax.appending import with_record
+from validator.syntax.document import load
+from validator.syntax.encoding import decode_lossy, encode_like
 from validator.syntax.errors import ReadError
-from validator.syntax.layout import as_json, is_safe_plain
+from validator.syntax.formats import EditError, format_of
 
 _SAMPLE, _FIELD_SAMPLE = 25, 500
+_SUFFIXES = (".yaml", ".yml", ".json", ".toml", ".md", ".markdown")
 
 
 class Skeleton(NamedTuple):
@@ -88,6 +90,16 @@ def _parsed(name: str, text: str, schema: dict[str, Any]) -> Any:
     return [_parsed(name, item.strip(), items or {}) for item in text.strip("[]").split(",") if item.strip()]
 
 
+def _id_entry(kind: RecordType, record_id: str, neighbours: list[dict[str, Any]]) -> tuple[str, Any]:
+    """The field that holds the id, however deep, and its value."""
+    like = neighbours[0] if neighbours else {}
+    first, *rest = id_position(kind, like)
+    value: Any = as_written(next((each for _, each in field_values(like, kind.id_field)), None), record_id)
+    for step in reversed(rest):
+        value = {step: value}
+    return str(first), value
+
+
 def _fields(
     loaded: Loaded,
     kind: RecordType,
@@ -100,7 +112,8 @@ def _fields(
     path = schemas.by_type.get(kind.name)
     schema = _flattened(schemas, schemas.schema(path), path) if path and schemas.validator(kind.name) else {}
     declared = {name: _flattened(schemas, *item) for name, item in schema.get("properties", {}).items()}
-    required = [*filter(None, (kind.id_field,)), *_required(schema)]
+    id_name, own_id = _id_entry(kind, record_id, neighbours)
+    required = [*filter(None, (id_name,)), *_required(schema)]
     filled = Counter(
         name for record in neighbours for name, value in record.items() if value not in (None, "", [], {})
     )
@@ -116,7 +129,7 @@ def _fields(
         for name, value in kind.new_fields.items()
         if name in declared or name in usual
     }
-    given |= {kind.id_field: record_id} | (
+    given |= {id_name: own_id} | (
         {kind.type_field: kind.name} if kind.type_field in (*declared, *usual) else {}
     )
     for name, text in settings.items():
@@ -146,39 +159,20 @@ def _fields(
     return fields, {name: _hint(declared.get(name, {})) for name in fields if name in rejected}, optional
 
 
-def _write(
-    fields: dict[str, Any], blanks: dict[str, str], optional: dict[str, str], path: str, like: str
-) -> str:
-    def scalar(value: Any) -> str:
-        is_plain = isinstance(value, str) and (
-            is_safe_plain(value) or re.fullmatch(r"\d{4}-\d\d-\d\d", value)
-        )
-        return value if is_plain else as_json(value, ensure_ascii=False)
-
-    if is_json(path):
-        indent = re.search(r'\n([ \t]+)"', like)
-        text = as_json(fields, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
-    else:
-        lines = [
-            f"{scalar(name)}: {scalar(value)}" + (f"  # {blanks[name]}" if blanks.get(name) else "")
-            for name, value in fields.items()
-        ]
-        # These take no null, so they wait in comments.
-        lines += (
-            f"# {scalar(name)}:" + f"  # {hint}" * bool(hint)
-            for name, hint in optional.items()
-            if fields and name not in fields
-        )
-        text = "\n".join(["---"] * like.startswith("---") + (lines or ["{}"])) + "\n"
-    return text.replace("\n", "\r\n") if "\r\n" in like else text
-
-
-def _path(kind: RecordType, record_id: str, neighbours: list[FileFacts]) -> str:
-    places = Counter((facts.path.rpartition("/")[0], facts.path.rpartition(".")[2]) for facts in neighbours)
-    fallbacks = [(fixed_folder(glob), suffix) for glob in kind.files for suffix in ("yaml", "yml", "json")]
+def _path(kind: RecordType, record_id: str, neighbours: list[Item]) -> str:
+    places = Counter(
+        (facts.path.rpartition("/")[0], "." + facts.path.rpartition(".")[2]) for facts in neighbours
+    )
+    fallbacks = [(fixed_folder(glob), suffix) for glob in kind.files for suffix in _SUFFIXES]
+    name = record_id.replace("/", "-")
     paths = (
-        f"{folder}/{record_id}.{suffix}".lstrip("/")
+        path
         for folder, suffix in (*(place for place, _ in places.most_common()), *fallbacks)
+        for path in (
+            paths_for(kind, record_id, suffix)
+            if kind.id_from_path
+            else [f"{folder}/{name}{suffix}".lstrip("/")]
+        )
     )
     path = next((path for path in paths if matches(kind.files, path)), None)
     if path is None:
@@ -186,8 +180,50 @@ def _path(kind: RecordType, record_id: str, neighbours: list[FileFacts]) -> str:
     return path
 
 
+def _in_new_file(
+    loaded: Loaded, kind: RecordType, record_id: str, fields: dict[str, Any], remarks: dict[str, str]
+) -> FileChange:
+    tree, models = loaded.workspace.tree, [facts for facts in loaded.corpus.records if facts.readable]
+    neighbours = [facts for facts in models if facts.type == kind.name]
+    folder = fixed_folder(kind.files[0])
+    path = _path(
+        kind,
+        record_id,
+        neighbours or [f._replace(path=f"{folder}/{f.path.rpartition('/')[2]}") for f in models],
+    )
+    if tree.exists(path):
+        raise KbcheckError(f"{path} already exists")
+    alike = [f.path for f in neighbours or models if type(format_of(f.path)) is type(format_of(path))]
+    texts = [decode_lossy(tree.read(each)) for each in alike[:_SAMPLE]]
+    styles = [
+        (re.findall(r'\n([ \t]+)"', text)[:1], "\r\n" in text, text[:3] in ("---", "+++")) for text in texts
+    ]
+    like = max(texts, key=lambda text: styles.count(styles[texts.index(text)]), default="")
+    lines = format_of(path, like).write_file(fields, remarks, like)
+    return FileChange(
+        path, None, ("\r\n" if "\r\n" in like else "\n").join([*lines, ""]).encode(errors="replace")
+    )
+
+
+def _in_file_of_many(
+    loaded: Loaded, kind: RecordType, record_id: str, fields: dict[str, Any], remarks: dict[str, str]
+) -> FileChange:
+    corpus = loaded.corpus
+    paths = [path for path, file in corpus.files.items() if file.type and matches(kind.files, path)]
+    if len(paths) != 1 or not corpus.files[paths[0]].readable:
+        problem = (
+            f"{paths[0]} cannot be read"
+            if len(paths) == 1
+            else f"{len(paths):,} files keep records of that type"
+        )
+        raise KbcheckError(f"{problem}, so there is no one place for {quote(record_id)}", "add it by hand")
+    document, before = corpus.source_file(paths[0]).as_document(), corpus.read(paths[0])
+    text = with_record(document, kind.holder, fields, remarks, record_id if kind.is_keyed else None)
+    return FileChange(paths[0], before, encode_like(before, text))
+
+
 def plan_skeleton(loaded: Loaded, type_name: str, record_id: str, settings: dict[str, str]) -> Skeleton:
-    corpus, tree = loaded.corpus, loaded.workspace.tree
+    corpus = loaded.corpus
     kinds = {name: kind for kind in corpus.config.types.values() for name in (kind.label, kind.name)}
     if type_name not in kinds:
         others = {word: kind.name for kind in kinds.values() for word in kind.also_called}
@@ -201,30 +237,14 @@ def plan_skeleton(loaded: Loaded, type_name: str, record_id: str, settings: dict
     kind = kinds[type_name]
     require_free_id(corpus, kind.name, record_id)
     neighbours = [facts for facts in corpus.records if facts.type == kind.name and facts.readable]
-    models = neighbours or [facts for facts in corpus.records if facts.readable]
-    path = _path(
-        kind,
-        record_id,
-        neighbours
-        or [f._replace(path=f"{fixed_folder(kind.files[0])}/{f.path.rpartition('/')[2]}") for f in models],
-    )
-    if tree.exists(path):
-        raise KbcheckError(f"{path} already exists")
-    texts = [
-        decode_lossy(tree.read(f.path))
-        for f in [f for f in models if is_json(f.path) == is_json(path)][:_SAMPLE]
-    ]
-    styles = [
-        (re.findall(r'\n([ \t]+)"', text)[:1], "\r\n" in text, text.startswith("---")) for text in texts
-    ]
-    like = max(texts, key=lambda text: styles.count(styles[texts.index(text)]), default="")
-    values = [
-        load_record(facts.path, tree.read(facts.path))
-        for facts in neighbours[:: len(neighbours) // _FIELD_SAMPLE + 1]
-    ]
+    values = [corpus.load(facts.address) for facts in neighbours[:: len(neighbours) // _FIELD_SAMPLE + 1]]
     fields, blanks, optional = _fields(loaded, kind, record_id, values, settings)
-    return Skeleton(
-        FileChange(path, None, _write(fields, blanks, optional, path, like).encode(errors="replace")),
-        blanks,
-        optional,
-    )
+    # An optional field that takes no null waits in a comment.
+    remarks = blanks | {name: hint for name, hint in optional.items() if fields and name not in fields}
+    try:
+        change = (_in_file_of_many if kind.records else _in_new_file)(
+            loaded, kind, record_id, fields, remarks
+        )
+    except EditError as error:
+        raise KbcheckError(f"{quote(record_id)} cannot be added: {error}", "add it by hand") from None
+    return Skeleton(change, blanks, optional)

@@ -81,14 +81,20 @@ class Queries:
         """What a change to a node would affect, and what it depends on, through references and copied figures."""
         from validator.actions.quotes import quoted_by, with_quotes
 
-        files = [facts for facts in self._corpus.files if node == (facts.key or facts.path)]
+        files = [facts for facts in self._corpus.items if node == (facts.key or facts.path)]
         graph = with_quotes(self.graph.copy(), self._corpus, files)
         graph.add_edges_from((node, key) for facts in files for key in quoted_by(self._corpus, facts))
         return graphs.dependents(graph, [node]), graphs.dependents(graph, [node], reverse=False)
 
     def uncited(self) -> list[str]:
         cited = self._corpus.shared(referrers)
-        return sorted({facts.key for facts in self._corpus.records if facts.key and facts.path not in cited})
+        return sorted(
+            {
+                facts.key
+                for facts in self._corpus.records
+                if facts.key and facts.id and facts.address not in cited
+            }
+        )
 
 
 def _ordered(rows: list[Row]) -> list[Row]:

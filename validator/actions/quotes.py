@@ -9,12 +9,12 @@ from validator.actions.lookup import find_record
 from validator.copies.files import Quotes
 from validator.copies.names import names_of
 from validator.copies.quote import Quote
-from validator.copies.search import files_that_may_name
+from validator.copies.search import items_that_may_name
 from validator.copies.slots import slots_of
 from validator.copies.subjects import Subjects
 from validator.engine.locate import Locator
 from validator.kb.corpus import Corpus
-from validator.kb.facts import FileFacts
+from validator.kb.facts import Item
 from validator.kb.worked import Worked
 from validator.model import FieldPath, KbcheckError, Place, did_you_mean, format_field, join_words, quote
 
@@ -43,18 +43,18 @@ class Copy(NamedTuple):
     working: str
 
 
-def _quotes_of(corpus: Corpus, paths: frozenset[str]) -> Iterator[tuple[FileFacts, Quote]]:
+def _quotes_of(corpus: Corpus, addresses: frozenset[str]) -> Iterator[tuple[Item, Quote]]:
     """A figure that fits several fields is given once for each."""
-    for facts in files_that_may_name(corpus, paths):
+    for facts in items_that_may_name(corpus, addresses):
         found = (
-            each for first in corpus.shared(Quotes).all_in(facts, paths) for each in (first, *first.twins)
+            each for first in corpus.shared(Quotes).all_in(facts, addresses) for each in (first, *first.twins)
         )
-        yield from ((facts, each) for each in found if each.record and each.record.path in paths)
+        yield from ((facts, each) for each in found if each.record and each.record.address in addresses)
 
 
-def _worked_from(corpus: Corpus, record: FileFacts) -> Iterator[Quote]:
+def _worked_from(corpus: Corpus, record: Item) -> Iterator[Quote]:
     """The figures whose working rests on a record's fields, however indirectly."""
-    workings = [facts for facts in corpus.files if facts.is_working]
+    workings = [facts for facts in corpus.items if facts.is_working]
     if not workings:
         return
     from validator.working.reach import reach
@@ -68,7 +68,9 @@ def _worked_from(corpus: Corpus, record: FileFacts) -> Iterator[Quote]:
         for place, _ in result.inputs:
             readers.setdefault(place, []).append(result)
     found: dict[Place, Quote] = {}
-    for field in [place for place in readers if place.path == record.path and place.at and not place.span]:
+    for field in [
+        place for place in readers if place.address == record.address and place.at and not place.span
+    ]:
         waiting, seen = list(readers[field]), set()
         while waiting:
             if (place := (result := waiting.pop()).hole.place) not in seen:
@@ -93,7 +95,7 @@ def _names(at: FieldPath) -> set[str]:
     }
 
 
-def list_copies(loaded: Loaded, name: str, field: str | None) -> tuple[FileFacts, list[Copy]]:
+def list_copies(loaded: Loaded, name: str, field: str | None) -> tuple[Item, list[Copy]]:
     corpus, locator = loaded.corpus, Locator(loaded.workspace.tree.read)
     if not (record := find_record(corpus, name)).readable:
         raise KbcheckError(f"{record.path} cannot be read", "`kbcheck check` says why")
@@ -106,8 +108,8 @@ def list_copies(loaded: Loaded, name: str, field: str | None) -> tuple[FileFacts
             or f"it has {join_words(dict.fromkeys(s.name for s in slots), limit=30) or 'none'}"
         )
         raise KbcheckError(f"{record.key} has no figure in {quote(field)}", hint)
-    worked = [(corpus.by_path[each.place.path], each) for each in _worked_from(corpus, record)]
-    unaided, taken = _quotes_of(corpus, frozenset([record.path])), Worked(each.place for _, each in worked)
+    worked = [(corpus.by_address[each.place.address], each) for each in _worked_from(corpus, record)]
+    unaided, taken = _quotes_of(corpus, frozenset([record.address])), Worked(each.place for _, each in worked)
     copies = {
         each.place: Copy(
             *(each.verdict, facts.path, *locator.region(each.place), facts.key),
@@ -125,22 +127,22 @@ def list_copies(loaded: Loaded, name: str, field: str | None) -> tuple[FileFacts
 
 
 def with_quotes(
-    graph: "nx.MultiDiGraph[str]", corpus: Corpus, files: Iterable[FileFacts]
+    graph: "nx.MultiDiGraph[str]", corpus: Corpus, files: Iterable[Item]
 ) -> "nx.MultiDiGraph[str]":
     """Adds an edge from each file that quotes one of these to it."""
     pairs = {
         (facts.key or facts.path, each.record.key)
-        for facts, each in _quotes_of(corpus, frozenset(facts.path for facts in files if facts.type))
+        for facts, each in _quotes_of(corpus, frozenset(facts.address for facts in files if facts.type))
         if each.record
     }
     graph.add_edges_from((source, target, {"use": None}) for source, target in pairs if source != target)
     return graph
 
 
-def quoted_by(corpus: Corpus, facts: FileFacts) -> set[str]:
+def quoted_by(corpus: Corpus, facts: Item) -> set[str]:
     """The keys of the other records whose figures a file repeats."""
     named = corpus.shared(Subjects).among(corpus.source(facts).shared(names_of))
     quotes = corpus.shared(Quotes).all_in(
-        facts, {path for subject in named.values() for path in subject.paths}
+        facts, {address for subject in named.values() for address in subject.addresses}
     )
     return {each.record.key for each in quotes if each.record} - {facts.key or ""}

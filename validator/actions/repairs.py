@@ -12,7 +12,7 @@ from validator.rules.ref_codename import schema_allows_move, sibling_of
 from validator.rules.references import candidate_ids, target_types, wanted
 from validator.syntax.edits import AddField, apply_edits
 from validator.syntax.encoding import encode_like
-from validator.syntax.splice import EditError
+from validator.syntax.formats import EditError
 
 _SIBLING_SCHEMA = {"type": "array", "items": {"type": "string"}}
 
@@ -97,7 +97,7 @@ def extend_schemas(uses: Iterable[Use], corpus: Corpus) -> SchemaSet:
             if at is None or path.startswith(PACKAGED) or document.root.find((*at[:-1], sibling))[2]:
                 continue
             try:
-                text = apply_edits(path, document.text, [AddField(at, sibling, _SIBLING_SCHEMA)])
+                text = apply_edits(document, [AddField(at, sibling, _SIBLING_SCHEMA)])
             except EditError as error:
                 raise KbcheckError(
                     f"{path}: cannot add {quote(sibling)}: {error}", "add the property by hand"

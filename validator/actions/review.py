@@ -11,9 +11,10 @@ from validator.calc.exact import Fraction
 from validator.copies.slots import Slot, slots_of
 from validator.engine.baseline import Entry
 from validator.engine.locate import Locator
+from validator.kb.corpus import Corpus
 from validator.kb.facts import WORKING, Record
 from validator.kb.worked import Worked
-from validator.model import format_field, plain_value
+from validator.model import Place, format_field, plain_value
 from validator.syntax.document import value_at
 
 _SLIPS = {
@@ -60,11 +61,14 @@ def _pairs(old: Record, new: Record) -> Iterator[tuple[Slot | None, Slot | None]
         )
 
 
-def figure_changes(old: Record, new: Record) -> Iterator[tuple[Fraction, FigureChange]]:
+def figure_changes(old: Record, new: Record, corpus: Corpus) -> Iterator[tuple[Fraction, FigureChange]]:
     """Each with its size. A figure that is only given or withdrawn has none."""
     for before, after in _pairs(old, new):
         slot = after or before
         assert slot
+        holder = corpus.held(Place(new.address, slot.fields[0])).address
+        if holder != new.address and holder in corpus.earlier:
+            continue  # the change is listed where it was made
         values = [
             value_at(record.value, each.fields[0]) if each else None
             for record, each in ((old, before), (new, after))
@@ -110,11 +114,11 @@ def review(
     corpus = loaded.corpus
     sized = [
         item
-        for path, old in revision.earlier.items()
-        for item in figure_changes(old, corpus.record(corpus.by_path[path]))
+        for address, old in revision.earlier.items()
+        for item in figure_changes(old, corpus.record(corpus.by_address[address]), corpus)
     ]
     loosened, found = tuple(loosenings(base, revision, loaded, added_entries)), Review()
-    if in_full or any(path.endswith(WORKING) for path in (*revision.files, *corpus.by_path)):
+    if in_full or any(path.endswith(WORKING) for path in (*revision.files, *corpus.files)):
         from validator.actions.working_review import WorkingReview
 
         working = WorkingReview(base, revision, loaded)
@@ -127,7 +131,7 @@ def review(
         renamed={
             old: new
             for old, new in revision.renamed.items()
-            if new not in corpus.by_path and not new.endswith(WORKING)
+            if new not in corpus.files and not new.endswith(WORKING)
         },
         figures=tuple(change for _, change in sorted(sized, key=lambda item: -item[0])),
         loosenings=loosened,

@@ -5,17 +5,18 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from validator.kb.corpus import Use
-from validator.kb.schema_set import SchemaSet
+from validator.kb.corpus import Corpus, Use
+from validator.kb.ids import as_written
+from validator.kb.references import is_readable_in
 from validator.kb.source import Source
+from validator.kb.source_file import SourceFile
 from validator.kb.spelling import name_key
 from validator.kb.violations import violations
-from validator.model import FieldPath, Place, format_field, quote
+from validator.model import FieldPath, Place, Span, format_field, quote
 from validator.syntax import document
 from validator.syntax.edits import Edit, Insert, Move, Remove, Replace, Set, apply_edits, spliced
-from validator.syntax.encoding import decode, encode_like
-from validator.syntax.errors import ReadError
-from validator.syntax.splice import EditError
+from validator.syntax.encoding import decode_lossy, encode_like
+from validator.syntax.formats import EditError
 
 
 class Rewrite(NamedTuple):
@@ -38,7 +39,7 @@ def _list_edits(
     """Edits to the list at `at` that leave no new duplicate in it or in its sibling."""
     items = siblings.setdefault(at, list(document.value_at(value, at)))
     changing = {rewrite.position for rewrite in rewrites}
-    present = [item for index, item in enumerate(items) if index not in changing]
+    present = [str(item) for index, item in enumerate(items) if index not in changing]
     shift = 0
     for rewrite in rewrites:
         index = rewrite.position + shift
@@ -59,109 +60,107 @@ def _list_edits(
                 item for item in dict.fromkeys(rewrite.values) if rewrite.may_repeat or item not in present
             ]
             present += fresh
-            yield Replace((*at, index), fresh[0]) if fresh else Remove((*at, index))
-            yield from (Insert((*at, index + offset), item) for offset, item in enumerate(fresh[1:]))
+            written = [as_written(items[index], item) for item in fresh]
+            yield Replace((*at, index), written[0]) if fresh else Remove((*at, index))
+            yield from (Insert((*at, index + offset), item) for offset, item in enumerate(written[1:]))
         items[index : index + 1] = fresh
         shift += len(fresh) - 1
 
 
 def edits_for(value: Any, rewrites: Iterable[Rewrite]) -> list[Edit]:
+    """For the references in the fields of a file whose whole value is given."""
     in_text: list[Replace] = []
     edits: list[Edit] = []
     lists: dict[FieldPath, list[Rewrite]] = defaultdict(list)
     for rewrite in rewrites:
-        at, span = rewrite.use.place.at or (), rewrite.use.place.span
+        at, span, field = rewrite.use.place.in_file or (), rewrite.use.place.span, rewrite.use.field
+        old = document.value_at(value, at)
+        for new in (
+            new for new in rewrite.values if field and not is_readable_in(field, str(old), span, new)
+        ):
+            raise EditError(f"the field's `pattern` would not take {quote(new)} for a reference")
         if rewrite.use.list_index is not None:
             lists[at[:-1]].append(rewrite)
         elif len(rewrite.values) > 1:
             raise EditError("only one record can be named here")
         elif span is None:
-            edits.append(Replace(at, rewrite.values[0]) if rewrite.values else Set(at, None))
+            edits.append(Replace(at, as_written(old, rewrite.values[0])) if rewrite.values else Set(at, None))
         elif rewrite.values:
             in_text.append(Replace(at, rewrite.values[0], span))
         else:
             raise EditError("a name inside a text can only be removed by hand")
-    edits += sorted(in_text, key=lambda edit: edit.span or (0, 0), reverse=True)
+    edits = [*sorted(in_text, key=lambda edit: edit.span or (0, 0), reverse=True), *edits]
     siblings: dict[FieldPath, list[Any]] = {}
     for at, group in lists.items():
         edits += _list_edits(value, at, sorted(group, key=lambda rewrite: rewrite.position), siblings)
     return edits
 
 
-def _schema_faults(schemas: SchemaSet, type_name: str, value: Any) -> Counter[tuple[str, str]]:
-    return Counter(
-        (format_field(item.at, indices=False), item.keyword) for item in violations(schemas, type_name, value)
-    )
+def _require_schema_kept(before: Source, after: Source) -> None:
+    old, new = (violations(each.schemas, each.type_name, each.own) for each in (before, after))
+    known = Counter((format_field(item.at, indices=False), item.keyword) for item in old)
+    for item in new:
+        known[key := (format_field(item.at, indices=False), item.keyword)] -= 1
+        if known[key] < 0:
+            raise EditError(f"the record would break its schema: {item.message}")
 
 
-def _require_schema_kept(schemas: SchemaSet, type_name: str, before: Any, after: Any) -> None:
-    if new := _schema_faults(schemas, type_name, after) - _schema_faults(schemas, type_name, before):
-        found = violations(schemas, type_name, after)
-        message = next(
-            item.message for item in found if (format_field(item.at, indices=False), item.keyword) in new
-        )
-        raise EditError(f"the record would break its schema: {message}")
+def _edited(
+    corpus: Corpus, file: SourceFile, content: bytes, in_body: list[tuple[Span, str]], edits: list[Edit]
+) -> bytes:
+    """A body follows its front matter, so it is edited first."""
+    text = spliced(file.text, in_body)
+    if not edits:
+        return encode_like(content, text)
+    content = encode_like(content, apply_edits(file.as_document().with_text(text), edits))
+    if (edited := corpus.parse(file.path, content)).error:
+        raise EditError(f"the file could no longer be read: {edited.error.message}")
+    for before, after in zip(file.sources, edited.sources, strict=True):
+        if before.own != after.own:
+            _require_schema_kept(before, after)
+    return content
 
 
 def rewrite_file(
-    path: str,
-    type_name: str,
-    content: bytes,
-    rewrites: list[Rewrite],
-    schemas: SchemaSet,
-    extra: Iterable[Edit] = (),
+    corpus: Corpus, path: str, content: bytes, rewrites: list[Rewrite], extra: Iterable[Edit] = ()
 ) -> bytes:
-    """Raises `EditError` if anything else would change, or if the record would newly break its schema."""
+    """Raises `EditError` if anything else would change, or if a record would newly break its schema."""
+    file = corpus.parse(path, content)
     try:
-        text = decode(content)
-        before = document.load(path, text) if type_name else None
-        for use in (rewrite.use for rewrite in rewrites):
-            found = str(document.value_at(before, use.place.at)) if use.place.at else text
-            if found[slice(*use.place.span or (None,))] != use.value:
-                raise LookupError(use.place)
-    except (ReadError, LookupError, TypeError):
-        raise EditError("the file has changed since it was read") from None
-    if not type_name:
-        return encode_like(content, _rewrite_document(text, rewrites))
-    text = apply_edits(path, text, [*extra, *edits_for(before, rewrites)])
-    _require_schema_kept(schemas, type_name, before, document.load(path, text))
-    return encode_like(content, text)
-
-
-def _rewrite_document(text: str, rewrites: list[Rewrite]) -> str:
-    if any(len(rewrite.values) != 1 for rewrite in rewrites):
+        is_current = not file.error and all(
+            file.text_at(use.place)[slice(*use.place.span or (None,))] == use.value for use, *_ in rewrites
+        )
+    except (LookupError, TypeError):
+        is_current = False
+    if not is_current:
+        raise EditError("the file has changed since it was read")
+    in_body = [rewrite for rewrite in rewrites if rewrite.use.place.at is None]
+    if any(len(rewrite.values) != 1 for rewrite in in_body):
         raise EditError("a link can only be pointed at one record")
-    return spliced(text, [(rewrite.use.place.span or (0, 0), rewrite.values[0]) for rewrite in rewrites])
+    spans = [(rewrite.use.place.span or (0, 0), rewrite.values[0]) for rewrite in in_body]
+    edits = edits_for(file.value, (rewrite for rewrite in rewrites if rewrite.use.place.at is not None))
+    return _edited(corpus, file, content, spans, [*edits, *extra])
 
 
 def _number(text: str) -> int | Decimal:
     return int(text) if text.lstrip("-").isdigit() else Decimal(text)
 
 
-def rewrite_spans(source: Source, content: bytes, edits: list[tuple[Place, str]]) -> bytes:
+def rewrite_spans(corpus: Corpus, path: str, content: bytes, edits: list[tuple[Place, str]]) -> bytes:
     """Replaces stretches of a file's prose, or a number. Raises `EditError` as `rewrite_file` does."""
-    text = decode(content)
-    if (document.load(source.path, text) != source.record.value) if source.record else text != source.text:
+    if (file := corpus.source_file(path)).text != decode_lossy(content):
         raise EditError("the file has changed since it was read")
-    if source.record is None:
-        return encode_like(content, spliced(text, [(place.span or (0, 0), new) for place, new in edits]))
-    ordered = sorted(edits, key=lambda edit: edit[0].span or (0, 0), reverse=True)
-    text = apply_edits(
-        source.path,
-        text,
-        [
-            Replace(place.at or (), new, place.span) if place.span else Set(place.at or (), _number(new))
-            for place, new in ordered
-        ],
-    )
-    _require_schema_kept(
-        source.schemas, source.type_name, source.record.value, document.load(source.path, text)
-    )
-    return encode_like(content, text)
+    in_fields: list[Edit] = [
+        Replace(at, new, place.span) if place.span else Set(at, _number(new))
+        for place, new in sorted(edits, key=lambda edit: edit[0].span or (0, 0), reverse=True)
+        if (at := place.in_file) is not None
+    ]
+    in_body = [(place.span or (0, 0), new) for place, new in edits if place.at is None]
+    return _edited(corpus, file, content, in_body, in_fields)
 
 
 def rewrite_what_is_safe(
-    path: str, type_name: str, content: bytes, rewrites: list[Rewrite], schemas: SchemaSet
+    corpus: Corpus, path: str, content: bytes, rewrites: list[Rewrite]
 ) -> tuple[bytes, dict[Place, str]]:
     """The new content, and why each refused rewrite was refused. A refused batch is halved to find the cause."""
     # The uses of one value go together for as long as they can, since a YAML alias may tie them.
@@ -174,7 +173,7 @@ def rewrite_what_is_safe(
         batch = waiting.pop()
         attempt = [rewrite for group in batch for rewrite in group]
         try:
-            result = rewrite_file(path, type_name, content, accepted + attempt, schemas)
+            result = rewrite_file(corpus, path, content, accepted + attempt)
             accepted += attempt
         except EditError as error:
             parts = batch if len(batch) > 1 else [[rewrite] for rewrite in attempt]

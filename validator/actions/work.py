@@ -1,5 +1,6 @@
 """Starts or extends working files, and lists what accounts for each figure."""
 
+import itertools
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -9,14 +10,13 @@ from validator.actions.loading import Loaded, RunSettings
 from validator.actions.revision import base_of, revise
 from validator.engine.locate import Locator
 from validator.kb.corpus import Corpus
-from validator.kb.facts import WORKING, FileFacts
-from validator.kb.source import Source
+from validator.kb.facts import WORKING, Item
+from validator.kb.source_file import SourceFile
 from validator.model import UNACCOUNTED, FileChange, KbcheckError, Place, format_field
 from validator.syntax.encoding import encode_like
 from validator.text.figures import figures_in
 from validator.working.accounts import Account, accounts
 from validator.working.drafting import draft
-from validator.working.quoting import texts_of
 from validator.working.solver import sheet_of
 from validator.workspace import transaction
 from validator.workspace.opening import Root
@@ -61,7 +61,7 @@ class WorkPlan(NamedTuple):
 def _located(
     corpus: Corpus, locator: Locator, place: Place, text: str, state: str, name: str, working: str
 ) -> LocatedFigure:
-    key, field = corpus.by_path[place.path].key, format_field(place.at or ()) or None
+    key, field = corpus.by_address[place.address].key, format_field(place.at or ()) or None
     return LocatedFigure(state, place.path, *locator.region(place), key, field, text, name or None, working)
 
 
@@ -72,9 +72,9 @@ def list_figures(root: Root, subjects: Sequence[str], settings: RunSettings) -> 
         return [_located(corpus, locator, *each[:4], each.working) for each in found]
 
 
-def new_figures(found: list[Account], old: Source | None) -> list[Account]:
+def new_figures(found: list[Account], old: SourceFile | None) -> list[Account]:
     """Those that the old text did not have, or had fewer times."""
-    texts = texts_of(old) if old and not old.error else []
+    texts = old.texts if old and not old.error else []
     known = Counter(text[slice(*figure.digits)] for _, text in texts for figure in figures_in(text))
     fresh = []
     for account in found:
@@ -84,23 +84,21 @@ def new_figures(found: list[Account], old: Source | None) -> list[Account]:
     return fresh
 
 
-def _old_sources(loaded: Loaded, ref: str, files: list[FileFacts]) -> dict[str, Source | None]:
+def _old_sources(loaded: Loaded, ref: str, files: list[Item]) -> dict[str, SourceFile | None]:
     """Of those files that have changed."""
     with base_of(loaded.workspace, ref) as base:
         revision, corpus = revise(base, loaded), loaded.corpus
         was = {new: old for old, new in (revision.renamed | revision.moved).items()}
         changed = set(revision.files)
-        paths = ((facts, was.get(facts.path, facts.path)) for facts in files if facts.path in changed)
+        paths = {facts.path: was.get(facts.path, facts.path) for facts in files if facts.path in changed}
         return {
-            facts.path: Source(corpus.config, corpus.schemas, path, facts.type, base.tree.read(path))
-            if base.tree.exists(path)
-            else None
-            for facts, path in paths
+            path: corpus.parse(old, base.tree.read(old), path) if base.tree.exists(old) else None
+            for path, old in paths.items()
         }
 
 
 def _extended(corpus: Corpus, path: str, lines: list[str]) -> FileChange:
-    if not (working := corpus.by_path.get(path)):
+    if not (working := corpus.by_address.get(path)):
         return FileChange(path, None, "".join(f"{line}\n" for line in lines).encode(errors="replace"))
     before, text = corpus.read(path), corpus.source(working).text
     end = "\r\n" if "\r\n" in text else "\n"
@@ -108,23 +106,23 @@ def _extended(corpus: Corpus, path: str, lines: list[str]) -> FileChange:
     return FileChange(path, before, encode_like(before, text + gap + "".join(line + end for line in lines)))
 
 
-def _ready(loaded: Loaded, files: list[FileFacts], notices: list[str]) -> Iterator[FileFacts]:
-    """A broken quotation may be meant for any figure, which would then be quoted twice."""
+def _ready(loaded: Loaded, items: list[Item], notices: list[str]) -> Iterator[tuple[str, list[Item]]]:
+    """By file. A broken quotation may be meant for any figure, which would then be quoted twice."""
     corpus, tree = loaded.corpus, loaded.workspace.tree
-    for facts in (facts for facts in files if facts.subject == facts.path):
-        path, sheet = facts.path + WORKING, sheet_of(corpus, facts.path)
-        if not facts.readable or (tree.exists(path) and not sheet):
-            notices.append(f"{path if facts.readable else facts.path} cannot be read, so it is left out")
+    for owner, own in itertools.groupby(
+        (each for each in items if each.subject == each.path), lambda each: each.path
+    ):
+        path, sheet, is_readable = owner + WORKING, sheet_of(corpus, owner), corpus.files[owner].readable
+        if not is_readable or (tree.exists(path) and not sheet):
+            notices.append(f"{path if is_readable else owner} cannot be read, so it is left out")
         elif tree.is_link(path):
             notices.append(f"{path} is a symbolic link, so it is left out")
         elif sheet and sheet.broken:
-            notices.append(
-                f"{path} has broken lines, so it is left out; `kbcheck check {facts.path}` shows them"
-            )
-        elif facts.path.startswith("../"):
-            raise KbcheckError(f"{facts.path} is outside the knowledge base, so no working is written for it")
+            notices.append(f"{path} has broken lines, so it is left out; `kbcheck check {owner}` shows them")
+        elif owner.startswith("../"):
+            raise KbcheckError(f"{owner} is outside the knowledge base, so no working is written for it")
         else:
-            yield facts
+            yield owner, list(own)
 
 
 def plan_working(root: Root, subjects: Sequence[str], since: str | None, settings: RunSettings) -> WorkPlan:
@@ -133,18 +131,16 @@ def plan_working(root: Root, subjects: Sequence[str], since: str | None, setting
     with loaded_for(root, subjects, _RULES, settings) as (loaded, files):
         corpus, locator = loaded.corpus, Locator(loaded.corpus.read)
         old = None if since is None else _old_sources(loaded, since, files)
-        for facts in _ready(loaded, [facts for facts in files if old is None or facts.path in old], notices):
-            found = (
-                accounts(corpus, facts)
-                if old is None
-                else new_figures(accounts(corpus, facts), old[facts.path])
-            )
+        for path, items in _ready(
+            loaded, [facts for facts in files if old is None or facts.path in old], notices
+        ):
+            found = [each for item in items for each in accounts(corpus, item)]
+            found = found if old is None else new_figures(found, old[path])
             found = [each for each in found if each.state == UNACCOUNTED]
             waiting += (_located(corpus, locator, *each[:4], each.working) for each in found if each.name)
             if found := [each for each in found if not each.name]:
-                sheet = sheet_of(corpus, facts.path)
-                lines, holes, left = draft(corpus.source(facts), sheet, found)
-                changes += [_extended(corpus, facts.path + WORKING, lines)] if lines else []
+                lines, holes, left = draft(corpus.source_file(path), sheet_of(corpus, path), found)
+                changes += [_extended(corpus, path + WORKING, lines)] if lines else []
                 quoted += (_located(corpus, locator, *each[:2], UNACCOUNTED, *each[2:]) for each in holes)
                 skipped += (_located(corpus, locator, *each[:4], "") for each in left)
         lists = (tuple(changes), tuple(quoted), tuple(waiting), tuple(skipped))

@@ -9,14 +9,14 @@ from validator.actions.report import Loosening, NotedFigure
 from validator.actions.revision import Base, Revision
 from validator.actions.work import new_figures
 from validator.engine.locate import Locator
-from validator.kb.facts import WORKING, FileFacts
-from validator.kb.source import Source
+from validator.kb.facts import WORKING, Item
+from validator.kb.source_file import SourceFile
 from validator.model import ASSUMED, STATES, UNACCOUNTED, join_words, quote
 from validator.syntax.encoding import decode_lossy
 from validator.syntax.errors import ReadError
 from validator.working.accounts import Account, accounts
 from validator.working.lines import NAME, Equation
-from validator.working.quoting import squeezed, texts_of
+from validator.working.quoting import squeezed
 from validator.working.sheet import Hole, Sheet
 from validator.working.solver import sheet_of
 
@@ -24,7 +24,7 @@ _PART = re.compile(rf"\[\[[^\[\]]*\]\]|\.{NAME}|{NAME}")
 _LONGEST = 4000
 
 
-def shares(loaded: Loaded, files: list[FileFacts]) -> dict[str, int]:
+def shares(loaded: Loaded, files: list[Item]) -> dict[str, int]:
     """How many figures are in each state."""
     counts = loaded.session.spread(
         lambda index: Counter(each.state for each in accounts(loaded.corpus, files[index])), range(len(files))
@@ -60,7 +60,7 @@ def _figure(hole: Hole) -> str:
     return squeezed(hole.as_written.text)
 
 
-def _dropped(old: Sheet, owner: Source, new: Sheet | None, ids: dict[str, str]) -> Iterator[str]:
+def _dropped(old: Sheet, owner: SourceFile, new: Sheet | None, ids: dict[str, str]) -> Iterator[str]:
     """The names whose figures stay, while an equation of theirs does not."""
     kept = {
         (_figure(hole), signature)
@@ -69,9 +69,7 @@ def _dropped(old: Sheet, owner: Source, new: Sheet | None, ids: dict[str, str]) 
         for signature in (_signatures(new, equation, {}) if new else ())
         for hole in name.holes
     }
-    before, after = (
-        "\0".join(squeezed(text) for _, text in texts_of(source)) for source in (old.owner, owner)
-    )
+    before, after = ("\0".join(squeezed(text) for _, text in source.texts) for source in (old.owner, owner))
     for name in old.names.values():
         for hole, equation in ((hole, equation) for hole in name.holes for equation in name.equations):
             if any((_figure(hole), signature) in kept for signature in _signatures(old, equation, ids)):
@@ -92,34 +90,31 @@ class WorkingReview:
     def __init__(self, base: Base, revision: Revision, loaded: Loaded) -> None:
         self._loaded, corpus, moved = loaded, loaded.corpus, revision.renamed | revision.moved
         self._ids = {old.partition("/")[2]: new.partition("/")[2] for old, new in revision.renamed.items()}
-        subjects = (corpus.by_path.get(path.removesuffix(WORKING)) for path in revision.files)
-        self.files = list({f.path: f for f in subjects if f and f.readable and f.subject == f.path}.values())
+        subjects = (corpus.files.get(path.removesuffix(WORKING)) for path in revision.files)
+        paths = [f.path for f in subjects if f and f.items and f.readable and f.items[0].subject == f.path]
         was = {new: old for old, new in moved.items()}
-        self._old = {
-            facts.path: self._earlier(base, was.get(facts.path, facts.path), facts) for facts in self.files
-        }
+        self._old = {path: self._earlier(base, was.get(path, path), path) for path in paths}
 
-    def _earlier(self, base: Base, path: str, facts: FileFacts) -> Sheet | None:
-        corpus = self._loaded.corpus
+    def _earlier(self, base: Base, old: str, path: str) -> Sheet | None:
         try:
             owner = (
-                Source(corpus.config, corpus.schemas, path, facts.type, base.tree.read(path))
-                if base.tree.exists(path)
-                else None
+                self._loaded.corpus.parse(old, base.tree.read(old), path) if base.tree.exists(old) else None
             )
-            working = decode_lossy(base.tree.read(path + WORKING)) if base.tree.exists(path + WORKING) else ""
+            working = decode_lossy(base.tree.read(old + WORKING)) if base.tree.exists(old + WORKING) else ""
         except ReadError:
             return None
         return Sheet(owner, working) if owner and not owner.error else None
 
     def loosenings(self) -> Iterator[Loosening]:
         corpus = self._loaded.corpus
-        for facts in self.files:
-            old, new = self._old[facts.path], sheet_of(corpus, facts.path)
-            if old and (names := list(dict.fromkeys(_dropped(old, corpus.source(facts), new, self._ids)))):
+        for path, old in self._old.items():
+            dropped = (
+                _dropped(old, corpus.source_file(path), sheet_of(corpus, path), self._ids) if old else ()
+            )
+            if names := list(dict.fromkeys(dropped)):
                 yield Loosening(
                     "working",
-                    f"{facts.path}{WORKING} drops or edits the equation of {join_words(names, limit=4)}, "
+                    f"{path}{WORKING} drops or edits the equation of {join_words(names, limit=4)}, "
                     "while the figure stays the same",
                 )
 
@@ -138,8 +133,9 @@ class WorkingReview:
     def figures(self) -> tuple[dict[str, int], tuple[NotedFigure, ...], tuple[NotedFigure, ...]]:
         """How many are in each state, those that are newly assumed, and those that are new and unaccounted for."""
         counts, assumed, unaccounted = Counter[str](), list[Account](), list[Account]()
-        for facts in self.files:
-            found, old = accounts(self._loaded.corpus, facts), self._old[facts.path]
+        corpus = self._loaded.corpus
+        for path, old in self._old.items():
+            found = [each for item in corpus.files[path].items for each in accounts(corpus, item)]
             counts.update(each.state for each in found)
             names = (
                 name

@@ -115,10 +115,10 @@ def _over_rows(rows_of: _Step, inner: Expression, *, filters: bool) -> _Step:
     return over_rows
 
 
-def _item(rows_of: _Step, number: Number) -> _Step:
+def _item(rows_of: _Step, number: Number, sign: int = 1) -> _Step:
     def item(scopes: _Scopes, budget: _Budget) -> Value:
-        rows, index = rows_of(scopes, budget), number.written.value
-        if index.denominator == 1 and index < len(as_list(rows)):
+        rows, index = rows_of(scopes, budget), sign * number.written.value
+        if index.denominator == 1 and -len(as_list(rows)) <= index < len(as_list(rows)):
             return as_list(rows)[int(index)]
         return rows if isinstance(rows, Absent) else Absent(f"the list has no item {index}")
 
@@ -293,6 +293,8 @@ def _compile(node: Expression) -> _Step:
             return _member(_compile(owner), name)
         case Select(rows, Number() as index):
             return _item(_compile(rows), index)
+        case Select(rows, Prefix("-", Number() as index)):
+            return _item(_compile(rows), index, -1)
         case Select(rows, condition):
             return _over_rows(_compile(rows), condition, filters=True)
         case Prefix(symbol, operand):

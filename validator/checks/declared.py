@@ -40,13 +40,13 @@ _Key = tuple[str, int]
 
 
 class Entry(NamedTuple):
-    path: str
+    address: str
     record: str
     at: tuple[str, int]
     fields: dict[str, Any]
 
     def place(self, key: str) -> Place:
-        return Place(self.path, (*self.at, key) if key in self.fields else self.at)
+        return Place(self.address, (*self.at, key) if key in self.fields else self.at)
 
     @property
     def text(self) -> str:
@@ -91,11 +91,11 @@ class DeclaredClaims:
             if facts.declares_claims:
                 record = corpus.record(facts)
                 for index, fields in claim_entries(record):
-                    self._entries[facts.path, index] = Entry(
-                        facts.path, record.key, (record.type.claims_field, index), fields
+                    self._entries[facts.address, index] = Entry(
+                        facts.address, record.key, (record.type.claims_field, index), fields
                     )
                     if isinstance(name := fields.get("name"), str) and name not in record.value:
-                        self._named.setdefault((facts.path, name), (facts.path, index))
+                        self._named.setdefault((facts.address, name), (facts.address, index))
         self._edges = (
             [(key, source) for key in self._entries for source in self._sources(key)] if self._named else []
         )
@@ -111,7 +111,7 @@ class DeclaredClaims:
                 elif isinstance(node, Member) and isinstance(node.owner, RecordRead):
                     resolution = self._corpus.resolve_anywhere(node.owner.reference)
                     found = (
-                        self._named.get((resolution.records[0].path, node.name))
+                        self._named.get((resolution.records[0].address, node.name))
                         if resolution.kind == ID
                         else None
                     )
@@ -122,7 +122,7 @@ class DeclaredClaims:
         return [[self._entries[key] for key in loop] for loop in self._cycles]
 
     def named_value(self, record: Record, name: str, reads: Reads) -> Value | None:
-        key = self._named.get((record.path, name))
+        key = self._named.get((record.address, name))
         if key is None:
             return None
         if key not in self._values:
@@ -162,7 +162,7 @@ class DeclaredClaims:
     def _judge(self, key: _Key, reads: Reads, part: list[str]) -> tuple[str, str, str]:
         """`part` holds the key of the entry that is being worked on, for the finding to point at."""
         fields = self._entries[key].fields
-        record = self._corpus.record(self._corpus.by_path[key[0]])
+        record = self._corpus.record(self._corpus.by_address[key[0]])
         self._check_shape(key, record, part)
         if key in self._tangled:
             raise Unresolved("it is part of a cycle")

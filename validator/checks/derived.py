@@ -83,7 +83,7 @@ def _judge(check: Derived, scope: RecordScope, applicability: bool | CalcError) 
 
 
 def describe(rule: str, check: Derived, scope: RecordScope, outcome: Outcome) -> Claim:
-    place, stated = Place(scope.own.path, (*scope.at, check.field)), outcome.stated
+    place, stated = Place(scope.own.address, (*scope.at, check.field)), outcome.stated
     raw = scope.fields[check.field]
     text = check.field if isinstance(raw, list | dict) else f"{check.field} = {raw}"
     inputs = tuple(entry for entry in scope.reads.described() if entry[0] != place)

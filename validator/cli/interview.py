@@ -13,7 +13,7 @@ from validator.actions.repairs import chosen_rewrite, forced_rewrite, wants_move
 from validator.cli import output
 from validator.engine.locate import Locator
 from validator.kb.corpus import FIELD, Use
-from validator.kb.facts import FileFacts
+from validator.kb.facts import Item
 from validator.model import KbcheckError, Place, format_field, plural, shorten
 from validator.rules import fault_of
 from validator.rules.references import target_types, wanted
@@ -96,7 +96,7 @@ class Interview:
             answered.append(questions)
             by_record: dict[str, list[Use]] = {}
             for use in question.uses if answer == "e" else ():
-                by_record.setdefault(use.source.path, []).append(use)
+                by_record.setdefault(use.source.address, []).append(use)
             questions = [
                 *(_Question(uses, question.position, True) for uses in by_record.values()),
                 *questions[1:],
@@ -148,10 +148,10 @@ class Interview:
         ]
         return rows or ["  No record comes close."]
 
-    def _short_fields(self, record: FileFacts | None) -> dict[str, str]:
+    def _short_fields(self, record: Item | None) -> dict[str, str]:
         if record is None or not record.readable:
             return {}
-        kind, fields = self._corpus.config.types[record.type], self._corpus.load(record.path)
+        kind, fields = self._corpus.config.types[record.type], self._corpus.load(record.address)
         # Fields with a unit are the specifications, so they go first.
         return {
             name: str(fields[name])

@@ -4,6 +4,7 @@ from validator.actions.loading import RunSettings, load
 from validator.actions.new import plan_skeleton
 from validator.cli import options, output
 from validator.model import KbcheckError, quote, shorten
+from validator.syntax.encoding import decode_lossy
 from validator.workspace.opening import opened
 
 
@@ -39,7 +40,7 @@ def command(
     if format_name == "json":
         fields = {
             "path": change.path,
-            "content": (change.after or b"").decode(),
+            "content": decode_lossy(change.after or b""),
             "required": blanks,
             "optional": optional,
         }
@@ -47,7 +48,8 @@ def command(
     elif not diff:
         output.lines(
             [
-                f"Created {change.path}." + " Fill in:" * bool(blanks),
+                (f"Added {record_id} to {change.path}." if change.before else f"Created {change.path}.")
+                + " Fill in:" * bool(blanks),
                 *(f"  {n}: {hint}" for n, hint in blanks.items()),
             ]
         )

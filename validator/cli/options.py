@@ -45,15 +45,19 @@ def _completer(
 
 def _record_ids(workspace: "Workspace") -> Iterable[str]:
     from validator.actions.loading import RunSettings, load
-    from validator.kb.facts import stem
+    from validator.kb.ids import id_of_path
 
     types = workspace.config.types
-    if any(kind.id_field and not kind.id_matches_file for kind in types.values()):
+    if any(kind.id_is_field or kind.records for kind in types.values()):
         found = [
             (facts.type, facts.id) for facts in load(workspace, frozenset(), RunSettings()).corpus.records
         ]
     else:
-        found = [(type_name, stem(path)) for path, type_name in workspace.files.items() if type_name]
+        found = [
+            (type_name, id_of_path(types[type_name], path))
+            for path, type_name in workspace.files.items()
+            if type_name
+        ]
     return (
         prefix + record_id
         for name, record_id in found

@@ -71,7 +71,7 @@ def _follower(
 ) -> Quote | None:
     reads = tuple(figure.start for figure in figures_of(cell.tree)) if cell.tree and cell.is_fitting else ()
     inputs = (found[start] for start in reads if start in found and found[start].verdict == HOLDS)
-    if not (causes := [each for each in inputs if each.record and each.record.path in wanted]):
+    if not (causes := [each for each in inputs if each.record and each.record.address in wanted]):
         return None
     record, place = causes[0].record, table.text._replace(span=cell.figure.span)
     fields = tuple(dict.fromkeys(at for each in causes if each.record is record for at in each.fields))

@@ -13,9 +13,9 @@ from validator.copies.stated import StatedFormulas, formulas_by_table, unreadabl
 from validator.copies.subjects import Subject, Subjects
 from validator.copies.tables import TableJudge, named_rows
 from validator.kb.corpus import Corpus
-from validator.kb.facts import FileFacts, Record
+from validator.kb.facts import Item, Record
 from validator.kb.text_limits import Pages
-from validator.model import Place
+from validator.model import Place, path_of
 from validator.tables.formulas import Budget
 from validator.tables.grid import Grid, grids
 from validator.tables.reader import worked_cells
@@ -32,9 +32,9 @@ class _Subjects(Mapping[str, Named]):
         self.sizes = {name: subject.size for name, subject in names.items()}
 
     def __getitem__(self, name: str) -> Named:
-        paths, is_exact, _ = self._names[name]
-        if (key := (*paths, is_exact)) not in self._named:
-            self._named[key] = Named([self._load(path) for path in paths], is_exact)
+        addresses, is_exact, _ = self._names[name]
+        if (key := (*addresses, is_exact)) not in self._named:
+            self._named[key] = Named([self._load(address) for address in addresses], is_exact)
         return self._named[key]
 
     def __iter__(self) -> Iterator[str]:
@@ -60,19 +60,19 @@ def _homes(page: Page, tables: list[TableJudge]) -> dict[Block, Named | None]:
 
 
 class Quotes:
-    """Judges files against one corpus. `versions` stand in for its records, by path."""
+    """Judges files against one corpus. `versions` stand in for its records, by address."""
 
     def __init__(self, corpus: Corpus, versions: Mapping[str, Record] = {}) -> None:
         self.corpus, self._versions = corpus, versions
         self._slots = lru_cache(maxsize=1024)(self._load)
 
-    def _load(self, path: str) -> tuple[Record, list[Slot]]:
-        record = self._versions.get(path) or self.corpus.record(self.corpus.by_path[path])
+    def _load(self, address: str) -> tuple[Record, list[Slot]]:
+        record = self._versions.get(address) or self.corpus.record(self.corpus.by_address[address])
         return record, slots_of(record)
 
-    def _with_slots(self, path: str) -> tuple[Record, list[Slot]]:
-        self.corpus.seen.add(path)
-        return self._slots(path)
+    def _with_slots(self, address: str) -> tuple[Record, list[Slot]]:
+        self.corpus.seen.add(path_of(address))
+        return self._slots(address)
 
     def _table(
         self,
@@ -105,19 +105,19 @@ class Quotes:
         return table, found
 
     def of(
-        self, facts: FileFacts, pages: Pages, names: Mapping[str, Subject], wanted: Collection[str] = ()
+        self, facts: Item, pages: Pages, names: Mapping[str, Subject], wanted: Collection[str] = ()
     ) -> Iterator[Quote]:
         """It reads no record but the file's own, those of `names`, and those that a stated formula reads.
 
         For the `wanted` records, it also takes in what only its value or its table ties to them.
         """
         subjects, budget = _Subjects(names, self._with_slots), Budget()
-        own = Named([self._with_slots(facts.path)], True) if facts.type else None
+        own = Named([self._with_slots(facts.address)], True) if facts.type else None
         generic = self.corpus.config.names.generic_words
         for at, page in (
             each for each in pages if not is_title(self.corpus.config.types.get(facts.type), each[0])
         ):
-            text, formulas, tables = Place(facts.path, at), formulas_by_table(page), []
+            text, formulas, tables = Place(facts.address, at), formulas_by_table(page), []
             for number, grid in enumerate(grids(page)):
                 table, found = self._table(
                     text, page, grid, formulas.get(number, []), subjects, budget, wanted
@@ -130,11 +130,11 @@ class Quotes:
             judge = ProseJudge(text, page, subjects, subjects.sizes, own, generic, is_thorough=bool(wanted))
             yield from judge.quotes(_homes(page, tables) if tables else {})
 
-    def all_in(self, facts: FileFacts, wanted: Collection[str]) -> list[Quote]:
+    def all_in(self, facts: Item, wanted: Collection[str]) -> list[Quote]:
         """With no limit. A file that does not name a wanted record has none."""
         source = self.corpus.source(facts)
         names = self.corpus.shared(Subjects).among(source.shared(names_of))
-        is_about = facts.path in wanted or any(
-            path in wanted for subject in names.values() for path in subject.paths
+        is_about = facts.address in wanted or any(
+            address in wanted for subject in names.values() for address in subject.addresses
         )
         return list(self.of(facts, source.pages, names, wanted)) if is_about else []

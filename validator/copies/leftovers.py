@@ -11,9 +11,9 @@ from validator.copies.slots import Slot, follow, slots_of
 from validator.copies.stale import Stale, is_outdated
 from validator.copies.subjects import Subjects
 from validator.kb.corpus import Corpus
-from validator.kb.facts import FileFacts, Record, strings
+from validator.kb.facts import Item, Record
 from validator.kb.source import Source
-from validator.model import FieldPath, Place, Span, quote
+from validator.model import Place, Span, quote
 from validator.syntax.document import value_at
 from validator.text.figures import figures_in
 from validator.text.page import CELL, Page
@@ -55,19 +55,15 @@ class _Replaced(NamedTuple):
         return Leftover(place, text, self.record.key, reason)
 
 
-def _texts(source: Source) -> Iterator[tuple[FieldPath | None, str]]:
-    yield from strings(source.record.value) if source.record else [(None, source.text)]
-
-
 def _in_texts(
     source: Source, replaced: list[_Replaced], known_ends: set[tuple[object, int]]
 ) -> Iterator[Leftover]:
-    for at, text in _texts(source):
+    for at, text in source.texts:
         for figure in figures_in(text):
             around = text[max(figure.start - _NEARBY, 0) : figure.end + _NEARBY]
             found = next((each for each in replaced if each.is_given_by(figure, around)), None)
             if found and known_ends.isdisjoint(((at, figure.start), (at, figure.end))):
-                yield found.leftover(Place(source.path, at, figure.span), text[slice(*figure.span)])
+                yield found.leftover(Place(source.address, at, figure.span), text[slice(*figure.span)])
 
 
 def _in_fields(record: Record, replaced: list[_Replaced]) -> Iterator[Leftover]:
@@ -77,7 +73,7 @@ def _in_fields(record: Record, replaced: list[_Replaced]) -> Iterator[Leftover]:
         if figure and (slot.unit.symbol or is_distinctive(figure)):
             figure = figure.in_unit(slot.unit if slot.unit.symbol else None)
             if found := next((each for each in replaced if each.is_given_by(figure, slot.name)), None):
-                yield found.leftover(Place(record.path, slot.fields[0]), text)
+                yield found.leftover(Place(record.address, slot.fields[0]), text)
 
 
 class OldValues:
@@ -86,35 +82,37 @@ class OldValues:
     def __init__(self, corpus: Corpus, earlier: dict[str, Record]) -> None:
         self._corpus = corpus
         self._replaced: dict[str, list[_Replaced]] = {}
-        for path, old in earlier.items():
-            record = corpus.record(corpus.by_path[path])
+        for address, old in earlier.items():
+            record = corpus.record(corpus.by_address[address])
             pairs = (
                 _Replaced(record, slot, follow(slot, record)) for slot in slots_of(old, with_computed=False)
             )
-            self._replaced[path] = [
+            self._replaced[address] = [
                 each for each in pairs if not each.new or each.new.value != each.old.value
             ]
 
     def _named_in(self, source: Source) -> list[_Replaced]:
         """Any run of a name's words will do, as in `Two MI300X Nodes`."""
         names = set()
-        for _, text in _texts(source):
+        for _, text in source.texts:
             names.update([text] * (len(text) < 200))
             for words in {tuple(spelled(text, span).split()) for span in names_in(text, 0, len(text))}:
                 names.update(" ".join(words[a:b]) for b in range(len(words) + 1) for a in range(b))
         names.update(spelled(page.prose, span) for _, page in source.pages for span in page.code)
         named = self._corpus.shared(Subjects).among(names).values()
-        paths = {source.path, *(path for subject in named for path in subject.paths)}
-        return [each for path in sorted(paths & self._replaced.keys()) for each in self._replaced[path]]
+        addresses = {source.address, *(address for subject in named for address in subject.addresses)}
+        return [
+            each for address in sorted(addresses & self._replaced.keys()) for each in self._replaced[address]
+        ]
 
-    def in_file(self, facts: FileFacts, known: Collection[Place]) -> Iterator[Leftover]:
+    def in_file(self, facts: Item, known: Collection[Place]) -> Iterator[Leftover]:
         """All but the figures at the `known` places."""
         source = self._corpus.source(facts)
         if replaced := self._named_in(source):
             yield from _in_texts(
                 source, replaced, {(place.at, end) for place in known for end in place.span or ()}
             )
-            yield from _in_fields(source.record, replaced) if source.record else ()
+            yield from _in_fields(source.record._replace(value=source.own), replaced) if source.record else ()
 
 
 def _reach(page: Page, at: int, whole: Span) -> Span:

@@ -129,7 +129,7 @@ class ProseJudge:
         return bool(_THEN_OWNS(self.page.prose, end))
 
     def _is_own(self, subject: Named | None) -> bool:
-        return bool(subject and any(record.path == self.text.path for record, _ in subject.records))
+        return bool(subject and any(record.address == self.text.address for record, _ in subject.records))
 
     def quotes(self, homes: Mapping[Block, Named | None]) -> Iterator[Quote]:
         """`homes` gives a table's cell the record of its row, or None if it is not prose."""
@@ -178,7 +178,7 @@ class ProseJudge:
                     yield quote
 
     def _holding(self, figure: Figure, options: list[Option], caution: str) -> Quote:
-        unique = {(option.record.path, option.slot.fields): option for option in options}
+        unique = {(option.record.address, option.slot.fields): option for option in options}
         first, *twins = (option.quote(self.text, figure, HOLDS) for option in unique.values())
         first.twins, first.caution = twins, caution
         return first

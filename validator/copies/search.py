@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from validator.kb.config import Config
 from validator.kb.corpus import Corpus
-from validator.kb.facts import FileFacts, stem
+from validator.kb.facts import Item, stem
 from validator.kb.spelling import words
 from validator.syntax.encoding import decode_lossy
 from validator.syntax.errors import ReadError
@@ -29,18 +29,25 @@ def _unescaped(escape: re.Match[str]) -> str:
     return chr(int(escape[escape.lastindex], 16)) if escape.lastindex else ""
 
 
-def telling_words(records: Iterable[FileFacts], brands: Collection[str]) -> set[bytes]:
+def telling_words(records: Iterable[Item], brands: Collection[str]) -> set[bytes]:
     """Whatever stands for a record has the first word, after the brands, of one of its names."""
     found = set()
     for record in records:
         for parts in map(
-            words, (record.id, stem(record.path), record.other_id, *record.names, *record.aliases)
+            words,
+            (
+                record.id,
+                "" if record.is_one_of_many else stem(record.path),
+                record.other_id,
+                *record.names,
+                *record.aliases,
+            ),
         ):
             found.add(_squeezed(next((part for part in parts if part not in brands), "".join(parts))))
     return found - {b""}
 
 
-def brands_of(config: Config, records: Iterable[FileFacts]) -> frozenset[str]:
+def brands_of(config: Config, records: Iterable[Item]) -> frozenset[str]:
     return config.names.brands | {
         word for brand in {record.brand for record in records} for word in words(brand)
     }
@@ -54,16 +61,20 @@ def has_any(content: bytes, wanted: Collection[bytes]) -> bool:
     return any(word in letters for word in wanted)
 
 
-def files_that_may_name(corpus: Corpus, paths: Collection[str]) -> Iterator[FileFacts]:
-    """The records at these paths are among them."""
-    wanted = telling_words(map(corpus.by_path.__getitem__, paths), brands_of(corpus.config, corpus.records))
-    for facts in corpus.files if paths else ():
+def files_with_any(corpus: Corpus, wanted: Collection[bytes]) -> Iterator[str]:
+    """Those of records and documents. One that cannot be read may have any."""
+    for path, file in corpus.files.items():
         try:
-            if (
-                facts.readable
-                and facts.subject == facts.path
-                and (facts.path in paths or has_any(corpus.read(facts.path), wanted))
-            ):
-                yield facts
+            if file.items and file.items[0].subject == path and has_any(corpus.read(path), wanted):
+                yield path
         except ReadError:
-            continue
+            yield path
+
+
+def items_that_may_name(corpus: Corpus, addresses: Collection[str]) -> Iterator[Item]:
+    """The records at these addresses are among them."""
+    if addresses:
+        records = [corpus.by_address[address] for address in addresses]
+        wanted = telling_words(records, brands_of(corpus.config, corpus.records))
+        paths = {*files_with_any(corpus, wanted), *(record.path for record in records)}
+        yield from (item for path in sorted(paths) for item in corpus.files[path].items if item.readable)

@@ -13,7 +13,7 @@ from validator.copies.quote import BY_VALUE, Quote
 from validator.copies.respelling import Respelled, respelled
 from validator.copies.slots import slots_of
 from validator.kb.corpus import Corpus
-from validator.kb.facts import FileFacts, Record
+from validator.kb.facts import Item, Record
 from validator.model import HOLDS, FieldPath, Place, Span
 
 
@@ -54,9 +54,9 @@ def changed_figures(corpus: Corpus) -> dict[str, Record]:
         return {(slot.key, slot.value) for slot in slots_of(record, with_computed=False)}
 
     return {
-        path: old
-        for path, old in corpus.earlier.items()
-        if not figures(old) <= figures(corpus.record(corpus.by_path[path]))
+        address: old
+        for address, old in corpus.earlier.items()
+        if not figures(old) <= figures(corpus.record(corpus.by_address[address]))
     }
 
 
@@ -77,7 +77,7 @@ class StaleFinder:
         self._before, self._present = Quotes(corpus, earlier), Quotes(corpus)
 
     def _current(self, record: Record) -> Record:
-        return self._corpus.record(self._corpus.by_path[record.path])
+        return self._corpus.record(self._corpus.by_address[record.address])
 
     def _now(self, quote: Quote) -> Fraction | None:
         return quote.expected(self._current(quote.record)) if quote.record and quote.expected else None
@@ -116,17 +116,19 @@ class StaleFinder:
         ):
             caution = caution or "it follows from a figure that is left" * bool(cause.caution)
             record, fields = (
-                (record, fields) if fields and record.path in self._earlier else (cause.record, cause.fields)
+                (record, fields)
+                if fields and record.address in self._earlier
+                else (cause.record, cause.fields)
             )
         digits, text = quote.place._replace(span=figure.digits), source[slice(*figure.span)]
         return Stale(quote.place, text, digits, new, caution, record, fields, quote.is_computed, quote.whole)
 
-    def of(self, facts: FileFacts) -> StaleFile:
+    def of(self, facts: Item) -> StaleFile:
         held = [
             (quote, before)
             for quote in self._before.all_in(facts, self._earlier)
             if quote.verdict == HOLDS and quote.record and quote.expected
-            if (quote.reads or quote.record.path in self._earlier)
+            if (quote.reads or quote.record.address in self._earlier)
             and (before := quote.expected(quote.record)) is not None
         ]
         present = {

@@ -163,7 +163,9 @@ class StatedFormulas:
         verdict = HOLDS if digits.low - margin <= figure.number <= digits.high + margin else FAILS
         working = f"{quote(text)} gives {Quantity(digits.value).format(digits=6)}"
         working = f"the cell says {quote(figure.text)}, but {working}" if verdict == FAILS else working
-        fields = tuple(place.at or () for place in scope.reads.inputs if record and place.path == record.path)
+        fields = tuple(
+            place.at or () for place in scope.reads.inputs if record and place.address == record.address
+        )
         place, expected = (
             self.table.text._replace(span=figure.span),
             partial(self._expected, column, row, figure, way),

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from validator.kb.corpus import Corpus
-from validator.kb.facts import FileFacts
+from validator.kb.facts import Item
 from validator.kb.names import FORCED, ID
 
 _MEMORY = "\nsubjects"
@@ -19,7 +19,7 @@ _SPECIFIES = re.compile(r"[0-9]+GB|[A-Z]{2,4}[0-9]{1,2}")
 class Subject(NamedTuple):
     """`H100` fits several records, or a narrower one, and so is not exact. `size` counts the name's own words."""
 
-    paths: list[str]
+    addresses: list[str]
     is_exact: bool
     size: int
 
@@ -29,7 +29,7 @@ class Subjects:
         self._corpus = corpus
         self._types = tuple(name for name, kind in corpus.config.types.items() if kind.facts or kind.units)
         naming = ascii(
-            [(facts.path, facts.naming) for facts in corpus.files] if corpus.memory is not None else ""
+            [(facts.address, facts.naming) for facts in corpus.items] if corpus.memory is not None else ""
         )
         self._key = hashlib.blake2b(naming.encode(errors="replace"), digest_size=12).hexdigest()
         remembered = corpus.memory.get(_MEMORY, self._key) if corpus.memory is not None else None
@@ -60,10 +60,10 @@ class Subjects:
         for size in range(len(words), 0, -1):
             records, is_exact = self._records(" ".join(words[:size]))
             if 0 < len(records) <= _MOST_VARIANTS and (
-                paths := [each.path for each in records if each.readable]
+                addresses := [each.address for each in records if each.readable]
             ):
                 size += size < len(words) and words[size].lower() in generic
-                return Subject(paths, is_exact, size)
+                return Subject(addresses, is_exact, size)
             last = words[size - 1].lower()
             if not (
                 last.removesuffix("s") in generic
@@ -77,9 +77,9 @@ class Subjects:
             if words[1:] and words[0].isalpha() and words[0].istitle()
             else None
         )
-        return rest and Subject(rest.paths, False, rest.size + 1)
+        return rest and Subject(rest.addresses, False, rest.size + 1)
 
-    def _records(self, name: str) -> tuple[list[FileFacts], bool]:
+    def _records(self, name: str) -> tuple[list[Item], bool]:
         corpus, index = self._corpus, self._corpus.names
         if name.startswith("[["):
             kind, linked, _ = corpus.resolve_link(re.split(r"[|#\\]", name[2:-2])[0].strip())

@@ -78,7 +78,7 @@ class TableJudge:
     def __init__(self, text: Place, grid: Grid, rows: dict[int, Row]) -> None:
         self.text, self.grid, self.rows = text, grid, rows
         self.corrections: dict[int, Fraction] = {}
-        subjects = [row.subject.records[0][0].path for row in rows.values()]
+        subjects = [row.subject.records[0][0].address for row in rows.values()]
         # One part in several rows is there in several configurations.
         self.repeats_subjects = len(set(subjects)) < len(subjects)
 

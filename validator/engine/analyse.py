@@ -1,14 +1,17 @@
-"""From one file's bytes to its facts. It depends on no other file, so results can be cached."""
+"""From one file's bytes to its facts. It depends on no other file but its ancestors, so results can be cached."""
 
 import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from validator.kb.config import LOOKS_AROUND, Config
-from validator.kb.facts import WORKING, FileFacts, Record, claim_entries, strings
+from validator.kb.facts import WORKING, File, Item, Record, claim_entries, strings
 from validator.kb.globs import fixed_folder
+from validator.kb.inheritance import Ancestry
+from validator.kb.references import references_in
 from validator.kb.schema_set import SchemaSet
 from validator.kb.source import Source
+from validator.kb.source_file import SourceFile
 from validator.model import Claim, Fault
 from validator.rules import RULES
 from validator.rules.base import LINKS, NAMES, REFERENCES, Tally
@@ -49,14 +52,16 @@ def _working(source: Source) -> dict[str, Any]:
     return {"claim_reads": reads, "reads_anything": bool(LOOKS_AROUND.search(source.text))}
 
 
-def _references(source: Source) -> dict[str, Any]:
-    named = {
-        field: [item for item in found if type(item[1]) in (str, int)]
-        for field, found in source.reference_values.items()
+def _references(source: Source, record: Record) -> dict[str, Any]:
+    fields = record.type.refs
+    found = {
+        name: list(references_in(fields[name], values, source.path))
+        for name, values in source.reference_values.items()
     }
     return {
-        "refs": {field: [str(value) for _, value in found] for field, found in named.items()},
-        "ref_places": {field: [at for at, _ in found] for field, found in named.items()},
+        "refs": {name: [each[0] for each in own] for name, own in found.items()},
+        "ref_places": {name: [each[1] for each in own] for name, own in found.items()},
+        "ref_spans": {name: [each[2] for each in own] for name, own in found.items() if fields[name].pattern},
     }
 
 
@@ -74,24 +79,31 @@ def _links(source: Source) -> dict[str, Any]:
         }
         found["code_links"] = [link for link in found["code_links"] if link[3].rpartition("/")[0] in folders]
     if config.reads_mentions and source.record:
-        texts = (text for _, text in strings(source.record.value) if " " in text)
+        texts = (text for _, text in strings(source.own) if " " in text)
         found["id_like"] = sorted({word for text in texts for word in _ID_LIKE.findall(text)})
     return found
 
 
 class Numbers(NamedTuple):
-    """What the rules found in a file's numbers."""
+    """What the rules found in an item's numbers."""
 
     collected: dict[str, Any]
     verdicts: Sequence[int]
     faults: Sequence[Fault]
 
 
-def with_numbers(facts: FileFacts, numbers: Numbers | None) -> FileFacts:
-    if numbers is None:
-        return facts
-    collected, faults = {**facts.collected, **numbers.collected}, [*facts.faults, *numbers.faults]
-    return FileFacts._make((*facts[:-3], collected, numbers.verdicts, faults))
+def _with_own_numbers(item: Item, numbers: Numbers) -> Item:
+    collected, faults = {**item.collected, **numbers.collected}, [*item.faults, *numbers.faults]
+    return Item._make((*item[:-3], collected, numbers.verdicts, faults))
+
+
+def with_numbers(file: File, numbers: Sequence[Numbers] | None) -> File:
+    return File(*file[:3], list(map(_with_own_numbers, file.items, numbers))) if numbers else file
+
+
+def _waits(source: Source) -> bool:
+    """An heir is checked only with what it inherits."""
+    return source.ancestors is None and bool(source.parents)
 
 
 class Analyser:
@@ -107,12 +119,17 @@ class Analyser:
             rule for rule in RULES.values() if rule.collect and (rule.name in rules or rule.is_about_reading)
         ]
 
-    def source(self, path: str, type_name: str, content: bytes | ReadError) -> Source:
-        return Source(self.config, self.schemas, path, type_name, content)
+    def open(
+        self, path: str, type_name: str, content: bytes | ReadError, ancestry: Ancestry | None = None
+    ) -> SourceFile:
+        return SourceFile(self.config, self.schemas, path, type_name, content, ancestry)
 
     def numbers(self, source: Source, claims: list[Claim] | None = None) -> Numbers:
-        """`claims`, if given, receives every claim that the file alone settles."""
-        tally, readers = Tally(keep_claims=claims is not None), () if source.error else self.readers
+        """`claims`, if given, receives every claim that the source alone settles."""
+        tally, readers = (
+            Tally(keep_claims=claims is not None),
+            () if source.error or _waits(source) else self.readers,
+        )
         collected = {
             rule.name: found for rule in readers if rule.read and (found := rule.read(source, tally))
         }
@@ -120,34 +137,39 @@ class Analyser:
             claims += tally.claims
         return Numbers(collected, tally.counts, tally.faults)
 
-    def facts(self, source: Source) -> FileFacts:
+    def facts(self, file: SourceFile, digest: str = "") -> File:
         """All but its numbers."""
-        tally, collectors = (
-            Tally(),
-            (rule for rule in self.collectors if rule.is_about_reading or not source.error),
-        )
+        return File(file.path, file.type_name, digest, list(map(self._item, file.sources)))
+
+    def _item(self, source: Source) -> Item:
+        facts: dict[str, Any] = {} if _waits(source) else self._collected(source)
+        if source.declared_id and source.id and source.declared_id != source.id and source.must_agree:
+            facts["other_id"] = source.declared_id
+        if source.parents:
+            names = ("parents", "ancestors", "lacks_ancestor", "inherited")
+            facts |= {name: getattr(source, name) for name in names}
+        identity = (source.address, source.path, source.type_name, source.id, source.key)
+        return Item(*identity, not source.error, source.subject, source.id_at, **facts)
+
+    def _collected(self, source: Source) -> dict[str, Any]:
+        tally, record = Tally(), source.record
+        collectors = (rule for rule in self.collectors if rule.is_about_reading or not source.error)
         collected = {
             rule.name: found for rule in collectors if rule.collect and (found := rule.collect(source, tally))
         }
         facts: dict[str, Any] = {"collected": collected, "faults": tally.faults}
-        if source.declared_id and source.declared_id != source.id:
-            facts["other_id"] = source.declared_id
-        if not source.error:
-            facts |= self._links_and_names(source)
-        return FileFacts(source.path, source.type_name, source.id, source.key, not source.error, "", **facts)
+        if source.error:
+            return facts
+        if LINKS in self.needs:
+            facts |= _links(source)
+        if NAMES in self.needs and record:
+            facts |= _names(record._replace(value=source.own) if source.inherited else record)
+        elif NAMES in self.needs and source.path.endswith(WORKING):
+            facts |= _working(source)
+        return facts | _references(source, record) if record and REFERENCES in self.needs else facts
 
-    def _links_and_names(self, source: Source) -> dict[str, Any]:
-        facts = _links(source) if LINKS in self.needs else {}
-        if NAMES in self.needs:
-            facts |= (
-                _names(source.record)
-                if source.record
-                else _working(source)
-                if source.path.endswith(WORKING)
-                else {}
-            )
-        return facts | (_references(source) if source.record and REFERENCES in self.needs else {})
-
-    def analyse(self, path: str, type_name: str, content: bytes | ReadError) -> FileFacts:
-        source = self.source(path, type_name, content)
-        return with_numbers(self.facts(source), self.numbers(source))
+    def analyse(
+        self, path: str, type_name: str, content: bytes | ReadError, ancestry: Ancestry | None = None
+    ) -> File:
+        file = self.open(path, type_name, content, ancestry)
+        return with_numbers(self.facts(file), list(map(self.numbers, file.sources)))

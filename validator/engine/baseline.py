@@ -21,7 +21,7 @@ from validator.rules import RULES
 from validator.rules.base import RECORD_ID, TEXT
 from validator.syntax.document import Document, load
 from validator.syntax.encoding import Lines, decode, decode_lossy, encode_like
-from validator.syntax.errors import ReadError
+from validator.syntax.errors import UNBOUNDED, ReadError
 
 BASELINE_FILE = "kbcheck-baseline.json"
 VERSION = 1
@@ -83,19 +83,19 @@ def entry_for(fault: Fault) -> Entry:
 
 
 def read_baseline(content: bytes) -> list[Entry]:
-    text = decode_lossy(content, bounded=False)
+    text = decode_lossy(content, UNBOUNDED)
 
     def broken(offset: int, problem: str, help: str = "") -> KbcheckError:
         line, column = Lines(text).position(offset)
         return KbcheckError(f"{BASELINE_FILE}:{line}:{column}: broken baseline: {problem}", help)
 
     try:
-        value = load(BASELINE_FILE, decode(content, bounded=False), bounded=False)
+        value = load(BASELINE_FILE, decode(content, UNBOUNDED), UNBOUNDED)
     except ReadError as error:
         raise broken(error.start, error.message, error.help if text.strip() else "delete it") from None
 
     def broken_at(at: tuple[str | int, ...], problem: str, help: str = "") -> KbcheckError:
-        return broken(Document(BASELINE_FILE, text).locate(at)[0], problem, help)
+        return broken(Document(BASELINE_FILE, text, UNBOUNDED).locate(at)[0], problem, help)
 
     if not isinstance(value, dict) or "version" not in value:
         raise broken(0, "it has no `version`", f'it must be a mapping that starts with "version": {VERSION}')

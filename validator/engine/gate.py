@@ -41,11 +41,11 @@ def _same_value(faults: list[Fault]) -> Iterator[tuple[Fault, Fault]]:
     for fault in faults:
         if RULES[fault.rule].overlaps and (at := fault.place.at) is not None:
             for size in range(min(len(at), 1), len(at) + 1):
-                general.setdefault((fault.place.path, at[:size]), []).append(fault)
+                general.setdefault((fault.place.address, at[:size]), []).append(fault)
     for fault in faults if general else ():
-        rule, (path, at, span, _) = RULES[fault.rule], fault.place
+        rule, (address, at, span, _) = RULES[fault.rule], fault.place
         if at is not None and not rule.overlaps and (span is None or rule.subject):
-            others = general.get((path, rule.subject(fault) if rule.subject else at), ())
+            others = general.get((address, rule.subject(fault) if rule.subject else at), ())
             yield from (
                 (fault, other)
                 for other in others
@@ -71,7 +71,7 @@ def _same_field(faults: list[Fault]) -> Iterator[tuple[Fault, Fault]]:
     """Pairs of a fault in a field, and one in the same record's text that is set against that field."""
     in_fields = {fault.place: fault for fault in faults if fault.place.at and not fault.place.span}
     for fault in faults if in_fields else ():
-        own = (place for place, _ in fault.related if fault.passage and place.path == fault.place.path)
+        own = (place for place, _ in fault.related if fault.passage and place.address == fault.place.address)
         yield from ((fault, in_fields[place]) for place in own if place in in_fields)
 
 
@@ -90,9 +90,9 @@ def one_for_each_fault(faults: list[Fault], config: Config) -> list[Fault]:
         return fault_severity(fault, config) == ERROR, RULES[fault.rule].rank(fault) or 0
 
     dropped = {id(min(pair, key=weight)) for pair in _twins(faults)}
-    wrong = {(f.place.path, f.place.at): f for f in faults if RULES[f.rule].is_declared and f.place.span}
+    wrong = {f.place[:2]: f for f in faults if RULES[f.rule].is_declared and f.place.span}
     for fault in (fault for fault in faults if fault.texts) if wrong else ():
-        causes = filter(None, (wrong.get((fault.place.path, (name,))) for name in fault.texts))
+        causes = filter(None, (wrong.get((fault.place.address, (name,))) for name in fault.texts))
         dropped.update(id(fault) for cause in causes if weight(cause)[0] >= weight(fault)[0])
     return [fault for fault in faults if id(fault) not in dropped]
 
@@ -103,7 +103,7 @@ def enabled(faults: Iterable[Fault], rules: frozenset[str], config: Config) -> l
 
 def twins_of(fault: Fault, faults: list[Fault]) -> list[Fault]:
     """The same fault, as other rules see it."""
-    pairs = _twins([other for other in faults if other.place.path == fault.place.path])
+    pairs = _twins([other for other in faults if other.place.address == fault.place.address])
     return [other for pair in pairs if fault in pair for other in pair if other != fault]
 
 
@@ -122,7 +122,7 @@ def within(path: str, scopes: frozenset[str]) -> bool:
 
 def concerns(fault: Fault, scopes: frozenset[str]) -> bool:
     """A duplicate or a cycle is reported once, but is the fault of each file in it."""
-    shared = fault.related if RULES[fault.rule].is_shared else ()
+    shared = fault.related if RULES[fault.rule].is_shared or fault.is_inherited else ()
     return any(within(place.path, scopes) for place in (fault.place, *(place for place, _ in shared)))
 
 

@@ -8,9 +8,9 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from validator.kb.corpus import Corpus
-from validator.kb.facts import FileFacts
+from validator.kb.facts import Item
 from validator.kb.worked import Worked
-from validator.model import Claim, Fault, KbcheckError, Place, revived_fault, revived_place
+from validator.model import Claim, Fault, KbcheckError, Place, path_of, revived_fault, revived_place
 from validator.rules import RULES
 from validator.rules.base import Inputs, Rule, Tallies, Tally
 
@@ -45,28 +45,30 @@ Spread = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
 
 
 def _all_digests(corpus: Corpus) -> str:
-    return hashlib.blake2b(ascii([(facts.path, facts.digest) for facts in corpus.files]).encode()).hexdigest()
+    return hashlib.blake2b(
+        ascii([(file.path, file.digest) for file in corpus.files.values()]).encode()
+    ).hexdigest()
 
 
-def _key(corpus: Corpus, facts: FileFacts, inputs: Inputs) -> str:
+def _key(corpus: Corpus, facts: Item, inputs: Inputs) -> str:
     """An expression may ask for the date."""
-    others = (corpus.by_path.get(path) for path in sorted(inputs.paths or ()))
+    others = (corpus.files.get(path) for path in sorted(inputs.paths or ()))
     digests = [(other.path, other.digest) for other in others if other]
     everything = corpus.shared(_all_digests) if inputs.paths is None else ""
-    parts = (facts.digest, digests, everything, inputs.looked_up, date.today())
+    parts = (corpus.files[facts.path].digest, digests, everything, inputs.looked_up, date.today())
     return hashlib.blake2b(ascii(parts).encode(), digest_size=12).hexdigest()
 
 
 def _check_remembering(
     corpus: Corpus,
     rule: Rule,
-    files: Sequence[FileFacts],
+    files: Sequence[Item],
     spread: Spread,
     tallies: Tallies,
     crashes: list[str],
 ) -> None:
     """A result is remembered only if the check has read no file but those in its key."""
-    check, memory, waiting = rule.check, corpus.memory, list[tuple[FileFacts, Inputs, str]]()
+    check, memory, waiting = rule.check, corpus.memory, list[tuple[Item, Inputs, str]]()
     assert check and rule.depends
 
     def work(index: int) -> tuple[list[Any], bool, list[str]]:
@@ -77,7 +79,7 @@ def _check_remembering(
         is_keyed = inputs.paths is None or corpus.seen <= {facts.path, *inputs.paths}
         return [tally.counts, tally.faults, tally.worked], is_keyed and not failures, failures
 
-    def add(facts: FileFacts, counts: list[int], faults: Iterable[Fault], worked: Iterable[Place]) -> None:
+    def add(facts: Item, counts: list[int], faults: Iterable[Fault], worked: Iterable[Place]) -> None:
         tally = tallies[facts.path]
         tally.counts = list(map(int.__add__, tally.counts, counts))
         tally.faults += faults
@@ -86,8 +88,8 @@ def _check_remembering(
     for facts in (facts for facts in files if rule.name in facts.collected):
         if (inputs := rule.depends(corpus, facts, facts.collected[rule.name])) is None:
             continue
-        key = _key(corpus, facts, inputs) if memory is not None and facts.digest else ""
-        if known := memory.get(f"{facts.path}\n{rule.name}", key) if memory is not None and key else None:
+        key = _key(corpus, facts, inputs) if memory is not None and corpus.files[facts.path].digest else ""
+        if known := memory.get(f"{facts.address}\n{rule.name}", key) if memory is not None and key else None:
             add(facts, known[0], map(revived_fault, known[1]), map(revived_place, known[2]))
         else:
             waiting.append((facts, inputs, key))
@@ -97,30 +99,54 @@ def _check_remembering(
         add(facts, *row)
         crashes += failures
         if memory is not None and key and is_keyed:
-            memory.put(f"{facts.path}\n{rule.name}", key, row)
+            memory.put(f"{facts.address}\n{rule.name}", key, row)
 
 
 def _explain_uses(
-    corpus: Corpus, rules: list[Rule], files: Sequence[FileFacts], tallies: Tallies, crashes: list[str]
+    corpus: Corpus, rules: list[Rule], files: Sequence[Item], tallies: Tallies, crashes: list[str]
 ) -> None:
     explainers = [(rule.covers, rule.explain) for rule in rules if rule.covers and rule.explain]
     for use in corpus.uses(files, broken_only=True) if explainers else ():
-        if use.is_link and not tallies[use.source.path].has_room(use.place, use.source.key):
+        if use.is_link and not tallies[use.source.address].has_room(use.place, use.source.key):
             continue
         with contained(use.source.path, crashes):
-            tallies[use.source.path].faults += (
+            tallies[use.source.address].faults += (
                 explain(use, corpus) for covers, explain in explainers if covers(use)
             )
 
 
-def _gathered(files: Sequence[FileFacts], tallies: Tallies, crashes: list[str]) -> Linked:
+def _at_holders(corpus: Corpus, faults: list[Fault]) -> list[Fault]:
+    """A fault in an inherited field is that of the record which holds it, once."""
+    found: dict[object, Fault] = {}
+    own = {(fault.rule, fault.place, repr(fault.value)) for fault in faults}
+    for fault in faults:
+        place, related = (
+            corpus.held(fault.place),
+            tuple((corpus.held(each), note) for each, note in fault.related),
+        )
+        if place == fault.place:
+            found[len(found)] = fault._replace(related=related)
+        elif (key := (fault.rule, place, repr(fault.value))) not in own:
+            holder, heir = corpus.by_address[place.address], corpus.by_address[fault.place.address]
+            first = found.get(key) or fault._replace(place=place, record=holder.key, related=related)
+            found[key] = first._replace(
+                related=(*first.related, (heir.home, "inherits it")), is_inherited=True
+            )
+    return list(found.values())
+
+
+def _gathered(corpus: Corpus, files: Sequence[Item], tallies: Tallies, crashes: list[str]) -> Linked:
     """A figure that has an equation gets no second finding from what was read unaided."""
     faults = [fault for facts in files for fault in facts.faults]
-    verdicts = {facts.path: list(facts.verdicts) for facts in files}
-    for path, tally in tallies.items():
+    verdicts: dict[str, list[int]] = {}
+    for facts in files:
+        known = verdicts.get(facts.path)
+        verdicts[facts.path] = list(map(int.__add__, known, facts.verdicts) if known else facts.verdicts)
+    for address, tally in tallies.items():
         faults += tally.faults
-        if path in verdicts:
-            verdicts[path] = [own + linked for own, linked in zip(verdicts[path], tally.counts, strict=True)]
+        if (path := path_of(address)) in verdicts:
+            verdicts[path] = list(map(int.__add__, verdicts[path], tally.counts))
+    faults = _at_holders(corpus, faults) if corpus.heirs else faults
     worked, kept = Worked(place for tally in tallies.values() for place in tally.worked), []
     for fault in faults:
         if not worked.takes_over(fault):
@@ -135,7 +161,7 @@ def _gathered(files: Sequence[FileFacts], tallies: Tallies, crashes: list[str]) 
 def link(
     corpus: Corpus,
     names: frozenset[str],
-    files: Sequence[FileFacts],
+    files: Sequence[Item],
     spread: Spread = map,
     *,
     keep_claims: bool = False,
@@ -156,4 +182,4 @@ def link(
         if rule.check_corpus:
             with contained(rule.name, crashes):
                 rule.check_corpus(corpus, tallies)
-    return _gathered(files, tallies, crashes)
+    return _gathered(corpus, files, tallies, crashes)

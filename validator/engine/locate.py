@@ -9,7 +9,7 @@ from validator.kb.config import Config
 from validator.model import Claim, Fault, Finding, Place, Related, format_field
 from validator.syntax.document import Document
 from validator.syntax.encoding import Lines, decode_lossy
-from validator.syntax.errors import ReadError
+from validator.syntax.errors import MANY_RECORDS, ReadError
 
 _EXCERPT_BEFORE, _EXCERPT_WIDTH = 30, 170
 
@@ -52,16 +52,18 @@ class Locator:
             text = decode_lossy(self._read(path))
         except ReadError:
             text = ""
-        return Document(path, text), Lines(text)
+        return Document(path, text, MANY_RECORDS), Lines(text)
 
     def region(self, place: Place) -> Region:
         if place.at is None and place.span is None:
-            return Region(1, 1, 1, 1)
+            if place.address == place.path:
+                return Region(1, 1, 1, 1)
+            place = place._replace(at=(), on_key=True)
         document, lines = self._open(place.path)
         span = place.span or (0, 0)
-        if place.at is not None:
+        if (at := place.in_file) is not None:
             try:
-                span = document.locate(place.at, place.span, on_key=place.on_key)
+                span = document.locate(at, place.span, on_key=place.on_key or not place.at)
             except (ReadError, ValueError, LookupError):
                 span = (0, 0)  # the file has changed since it was checked
         start = min(span[0], len(document.text))
@@ -74,7 +76,7 @@ class Locator:
     def _finding(self, fault: Fault, config: Config) -> Finding:
         place, region = fault.place, self.region(fault.place)
         excerpt, first = "", 1
-        if place.at is not None or place.span is not None:
+        if place.at is not None or place.span is not None or place.address != place.path:
             first = region.column - _EXCERPT_BEFORE if region.column > 2 * _EXCERPT_BEFORE else 1
             excerpt = self._open(place.path)[1].slice(region.line, first, _EXCERPT_WIDTH)
         field = format_field(place.at) if place.at else None

@@ -9,10 +9,12 @@ from validator.engine.gate import concerns, enabled, one_for_each_fault
 from validator.engine.link import Linked, Spread, link
 from validator.engine.locate import LocatedClaim, Locator
 from validator.kb.corpus import Corpus, Memory, Surroundings
-from validator.kb.facts import FileFacts, with_working
+from validator.kb.facts import File, Item, with_working
+from validator.kb.inheritance import Ancestry, lineages, lineages_in
 from validator.kb.layout import Layout
 from validator.kb.names import NameIndex
-from validator.model import HOLDS, Claim, Fault, KbcheckError, Progress, no_progress
+from validator.kb.reading import own_fields
+from validator.model import HOLDS, Claim, Fault, KbcheckError, Progress, no_progress, path_of
 from validator.rules import RULES
 from validator.syntax.errors import ReadError
 
@@ -29,15 +31,16 @@ class Session:
     def __init__(
         self,
         analyser: Analyser,
-        files: Iterable[FileFacts],
+        files: Iterable[File],
         read: Callable[[str], bytes],
         around: Surroundings | None = None,
     ) -> None:
         self.analyser = analyser
-        self._files = {facts.path: facts for facts in files}
+        self._files = {file.path: file for file in files}
         self._read = read
         self._around = around or Surroundings()
         self._updated: dict[str, bytes | ReadError] = {}
+        self._unsettled: set[str] = set()  # the updated files whose heirs have not followed
         self._is_sorted = True
         self._names: NameIndex | None = None
         self._renamed_types: set[str] = set()
@@ -63,9 +66,28 @@ class Session:
             self._files[path] = self.analyser.analyse(path, type_name, content)
             self._is_sorted &= known is not None
         now = self._files.get(path)
-        if not (known and now and known.naming == now.naming):
-            self._renamed_types.add(type_name or "")
+        self._note_names(known, now)
+        self._unsettled.add(path)
         self._corpus = self.memory = None
+
+    def _note_names(self, *versions: File | None) -> None:
+        before, after = (
+            [(item.address, item.naming) for item in file.items] if file else [] for file in versions
+        )
+        if before != after:
+            self._renamed_types.update(item.type for file in versions if file for item in file.items)
+
+    def _settle_heirs(self) -> None:
+        items, load = [item for file in self._files.values() for item in file.items], own_fields(self.read)
+        for path, found in lineages(items, self.analyser.config).items():
+            file = self._files[path]
+            ancestors = (path_of(address) for each in found.values() for address in each.ancestors)
+            if lineages_in(file) != found or not self._unsettled.isdisjoint(ancestors):
+                self._files[path] = self.analyser.analyse(
+                    path, file.type, self.read(path), Ancestry(found, load)
+                )
+                self._note_names(file, self._files[path])
+        self._unsettled.clear()
 
     @property
     def corpus(self) -> Corpus:
@@ -74,6 +96,8 @@ class Session:
                 self._files if self._is_sorted else dict(sorted(self._files.items())),
                 True,
             )
+            if self._unsettled:
+                self._settle_heirs()
             config, files = self.analyser.config, list(self._files.values())
             names = None if self._renamed_types - {""} else self._names
             self._corpus = Corpus(config, self.analyser.schemas, files, self.read, self._around, names)
@@ -83,12 +107,12 @@ class Session:
             self._names, self._renamed_types = self._corpus.names, set()
         return self._corpus
 
-    def _chosen(self, paths: Iterable[str] | None) -> list[FileFacts]:
-        return (
-            list(self.corpus.files)
-            if paths is None
-            else [self._files[path] for path in sorted(with_working(paths)) if path in self._files]
-        )
+    def _chosen(self, paths: Iterable[str] | None) -> list[Item]:
+        corpus = self.corpus
+        if paths is None:
+            return corpus.items
+        chosen = filter(None, map(corpus.files.get, sorted(with_working(corpus.with_heirs(paths)))))
+        return [item for file in chosen for item in file.items]
 
     def link(self, paths: Iterable[str] | None = None) -> Linked:
         """Every fault, before severities and the baseline have their say."""
@@ -124,13 +148,17 @@ class Session:
         claims: list[Claim] = [claim for claim in linked.claims if claim.place.path in linked.verdicts]
         for done, facts in enumerate(files):
             progress("Listing", done, len(files))
-            try:
-                if any(facts.verdicts):
-                    self.analyser.numbers(
-                        self.analyser.source(facts.path, facts.type, self.read(facts.path)), claims
-                    )
-            except ReadError as error:
-                raise KbcheckError(f"{facts.path}: {error.message}") from None
+            if any(facts.verdicts):
+                if (source := self.corpus.source(facts)).error:
+                    raise KbcheckError(f"{facts.path}: {source.error.message}")
+                self.analyser.numbers(source, claims)
+        held = self.corpus.held
+        claims = [
+            claim._replace(
+                place=held(claim.place), inputs=tuple((held(each), note) for each, note in claim.inputs)
+            )
+            for claim in claims
+        ]
         faults = {(fault.rule, fault.place) for fault in linked.faults}
         kept = (
             c

@@ -16,6 +16,9 @@ class RefField(NamedTuple):
     ids_in: str = ""
     is_users: bool = False
     severity: str = ""
+    pattern: str = ""
+    file: str = ""  # with `{}` for the reference
+    inherits: bool = False
 
 
 # What an expression writes to reach beyond its own record, or to what changes by itself.
@@ -103,6 +106,8 @@ class RecordType(NamedTuple):
     id_field: str
     type_field: str
     id_matches_file: bool
+    id_from_path: bool
+    records: str  # where a file keeps many: `.`, a dotted key, or either with `*` for a mapping
     name_fields: tuple[str, ...]
     alias_fields: tuple[str, ...]
     brand_field: str
@@ -116,12 +121,29 @@ class RecordType(NamedTuple):
     checks_by_reach: tuple[list[Derived], list[Derived]]  # those that one record settles, and the others
     policies: tuple[Policy, ...]
     unique: tuple[str, ...]
+    unique_exact: tuple[str, ...]
     must_be_cited: bool
     facts: dict[str, Fact]
     row_words: dict[str, dict[str, tuple[str, ...]]]
     new_fields: dict[str, str]
     is_users: bool
     users_fields: tuple[str, ...]  # named by the user's own units and checks, so a typo is worth a note
+
+    @property
+    def is_keyed(self) -> bool:
+        """Whether its records stand in a mapping, under their ids."""
+        return self.records.endswith("*")
+
+    @property
+    def holder(self) -> tuple[str, ...]:
+        """The path of the list or the mapping that holds its records."""
+        return tuple(filter(None, self.records.removesuffix("*").split(".")))
+
+    @property
+    def id_is_field(self) -> bool:
+        """Whether the id field gives the id, and does not only repeat it."""
+        is_repeat = self.is_keyed if self.records else self.id_matches_file or self.id_from_path
+        return bool(self.id_field) and not is_repeat
 
     def key(self, record_id: str) -> str:
         """How findings and the baseline name a record."""
@@ -162,6 +184,7 @@ class Config(NamedTuple):
             kind._replace(
                 policies=(),
                 unique=(),
+                unique_exact=(),
                 new_fields={},
                 schema="",
                 must_be_cited=False,

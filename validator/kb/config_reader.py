@@ -4,17 +4,18 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from validator.kb.config import ANY_TYPE, Config, Derived, Fact, Names, Override, Policy, RecordType, RefField
-from validator.kb.tables import ConfigError, Table, merge, require_choice
+from validator.kb.config import Config, Derived, Fact, Names, Override, Policy, RecordType
+from validator.kb.config_refs import read_refs
+from validator.kb.tables import ConfigError, Table, merge, own_severity, require_choice
 from validator.model import ERROR, OFF, WARNING, did_you_mean, quote
 
 TOP_KEYS = "preset types every-type data documents exclude schemas packaged-schemas unique-ids names severity overrides"
 _TYPE_KEYS = (
-    "files label also-called schema id-field type-field id-matches-file name-fields alias-fields brand-field codename-fields "
-    "claims-field refs units own-units defaults derived facts row-words new policy unique must-be-cited"
+    "files label also-called schema id-field type-field id-matches-file id-from records "
+    "name-fields alias-fields brand-field codename-fields "
+    "claims-field refs units own-units defaults derived facts row-words new policy unique unique-exact must-be-cited"
 )
 _FACT_KEYS = "cues unless by-unit value each"
-_REF_KEYS = "to acyclic codenames-in severity"
 _POLICY_KEYS = "assert message field each when help severity"
 _DROPPABLE = {"derived": "a check to drop", "policy": "a policy to drop", "refs": "a field to drop"}
 _RELATIONS = {"equals": "equals", "at-most": "at most", "at-least": "at least"}
@@ -149,12 +150,17 @@ def _read_type(
         id_field=table.get("id-field", ""),
         type_field=table.get("type-field", ""),
         id_matches_file=table.get("id-matches-file", False),
+        id_from_path=require_choice(
+            (*table.key, "id-from"), table.get("id-from", "name"), ("name", "path"), "a source of ids"
+        )
+        == "path",
+        records=_read_records(table),
         name_fields=table.strings("name-fields"),
         alias_fields=table.strings("alias-fields"),
         brand_field=table.get("brand-field", ""),
         codename_fields=table.strings("codename-fields"),
         claims_field=table.get("claims-field", "claims"),
-        refs=_read_refs(table.table("refs"), Table(mine, table.key).table("refs"), type_names),
+        refs=read_refs(table.table("refs"), Table(mine, table.key).table("refs"), type_names),
         units={field: flat_units.get(field, "") for field in flat_units.values},
         own_units={field: own_units.get(field, "") for field in own_units.values},
         defaults=table.table("defaults").dotted(),
@@ -173,6 +179,7 @@ def _read_type(
             if value is not False
         ),
         unique=table.strings("unique"),
+        unique_exact=table.strings("unique-exact"),
         must_be_cited=table.get("must-be-cited", False),
         facts=_read_facts(facts),
         row_words={
@@ -185,9 +192,12 @@ def _read_type(
     )
 
 
-def _own_severity(table: Table) -> str:
-    level = table.get("severity", "")
-    return level and require_choice((*table.key, "severity"), level, (ERROR, WARNING, OFF), "a severity")
+def _read_records(table: Table) -> str:
+    where = table.get("records", "")
+    if not re.fullmatch(r"\.?|\*|[^.*]+(?:\.[^.*]+)*(?:\.\*)?", where):
+        help = 'write "." for a list at the top, its key for a list under one, or "*" for a mapping by id'
+        raise ConfigError((*table.key, "records"), f"{quote(where)} is no place for records", help)
+    return where
 
 
 def _read_policy(policies: Table, name: str, *, is_users: bool) -> Policy:
@@ -198,13 +208,13 @@ def _read_policy(policies: Table, name: str, *, is_users: bool) -> Policy:
     message = table.get("message", "") or "the record breaks a policy"
     field, each, when, help = texts
     return Policy(
-        name, table.get("assert", ""), message, field, each, when, help, _own_severity(table), is_users
+        name, table.get("assert", ""), message, field, each, when, help, own_severity(table), is_users
     )
 
 
 def _read_facts(table: Table) -> dict[str, Fact]:
     facts = {}
-    for field, value in table.dotted(frozenset(_FACT_KEYS.split())).items():
+    for field, value in table.dotted(lambda values: not values.keys().isdisjoint(_FACT_KEYS.split())).items():
         if value is not False:
             own = Table(
                 value if isinstance(value, dict) else {"cues": value}, (*table.key, field), _FACT_KEYS
@@ -222,7 +232,7 @@ def _read_facts(table: Table) -> dict[str, Fact]:
 def _users_fields(own: Table, checks: tuple[Derived, ...]) -> tuple[str, ...]:
     """The fields that the user's own tables name, so that a typo in one can be pointed out."""
     added = own.table("derived").values
-    fields = [*own.table("units").dotted(), *own.strings("unique")]
+    fields = [*own.table("units").dotted(), *own.strings("unique"), *own.strings("unique-exact")]
     fields += (name for name, fact in _read_facts(own.table("facts")).items() if fact.cues and not fact.value)
     for check in (check for check in checks if check.name in added):
         from validator.kb.config_checks import fields_read
@@ -230,34 +240,6 @@ def _users_fields(own: Table, checks: tuple[Derived, ...]) -> tuple[str, ...]:
         texts = [added[check.name].get(key, "") for key in ("when", "value", *_RELATIONS)]
         fields += [f"{check.each}.{name}".lstrip(".") for name in (check.field, *fields_read(texts))]
     return tuple(dict.fromkeys(fields))
-
-
-def _read_refs(table: Table, mine: Table, type_names: Collection[str]) -> dict[str, RefField]:
-    leaf_keys = frozenset(_REF_KEYS.split())
-    users = mine.dotted(leaf_keys)
-    refs = {}
-    for field, value in table.dotted(leaf_keys).items():
-        if value is False:
-            continue
-        options = Table(value if isinstance(value, dict) else {"to": value}, (*table.key, field), _REF_KEYS)
-        targets = options.strings("to")
-        if not targets:
-            raise ConfigError(
-                options.key, "names no target type", f'write {field} = "<type>", or "*" for any'
-            )
-        for target in targets:
-            require_choice(options.key, target, [*type_names, ANY_TYPE], "a record type")
-        targets = tuple(type_names) if ANY_TYPE in targets else targets
-        sibling = options.get("codenames-in", "")
-        refs[field] = RefField(
-            field, targets, options.get("acyclic", False), sibling, "", field in users, _own_severity(options)
-        )
-        if sibling:
-            parent, dot, last = field.rpartition(".")
-            refs[parent + dot + sibling] = RefField(
-                parent + dot + sibling, targets, ids_in=last, severity=_own_severity(options)
-            )
-    return refs
 
 
 def _read_derived(checks: Table, name: str) -> Derived:
@@ -281,7 +263,7 @@ def _read_derived(checks: Table, name: str) -> Derived:
         after=table.get("after", ""),
         help=table.get("help", ""),
         what=table.get("what", ""),
-        severity=_own_severity(table),
+        severity=own_severity(table),
     )
 
 

@@ -8,19 +8,23 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 from urllib.parse import unquote
 
 from validator.kb.config import Config, RefField
-from validator.kb.facts import FileFacts, Link, Record, stem
+from validator.kb.facts import File, Item, Link, Record, stem
 from validator.kb.globs import fixed_folder
+from validator.kb.inheritance import Ancestry, lineages_in, merged
 from validator.kb.names import CODENAME, FORCED, ID, MISSING, WRONG_TYPE, NameIndex, Resolution
+from validator.kb.reading import changed_meanwhile, own_fields
 from validator.kb.schema_set import SchemaSet
-from validator.kb.source import Source, load_record
-from validator.model import KbcheckError, Place
+from validator.kb.source import Source
+from validator.kb.source_file import SourceFile
+from validator.model import Place, path_of
 from validator.syntax.errors import ReadError
+from validator.syntax.formats import MARKDOWN_SUFFIXES
 
 T = TypeVar("T")
 FIELD, WIKILINK, CLAIM, FILE_LINK, CODE_SPAN = "field", "wikilink", "claim", "link", "code span"
 MISPLACED, DOCUMENT, KNOWN_CODENAME = "misplaced id", "document", "known codename"
 # A file that is no record or document, and a link that cannot be followed from inside the root.
-OTHER_FILE, OUT_OF_REACH = "file", "out of reach"
+OTHER_FILE, OUT_OF_REACH, NO_FILE = "file", "out of reach", "missing file"
 SOUND = (ID, DOCUMENT, KNOWN_CODENAME, OTHER_FILE, OUT_OF_REACH)
 # What a site generator makes of `page.md`.
 _PAGE_ENDINGS = (".md", ".markdown", ".rst", "/index.md", "/README.md")
@@ -45,10 +49,19 @@ def link_path(target: str) -> str:
     return unquote(re.sub(r"\\(?=\W)", "", re.split("[#?]", target)[0]), errors="surrogateescape")
 
 
+def is_page(item: Item) -> bool:
+    """Whether it is a record in Markdown, which links treat as they do a document."""
+    return bool(item.type) and not item.is_one_of_many and item.path.lower().endswith(MARKDOWN_SUFFIXES)
+
+
+def named_file(value: str, field: RefField) -> str:
+    return posixpath.normpath(field.file.replace("{}", value).lstrip("/"))
+
+
 class Use(NamedTuple):
     """One reference: a value of a reference field, a link in text, or a read in a declared claim."""
 
-    source: FileFacts
+    source: Item
     via: str
     place: Place
     value: str
@@ -61,69 +74,72 @@ class Use(NamedTuple):
 
     @property
     def list_index(self) -> int | None:
-        last = self.place.at[-1] if self.place.at and self.via == FIELD else None
+        last = self.place.at[-1] if self.place.at and self.via == FIELD and not self.place.span else None
         return last if isinstance(last, int) else None
 
     @property
-    def target(self) -> FileFacts | None:
+    def target(self) -> Item | None:
         return self.resolution.records[0] if self.resolution.kind in (ID, DOCUMENT) else None
 
 
 class Corpus:
     """`read` gives a file's bytes by path; only checks that need more than its facts call it.
 
-    `earlier` holds the records that a change has edited, as they were before it, by their present paths.
+    `earlier` holds the records that a change has edited, as they were before it, by their present addresses.
     """
 
     def __init__(
         self,
         config: Config,
         schemas: SchemaSet,
-        files: Sequence[FileFacts],
+        files: Iterable[File],
         read: Callable[[str], bytes],
         around: Surroundings,
         names: NameIndex | None = None,
     ) -> None:
         self.config = config
         self.schemas = schemas
-        self.files = files
-        self.records = [facts for facts in files if facts.type]
+        self.files = {file.path: file for file in files}
+        self.items = [item for file in self.files.values() for item in file.items]
+        self.records = [item for item in self.items if item.type]
         self.names = names or NameIndex(self.records, config)
         self.around = around
         self.memory: Memory | None = None
         self.read = read
         self.earlier: dict[str, Record] = {}
-        self.added: Collection[str] | None = (
-            None  # the paths of a change's new records; None if there is no base
-        )
-        self.seen: set[str] = set()  # the files that checks have read
+        self.added: Collection[str] | None = None  # the addresses of new records; None if there is no base
+        self.seen: set[str] = set()  # the paths of the files that checks have read
         self.earlier_schemas: dict[str, str] = {}
-        self.load = lru_cache(maxsize=2048)(self._load)
-        self._last_source: Source | None = None
+        self.load = own_fields(read)
+        # A file of many records is asked for once for each, and in any order.
+        self._open = {size: lru_cache(maxsize=size)(self._opened) for size in (1, 32)}
         self._shared: dict[Callable[..., Any], Any] = {}
 
-    def _load(self, path: str) -> dict[str, Any]:
-        if (last := self._last_source) and last.path == path and last.record:
-            return last.record.value
-        try:
-            return load_record(path, self.read(path))
-        except ReadError as error:
-            raise KbcheckError(
-                f"{path} changed while it was being checked: {error.message}", "run again"
-            ) from None
+    def parse(self, path: str, content: bytes | ReadError, like: str = "") -> SourceFile:
+        """Another version of a file, or of the one at `like`."""
+        return SourceFile(self.config, self.schemas, path, self.files[like or path].type, content)
 
-    def source(self, facts: FileFacts) -> Source:
-        self.seen.add(facts.path)
-        if self._last_source is None or self._last_source.path != facts.path:
-            try:
-                content: bytes | ReadError = self.read(facts.path)
-            except ReadError as error:
-                content = error
-            self._last_source = Source(self.config, self.schemas, facts.path, facts.type, content)
-        return self._last_source
+    def _opened(self, path: str) -> SourceFile:
+        try:
+            content: bytes | ReadError = self.read(path)
+        except ReadError as error:
+            content = error
+        file = self.files[path]
+        return SourceFile(
+            self.config, self.schemas, path, file.type, content, Ancestry(lineages_in(file), self.load)
+        )
+
+    def source_file(self, path: str) -> SourceFile:
+        self.seen.add(path)
+        return self._open[32 if len(self.files[path].items) > 1 else 1](path)
+
+    def source(self, item: Item) -> Source:
+        if source := self.source_file(item.path).by_address.get(item.address):
+            return source
+        raise changed_meanwhile(item.path)
 
     def text_at(self, place: Place) -> str:
-        return self.source(self.by_path[place.path]).text_at(place)
+        return self.source(self.by_address[place.address]).text_at(place)
 
     def shared(self, work: "Callable[[Corpus], T]") -> T:
         """The result of work that several rules or files need, done once."""
@@ -133,29 +149,63 @@ class Corpus:
         return result
 
     @cached_property
-    def by_path(self) -> dict[str, FileFacts]:
-        return {facts.path: facts for facts in self.files}
+    def by_address(self) -> dict[str, Item]:
+        return {item.address: item for item in self.items}
 
-    def node_of(self, facts: FileFacts) -> str:
-        """What a file is called in the graph, where its working is part of it."""
-        subject = self.by_path.get(facts.subject, facts)
+    @cached_property
+    def heirs(self) -> list[Item]:
+        return [item for item in self.records if item.ancestors]
+
+    def with_heirs(self, paths: Iterable[str]) -> set[str]:
+        """These files, and those whose records inherit from them."""
+        own = set(paths)
+        return own | {
+            each.path for each in self.heirs if not own.isdisjoint(map(path_of, each.ancestors or ()))
+        }
+
+    def held(self, place: Place) -> Place:
+        """An inherited field is in the record that holds it."""
+        item = self.by_address.get(place.address) if place.at and self.heirs else None
+        for at, holder in sorted(item.inherited, key=lambda each: -len(each[0])) if item else ():
+            if place.at and place.at[: len(at)] == tuple(at):
+                return place._replace(address=holder)
+        return place
+
+    def node_of(self, facts: Item) -> str:
+        """What an item is called in the graph, where its working is part of it."""
+        subject = facts if facts.type else self.by_address.get(facts.subject, facts)
         return subject.key or subject.path
 
     def before(self, record: Record) -> Record | None:
         """The record as it was at the base."""
-        if self.added is None or record.path in self.added:
+        if self.added is None or record.address in self.added:
             return None
-        return self.earlier.get(record.path) or self.record(self.by_path[record.path])
+        return self.earlier.get(record.address) or self.record(self.by_address[record.address])
 
-    def record(self, facts: FileFacts) -> Record:
+    def record(self, facts: Item) -> Record:
         self.seen.add(facts.path)
-        return Record(facts.path, self.config.types[facts.type], facts.key or "", self.load(facts.path))
+        kind, value = self.config.types[facts.type], self.load(facts.address)
+        if ancestors := self.by_address[facts.address].ancestors:
+            value = merged(kind, value, ancestors, self.load).value
+        return Record(facts.address, kind, facts.key or "", value)
 
     @cached_property
-    def _documents(self) -> dict[str, FileFacts]:
-        """Each document by its stem and by each ending of its path, with or without the extension."""
-        names: dict[str, FileFacts] = {}
-        for facts in (facts for facts in self.files if facts.is_document):
+    def _unread(self) -> list[Item]:
+        """The files of many records that do not parse."""
+        return [each for each in self.records if not (each.id or each.readable or each.is_one_of_many)]
+
+    def _unless_unread(self, found: Resolution, value: str, types: Collection[str]) -> Resolution:
+        """A record that such a file may hold is not known to be missing."""
+        for file in self._unread if found.kind != ID else ():
+            if file.type in types and value in (self.source(file).text or value):
+                return Resolution(OUT_OF_REACH)
+        return found
+
+    @cached_property
+    def _documents(self) -> dict[str, Item]:
+        """Each document and Markdown record by its stem and by each ending of its path, with or without the extension."""
+        names: dict[str, Item] = {}
+        for facts in (facts for facts in self.items if facts.is_document or is_page(facts)):
             parts = facts.path.split("/")
             for start in range(len(parts)):
                 folder = "".join(f"{part}/" for part in parts[start:-1])
@@ -170,9 +220,13 @@ class Corpus:
         return {path.rpartition("/")[2] for folder in folders for path in self.around.under(folder)}
 
     def resolve_field(self, value: str, field: RefField) -> Resolution:
+        if field.file and not (value.strip() and self.around.exists(named_file(value, field))):
+            return Resolution(NO_FILE)
+        if not field.targets:
+            return Resolution(OTHER_FILE)
         resolution = self.names.resolve(value, field.targets)
         if not field.ids_in:
-            return resolution
+            return self._unless_unread(resolution, value, field.targets)
         if resolution.kind == CODENAME:
             return resolution._replace(kind=KNOWN_CODENAME)
         if resolution.kind in (ID, FORCED):
@@ -181,8 +235,10 @@ class Corpus:
 
     def resolve_anywhere(self, value: str) -> Resolution:
         """For a declared claim or a command, where any type will do and a path is as good as an id."""
-        record = self.names.by_path(value)
-        return Resolution(ID, (record,)) if record else self.names.resolve(value, self.names.all_types)
+        types = self.names.all_types
+        if (record := self.names.by_path(value)) and not self.names.with_id(value, types):
+            return Resolution(ID, (record,))
+        return self._unless_unread(self.names.resolve(value, types), value, types)
 
     def resolve_link(self, target: str, source: str = "") -> Resolution:
         """A target that starts with `./` or `../` is relative to the file at `source`."""
@@ -191,30 +247,34 @@ class Corpus:
         if found := self.names.with_id(target, self.names.all_types):
             return Resolution(ID, tuple(found))
         if document := self._documents.get(target):
-            return Resolution(DOCUMENT, (document,))
+            return Resolution(ID if document.type else DOCUMENT, (document,))
         resolution = self.resolve_anywhere(target)
         if resolution.kind != ID and (document := self._documents.get(target.casefold())):
-            return Resolution(DOCUMENT, (document,))
+            return Resolution(ID if document.type else DOCUMENT, (document,))
         if resolution.kind == MISSING and "." in target:
             places = (target, posixpath.normpath(posixpath.join(posixpath.dirname(source), target)))
             if target in self._attachments or any(map(self.around.exists, places)):
                 return Resolution(OTHER_FILE)
         return resolution
 
-    def linked_path(self, target: str, source: FileFacts) -> str:
-        """Where a Markdown link leads. A record is shown in no one place, so its links may start from the root."""
+    def starts_at_root(self, path: str, source: Item) -> bool:
+        """A record that is no page is shown in no one place, so its links may start from the root."""
+        return bool(source.type) and not is_page(source) and self.around.exists(posixpath.normpath(path))
+
+    def linked_path(self, target: str, source: Item) -> str:
+        """Where a Markdown link leads."""
         path = link_path(target)
-        if path.startswith("/") or (path and source.type and self.around.exists(posixpath.normpath(path))):
+        if path.startswith("/") or (path and self.starts_at_root(path, source)):
             return posixpath.normpath(path.lstrip("/"))
         return (
             posixpath.normpath(posixpath.join(posixpath.dirname(source.path), path)) if path else source.path
         )
 
-    def resolve_file_link(self, target: str, source: FileFacts) -> Resolution:
+    def resolve_file_link(self, target: str, source: Item) -> Resolution:
         path = self.linked_path(target, source)
         bare = path.removesuffix(".html")
         for place in (path, *(bare + ending for ending in _PAGE_ENDINGS)):
-            if found := self.by_path.get(place):
+            if found := self.by_address.get(place):
                 return Resolution(ID if found.type else DOCUMENT, (found,))
             if place == "." or self.around.exists(place):
                 return Resolution(OTHER_FILE)
@@ -222,7 +282,7 @@ class Corpus:
         is_route = target.startswith("/") and not self.around.exists(path.partition("/")[0])
         return Resolution(OUT_OF_REACH if is_route or path.partition("/")[0] == ".." else MISSING)
 
-    def _resolve_in_code(self, target: str, _: FileFacts) -> Resolution:
+    def _resolve_in_code(self, target: str, _: Item) -> Resolution:
         record = self.names.by_path(target)
         return (
             Resolution(ID, (record,))
@@ -230,33 +290,35 @@ class Corpus:
             else Resolution(OTHER_FILE if self.around.exists(target) else MISSING)
         )
 
-    def field_uses(self, facts: FileFacts, *, broken_only: bool = False) -> Iterator[Use]:
+    def field_uses(self, facts: Item, *, broken_only: bool = False) -> Iterator[Use]:
         fields = self.config.types[facts.type].refs if facts.type else {}
         for name, values in facts.refs.items():
             field = fields[name]
             # Nearly every value is an id of the field's one type, and needs no more than this.
             known = (
                 self.names.ids[field.targets[0]]
-                if broken_only and len(field.targets) == 1 and not field.ids_in
+                if broken_only and len(field.targets) == 1 and not (field.ids_in or field.file)
                 else ()
             )
             for index, value in enumerate(values):
                 if value not in known:
                     resolution = self.resolve_field(value, field)
                     if not (broken_only and resolution.kind in SOUND):
-                        yield Use(
-                            facts,
-                            FIELD,
-                            Place(facts.path, tuple(facts.ref_places[name][index])),
-                            value,
-                            resolution,
-                            field,
-                        )
+                        yield from self._use(facts, field, index, resolution)
 
-    def text_uses(self, facts: FileFacts) -> Iterator[Use]:
+    def _use(self, facts: Item, field: RefField, index: int, resolution: Resolution) -> Iterator[Use]:
+        """An inherited reference is its holder's, and is left to that if it is a reference there too."""
+        span = facts.ref_spans[field.name][index] if field.pattern else None
+        at = tuple(facts.ref_places[field.name][index])
+        place = self.held(Place(facts.address, at, (span[0], span[1]) if span else None))
+        holder = facts if place.address == facts.address else self.by_address[place.address]
+        if holder is facts or field.name not in holder.refs:
+            yield Use(holder, FIELD, place, facts.refs[field.name][index], resolution, field)
+
+    def text_uses(self, facts: Item) -> Iterator[Use]:
         if not (facts.claim_reads or facts.links or facts.file_links or facts.code_links):
             return
-        kinds: tuple[tuple[str, Sequence[Link], Callable[[str, FileFacts], Resolution]], ...] = (
+        kinds: tuple[tuple[str, Sequence[Link], Callable[[str, Item], Resolution]], ...] = (
             (CLAIM, facts.claim_reads, lambda target, _: self.resolve_anywhere(target)),
             (WIKILINK, facts.links, lambda target, source: self.resolve_link(target, source.path)),
             (FILE_LINK, facts.file_links, self.resolve_file_link),
@@ -264,31 +326,36 @@ class Corpus:
         )
         for via, links, resolve in kinds:
             yield from (
-                Use(facts, via, place_in_text(facts.path, link), link[3], resolve(link[3], facts))
+                Use(facts, via, place_in_text(facts.address, link), link[3], resolve(link[3], facts))
                 for link in links
             )
 
-    def resolutions(self, facts: FileFacts, *, with_text: bool = True) -> Iterator[Resolution]:
+    def resolutions(self, facts: Item, *, with_text: bool = True) -> Iterator[Resolution]:
         """What a file's references come to, for those who need not know where they stand."""
         for name, values in facts.refs.items():
             field = self.config.types[facts.type].refs[name]
             yield from (self.resolve_field(value, field) for value in values)
         yield from (use.resolution for use in self.text_uses(facts)) if with_text else ()
 
-    def uses(self, files: Sequence[FileFacts] | None = None, *, broken_only: bool = False) -> Iterator[Use]:
-        for facts in self.files if files is None else files:
-            yield from self.field_uses(facts, broken_only=broken_only)
+    def uses(self, items: Sequence[Item] | None = None, *, broken_only: bool = False) -> Iterator[Use]:
+        inherited: set[Place] = set()
+        for facts in self.items if items is None else items:
+            for use in self.field_uses(facts, broken_only=broken_only):
+                if use.source is facts or use.place not in inherited:
+                    inherited.update([use.place] * (use.source is not facts))
+                    yield use
             yield from (u for u in self.text_uses(facts) if not (broken_only and u.resolution.kind in SOUND))
 
     def reference_count(self) -> int:
         types = self.config.types
-        return sum(
+        return sum(not (use.field and use.field.ids_in) for use in self.uses(self.heirs) if use.field) + sum(
             len(values)
             for facts in self.records
+            if not facts.ancestors
             for name, values in facts.refs.items()
             if not types[facts.type].refs[name].ids_in
         )
 
 
-def place_in_text(path: str, link: Link) -> Place:
-    return Place(path, None if link[0] is None else tuple(link[0]), (link[1], link[2]))
+def place_in_text(address: str, link: Link) -> Place:
+    return Place(address, None if link[0] is None else tuple(link[0]), (link[1], link[2]))

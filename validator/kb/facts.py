@@ -1,11 +1,11 @@
-"""All that linking needs to know about one file. Plain data, so that it can be cached as JSON."""
+"""All that linking needs to know about files and about what they hold. Plain data, so that it can be cached as JSON."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from validator.kb.config import RecordType
-from validator.model import Fault, FieldPath
-from validator.syntax.document import RECORD_SUFFIXES
+from validator.model import Fault, FieldPath, Place, path_of
+from validator.syntax.formats import RECORD_SUFFIXES
 
 # [path of the string or None in a document, start, end, target]
 Link = Sequence[Any]
@@ -25,15 +25,20 @@ def with_working(paths: Iterable[str]) -> set[str]:
     return {each for path in paths for each in (path, path.removesuffix(WORKING), path + WORKING)}
 
 
-class FileFacts(NamedTuple):
-    """`type` is "" for a document, a working file or a saved text. An unreadable record still holds the id of its file name."""
+class Item(NamedTuple):
+    """A record, or else, with "" as its `type`, a document, a working file or a saved text.
 
+    An unreadable record still holds the id of its file's name. A record of a list may have none.
+    """
+
+    address: str
     path: str
     type: str
     id: str
     key: str | None
-    readable: bool = True
-    digest: str = ""  # of its content, where results may be remembered
+    readable: bool
+    subject: str  # the path of the file that it stands beside, or else its own
+    id_at: Sequence[str | int] | None = None
     other_id: str = ""  # its id field, where that disagrees with the file name
     names: Sequence[str] = ()
     aliases: Sequence[str] = ()
@@ -41,6 +46,11 @@ class FileFacts(NamedTuple):
     codenames: Sequence[str] = ()
     refs: dict[str, list[str]] = {}  # noqa: RUF012 - never mutated
     ref_places: dict[str, list[Sequence[str | int]]] = {}  # noqa: RUF012
+    ref_spans: dict[str, list[Sequence[int] | None]] = {}  # noqa: RUF012 - of the fields that have a pattern
+    parents: Sequence[Sequence[str]] = ()  # each inheriting field with a reference of its own
+    ancestors: Sequence[str] | None = None  # addresses; an heir is not analysed until they are known
+    lacks_ancestor: bool = False
+    inherited: Sequence[Sequence[Any]] = ()  # the path of each field that it takes, with its holder's address
     links: Sequence[Link] = ()
     file_links: Sequence[Link] = ()
     code_links: Sequence[Link] = ()
@@ -53,9 +63,15 @@ class FileFacts(NamedTuple):
     faults: Sequence[Fault] = ()
 
     @property
-    def subject(self) -> str:
-        """The path of the file that it stands beside, or else its own."""
-        return self.path if self.type else subject_of(self.path)
+    def home(self) -> Place:
+        """Where its id is written."""
+        return Place(
+            self.address, None if self.id_at is None else tuple(self.id_at), None, self.id_at in ((), [])
+        )
+
+    @property
+    def is_one_of_many(self) -> bool:
+        return self.address != self.path
 
     @property
     def is_document(self) -> bool:
@@ -78,13 +94,30 @@ class FileFacts(NamedTuple):
         )
 
 
+class File(NamedTuple):
+    """`digest` is that of its content and its ancestors', where results may be remembered."""
+
+    path: str
+    type: str
+    digest: str
+    items: Sequence[Item]
+
+    @property
+    def readable(self) -> bool:
+        return not self.items or self.items[0].readable or self.items[0].is_one_of_many
+
+
 class Record(NamedTuple):
     """A record while it is being checked."""
 
-    path: str
+    address: str
     type: RecordType
     key: str
     value: dict[str, Any]
+
+    @property
+    def path(self) -> str:
+        return path_of(self.address)
 
 
 def claim_entries(record: Record) -> list[tuple[int, dict[str, Any]]]:
@@ -104,8 +137,8 @@ def stem(path: str) -> str:
 
 
 def field_values(value: Any, field: str) -> list[tuple[FieldPath, Any]]:
-    """The values at a dotted field path, passing through lists. `*` stands for any key."""
-    if "." not in field and field != "*":
+    """The values at a dotted field path, passing through lists. `*` stands for any key, and `**` for any depth."""
+    if "." not in field and field[:1] != "*":
         item = value.get(field, value)
         if item is value:
             return []
@@ -113,7 +146,9 @@ def field_values(value: Any, field: str) -> list[tuple[FieldPath, Any]]:
             return [((field, index), inner) for index, inner in enumerate(item)]
     found: list[tuple[FieldPath, Any]] = [((), value)]
     for name in field.split("."):
-        if name == "*":
+        if name == "**":
+            found = list({each[0]: each for at, item in found for each in _at_any_depth(item, at)}.values())
+        elif name == "*":
             found = [((*at, key), item[key]) for at, item in found if type(item) is dict for key in item]
         else:
             found = [((*at, name), item[name]) for at, item in found if type(item) is dict and name in item]
@@ -127,7 +162,16 @@ def field_values(value: Any, field: str) -> list[tuple[FieldPath, Any]]:
                     else [(at, item)]
                 )
             ]
-    return found
+    return [each for each in found if type(each[1]) is not dict] if field.endswith("**") else found
+
+
+def _at_any_depth(value: Any, at: FieldPath) -> Iterator[tuple[FieldPath, Any]]:
+    if type(value) is not list:
+        yield at, value
+    for step, item in (
+        value.items() if type(value) is dict else enumerate(value if type(value) is list else ())
+    ):
+        yield from _at_any_depth(item, (*at, step))
 
 
 def strings(value: Any, at: FieldPath = ()) -> Iterator[tuple[FieldPath, str]]:

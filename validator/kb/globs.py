@@ -1,7 +1,8 @@
 """Globs over root-relative paths: `*`, `?`, `**/`, `[abc]` and `{a,b}`."""
 
+import itertools
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 _PIECE = re.compile(r"\*\*/|\*\*$|\*+|\?|\{[^{}/]*\}|\[!?[\w-]+\]|.", re.DOTALL)
@@ -56,3 +57,41 @@ def matches(globs: Iterable[str], path: str) -> bool:
 def fixed_folder(glob: str) -> str:
     """The folder before the first wildcard; "" for the root."""
     return re.split(r"[*?{\[]", glob.removeprefix("./"))[0].rpartition("/")[0]
+
+
+def _runs(glob: str) -> list[tuple[bool, list[str]]]:
+    """The pieces before the extension, in runs that are or are not one wildcard."""
+    pieces = _PIECE.findall(glob.removeprefix("./"))
+    last = pieces[max((at + 1 for at, piece in enumerate(pieces) if piece.endswith("/")), default=0) :]
+    if "." in last and not (last[-1] == "*" and last[-2:] != [".", "*"]):
+        pieces = pieces[: len(pieces) - last[::-1].index(".") - 1]
+    runs: list[tuple[bool, list[str]]] = []
+    for piece in pieces:
+        is_wild = len(piece) > 1 or piece in "*?"
+        if runs and runs[-1][0] == is_wild and "**/" not in (piece, runs[-1][1][-1]):
+            runs[-1][1].append(piece)
+        else:
+            runs.append((is_wild, [piece]))
+    return runs
+
+
+@lru_cache(maxsize=256)
+def wildcard_pattern(glob: str) -> re.Pattern[str]:
+    """With a group for each wildcard before the extension."""
+    parts = ((is_wild, "".join(map(_translate, pieces))) for is_wild, pieces in _runs(glob))
+    return re.compile(
+        "".join(f"({part})" if is_wild else part for is_wild, part in parts) + r"\.[^./]+", re.DOTALL
+    )
+
+
+def filled_in(glob: str, parts: list[str], suffix: str) -> Iterator[str]:
+    """The paths that a glob matches with these parts for its wildcards, of which `**` takes any number."""
+    runs = _runs(glob)
+    sizes = (range(len(parts) + 1) if "**" in pieces[0] else [int(is_wild)] for is_wild, pieces in runs)
+    for counts in (counts for counts in itertools.product(*sizes) if sum(counts) == len(parts)):
+        rest, path = iter(parts), ""
+        for (is_wild, pieces), count in zip(runs, counts, strict=True):
+            taken = [next(rest) for _ in range(count)]
+            path += "/".join(taken + [""] * (pieces == ["**/"])) if is_wild else "".join(pieces)
+        if matches([glob], path + suffix):
+            yield path + suffix

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING, TypeVar
 
 from validator.kb.corpus import FILE_LINK, KNOWN_CODENAME, OTHER_FILE, OUT_OF_REACH, Corpus, Use
-from validator.kb.facts import FileFacts
+from validator.kb.facts import Item
 from validator.kb.names import CODENAME
 from validator.kb.spelling import name_key
 
@@ -53,7 +53,7 @@ def codename_node(codename: str) -> str:
     return f"codename:{name_key(codename)}"
 
 
-def add_codename(graph: "nx.MultiDiGraph[str]", codename: str, span: Iterable[FileFacts]) -> str:
+def add_codename(graph: "nx.MultiDiGraph[str]", codename: str, span: Iterable[Item]) -> str:
     if (node := codename_node(codename)) not in graph:
         graph.add_node(node, kind=CODENAME_NODE, label=codename, type="", path="")
         graph.add_edges_from((node, record.key or "", {"use": None}) for record in span)
@@ -83,7 +83,9 @@ def reference_graph(corpus: Corpus) -> "nx.MultiDiGraph[str]":
 
     graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
     for facts in (
-        facts for facts in corpus.files if facts.subject == facts.path or facts.subject not in corpus.by_path
+        facts
+        for facts in corpus.items
+        if facts.subject == facts.path or facts.subject not in corpus.by_address
     ):
         kind = RECORD if facts.key else DOCUMENT
         graph.add_node(

@@ -5,7 +5,7 @@ import re
 from validator.kb.config import Config
 from validator.kb.facts import WORKING, subject_of
 from validator.kb.globs import fold_suffix, glob_pattern, matches
-from validator.syntax.document import RECORD_SUFFIXES
+from validator.syntax.formats import DATA_SUFFIXES
 
 DOCUMENT_SUFFIXES = (".md", ".markdown", ".txt", ".text", ".rst")
 
@@ -26,7 +26,7 @@ class Layout:
             return None
         name, glob = self.owners[(found.lastindex or 1) - 1]
         # A README that an open-ended glob such as `things/*` sweeps up is no record.
-        return None if glob[-1] == "*" and not path.lower().endswith(RECORD_SUFFIXES) else (name, glob)
+        return None if glob[-1] == "*" and not path.lower().endswith(DATA_SUFFIXES) else (name, glob)
 
     def is_document(self, path: str) -> bool:
         return path.lower().endswith(DOCUMENT_SUFFIXES) and matches(self._config.documents, path)
@@ -37,6 +37,10 @@ class Layout:
         return subject != path and (
             bool(self.owner(subject)) or (path.endswith(WORKING) and self.is_document(subject))
         )
+
+    def subject_of(self, path: str) -> str:
+        """The path of the file that it stands beside, or else its own."""
+        return subject_of(path) if path.endswith(WORKING) or self.is_companion(path) else path
 
     def type_of(self, path: str) -> str | None:
         """A type's name, "" for a document or a companion, or None."""

@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from validator.kb.config import Config
-from validator.kb.facts import FileFacts
+from validator.kb.facts import Item
 from validator.kb.near_misses import NearMisses, best_first
 from validator.kb.spelling import codenames_in, moves_decimal_point, name_key, shape_pattern, squash, words
-from validator.syntax.document import RECORD_SUFFIXES
+from validator.syntax.formats import RECORD_SUFFIXES
 
 ID, FORCED, CODENAME, AMBIGUOUS, WRONG_TYPE, MISSING = (
     "id",
@@ -29,12 +29,12 @@ class Resolution(NamedTuple):
     """`records` is the target, or every record that fits. A codename may be a part's name as well."""
 
     kind: str
-    records: tuple[FileFacts, ...] = ()
+    records: tuple[Item, ...] = ()
     is_also_name: bool = False
 
 
 class _Name(NamedTuple):
-    record: FileFacts
+    record: Item
     brands: frozenset[str]
     core: tuple[str, ...]
 
@@ -42,11 +42,11 @@ class _Name(NamedTuple):
 class _TypeNames:
     """The looser names of one type's records; built only when some value is not an id."""
 
-    def __init__(self, records: Iterable[FileFacts], config: Config) -> None:
+    def __init__(self, records: Iterable[Item], config: Config) -> None:
         self.records = list(records)
         self._config = config
-        self.by_spelling: dict[str, list[FileFacts]] = defaultdict(list)
-        self.by_title: dict[str, list[FileFacts]] = defaultdict(list)
+        self.by_spelling: dict[str, list[Item]] = defaultdict(list)
+        self.by_title: dict[str, list[Item]] = defaultdict(list)
         self.by_core: dict[str, list[_Name]] = defaultdict(list)
         self.by_title_core: dict[str, list[_Name]] = defaultdict(list)
         self.by_word: dict[str, list[_Name]] = defaultdict(list)
@@ -73,7 +73,7 @@ class _TypeNames:
         count = next((index for index, word in enumerate(parts) if word not in self.brands), len(parts))
         return frozenset(parts[:count]), parts[count:]
 
-    def fitting(self, parts: tuple[str, ...]) -> tuple[list[FileFacts], list[FileFacts]]:
+    def fitting(self, parts: tuple[str, ...]) -> tuple[list[Item], list[Item]]:
         """The records that have this name but for brand words, and those that are narrower things."""
         brands, core = self.split(parts)
         titled = self.by_title.get(squash(parts), [])
@@ -89,14 +89,14 @@ class _TypeNames:
             and not _narrows(name.core, core)
             and not squash(name.core).startswith(squash(core))
         ]
-        found = {record.path: record for record in (*same, *titled)}
+        found = {record.address: record for record in (*same, *titled)}
         rarest = min((self.by_word.get(word, ()) for word in core), key=len)
         narrower = [name.record for name in rarest if brands <= name.brands and _narrows(name.core, core)]
-        return list(found.values()), [record for record in narrower if record.path not in found]
+        return list(found.values()), [record for record in narrower if record.address not in found]
 
     @cached_property
-    def codenames(self) -> dict[str, list[FileFacts]]:
-        spans: dict[str, list[FileFacts]] = defaultdict(list)
+    def codenames(self) -> dict[str, list[Item]]:
+        spans: dict[str, list[Item]] = defaultdict(list)
         for record in self.records:
             own = squash(self.split(words(record.id))[1]) if record.codenames else ""
             found = (
@@ -123,12 +123,12 @@ def _narrows(core: tuple[str, ...], value: tuple[str, ...]) -> bool:
 
 
 class NameIndex:
-    """Of a record that it returns, only the path, type and names are sure to be current."""
+    """Of a record that it returns, only the address, type and names are sure to be current."""
 
-    def __init__(self, records: Iterable[FileFacts], config: Config) -> None:
+    def __init__(self, records: Iterable[Item], config: Config) -> None:
         self._config = config
-        self.ids: dict[str, dict[str, FileFacts]] = {name: {} for name in config.types}
-        records = list(records)
+        self.ids: dict[str, dict[str, Item]] = {name: {} for name in config.types}
+        records = [record for record in records if record.id]
         for record in records:
             self.ids[record.type].setdefault(record.id, record)
         self._primary = {name: list(by_id.values()) for name, by_id in self.ids.items()}
@@ -152,25 +152,40 @@ class NameIndex:
             self._names[type_name] = _TypeNames(self._primary[type_name], self._config)
         return self._names[type_name]
 
-    def with_id(self, value: str, types: Iterable[str]) -> list[FileFacts]:
+    def with_id(self, value: str, types: Iterable[str]) -> list[Item]:
         return [self.ids[name][value] for name in types if value in self.ids[name]]
 
     @cached_property
-    def _by_path(self) -> dict[str, FileFacts]:
+    def _by_path(self) -> dict[str, Item]:
         return {
-            record.path.rpartition(".")[0]: record for records in self._primary.values() for record in records
+            record.path.rpartition(".")[0]: record
+            for records in self._primary.values()
+            for record in records
+            if not record.is_one_of_many
         }
 
-    def by_path(self, value: str) -> FileFacts | None:
+    def by_path(self, value: str) -> Item | None:
         """The record that `type/id`, `directory/id` or its file's path names."""
         if "/" not in value:
             return None
         bare = value.rpartition(".")[0] if value.lower().endswith(RECORD_SUFFIXES) else value
-        prefix, _, record_id = bare.partition("/")
-        found = self.ids[self._prefixes[prefix]].get(record_id) if prefix in self._prefixes else None
+        prefix, _, record_id = value.partition("/")
+        ids = self.ids[self._prefixes[prefix]] if prefix in self._prefixes else {}
+        found = ids.get(record_id) or ids.get(bare.partition("/")[2])
         return found or self._by_path.get(bare.removeprefix("./"))
 
-    def reference_to(self, record: FileFacts, types: Iterable[str]) -> str:
+    @cached_property
+    def _has_slashes(self) -> bool:
+        return any("/" in record_id for ids in self.ids.values() for record_id in ids)
+
+    def without_prefix(self, value: str) -> str:
+        """What is left of a name that may start with a type or a folder, as an id."""
+        prefix, _, rest = value.partition("/")
+        if not self._has_slashes:
+            return value.rpartition("/")[2]
+        return rest if rest and prefix in self._prefixes else value
+
+    def reference_to(self, record: Item, types: Iterable[str]) -> str:
         """How a field of these target types must name a record."""
         return (
             record.id
@@ -181,7 +196,7 @@ class NameIndex:
     def _is_compiler_target(self, value: str) -> bool:
         return bool(self._shapes and self._shapes.fullmatch(name_key(value)))
 
-    def codename_span(self, value: str, types: Iterable[str]) -> list[FileFacts] | None:
+    def codename_span(self, value: str, types: Iterable[str]) -> list[Item] | None:
         """The records that a codename spans, or None if the value is no codename."""
         key = name_key(value)
         carriers = [name for name in types if self._config.types[name].codename_fields]
@@ -194,7 +209,7 @@ class NameIndex:
             self._resolved[value, types] = Resolution(kind, tuple(sorted(records, key=_order)), is_also_name)
         return self._resolved[value, types]
 
-    def _resolve(self, value: str, types: tuple[str, ...]) -> tuple[str, list[FileFacts], bool]:
+    def _resolve(self, value: str, types: tuple[str, ...]) -> tuple[str, list[Item], bool]:
         if exact := self.with_id(value, types):
             # Where ids must be unique, `id-duplicate` reports the clash once, for all its uses.
             is_one = len(exact) == 1 or self._config.ids_unique_across_types
@@ -215,7 +230,7 @@ class NameIndex:
             return WRONG_TYPE, elsewhere, False
         return kind, records, False
 
-    def by_name(self, value: str, types: Iterable[str]) -> tuple[str, list[FileFacts]]:
+    def by_name(self, value: str, types: Iterable[str]) -> tuple[str, list[Item]]:
         """FORCED, AMBIGUOUS, or MISSING with the one narrower record, if there is one."""
         parts = words(value[:300])
         if not parts:
@@ -252,5 +267,5 @@ class NameIndex:
         return [key for name in types for key in self._of(name).codenames]
 
 
-def _order(record: FileFacts) -> tuple[str, str]:
+def _order(record: Item) -> tuple[str, str]:
     return record.id, record.type

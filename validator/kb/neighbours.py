@@ -3,7 +3,7 @@
 import re
 
 from validator.kb.corpus import Corpus
-from validator.kb.facts import FileFacts
+from validator.kb.facts import Item
 from validator.kb.names import FORCED, ID, WRONG_TYPE
 
 # These say how weights are packaged or tuned, and leave their size as it is.
@@ -12,32 +12,33 @@ _PACKAGING = re.compile(
 )
 
 
-def referrers(corpus: Corpus) -> dict[str, list[FileFacts]]:
-    """By path. A name that can only mean a record points at it, although it has a finding of its own."""
-    found: dict[str, dict[str, FileFacts]] = {}
-    for facts in corpus.files:
+def referrers(corpus: Corpus) -> dict[str, list[Item]]:
+    """By address. A name that can only mean a record points at it, although it has a finding of its own."""
+    found: dict[str, dict[str, Item]] = {}
+    for facts in corpus.items:
+        owner = facts if facts.type else corpus.by_address.get(facts.subject, facts)
         for kind, records, _ in corpus.resolutions(facts):
-            if kind in (ID, FORCED, WRONG_TYPE) and records[0].path != facts.subject:
-                found.setdefault(records[0].path, {})[facts.subject] = corpus.by_path.get(
-                    facts.subject, facts
-                )
-    return {path: list(files.values()) for path, files in found.items()}
+            if kind in (ID, FORCED, WRONG_TYPE) and records[0].address != owner.address:
+                found.setdefault(records[0].address, {})[owner.address] = owner
+    return {address: list(items.values()) for address, items in found.items()}
 
 
-def referents(corpus: Corpus, facts: FileFacts) -> list[FileFacts]:
+def referents(corpus: Corpus, facts: Item) -> list[Item]:
     found = (r.records[0] for r in corpus.resolutions(facts, with_text=False) if r.kind == ID)
-    return list({record.path: record for record in found if record.path != facts.path}.values())
+    return list({record.address: record for record in found if record.address != facts.address}.values())
 
 
-def mentioned(corpus: Corpus, facts: FileFacts) -> list[FileFacts]:
+def mentioned(corpus: Corpus, facts: Item) -> list[Item]:
     linked = (use.target for use in corpus.text_uses(facts) if use.is_link and use.target and use.target.type)
     written = (
         record for word in facts.id_like for record in corpus.names.with_id(word, corpus.names.all_types)
     )
-    return list({record.path: record for record in (*linked, *written) if record.path != facts.path}.values())
+    return list(
+        {record.address: record for record in (*linked, *written) if record.address != facts.address}.values()
+    )
 
 
-def named(corpus: Corpus, text: str, type_name: str) -> FileFacts | None:
+def named(corpus: Corpus, text: str, type_name: str) -> Item | None:
     """`meta-llama/Llama-2-7b-hf (FP16)` names llama-2-7b."""
     name, shorter = "", text[:200].partition("(")[0].rpartition("/")[2].strip()
     while shorter != name and type_name in corpus.config.types:

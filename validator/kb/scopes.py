@@ -14,7 +14,7 @@ from validator.calc.units import DATA, Unit, find_unit
 from validator.calc.values import Absent, Scope, Value
 from validator.kb import neighbours
 from validator.kb.corpus import Corpus
-from validator.kb.facts import FileFacts, Record, strings
+from validator.kb.facts import Item, Record, strings
 from validator.kb.names import ID
 from validator.model import FieldPath, Place, did_you_mean, format_field, quote
 from validator.syntax.document import value_at
@@ -61,7 +61,7 @@ class Reads:
             raise Unresolved(f"{resolution.records[0].path} cannot be read")
         return found[0]
 
-    def scopes(self, records: Sequence[FileFacts]) -> "list[RecordScope]":
+    def scopes(self, records: Sequence[Item]) -> "list[RecordScope]":
         self.is_incomplete |= not all(facts.readable for facts in records)
         return [RecordScope(self.load(facts), self) for facts in records if facts.readable and self.load]
 
@@ -172,10 +172,10 @@ class RecordScope(Scope):
             ]
         if corpus is None:
             raise CalcError(f"{function}() needs the whole knowledge base")
-        facts = corpus.by_path[self.own.path]
+        facts = corpus.by_address[self.own.address]
         if function == "referrers":
             return reads.scopes(
-                [other for other in corpus.shared(neighbours.referrers).get(facts.path, ()) if other.type]
+                [other for other in corpus.shared(neighbours.referrers).get(facts.address, ()) if other.type]
             )
         if function == "named":
             found = (
@@ -215,7 +215,7 @@ class RecordScope(Scope):
             return str(raw)
         written = read_field(raw if isinstance(raw, int | Decimal) else Decimal(str(raw)))
         quantity = Quantity.of(written.value, unit := self.unit_of(field), written.operand_margin)
-        self.reads.inputs[Place(self.own.path, at)] = ("", quantity)
+        self.reads.inputs[Place(self.own.address, at)] = ("", quantity)
         if unit and unit.dimension == DATA and unit.binary != unit.scale and self.is_read_as(BINARY_UNITS):
             return quantity.scaled(unit.binary / unit.scale)
         return quantity

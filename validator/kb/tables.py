@@ -1,10 +1,10 @@
 """Typed access to configuration tables, where every mistake names its key."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from validator.kb.globs import glob_problem
-from validator.model import did_you_mean, join_words, quote
+from validator.model import ERROR, OFF, WARNING, did_you_mean, join_words, quote
 
 T = TypeVar("T")
 _KINDS: dict[type, str] = {str: "a string", bool: "true or false", dict: "a table", list: "a list"}
@@ -62,11 +62,11 @@ class Table:
     def path(self, name: str, default: str = "") -> str:
         return self.paths(name)[0] if self.get(name, "") else default
 
-    def dotted(self, is_leaf: frozenset[str] = frozenset()) -> dict[str, Any]:
+    def dotted(self, is_leaf: Callable[[dict[str, Any]], bool] = lambda _: False) -> dict[str, Any]:
         """The values by dotted name, since TOML reads an unquoted `a.b = 1` as nested tables."""
         flat: dict[str, Any] = {}
         for name, value in self.values.items():
-            if isinstance(value, dict) and value and is_leaf.isdisjoint(value):
+            if isinstance(value, dict) and value and not is_leaf(value):
                 inner = Table(value, (*self.key, name)).dotted(is_leaf)
                 flat |= {f"{name}.{rest}": item for rest, item in inner.items()}
             else:
@@ -81,10 +81,15 @@ def merge(base: dict[str, Any], extra: dict[str, Any]) -> dict[str, Any]:
         both_tables = isinstance(value, dict) and isinstance(base.get(name), dict)
         if (
             isinstance(value, dict)
-            and "severity" in value
+            and not value.keys().isdisjoint(("severity", "pattern", "file", "inherit"))
             and "to" not in value
             and isinstance(base.get(name), str | list)
         ):
             value = {"to": base[name], **value}  # a reference field in its short form gains options
         merged[name] = merge(base[name], value) if both_tables else value
     return merged
+
+
+def own_severity(table: Table) -> str:
+    level = table.get("severity", "")
+    return level and require_choice((*table.key, "severity"), level, (ERROR, WARNING, OFF), "a severity")

@@ -42,7 +42,7 @@ def bounded_pages(source: Source) -> Bounded:
             if (room := room - len(found)) < 0:
                 page = page.up_to(found[-1].start())
                 message = f"the file holds more than the limit of {MAX_FIGURES:,} figures, so from here on none is checked"
-                place = Place(source.path, at, (len(page.prose), len(page.prose) + 1))
+                place = Place(source.address, at, (len(page.prose), len(page.prose) + 1))
                 fault = Fault(LimitError.rule, place, source.key, _FIGURES, message, help="split the file")
                 return Bounded([*source.pages[:index], (at, page)], fault)
     return Bounded(source.pages)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from validator.kb.config import RecordType
 from validator.kb.corpus import Corpus, Use
-from validator.kb.facts import FileFacts
+from validator.kb.facts import Item
 from validator.kb.source import Source
 from validator.kb.text_limits import MAX_FINDINGS, Pages, bounded_pages, too_many_findings
 from validator.model import FAILS, VERDICTS, Claim, Fault, FieldPath, Place
@@ -95,10 +95,10 @@ class Rule:
     # The same for a file's numbers, which no schema bears on. It is cached apart, and skipped where a change
     # cannot reach. At most one of the two returns anything.
     read: Callable[[Source, Tally], Any] | None = None
-    check: Callable[[Corpus, FileFacts, Any, Tally], None] | None = None
+    check: Callable[[Corpus, Item, Any, Tally], None] | None = None
     # For a slow `check`: what it may read, or None if there is nothing to check. It then runs in workers, and its
     # results are remembered.
-    depends: Callable[[Corpus, FileFacts, Any], Inputs | None] | None = None
+    depends: Callable[[Corpus, Item, Any], Inputs | None] | None = None
     check_corpus: Callable[[Corpus, Tallies], None] | None = None
     # For a rule about broken references: whether one is its own, and the fault to report.
     covers: Callable[[Use], bool] | None = None

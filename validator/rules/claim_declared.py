@@ -13,7 +13,7 @@ def _check(corpus: Corpus, tallies: Tallies) -> None:
 
     help = "correct the stated value or an input; `kbcheck calc` tries an expression out"
     for entry, place, verdict, working, hint, reads, is_too_long in corpus.shared(DeclaredClaims).judge_all():
-        tally = tallies[entry.path]
+        tally = tallies[entry.address]
         tally.faults += [file_limit.expression_fault(place, entry.record, working)] if is_too_long else []
         inputs = reads.described() if verdict == FAILS or tally.keeps_claims else ()
         claim = Claim(RULE.name, place, entry.record, entry.text, verdict, working, hint, inputs)

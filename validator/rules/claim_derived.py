@@ -3,7 +3,7 @@ from typing import Any, NamedTuple
 
 from validator.kb.config import Derived
 from validator.kb.corpus import Corpus
-from validator.kb.facts import FileFacts, Record, field_values
+from validator.kb.facts import Item, Record, field_values
 from validator.kb.names import ID
 from validator.kb.source import Source
 from validator.model import FAILS, OFF, WARNING, Fault, Place, plain_value, quote
@@ -30,7 +30,7 @@ def _run(record: Record, checks: list[Derived], tally: Tally, corpus: Corpus | N
             continue
         for scope, outcome in outcomes(check, root):
             if outcome.is_past_limit:
-                place = Place(record.path, (check.each,))
+                place = Place(record.address, (check.each,))
                 limit = Fault(
                     file_limit.RULE.name,
                     place,
@@ -87,7 +87,7 @@ def _collect(source: Source, tally: Tally) -> _Collected | None:
     return _Collected(reads_others, users_fields) if reads_others or users_fields else None
 
 
-def _check(corpus: Corpus, facts: FileFacts, collected: Any, tally: Tally) -> None:
+def _check(corpus: Corpus, facts: Item, collected: Any, tally: Tally) -> None:
     if _Collected(*collected).reads_others:
         _run(corpus.record(facts), corpus.config.types[facts.type].checks_by_reach[1], tally, corpus)
 

@@ -1,10 +1,10 @@
 from typing import TYPE_CHECKING, Any
 
 from validator.kb.corpus import Corpus
-from validator.kb.facts import FileFacts
+from validator.kb.facts import Item
 from validator.kb.source import Source
 from validator.kb.text_limits import bounded_pages
-from validator.model import FAILS, WARNING, Claim, Fault, Place, format_field
+from validator.model import FAILS, WARNING, Claim, Fault, Place, format_field, path_of
 from validator.rules.base import NAMES, TEXT, WAIVE, Inputs, Rule, Tally, example
 from validator.rules.prose import passage
 from validator.syntax.document import value_at
@@ -19,7 +19,7 @@ _PART = example("accelerators", "amd-instinct-mi350x", "tdp_w: 1000")
 def _inputs(quote: "Quote") -> tuple[tuple[Place, str], ...]:
     record = quote.record
     return tuple(
-        (Place(record.path, at), f"{format_field(at)} = {value_at(record.value, at)}")
+        (Place(record.address, at), f"{format_field(at)} = {value_at(record.value, at)}")
         for at in quote.fields
         if record
     )
@@ -71,7 +71,7 @@ def read(source: Source, tally: Tally) -> Any:
     return source.shared(names_of), _OWN * bool(has_own)
 
 
-def depends(corpus: Corpus, facts: FileFacts, collected: Any) -> Inputs | None:
+def depends(corpus: Corpus, facts: Item, collected: Any) -> Inputs | None:
     from validator.copies.subjects import Subjects
 
     names = corpus.shared(Subjects).among(collected[0])
@@ -79,11 +79,14 @@ def depends(corpus: Corpus, facts: FileFacts, collected: Any) -> Inputs | None:
         return None
     # A formula may read any record.
     return Inputs(
-        None if collected[1] == _FORMULAS else {path for each in names.values() for path in each.paths}, names
+        None
+        if collected[1] == _FORMULAS
+        else {path_of(address) for each in names.values() for address in each.addresses},
+        names,
     )
 
 
-def _check(corpus: Corpus, facts: FileFacts, collected: Any, tally: Tally) -> None:
+def _check(corpus: Corpus, facts: Item, collected: Any, tally: Tally) -> None:
     from validator.copies.files import Quotes
     from validator.copies.subjects import Subjects
 
@@ -110,5 +113,5 @@ RULE = Rule(
     value_is=TEXT,
     reads="copy",
     # Of a record's own field, any other finding says more.
-    rank=lambda fault: -2 if any(place.path == fault.place.path for place, _ in fault.related) else 1,
+    rank=lambda fault: -2 if any(place.address == fault.place.address for place, _ in fault.related) else 1,
 )

@@ -14,7 +14,7 @@ def _changed_slots(stale: "Stale", corpus: Corpus) -> "list[tuple[Slot, Slot]]":
     """Each field behind a copy, as it was and as it is."""
     from validator.copies.slots import follow, slots_of
 
-    earlier = corpus.earlier.get(stale.record.path)
+    earlier = corpus.earlier.get(stale.record.address)
     before = (
         [slot for slot in slots_of(earlier, with_computed=False) if slot.fields[0] in stale.fields]
         if earlier
@@ -38,14 +38,14 @@ def fault(stale: "Stale", corpus: Corpus, others: int = 0) -> Fault:
     return Fault(
         RULE.name,
         stale.place,
-        corpus.by_path[stale.place.path].key,
+        corpus.by_address[stale.place.address].key,
         stale.text,
         f"this change set {changes}" if changes else f"this change corrected a figure of {record.key}",
         "this is computed from the old value" if stale.is_computed else "this copy has the old value",
         help,
         (stale.corrected,) if stale.new else (),
         related=tuple(
-            (Place(record.path, new.fields[0]), f"{format_field(new.fields[0])} was {old.shown}")
+            (Place(record.address, new.fields[0]), f"{format_field(new.fields[0])} was {old.shown}")
             for old, new in pairs
         ),
         figure=stale.place.span,
@@ -62,7 +62,7 @@ def _check(corpus: Corpus, tallies: Tallies) -> None:
     found = corpus.shared(aftermath).copies
     certain = sum(not stale.caution for stale in found)
     for stale in found:
-        tallies[stale.place.path].faults.append(fault(stale, corpus, certain - 1))
+        tallies[stale.place.address].faults.append(fault(stale, corpus, certain - 1))
 
 
 _TEXT = {"docs/power.md": "The MI350X has a 1,000W TDP.\n"}

@@ -1,12 +1,11 @@
 from typing import TYPE_CHECKING, Any
 
 from validator.kb.corpus import Corpus
-from validator.kb.facts import WORKING, FileFacts
+from validator.kb.facts import WORKING, Item
 from validator.kb.source import Source
 from validator.model import ERROR, FAILS, Claim, Fault, Place
 from validator.rules.base import NAMES, TEXT, Inputs, Rule, Tally, example
 from validator.rules.prose import passage
-from validator.syntax.document import value_at
 
 if TYPE_CHECKING:
     from validator.working.results import Result
@@ -22,7 +21,7 @@ def read(source: Source, _: Tally) -> bool:
     return source.path.endswith(WORKING) and not source.type_name
 
 
-def depends(corpus: Corpus, facts: FileFacts, _: Any = None) -> Inputs:
+def depends(corpus: Corpus, facts: Item, _: Any = None) -> Inputs:
     from validator.working.reach import reach
 
     return Inputs(reach(corpus, facts))
@@ -36,11 +35,7 @@ def _tally(result: "Result", owner: Source, tally: Tally) -> None:
     if result.verdict != FAILS and not tally.keeps_claims:
         tally.count([result.verdict])
         return
-    whole = (
-        owner.text_at(place)
-        if place.span
-        else str(value_at(owner.record.value, place.at or ()) if owner.record else "")
-    )
+    whole = owner.text_at(place)
     text = whole[slice(*place.span or (None,))]
     corrected = rewritten(whole, result.hole, result.numbers) if result.values else ""
     fault = Fault(
@@ -59,18 +54,14 @@ def _tally(result: "Result", owner: Source, tally: Tally) -> None:
     )
 
 
-def _orphan(corpus: Corpus, facts: FileFacts) -> Fault:
-    meant = (
-        other.path
-        for other in corpus.files
-        if other.path.rpartition(".")[0] == facts.subject and other.path != facts.path
-    )
+def _orphan(corpus: Corpus, facts: Item) -> Fault:
+    meant = (path for path in corpus.files if path.rpartition(".")[0] == facts.subject and path != facts.path)
     help = next(
         (f"name it {path}{WORKING}" for path in meant), "move it with its record or document, or delete it"
     )
     return Fault(
         BROKEN,
-        Place(facts.path),
+        Place(facts.address),
         None,
         None,
         f"there is no {facts.subject} beside this working file",
@@ -78,15 +69,15 @@ def _orphan(corpus: Corpus, facts: FileFacts) -> Fault:
     )
 
 
-def check(corpus: Corpus, facts: FileFacts, _: Any, tally: Tally) -> None:
+def check(corpus: Corpus, facts: Item, _: Any, tally: Tally) -> None:
     from validator.working.solver import Solver, sheet_of
 
-    if facts.subject not in corpus.by_path:
+    if facts.subject not in corpus.files:
         tally.faults.append(_orphan(corpus, facts))
     elif sheet := sheet_of(corpus, facts.subject):
         results, broken = corpus.shared(Solver).outcome(facts.subject)
         for result in results:
-            _tally(result, sheet.owner, tally)
+            _tally(result, sheet.owner.by_address[result.hole.place.address], tally)
         for span, message, help, _, candidates in broken:
             tally.faults.append(
                 Fault(BROKEN, sheet.place(span), None, sheet.line(span), message, "", help, candidates)

@@ -15,7 +15,7 @@ RULE = Rule(
     "file-stray",
     ERROR,
     "A record-like file lies among the data, but no type claims it.",
-    "A JSON or YAML file in a misspelt folder, in a subfolder or with the wrong extension would "
+    "A JSON, YAML or TOML file in a misspelt folder, in a subfolder or with the wrong extension would "
     "otherwise pass unchecked. One whose name only looks like a record's is a warning. "
     "Move it, give its folder a schema or a type, or list it under `exclude`.",
     failing=example("engines", "vllm") | example("engine", "sglang"),
@@ -54,5 +54,5 @@ def may_be_misnamed(path: str) -> bool:
 
 
 def misnamed(path: str, config: Config) -> Fault:
-    message = "this file lies among records, but is not named as JSON or YAML, so it is not checked"
+    message = "this file lies among records, but is not named as they are, so it is not checked"
     return fault(path, config)._replace(message=message, severity=WARNING)

@@ -1,8 +1,7 @@
 from validator.kb.source import Source
 from validator.model import ERROR, Fault, Place
 from validator.rules.base import Rule, Tally
-from validator.syntax.document import conflict_marker
-from validator.syntax.errors import ReadError
+from validator.syntax.errors import ReadError, conflict_marker
 
 
 def fault(source: Source, error: ReadError) -> Fault:
@@ -12,16 +11,16 @@ def fault(source: Source, error: ReadError) -> Fault:
         source.text[error.start : error.start + 30],
     )
     value = (before.rpartition("\n")[2] + after.partition("\n")[0]).strip() or None
-    place = Place(source.path, None, (error.start, error.end))
+    place = Place(source.address, None, (error.start, error.end) if source.address == source.path else None)
     return Fault(error.rule, place, source.key, value, error.message, help=error.help)
 
 
 def _collect(source: Source, tally: Tally) -> None:
     error = source.error
-    if not error and not source.record and conflict_marker(source.text):
+    if not error and conflict_marker(source.text):
         from validator.text.page import blanked
 
-        error = conflict_marker(blanked(source.text, source.pages[0][1].hidden))
+        error = conflict_marker(blanked(source.text, source.pages[-1][1].hidden if source.pages else ()))
     if error and error.rule == RULE.name:
         tally.faults.append(fault(source, error))
 
@@ -29,9 +28,9 @@ def _collect(source: Source, tally: Tally) -> None:
 RULE = Rule(
     "file-syntax",
     ERROR,
-    "A file cannot be read as one record.",
+    "A file, or one record of a file of many, cannot be read.",
     "The file is malformed, or holds what tools read in different ways: a duplicate key, NaN, git "
-    "conflict markers, a YAML tag outside the core schema, or anything but one mapping. Nothing else "
+    "conflict markers, a YAML tag outside the core schema, or a record that is no mapping. Nothing else "
     "in it is checked. It still holds the id of its file name, so references to it do not dangle.",
     failing={"data/engines/vllm.json": '{"id": "vllm", "license": "MIT", "license": "Apache-2.0"}\n'},
     passing={"data/engines/vllm.json": '{"id": "vllm", "license": "Apache-2.0"}\n'},

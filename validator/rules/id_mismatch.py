@@ -1,28 +1,30 @@
 from collections.abc import Iterator
 
-from validator.kb.facts import Record
+from validator.kb.facts import Record, field_values
+from validator.kb.ids import id_position
 from validator.kb.source import Source
 from validator.kb.spelling import hidden_difference
 from validator.model import ERROR, Fault, Place, plain_value, quote
 from validator.rules.base import Rule, Tally, outranks_schema_if_text
 
 
-def _faults(record: Record, record_id: str, declared_id: str | None) -> Iterator[Fault]:
-    kind, fields = record.type, record.value
+def _faults(source: Source, record: Record) -> Iterator[Fault]:
+    kind, fields, declared_id = record.type, record.value, source.declared_id
 
     def fault(field: str, message: str, help: str) -> Fault:
-        place = Place(record.path, (field,))
-        return Fault(RULE.name, place, record.key, plain_value(fields.get(field)), message, help=help)
+        at = id_position(kind, fields) if field == kind.id_field else (field,)
+        value = next((value for _, value in field_values(fields, field) if len(at) > 1), fields.get(field))
+        return Fault(RULE.name, Place(record.address, at), record.key, plain_value(value), message, help=help)
 
-    if kind.id_field and declared_id is None and not kind.id_matches_file:
-        message = f"{quote(kind.id_field)} holds no id, so the file's name stands in"
+    if kind.id_is_field and not declared_id and (kind.records or declared_id is None):
+        result = "nothing can refer to this record" if kind.records else "the file's name stands in"
+        message = f"{quote(kind.id_field)} holds no id, so {result}"
         yield fault(kind.id_field, message, f"give the record a text {quote(kind.id_field)}")
-    elif declared_id is not None and declared_id != record_id:
-        hidden = hidden_difference(declared_id)
-        help = f"the id has {hidden}" if hidden else "correct the id, or rename the file"
-        yield fault(
-            kind.id_field, f"the id is {quote(declared_id)}, but the file is named {quote(record_id)}", help
-        )
+    elif declared_id is not None and declared_id != source.id and (source.must_agree or kind.id_is_field):
+        hidden, thing = hidden_difference(declared_id), "key" if kind.is_keyed else "file"
+        help = f"the id has {hidden}" if hidden else f"correct the id, or rename the {thing}"
+        place = "the path gives" if kind.id_from_path and not kind.is_keyed else f"the {thing} is named"
+        yield fault(kind.id_field, f"the id is {quote(declared_id)}, but {place} {quote(source.id)}", help)
     declared_type = fields.get(kind.type_field)
     if kind.type_field and isinstance(declared_type, str) and declared_type != kind.name:
         message = f"the type is {quote(declared_type)}, but this folder holds {quote(kind.name)} records"
@@ -31,7 +33,7 @@ def _faults(record: Record, record_id: str, declared_id: str | None) -> Iterator
 
 def _collect(source: Source, tally: Tally) -> None:
     if source.record:
-        tally.faults += _faults(source.record, source.id, source.declared_id)
+        tally.faults += _faults(source, source.record)
 
 
 RULE = Rule(

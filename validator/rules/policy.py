@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from validator.kb.config import Config, Policy
 from validator.kb.corpus import Corpus
-from validator.kb.facts import FileFacts, Record
+from validator.kb.facts import Item, Record
 from validator.kb.source import Source
 from validator.model import ERROR, FAILS, OFF, UNCHECKED, Fault, Place, plural, quote
 from validator.rules.base import LINKS, NAMES, REFERENCES, Rule, Tally, example
@@ -44,7 +44,7 @@ def _run(policies: Sequence[Policy], record: Record, tally: Tally, corpus: Corpu
                     f"the policy {quote(policy.name)}",
                     policy.help or "correct the record, or `kbcheck waive` the finding",
                 )
-                place = Place(record.path, at)
+                place = Place(record.address, at)
                 tally.faults.append(
                     Fault(
                         RULE.name,
@@ -85,7 +85,7 @@ def _collect(source: Source, tally: Tally) -> _Collected | None:
     from validator.kb.scopes import Reads, RecordScope
 
     policies, root = (
-        [policy for policy in record.type.policies if policy.severity != OFF],
+        [policy for policy in record.type.policies if policy.severity != OFF and not source.lacks_ancestor],
         RecordScope(record, Reads()),
     )
     waiting = [policy.name for policy in policies if policy.reads_other_records and may_apply(policy, root)]
@@ -101,13 +101,13 @@ def _collect(source: Source, tally: Tally) -> _Collected | None:
     )
 
 
-def _record(corpus: Corpus, facts: FileFacts) -> Record:
-    facts = corpus.by_path[facts.path]
+def _record(corpus: Corpus, facts: Item) -> Record:
+    facts = corpus.by_address[facts.address]
     fields = facts.collected[RULE.name][2] if RULE.name in facts.collected else None
     return (
         corpus.record(facts)
         if fields is None
-        else Record(facts.path, corpus.config.types[facts.type], facts.key or "", fields)
+        else Record(facts.address, corpus.config.types[facts.type], facts.key or "", fields)
     )
 
 
@@ -115,10 +115,12 @@ def _applied_in_corpus(_: Corpus) -> dict[str, _Applied]:
     return {}
 
 
-def _check(corpus: Corpus, facts: FileFacts, collected: Any, tally: Tally) -> None:
+def _check(corpus: Corpus, facts: Item, collected: Any, tally: Tally) -> None:
     if waiting := _Collected(*collected).waiting:
         policies = [policy for policy in corpus.config.types[facts.type].policies if policy.name in waiting]
-        corpus.shared(_applied_in_corpus)[facts.path] = _run(policies, _record(corpus, facts), tally, corpus)
+        corpus.shared(_applied_in_corpus)[facts.address] = _run(
+            policies, _record(corpus, facts), tally, corpus
+        )
 
 
 def _notices(corpus: Corpus) -> Iterator[str]:
@@ -127,7 +129,7 @@ def _notices(corpus: Corpus) -> Iterator[str]:
         own, waiting, _ = facts.collected[RULE.name]
         # A run that is narrowed to some paths leaves the others' policies open.
         for name, reason in (
-            own | corpus.shared(_applied_in_corpus).get(facts.path, dict.fromkeys(waiting, ""))
+            own | corpus.shared(_applied_in_corpus).get(facts.address, dict.fromkeys(waiting, ""))
         ).items():
             unchecked.setdefault(name, []).extend([(facts.path, reason)] * bool(reason))
     for name, ((path, reason), *more) in ((name, found) for name, found in unchecked.items() if found):

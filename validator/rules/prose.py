@@ -30,11 +30,11 @@ def _read(source: Source, tally: Tally) -> "list[tuple[FieldPath | None, Page, J
             span = item.span
             failures += isinstance(item, TooLong) or item.verdict == FAILS
             if failures > MAX_FINDINGS and not tally.keeps_claims:
-                tally.faults.append(too_many_findings(Place(source.path, at, span), source.key))
+                tally.faults.append(too_many_findings(Place(source.address, at, span), source.key))
                 return found
             if isinstance(item, TooLong):
                 tally.faults.append(
-                    file_limit.expression_fault(Place(source.path, at, span), source.key, item.message)
+                    file_limit.expression_fault(Place(source.address, at, span), source.key, item.message)
                 )
             else:
                 found.append((at, page, item))
@@ -54,7 +54,7 @@ def tally_judgement(
         tally.count([judgement.verdict])
         return
     span, reach = judgement.span, judgement.reach
-    place, text = Place(source.path, at, span), page.source[slice(*span)]
+    place, text = Place(source.address, at, span), page.source[slice(*span)]
     claim = Claim(rule, place, source.key, text, judgement.verdict, *judgement.describe())
     help, around = f"{help}; {WAIVE}", passage(page.source, span)
     tally.record(

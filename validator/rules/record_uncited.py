@@ -1,5 +1,5 @@
 from validator.kb.corpus import Corpus
-from validator.model import WARNING, Fault, Place
+from validator.model import WARNING, Fault
 from validator.rules.base import LINKS, NAMES, RECORD_ID, REFERENCES, Rule, Tallies, example
 
 _SOURCE = {"kbcheck.toml": "[types.source]\nmust-be-cited = true\n"} | example("sources", "vllm-docs")
@@ -15,15 +15,11 @@ def _check(corpus: Corpus, tallies: Tallies) -> None:
 
     cited = corpus.shared(referrers)
     # A file that cannot be read may cite it.
-    unread = "\n".join(corpus.source(facts).text for facts in corpus.files if not facts.readable)
+    unread = "\n".join(corpus.source(facts).text for facts in corpus.items if not facts.readable)
     for facts in wanted:
-        if facts.path not in cited and facts.id not in unread:
-            field = types[facts.type].id_field
-            place, help = (
-                Place(facts.path, (field,) if field else None),
-                "cite it from the records that rest on it, or delete it",
-            )
-            tallies[facts.path].faults.append(
+        if facts.address not in cited and facts.id not in unread:
+            place, help = facts.home, "cite it from the records that rest on it, or delete it"
+            tallies[facts.address].faults.append(
                 Fault(RULE.name, place, facts.key, facts.id, f"nothing cites this {facts.type}", help=help)
             )
 

@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from validator.kb.corpus import Corpus, Use
+from validator.kb.corpus import NO_FILE, Corpus, Use, named_file
 from validator.kb.names import MISSING
 from validator.kb.source import Source
 from validator.kb.spelling import name_key
@@ -23,6 +23,9 @@ def fault(use: Use, corpus: Corpus) -> Fault:
             "an empty string names no record",
             help=help,
         )
+    if use.field and use.resolution.kind == NO_FILE:
+        message = f"there is no file {quote(named_file(use.value, use.field))}"
+        return use_fault(RULE, use, message, help="add the file, or correct its name")
     if use.field and use.field.ids_in:
         near = nearest(name_key(use.value), corpus.names.known_codenames(types))
         message = f"no {wanted(use)} has the codename {quote(use.value)}"
@@ -43,10 +46,15 @@ def fault(use: Use, corpus: Corpus) -> Fault:
 
 
 def _collect(source: Source, tally: Tally) -> None:
-    for at, value in (item for found in source.reference_values.values() for item in found):
+    fields = source.record.type.refs if source.record else {}
+    # At any depth, a field of that name may hold other things too.
+    plain = (
+        found for name, found in source.reference_values.items() if not ("**" in name or fields[name].pattern)
+    )
+    for at, value in (item for found in plain for item in found):
         if value is not None and type(value) not in (str, int):
             message = f"a reference must be an id, not {show(value)}"
-            place = Place(source.path, at)
+            place = Place(source.address, at)
             tally.faults.append(
                 Fault(RULE.name, place, source.key, plain_value(value), message, help="write the id as text")
             )
@@ -70,7 +78,7 @@ RULE = Rule(
     failing=MI300X | bottleneck("affected_by_hardware: [amd-instinct-mi300]"),
     passing=MI300X | bottleneck("affected_by_hardware: [amd-instinct-mi300x]"),
     needs=(NAMES, REFERENCES),
-    covers=lambda use: not use.is_link and use.resolution.kind == MISSING,
+    covers=lambda use: not use.is_link and use.resolution.kind in (MISSING, NO_FILE),
     explain=fault,
     collect=_collect,
     notices=_notices,

@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from validator.kb.corpus import CODE_SPAN, FILE_LINK, OTHER_FILE, OUT_OF_REACH, Corpus, Use, place_in_text
-from validator.kb.facts import FileFacts
+from validator.kb.facts import Item
 from validator.kb.names import AMBIGUOUS, CODENAME
 from validator.kb.source import Source
 from validator.model import WARNING, Fault, join_words, nearest, plural, quote
@@ -20,8 +20,8 @@ _LINES = re.compile(r"L[0-9]+(?:-L[0-9]+)?")
 
 def _files_by_name(corpus: Corpus) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for facts in corpus.files:
-        found.setdefault(facts.path.rpartition("/")[2].casefold(), []).append(facts.path)
+    for path in corpus.files:
+        found.setdefault(path.rpartition("/")[2].casefold(), []).append(path)
     return found
 
 
@@ -51,7 +51,7 @@ def fault(use: Use, corpus: Corpus) -> Fault:
     if use.resolution.kind in (AMBIGUOUS, CODENAME):
         candidates = candidate_ids(use, corpus)[:20]
     else:
-        candidates = corpus.names.suggestions(use.value.rpartition("/")[2], corpus.names.all_types)
+        candidates = corpus.names.suggestions(corpus.names.without_prefix(use.value), corpus.names.all_types)
     label = f"did you mean {join_words(candidates, 'or')}?" if candidates else ""
     if use.via == CODE_SPAN:
         return use_fault(
@@ -82,7 +82,7 @@ def _collect(source: Source, tally: Tally) -> Any:
         for link in file_links(page)
         if link[2].partition("#")[2]
     ]
-    own = anchors(pages[0][1]) if pages and not source.record else []
+    own = anchors(pages[-1][1]) if pages and pages[-1][0] is None else []
     return (own, links) if own or links else None
 
 
@@ -97,7 +97,7 @@ def _anchors_at(corpus: Corpus, path: str) -> list[str] | None:
 
     if not path.lower().endswith(_MARKDOWN):
         return None
-    if facts := corpus.by_path.get(path):
+    if facts := corpus.by_address.get(path):
         return list(facts.collected.get(RULE.name, [[]])[0]) if facts.readable else None
     if path not in (known := corpus.shared(_outside_anchors)):
         try:
@@ -107,7 +107,7 @@ def _anchors_at(corpus: Corpus, path: str) -> list[str] | None:
     return known[path]
 
 
-def _check(corpus: Corpus, facts: FileFacts, collected: Any, tally: Tally) -> None:
+def _check(corpus: Corpus, facts: Item, collected: Any, tally: Tally) -> None:
     from validator.text.links import loose_slug
 
     targets: dict[str, tuple[list[str], set[str]] | None] = {}
@@ -145,7 +145,7 @@ def _check(corpus: Corpus, facts: FileFacts, collected: Any, tally: Tally) -> No
 def _notices(corpus: Corpus) -> Iterator[str]:
     links = [
         f"{quote(link[3])} in {facts.path}"
-        for facts in corpus.files
+        for facts in corpus.items
         for link in facts.file_links
         if link[3].startswith(("/", "..")) and corpus.resolve_file_link(link[3], facts).kind == OUT_OF_REACH
     ]

@@ -12,7 +12,9 @@ _SCHEMA = {"schemas/engine.schema.json": '{"properties": {"status": {"enum": ["d
 
 def _collect(source: Source, tally: Tally) -> None:
     for item in violations(source.schemas, source.type_name, source.record.value) if source.record else ():
-        place = Place(source.path, item.at, None, item.on_key)
+        if source.lacks_ancestor and item.keyword == "required":
+            continue  # its broken reference has a finding
+        place = Place(source.address, item.at, None, item.on_key)
         # A list or a mapping can break several keywords, and the baseline must tell them apart.
         value = item.keyword if isinstance(item.value, list | dict) else plain_value(item.value)
         tally.faults.append(
@@ -27,8 +29,8 @@ def _check(corpus: Corpus, tallies: Tallies) -> None:
         if path := lost.pop(facts.type, ""):
             message = f"this change leaves the {quote(facts.type)} records with no schema"
             help = f"put {path} back, or name its new place as `types.{facts.type}.schema`"
-            tallies[facts.path].faults.append(
-                Fault(RULE.name, Place(facts.path), facts.key, path, message, help=help, severity=WARNING)
+            tallies[facts.address].faults.append(
+                Fault(RULE.name, Place(facts.address), facts.key, path, message, help=help, severity=WARNING)
             )
 
 

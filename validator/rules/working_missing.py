@@ -1,7 +1,7 @@
 from typing import Any
 
 from validator.kb.corpus import Corpus
-from validator.kb.facts import WORKING, FileFacts
+from validator.kb.facts import WORKING, Item
 from validator.model import OFF, UNACCOUNTED, Fault, quote
 from validator.rules import claim_fact, claim_working
 from validator.rules.base import NAMES, TEXT, Inputs, Rule, Tally
@@ -10,19 +10,19 @@ from validator.rules.claim_working import NODE, NODE_WORKING, PART
 _ON = {"kbcheck.toml": '[severity]\nworking-missing = "error"\n'}
 
 
-def _depends(corpus: Corpus, facts: FileFacts, collected: Any) -> Inputs:
-    working = corpus.by_path.get(facts.path + WORKING)
+def _depends(corpus: Corpus, facts: Item, collected: Any) -> Inputs:
+    working = corpus.by_address.get(facts.path + WORKING)
     named, looked_up = claim_fact.depends(corpus, facts, collected) or Inputs(())
     read = claim_working.depends(corpus, working).paths if working else ()
     return Inputs(None if named is None or read is None else {*named, *read}, looked_up)
 
 
-def _check(corpus: Corpus, facts: FileFacts, _: Any, tally: Tally) -> None:
+def _check(corpus: Corpus, facts: Item, _: Any, tally: Tally) -> None:
     from validator.working.accounts import accounts
     from validator.working.solver import Solver
 
     # A broken line has its own finding, and may be what accounts for any figure.
-    working = corpus.by_path.get(facts.path + WORKING)
+    working = corpus.by_address.get(facts.path + WORKING)
     if working and (not working.readable or corpus.shared(Solver).outcome(facts.path)[1]):
         return
     for place, text, state, name, _, reason, _ in accounts(corpus, facts):

@@ -12,12 +12,12 @@ from validator.actions.rewrite import rewrite_file
 from validator.engine.locate import Locator, Region
 from validator.engine.session import Session
 from validator.kb.corpus import CODE_SPAN, FILE_LINK, Corpus, Use
-from validator.kb.facts import WORKING, FileFacts, stem
+from validator.kb.facts import WORKING, Item, stem
 from validator.kb.names import FORCED
 from validator.model import Finding, KbcheckError, Place, Span, shorten
 from validator.rules import RULES
 from validator.syntax.encoding import Lines, decode_lossy
-from validator.syntax.splice import EditError
+from validator.syntax.formats import EditError
 
 # A line and a column, as findings count them.
 Point = tuple[int, int]
@@ -25,10 +25,10 @@ _MOST_FIGURES, _MOST_COMPLETIONS, _MOST_FIXES, _LOOK_BACK = 12, 200, 20, 20_000
 _OPEN_LINK = re.compile(r"\[\[([^\[\]|#\r\n]*)\Z")
 _SAFE_IN_ANY_QUOTES = re.compile(r"[\w ./,%$~+#-]+")
 _WORD = re.compile(r"\w+")
-_KEY = re.compile(r"""([\w-]+)["']?[ \t]*:(?=[\s"\[])""")
+_KEY = re.compile(r"""([\w-]+)["']?[ \t]*[:=](?=[\s"'\[])""")
 # From a key's colon to the cursor: a value, an item of a list in brackets, or an item after a dash.
 _IN_VALUE = re.compile(
-    r"""(?:[ \t]*+|\s*+\[(?:[^\[\]]*,)?\s*+|(?:[ \t]*+(?:\#.*|-[ \t].*)?\r?\n)++[ \t]*+-[ \t]++)["']?([\w./+-]*+)"""
+    r"""(?:[ \t]*+|\s*+\[(?:[^\[\]]*,)?\s*+|(?:[ \t]*+(?:\#.*|-[ \t].*)?\r?\n)++[ \t]*+-[ \t]++)["']?([\w./+@-]*+)"""
 )
 
 
@@ -53,7 +53,8 @@ def difference(before: str, after: str) -> tuple[Span, str]:
 class Assistant:
     def __init__(self, session: Session, path: str) -> None:
         self.session, self.corpus, self.path = session, session.corpus, path
-        self.facts = self.corpus.by_path[path]
+        self.items = self.corpus.files[path].items
+        self.facts = self.items[0]
         self.locator = Locator(session.read)
         self.text = decode_lossy(session.read(path))
         self._lines = Lines(self.text)
@@ -61,33 +62,38 @@ class Assistant:
     def offset(self, point: Point) -> int:
         return self._lines.start(point[0]) + point[1] - 1
 
+    def _near(self, point: Point) -> list[Item]:
+        """The record that a point is in. Records are in the order of the file, but for those of different types."""
+        starts = [
+            (self.locator.region(Place(item.address))[:2], index) for index, item in enumerate(self.items)
+        ]
+        return [self.items[max((each for each in starts if each[0] <= point), default=starts[0])[1]]]
+
     def use_at(self, point: Point) -> tuple[Use, Region] | None:
-        regions = ((use, self.locator.region(use.place)) for use in self.corpus.uses([self.facts]))
+        regions = ((use, self.locator.region(use.place)) for use in self.corpus.uses(self._near(point)))
         return next(((use, region) for use, region in regions if region[:2] <= point <= region[2:]), None)
 
-    def targets_at(self, point: Point) -> list[FileFacts]:
+    def targets_at(self, point: Point) -> list[Item]:
         found = self.use_at(point)
-        return [self.corpus.by_path[facts.path] for facts in found[0].resolution.records] if found else []
+        return (
+            [self.corpus.by_address[facts.address] for facts in found[0].resolution.records] if found else []
+        )
 
-    def subject_at(self, point: Point) -> FileFacts:
-        """The one file that a reference there means, or else this file."""
+    def subject_at(self, point: Point) -> Item:
+        """What a reference there means, or else what the point is in."""
         if not (found := self.use_at(point)):
-            return self.facts
+            return self._near(point)[0]
         if not (found[0].target or found[0].resolution.kind == FORCED):
             raise KbcheckError(f"`{found[0].value}` names no one record")
-        return self.corpus.by_path[found[0].resolution.records[0].path]
+        return self.corpus.by_address[found[0].resolution.records[0].path]
 
-    def home_of(self, facts: FileFacts) -> Place:
-        field = self.corpus.config.types[facts.type].id_field if facts.type and facts.readable else ""
-        return Place(facts.path, (field,) if field else None)
-
-    def references_to(self, subject: FileFacts) -> list[Place]:
+    def references_to(self, subject: Item) -> list[Place]:
         uses = (use for use in self.corpus.uses() if use.target or use.resolution.kind == FORCED)
-        return [use.place for use in uses if use.resolution.records[0].path == subject.path]
+        return [use.place for use in uses if use.resolution.records[0].address == subject.address]
 
     def counterparts(self, point: Point) -> list[Place]:
         """The figures of a name in a working file, or the holes of a figure."""
-        if self.facts.subject + WORKING not in self.corpus.by_path:
+        if self.facts.subject + WORKING not in self.corpus.by_address:
             return []
         from validator.working.solver import sheet_of
 
@@ -140,7 +146,7 @@ class Assistant:
         end, names = self.offset(point), self.corpus.names
         before, choices = self.text[max(end - _LOOK_BACK, 0) : end], dict[str, str]()
         if found := _OPEN_LINK.search(before[-300:]):
-            choices = {stem(facts.path): facts.path for facts in self.corpus.files if facts.is_document}
+            choices = {stem(facts.path): facts.path for facts in self.corpus.items if facts.is_document}
             choices |= {
                 (f.key or "") if "/" in found[1] else f.id: "".join(f.names[:1]) for f in self.corpus.records
             }
@@ -149,7 +155,7 @@ class Assistant:
             and (keys := list(_KEY.finditer(before)))
             and (found := _IN_VALUE.fullmatch(before, keys[-1].end()))
         ):
-            for field in self.corpus.config.types[self.facts.type].refs.values():
+            for field in self.corpus.config.types[self._near(point)[0].type].refs.values():
                 if field.name.rpartition(".")[2] != keys[-1][1]:
                     continue
                 records = (facts for name in field.targets for facts in names.ids[name].values())
@@ -177,9 +183,7 @@ class Assistant:
                 rewrites.append(chosen_rewrite(use, [candidate], self.corpus))
         for rewrite in rewrites:
             with suppress(EditError):
-                after = rewrite_file(
-                    self.path, self.facts.type, self.session.read(self.path), [rewrite], self.corpus.schemas
-                )
+                after = rewrite_file(self.corpus, self.path, self.session.read(self.path), [rewrite])
                 title = (
                     f"Move to {rewrite.move_to}" if rewrite.move_to else f"Replace with {rewrite.values[0]}"
                 )
@@ -228,7 +232,7 @@ class Assistant:
                 yield Fix(f"Replace with {candidate}", (at, at + len(pairs[0][0])), pairs[0][1])
 
 
-def summary(corpus: Corpus, facts: FileFacts) -> list[str]:
+def summary(corpus: Corpus, facts: Item) -> list[str]:
     """A record's name and its main figures. Those with a unit are the specifications."""
     lines = ["  ".join(filter(None, (shorten("".join(facts.names[:1]), 120), facts.key or facts.path)))]
     if not (facts.type and facts.readable):

@@ -147,7 +147,8 @@ class Server(LanguageServer):
 
     def assistant(self, uri: str) -> Assistant | None:
         path, loaded = self.path_of(uri), self.desk and self.desk.loaded
-        return Assistant(loaded.session, path) if loaded and path and path in loaded.corpus.by_path else None
+        file = loaded.corpus.files.get(path) if loaded and path else None
+        return Assistant(loaded.session, file.path) if loaded and file and file.items else None
 
     def workspace_edit(self, changes: list[FileChange]) -> lsp.WorkspaceEdit:
         """A file is edited under its old name, and then moved."""
@@ -248,7 +249,7 @@ def _hover(ls: Server, assistant: Assistant, point: tuple[int, int], _: Any) -> 
 
 
 def _definition(ls: Server, assistant: Assistant, point: tuple[int, int], _: Any) -> list[lsp.Location]:
-    homes = [assistant.home_of(facts) for facts in assistant.targets_at(point)[:50]]
+    homes = [facts.home for facts in assistant.targets_at(point)[:50]]
     return ls.locations(assistant, homes or assistant.counterparts(point))
 
 
@@ -259,7 +260,7 @@ def _references(
     return ls.locations(
         assistant,
         [
-            *[assistant.home_of(subject)] * params.context.include_declaration,
+            *[subject.home] * params.context.include_declaration,
             *assistant.references_to(subject),
         ],
     )
@@ -271,7 +272,7 @@ def _rename(
     subject = assistant.subject_at(point)
     if (
         not assistant.use_at(point)
-        and (home := assistant.locator.region(assistant.home_of(subject))).line != point[0]
+        and (home := assistant.locator.region(subject.home)).line != point[0]
         and subject.type
     ):
         raise KbcheckError(
@@ -280,7 +281,9 @@ def _rename(
         )
     assert ls.desk and ls.desk.loaded
     ls.desk.refresh()
-    return ls.workspace_edit(plan_rename(ls.desk.loaded, subject.path, params.new_name, merge=False).changes)
+    return ls.workspace_edit(
+        plan_rename(ls.desk.loaded, subject.key or subject.path, params.new_name, merge=False).changes
+    )
 
 
 def _quick_fixes(

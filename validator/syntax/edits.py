@@ -3,20 +3,21 @@
 import copy
 import itertools
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from validator.model import FieldPath, Span
 from validator.syntax import splice
 from validator.syntax.document import Document, value_at
 from validator.syntax.errors import ReadError
-from validator.syntax.splice import EditError
+from validator.syntax.formats import EditError
 
 
 class Replace(NamedTuple):
-    """Replace a string, or only `span` of it."""
+    """Replace a string or a whole number, or only `span` of a string."""
 
     at: FieldPath
-    text: str
+    text: str | int
     span: Span | None = None
 
 
@@ -56,9 +57,14 @@ class AddField(NamedTuple):
     value: Any
 
 
-Edit = Replace | Remove | Set | Insert | Move | AddField
+class RenameKey(NamedTuple):
+    """Give the mapping entry at `at` another key."""
 
-_SHARED = "the value is shared through a YAML anchor, so the edit would change its other uses too"
+    at: FieldPath
+    key: str
+
+
+Edit = Replace | Remove | Set | Insert | Move | AddField | RenameKey
 
 
 def spliced(text: str, replacements: Iterable[tuple[Span, str]]) -> str:
@@ -75,7 +81,7 @@ def _replace_all(document: Document, edits: list[Replace]) -> str:
     return spliced(
         document.text,
         (
-            (document.locate(at, span), text) if span else splice.replacement(document, at, text)
+            (document.locate(at, span), str(text)) if span else splice.replacement(document, at, text)
             for at, text, span in edits
         ),
     )
@@ -85,7 +91,7 @@ def _replace_in_value(root: Any, edits: list[Replace]) -> None:
     stretches: dict[FieldPath, list[tuple[Span, str]]] = {}
     for at, text, span in edits:
         if span:
-            stretches.setdefault(at, []).append((span, text))
+            stretches.setdefault(at, []).append((span, str(text)))
         else:
             value_at(root, at[:-1])[at[-1]] = text
     texts = {at: spliced(value_at(root, at), found) for at, found in stretches.items()}
@@ -93,32 +99,35 @@ def _replace_in_value(root: Any, edits: list[Replace]) -> None:
         value_at(root, at[:-1])[at[-1]] = text
 
 
-def apply_edits(path: str, text: str, edits: Iterable[Edit]) -> str:
+def apply_edits(original: Document, edits: Iterable[Edit]) -> str:
     """Apply edits in order; each one's path refers to the value as the ones before it left it.
 
     Raises `EditError` unless the new text parses to exactly the intended value.
     """
-    document = Document(path, text)
-    intended = copy.deepcopy(document.value)
+    document, intended = original, copy.deepcopy(original.value)
     try:
         for is_replacement, run in itertools.groupby(edits, lambda edit: isinstance(edit, Replace)):
             batch = list(run)
             if replacements := [edit for edit in batch if isinstance(edit, Replace)]:
                 _replace_in_value(intended, replacements)
-                document = Document(path, _replace_all(document, replacements))
+                document = document.with_text(_replace_all(document, replacements))
             for edit in () if is_replacement else batch:
                 scope = edit.at[:-2] if isinstance(edit, Move) else edit.at[:-1]
                 _apply_to_value(intended, edit)
                 # Through an alias, an earlier splice may have made this change already.
                 if not same_value(value_at(document.value, scope), value_at(intended, scope)):
-                    document = Document(path, _apply_to_text(document, edit))
-        proved = same_value(document.value, intended) and _authority_agrees(text, document)
+                    document = document.with_text(_apply_to_text(document, edit))
     except (ReadError, LookupError, TypeError):
-        proved = False
-    if not proved:
-        shared = not document.is_json and "*" in text and "&" in text
-        raise EditError(_SHARED if shared else "the edit cannot be made without changing something else")
+        raise EditError(original.format.why_edits_spread(original.text)) from None
+    require_value(original, document, intended)
     return document.text
+
+
+def require_value(original: Document, edited: Document, intended: Any) -> None:
+    with suppress(ReadError):
+        if same_value(edited.value, intended) and _second_parser_agrees(original, edited):
+            return
+    raise EditError(original.format.why_edits_spread(original.text))
 
 
 def same_value(left: Any, right: Any) -> bool:
@@ -132,17 +141,14 @@ def same_value(left: Any, right: Any) -> bool:
     return str(left) == str(right)
 
 
-def _authority_agrees(original: str, edited: Document) -> bool:
-    if edited.is_json:
-        return True
-    from validator.syntax.yaml_reader import read_with_authority
-
+def _second_parser_agrees(original: Document, edited: Document) -> bool:
+    read = original.format.second_reading
     try:
-        return same_value(read_with_authority(edited.text)[0], edited.value)
+        return same_value(read(edited.text, edited.limits), edited.value)
     except ReadError:
-        # ruamel.yaml refuses some valid tabs. That is no fault of the edit if it did so before.
+        # It may refuse what is valid, such as some tabs. That is no fault of the edit if it did so before.
         try:
-            read_with_authority(original)
+            read(original.text, original.limits)
         except ReadError:
             return True
         return False
@@ -163,6 +169,8 @@ def _apply_to_value(root: Any, edit: Edit) -> None:
             owner[to] = [*(owner.get(to) or ()), text]
         case AddField(_, key, value):
             parent[key] = value
+        case RenameKey(_, key):
+            parent[key] = parent.pop(last)
 
 
 def _apply_to_text(document: Document, edit: Edit) -> str:
@@ -177,4 +185,6 @@ def _apply_to_text(document: Document, edit: Edit) -> str:
             return splice.move_item(document, at, to, text)
         case AddField(at, key, value):
             return splice.add_field(document, at, key, value)
+        case RenameKey(at, key):
+            return spliced(document.text, splice.rename_key(document, at, key))
     raise LookupError(edit)

@@ -4,14 +4,14 @@ import json
 import re
 from bisect import bisect_right
 
-from validator.syntax.errors import MAX_FILE_BYTES, ReadError, too_large
+from validator.syntax.errors import MANY_RECORDS, ONE_RECORD, Limits, ReadError, too_large
 
 LINE_END = re.compile(r"\r\n|\r|\n")
 
 
-def decode(content: bytes, *, bounded: bool = True) -> str:
-    if bounded and len(content) > MAX_FILE_BYTES:
-        raise too_large()
+def decode(content: bytes, limits: Limits = ONE_RECORD) -> str:
+    if len(content) > limits.size:
+        raise too_large(limits)
     try:
         return content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:
@@ -24,13 +24,9 @@ def decode(content: bytes, *, bounded: bool = True) -> str:
         raise ReadError(message, offset, help="save the file as UTF-8") from None
 
 
-def decode_lossy(content: bytes, *, bounded: bool = True) -> str:
+def decode_lossy(content: bytes, limits: Limits = MANY_RECORDS) -> str:
     """The text to show in an excerpt, even where `decode` refuses."""
-    return (
-        ""
-        if bounded and len(content) > MAX_FILE_BYTES
-        else content.decode(json.detect_encoding(content), "replace")
-    )
+    return "" if len(content) > limits.size else content.decode(json.detect_encoding(content), "replace")
 
 
 def encode_like(content: bytes, text: str) -> bytes:

@@ -1,12 +1,25 @@
 """Why a file cannot be read, and the limits past which kbcheck does not try."""
 
+import re
+import sys
 from decimal import Decimal, InvalidOperation
+from typing import NamedTuple
 
-MAX_FILE_BYTES = 2 * 1024 * 1024
 MAX_DEPTH = 100
 MAX_DIGITS = 100
 MAX_EXPONENT = 300
-MAX_VALUES = 100_000
+_CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: .*|\r?)$", re.MULTILINE)
+
+
+class Limits(NamedTuple):
+    size: int
+    values: int
+
+
+ONE_RECORD, MANY_RECORDS = Limits(2 * 2**20, 100_000), Limits(32 * 2**20, 2_000_000)
+# Only kbcheck's own files go unbounded: a baseline grows with the knowledge base.
+UNBOUNDED = Limits(sys.maxsize, sys.maxsize)
+MAX_FILE_BYTES = MANY_RECORDS.size
 
 
 class ReadError(Exception):
@@ -26,9 +39,17 @@ class LimitError(ReadError):
     rule = "file-limit"
 
 
-def too_large() -> LimitError:
+def conflict_marker(text: str) -> ReadError | None:
+    if ("<<<<<<<" in text or ">>>>>>>" in text) and (match := _CONFLICT.search(text)):
+        return ReadError(
+            "the file holds git conflict markers", match.start(), match.start() + 7, "finish the merge"
+        )
+    return None
+
+
+def too_large(limits: Limits) -> LimitError:
     return LimitError(
-        f"the file is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB",
+        f"the file is larger than the limit of {limits.size // 2**20} MiB",
         help="split it, or keep bulk data outside the records",
     )
 
@@ -37,8 +58,8 @@ def too_deep(offset: int) -> LimitError:
     return LimitError(f"values are nested deeper than the limit of {MAX_DEPTH} levels", offset)
 
 
-def too_many_values(offset: int, cause: str = "the file holds") -> LimitError:
-    return LimitError(f"{cause} more than the limit of {MAX_VALUES:,} values", offset)
+def too_many_values(offset: int, limits: Limits, cause: str = "the file holds") -> LimitError:
+    return LimitError(f"{cause} more than the limit of {limits.values:,} values", offset)
 
 
 def too_many_digits(start: int, end: int) -> LimitError:

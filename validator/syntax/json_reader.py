@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from validator.syntax import errors
-from validator.syntax.errors import MAX_DEPTH, MAX_DIGITS, MAX_VALUES, ReadError
+from validator.syntax.errors import MAX_DEPTH, MAX_DIGITS, UNBOUNDED, Limits, ReadError
 from validator.syntax.nodes import FLOW, MAPPING, SCALAR, SEQUENCE, Node
 from validator.syntax.pasting import paste_fault
 
@@ -43,9 +43,9 @@ _DECODER = json.JSONDecoder(
 _SKIPPER = json.JSONDecoder()
 
 
-def load(text: str, *, bounded: bool = True) -> Any:
-    if len(text) > MAX_VALUES or text.count("[") + text.count("{") > MAX_DEPTH:
-        _check_size(text, bounded)
+def load(text: str, limits: Limits) -> Any:
+    if len(text) > limits.values or text.count("[") + text.count("{") > MAX_DEPTH:
+        _check_size(text, limits)
     try:
         value = _DECODER.decode(text)
     except json.JSONDecodeError as error:
@@ -53,12 +53,12 @@ def load(text: str, *, bounded: bool = True) -> Any:
     except ReadError:
         _raise_at_token(text)
         raise
-    if bounded and "\\" in text and _SURROGATE_ESCAPE.search(text):
+    if limits != UNBOUNDED and "\\" in text and _SURROGATE_ESCAPE.search(text):
         _raise_at_token(text)
     return value
 
 
-def _check_size(text: str, bounded: bool) -> None:
+def _check_size(text: str, limits: Limits) -> None:
     depth = values = 0
     for match in _STRUCTURE.finditer(text):
         char = text[match.start()]
@@ -68,10 +68,10 @@ def _check_size(text: str, bounded: bool) -> None:
                 raise errors.too_deep(match.start())
         elif char in "]}":
             depth -= 1
-        if bounded and char in "[{,":
+        if char in "[{,":
             values += 1
-            if values > MAX_VALUES:
-                raise errors.too_many_values(match.start())
+            if values > limits.values:
+                raise errors.too_many_values(match.start(), limits)
 
 
 def _raise_at_token(text: str) -> None:

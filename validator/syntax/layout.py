@@ -4,14 +4,7 @@ import json
 import re
 from typing import Any
 
-from validator.syntax.document import Document
 from validator.syntax.encoding import LINE_END
-from validator.syntax.nodes import Node
-from validator.syntax.yaml_scalars import resolve_plain
-
-_SAFE_PLAIN = re.compile(r"[^\W_][\w./+-]{0,99}")
-# Other tools still read YAML 1.1, where these words, and dates, are not strings.
-_OLD_NON_STRINGS = re.compile(r"y|n|yes|no|on|off|[\d_.-]+", re.IGNORECASE)
 
 
 def line_start(text: str, offset: int) -> int:
@@ -47,26 +40,6 @@ def as_json(value: Any, **layout: Any) -> str:
     """With each decimal in the digits that it was written with."""
     text = json.dumps(value, default=lambda number: f"\0{number}\0", **layout)
     return re.sub(r'"\\u0000([-+.0-9E]+)\\u0000"', r"\1", text)
-
-
-def write_scalar(document: Document, value: Any, like: Node | None = None) -> str:
-    """A string in the quotes of `like`, where those can hold it. Any other value takes one line."""
-    if not isinstance(value, str):
-        return as_json(value, ensure_ascii=False)
-    style = '"' if document.is_json else like.resolved.style if like else ""
-    if style == "'" and value.isprintable():
-        return "'" + value.replace("'", "''") + "'"
-    if style != '"' and is_safe_plain(value):
-        return value
-    return json.dumps(value, ensure_ascii=document.text.isascii() and "\\u" in document.text)
-
-
-def is_safe_plain(value: str) -> bool:
-    return bool(
-        _SAFE_PLAIN.fullmatch(value)
-        and not _OLD_NON_STRINGS.fullmatch(value)
-        and resolve_plain(value) == value
-    )
 
 
 def flow_separator(text: str, members: list[tuple[int, int]], document_is_tight: bool) -> str:

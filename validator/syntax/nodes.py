@@ -14,8 +14,8 @@ _ESCAPE = (
     r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"
     r"|\\u[0-9a-fA-F]{4}|\\U[0-9a-fA-F]{8}|\\x[0-9a-fA-F]{2}|\\[\s\S]"
 )
-_PIECES = {'"': re.compile(_ESCAPE + r"|[^\s\\]+"), "'": re.compile(r"''|[^\s']+")}
-_WORDS = re.compile(r"\S+")
+_WORDS, _ESCAPED_WORDS = re.compile(r"\S+"), re.compile(_ESCAPE + r"|[^\s\\]+")
+_PIECES = {'"': _ESCAPED_WORDS, '"""': _ESCAPED_WORDS, "'": re.compile(r"''|[^\s']+"), "'''": _WORDS}
 _PROPERTIES = re.compile(r"(?:[&!]\S*+[ \t\r\n]++(?:#[^\r\n]*+[ \t\r\n]++)*+)*+")
 
 
@@ -89,7 +89,7 @@ class StringMap:
         self._whole = (node.start, node.end)
         start, end = node.content_start(text), node.end
         if node.style in _PIECES:
-            start, end = start + 1, end - 1
+            start, end = start + len(node.style), end - len(node.style)
         elif node.style in ("|", ">"):
             start += len(re.split(r"[\r\n]", text[start:end], maxsplit=1)[0])
         self._value = value
@@ -126,7 +126,7 @@ class StringMap:
         """Where each starts and ends, and how many characters it stands for."""
         for match in _PIECES.get(style, _WORDS).finditer(text, start, end):
             piece = match.group()
-            if style == '"' and piece[0] == "\\":
+            if style[:1] == '"' and piece[0] == "\\":
                 if not _is_blank_escape(piece):
                     yield *match.span(), 1
             else:

@@ -6,14 +6,11 @@ from typing import Any
 from validator.model import FieldPath, Span
 from validator.syntax import layout
 from validator.syntax.document import Document
-from validator.syntax.layout import indent_at, line_end, line_start, newline_near, write_scalar
+from validator.syntax.formats import EditError
+from validator.syntax.layout import indent_at, line_end, line_start, newline_near
 from validator.syntax.nodes import BLOCK, SCALAR, SEQUENCE, Node
 
 _TO_COMMA = re.compile(r"(?:\s|#[^\r\n]*+)*+,")
-
-
-class EditError(Exception):
-    """An edit cannot be made safely. The message says why."""
 
 
 def _node(document: Document, at: FieldPath) -> Node:
@@ -23,15 +20,19 @@ def _node(document: Document, at: FieldPath) -> Node:
     return node
 
 
+def _is_json(document: Document) -> bool:
+    return document.format.name == "JSON"
+
+
 def _is_tight(document: Document) -> bool:
-    return document.is_json and '": ' not in document.text and '" : ' not in document.text
+    return _is_json(document) and '": ' not in document.text and '" : ' not in document.text
 
 
 def _items(node: Node) -> list[Node]:
     return list(node.children.values())
 
 
-def _end(text: str, node: Node) -> int:
+def end_of(text: str, node: Node) -> int:
     """A block scalar's own end lies past its final line breaks."""
     return node.start + len(text[node.start : node.end].rstrip(" \t\r\n"))
 
@@ -39,21 +40,28 @@ def _end(text: str, node: Node) -> int:
 def replacement(document: Document, at: FieldPath, value: Any) -> tuple[Span, str]:
     """The stretch of the text that holds a scalar, and what stands there with the new value."""
     text, node = document.text, _node(document, at).resolved
-    start, end = node.content_start(text), _end(text, node)
+    start, end = node.content_start(text), end_of(text, node)
     if node.style in ("|", ">") and isinstance(value, str):
         header_end = line_end(text, start)
         if "-" in text[start:header_end].partition("#")[0]:
             return (end - len(text[header_end:end].lstrip()), end), value
         comment = layout.trailing_comment(text, start + len(text[start:header_end].split()[0]))
-        return (start, end), write_scalar(document, value) + comment
-    return (start, end), " " * (text[start - 1] == ":" and not document.is_json) + write_scalar(
-        document, value, node
+        return (start, end), document.write(value) + comment
+    return (start, end), " " * (text[start - 1] == ":" and not _is_json(document)) + document.write(
+        value, node
     )
+
+
+def rename_key(document: Document, at: FieldPath, name: str) -> list[tuple[Span, str]]:
+    written = document.format.write_key(name, document.text, document.root.find(at)[1])
+    return [(span, written) for span in document.format.key_spans(document.root, at)]
 
 
 def _dash(text: str, item: Node) -> int:
     """The offset of the `-` before a block item."""
     dash = len(text[: item.start].rstrip()) - 1
+    if text[item.start : item.start + 2] == "[[" and item.style == BLOCK:
+        raise EditError("a list of tables is only edited by hand")
     if text[dash] != "-":
         raise EditError("a comment stands between the list's dash and its item")
     return dash
@@ -82,7 +90,7 @@ def remove_item(document: Document, at: FieldPath, *, keep_comment: bool = True)
     item = items[index]
     if sequence.style == BLOCK:
         dash = _dash(text, item)
-        text = _cut(text, dash, _end(text, item), keep_comment=keep_comment)
+        text = _cut(text, dash, end_of(text, item), keep_comment=keep_comment)
         return text if len(items) > 1 else _write_empty_list(document, at[:-1], text)
     if len(items) == 1:
         opening = sequence.content_start(text) + 1
@@ -118,7 +126,7 @@ def _insert_line(text: str, after: int, line: str) -> str:
     return text[:end] + newline_near(text, after) + line + text[end:]
 
 
-def _insert_member(document: Document, members: list[tuple[int, int]], index: int, written: str) -> str:
+def insert_member(document: Document, members: list[tuple[int, int]], index: int, written: str) -> str:
     """Add a member to a flow collection, leaving a neighbour's comment on the neighbour's line."""
     text, end = document.text, members[index][1]
     separator = layout.flow_separator(text, members[: max(index + 1, 2)], _is_tight(document))
@@ -134,27 +142,36 @@ def _insert_member(document: Document, members: list[tuple[int, int]], index: in
 def insert_item(document: Document, at: FieldPath, value: Any, comment: str = "") -> str:
     text, sequence = document.text, _node(document, at[:-1]).resolved
     items, index = _items(sequence), int(at[-1])
-    written = write_scalar(document, value, items[index])
+    written = document.write(value, items[index])
     if sequence.style != BLOCK:
-        return _insert_member(document, [(item.start, item.end) for item in items], index, written)
+        return insert_member(document, [(item.start, item.end) for item in items], index, written)
     dash = _dash(text, items[index])
     gap = text[dash + 1 : items[index].start]
     line = f"{indent_at(text, dash)}-{' ' if gap.strip(' ') else gap}{written}{comment}"
-    return _insert_line(text, _end(text, items[index]), line)
+    return _insert_line(text, end_of(text, items[index]), line)
 
 
 def _add_entry(document: Document, at: FieldPath, key: str, written: str) -> str:
     """Add `key` after the entry at `at`. `written` starts with what follows the colon."""
     text, mapping = document.text, _node(document, at[:-1]).resolved
-    names = list(mapping.keys)
+    # What follows a table of TOML belongs to that table.
+    names = [
+        name
+        for name in mapping.keys
+        if document.format.name != "TOML" or mapping.children[name].style != BLOCK
+    ]
     after = str(at[-1]) if at[-1] in names else names[-1]
     key_node, value_node = mapping.keys[after], mapping.children[after]
-    colon = re.compile(r" *:").match(text, key_node.end)
-    entry = write_scalar(document, key, key_node) + (colon.group() if colon else ":") + written
+    colon = re.compile(r" *[:=]").match(text, key_node.end)
+    entry = (
+        document.format.write_key(key, text, key_node)
+        + (colon.group() if colon else document.format.assignment)
+        + written
+    )
     if mapping.style == BLOCK:
-        return _insert_line(text, _end(text, value_node), indent_at(text, key_node.start) + entry)
+        return _insert_line(text, end_of(text, value_node), indent_at(text, key_node.start) + entry)
     members = [(mapping.keys[name].start, mapping.children[name].end) for name in names]
-    return _insert_member(document, members, names.index(after), entry)
+    return insert_member(document, members, names.index(after), entry)
 
 
 def add_field(document: Document, at: FieldPath, key: str, value: Any) -> str:
@@ -163,7 +180,7 @@ def add_field(document: Document, at: FieldPath, key: str, value: Any) -> str:
     if _is_tight(document):
         return _add_entry(document, at, key, layout.as_json(value, separators=(",", ":")))
     if (
-        document.is_json
+        _is_json(document)
         and like_key
         and not first
         and value
@@ -175,8 +192,8 @@ def add_field(document: Document, at: FieldPath, key: str, value: Any) -> str:
         return _add_entry(
             document, at, key, " " + written.replace("\n", newline_near(text, like.start) + outer)
         )
-    if not (document.is_json and first and like_key and layout.starts_line(text, first.start)):
-        return _add_entry(document, at, key, " " + write_scalar(document, value))
+    if not (_is_json(document) and first and like_key and layout.starts_line(text, first.start)):
+        return _add_entry(document, at, key, " " + document.write(value))
     outer = indent_at(text, like_key.start)
     written = layout.as_json(
         value, ensure_ascii=text.isascii(), indent=indent_at(text, first.start).removeprefix(outer)
@@ -204,7 +221,7 @@ def move_item(document: Document, at: FieldPath, to: str, value: str) -> str:
     destination = (*at[:-2], to)
     target, target_key, exists = document.root.find(destination)
     target = target.resolved
-    written = write_scalar(document, value, item)
+    written = document.write(value, item)
     # An item's comment travels with it wherever it gets a line of its own.
     own_line = target.style == BLOCK if exists else source.style == BLOCK
     comment = layout.trailing_comment(text, item.end) if own_line and source.style == BLOCK else ""
@@ -220,4 +237,4 @@ def move_item(document: Document, at: FieldPath, to: str, value: str) -> str:
     elif target.kind == SCALAR and target_key:
         start = text.index(":", target_key.end) + 1
         text = f"{text[:start]} [{written}]{text[max(target.end, start) :]}"
-    return remove_item(Document(document.path, text), at, keep_comment=not comment)
+    return remove_item(document.with_text(text), at, keep_comment=not comment)

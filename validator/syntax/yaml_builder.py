@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from validator.syntax import errors
-from validator.syntax.errors import MAX_DEPTH, MAX_FILE_BYTES, MAX_VALUES, LimitError, ReadError
+from validator.syntax.errors import MAX_DEPTH, LimitError, Limits, ReadError
 from validator.syntax.nodes import ALIAS, BLOCK, FLOW, MAPPING, SCALAR, SEQUENCE, Node
 from validator.syntax.yaml_scalars import CORE, foreign_tag, repair_surrogates, resolve_plain, resolve_tagged
 
@@ -14,7 +14,8 @@ _OPEN = object()
 class Builder:
     """Keys stay the strings that they were written as. An alias gets a copy of its anchor's value."""
 
-    def __init__(self, events: Iterable[Any], *, with_nodes: bool) -> None:
+    def __init__(self, events: Iterable[Any], limits: Limits, *, with_nodes: bool) -> None:
+        self._limits, self._most_values = limits, limits.values
         self._next = iter(events).__next__
         self._with_nodes = with_nodes
         self._anchors: dict[str, tuple[Any, Node | None, str | None]] = {}
@@ -43,8 +44,8 @@ class Builder:
     def _build(self, event: Any, depth: int) -> Any:
         kind = type(event).__name__
         self._values += 1
-        if self._values > MAX_VALUES:
-            raise errors.too_many_values(event.start_mark.index)
+        if self._values > self._most_values:
+            raise errors.too_many_values(event.start_mark.index, self._limits)
         if kind == "ScalarEvent":
             value = event.value
             if event.style == '"' and not value.isascii():
@@ -142,11 +143,11 @@ class Builder:
 
     def _copy(self, value: Any, depth: int, offset: int) -> Any:
         self._values += 1
-        if self._values > MAX_VALUES:
-            raise errors.too_many_values(offset, "aliases expand to")
+        if self._values > self._most_values:
+            raise errors.too_many_values(offset, self._limits, "aliases expand to")
         if isinstance(value, str):
             self._copied_text += len(value)
-            if self._copied_text > MAX_FILE_BYTES:
+            if self._copied_text > self._limits.size:
                 raise LimitError("aliases expand to more text than the limit on a file's size", offset)
         if not isinstance(value, dict | list):
             return value

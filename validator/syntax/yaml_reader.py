@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from validator.syntax.errors import MAX_DEPTH, LimitError, ReadError
+from validator.syntax.errors import MAX_DEPTH, ONE_RECORD, LimitError, Limits, ReadError
 from validator.syntax.nodes import Node
 from validator.syntax.pasting import paste_fault
 from validator.syntax.yaml_builder import Builder
@@ -58,23 +58,29 @@ def _show_breaks(events: Iterator[Any]) -> Iterator[Any]:
         yield event
 
 
-def _build(text: str, parse: Callable[[str], Iterator[Any]], with_nodes: bool) -> tuple[Any, Node | None]:
+def _build(
+    text: str, limits: Limits, parse: Callable[[str], Iterator[Any]], with_nodes: bool
+) -> tuple[Any, Node | None]:
     if text.endswith(" ") and text.rstrip(" ").endswith(("\n", "\r")):
         text += "\n"  # or a block scalar would lose its last, blank line
     if text.isascii() or not any(char in text for char in _OLD_BREAKS):
-        return Builder(parse(text), with_nodes=with_nodes).document()
+        return Builder(parse(text), limits, with_nodes=with_nodes).document()
     if any(char in text for char in _STAND_INS) or "\\U0010" in text:
         raise ReadError("the file mixes Unicode line separators with private-use characters")
-    return Builder(_show_breaks(parse(text.translate(_HIDE_BREAKS))), with_nodes=with_nodes).document()
+    return Builder(
+        _show_breaks(parse(text.translate(_HIDE_BREAKS))), limits, with_nodes=with_nodes
+    ).document()
 
 
-def read_with_authority(text: str, *, with_nodes: bool = False) -> tuple[Any, Node | None]:
+def read_with_authority(
+    text: str, limits: Limits = ONE_RECORD, *, with_nodes: bool = False
+) -> tuple[Any, Node | None]:
     from ruamel.yaml.error import YAMLError
 
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return _build(text, _authority_events, with_nodes)
+            return _build(text, limits, _authority_events, with_nodes)
     except YAMLError as error:
         raise _explain(text, error) from None
     except (AssertionError, ValueError, OverflowError) as error:
@@ -82,25 +88,25 @@ def read_with_authority(text: str, *, with_nodes: bool = False) -> tuple[Any, No
         raise ReadError(f"invalid YAML: {error}") from None
 
 
-def _refuse_deep_run(text: str) -> None:
+def _refuse_deep_run(text: str, limits: Limits) -> None:
     """ruamel.yaml looks 1,024 characters ahead, which takes a second if all are brackets. So cut them off."""
     if run := _DEEP_RUN.search(text):
         try:
-            read_with_authority(text[: run.end()])
+            read_with_authority(text[: run.end()], limits)
         except LimitError:
             raise
         except ReadError:
             pass  # the brackets were text
 
 
-def read(text: str, *, with_nodes: bool = False) -> tuple[Any, Node | None]:
+def read(text: str, limits: Limits = ONE_RECORD, *, with_nodes: bool = False) -> tuple[Any, Node | None]:
     if _suits_fast_path(text):
         try:
-            return _build(text, _fast_events, with_nodes)
+            return _build(text, limits, _fast_events, with_nodes)
         except yaml.YAMLError:
             pass
-    _refuse_deep_run(text)
-    return read_with_authority(text, with_nodes=with_nodes)
+    _refuse_deep_run(text, limits)
+    return read_with_authority(text, limits, with_nodes=with_nodes)
 
 
 def _explain(text: str, error: Exception) -> ReadError:

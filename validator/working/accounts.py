@@ -10,8 +10,9 @@ from validator.copies.files import Quotes
 from validator.copies.names import is_title, names_of, names_of_page
 from validator.copies.subjects import Subjects
 from validator.kb.corpus import Corpus
-from validator.kb.facts import FileFacts
+from validator.kb.facts import Item
 from validator.kb.source import Source
+from validator.kb.source_file import SourceFile
 from validator.kb.text_limits import Pages, bounded_pages
 from validator.kb.worked import Worked
 from validator.model import (
@@ -85,24 +86,24 @@ def figures_of_page(text: Place, page: Page) -> Iterator[Figure]:
 
 
 def _unaided(
-    corpus: Corpus, facts: FileFacts, source: Source, pages: Pages
+    corpus: Corpus, facts: Item, source: Source, pages: Pages
 ) -> Iterator[tuple[Place, str, str, tuple[tuple[Place, str], ...]]]:
     budget = Budget()
     for at, page in pages:
         cells = (cell.judgement for grid in grids(page) for cell in worked_cells(grid, budget))
         for each in (each for each in (*read_claims(page), *cells) if isinstance(each, Judgement)):
             if each.verdict in (HOLDS, FAILS):
-                yield Place(facts.path, at, each.result), each.verdict, each.describe()[0], ()
+                yield Place(facts.address, at, each.result), each.verdict, each.describe()[0], ()
     names = corpus.shared(Subjects).among(source.shared(names_of))
     for found in corpus.shared(Quotes).of(facts, pages, names):
         if found.verdict in (HOLDS, FAILS) and found.figure:
             inputs = tuple(
-                (Place(found.record.path, at), format_field(at)) for at in found.fields if found.record
+                (Place(found.record.address, at), format_field(at)) for at in found.fields if found.record
             )
             yield found.place, found.verdict, found.working, inputs
 
 
-def _of_hole(name: Name, hole: Hole, results: list[Result], source: Source) -> Account:
+def _of_hole(name: Name, hole: Hole, results: list[Result], source: SourceFile) -> Account:
     state = COMPUTED if name.equations else UNACCOUNTED
     state = (
         (CITED if any(each.source for each in name.inputs) else ASSUMED)
@@ -123,16 +124,25 @@ def _of_hole(name: Name, hole: Hole, results: list[Result], source: Source) -> A
     )
 
 
-def _worked(corpus: Corpus, facts: FileFacts) -> Iterator[tuple[Account, bool]]:
+def _by_file(_: Corpus) -> dict[str, dict[str, list[tuple[Account, bool]]]]:
+    return {}
+
+
+def _worked(corpus: Corpus, facts: Item) -> list[tuple[Account, bool]]:
     """Each with whether the working says anything of it."""
-    if sheet := sheet_of(corpus, facts.path):
+    known = corpus.shared(_by_file)
+    corpus.seen.add(facts.path)
+    if facts.path not in known and (sheet := sheet_of(corpus, facts.path)):
+        found = known[facts.path] = {}
         by_hole: dict[tuple[str, Place], list[Result]] = {}
         for result in corpus.shared(Solver).outcome(facts.path)[0]:
             by_hole.setdefault((result.name, result.hole.place), []).append(result)
         for name in sheet.names.values():
             for hole in name.holes:
                 account = _of_hole(name, hole, by_hole.get((name.name, hole.place), []), sheet.owner)
-                yield account, bool(name.equations or name.inputs or account.state == WRONG)
+                is_said = bool(name.equations or name.inputs or account.state == WRONG)
+                found.setdefault(hole.place.address, []).append((account, is_said))
+    return known.get(facts.path, {}).get(facts.address, [])
 
 
 class _Nearest:
@@ -156,11 +166,11 @@ class _Nearest:
         return spans[before - 1][1] if before and spans[before - 1][0][1] > start else None
 
 
-def accounts(corpus: Corpus, facts: FileFacts) -> list[Account]:
+def accounts(corpus: Corpus, facts: Item) -> list[Account]:
     """In the order of the text."""
     if not facts.readable or facts.subject != facts.path:
         return []
-    worked, source = list(_worked(corpus, facts)), corpus.source(facts)
+    worked, source = _worked(corpus, facts), corpus.source(facts)
     pages = [
         each
         for each in source.shared(bounded_pages).pages
@@ -172,8 +182,8 @@ def accounts(corpus: Corpus, facts: FileFacts) -> list[Account]:
         names.add(account)
     names.sort()
     for at, page in pages:
-        for figure in figures_of_page(Place(facts.path, at), page):
-            if (place := Place(facts.path, at, figure.span)) not in taken:
+        for figure in figures_of_page(Place(facts.address, at), page):
+            if (place := Place(facts.address, at, figure.span)) not in taken:
                 name = "" if (index := names.over(place)) is None else names.items[index].name
                 open_figures.add(Account(place, page.source[slice(*figure.span)], UNACCOUNTED, name, figure))
     open_figures.sort()

@@ -7,7 +7,6 @@ from validator.calc.exact import CalcError, Fraction
 from validator.calc.judging import gives, scale_of
 from validator.kb.corpus import Corpus
 from validator.model import HOLDS, Place
-from validator.syntax.document import value_at
 from validator.working.inputs import agree
 from validator.working.results import Result, rewritten
 from validator.working.sheet import Hole, Name
@@ -88,9 +87,7 @@ class Carrier:
 
     def _carried(self, hole: Hole, numbers: list[Fraction]) -> Carried:
         place, corpus = hole.place, self._corpus
-        whole = (
-            corpus.text_at(place) if place.span else str(value_at(corpus.load(place.path), place.at or ()))
-        )
+        whole = corpus.text_at(place)
         return Carried(place, whole[slice(*place.span or (None,))], rewritten(whole, hole, numbers))
 
     def _repeats(self) -> Iterator[Carried]:

@@ -9,7 +9,8 @@ from validator.calc.figure import Figure
 from validator.calc.units import without_counts
 from validator.copies.names import name_of_cell, names_of_page
 from validator.copies.slots import slots_of
-from validator.kb.source import Source
+from validator.kb.facts import Record
+from validator.kb.source_file import SourceFile
 from validator.kb.worked import Worked
 from validator.model import FieldPath, Place, Span, format_field
 from validator.tables.grid import grids
@@ -20,7 +21,7 @@ from validator.text.tokens import NUMBERED, Sentence
 from validator.working.accounts import Account
 from validator.working.lines import HOLE, MAX_HOLES, MAX_LENGTH
 from validator.working.naming import Names, identifier, noun_of
-from validator.working.quoting import Finder, TooManyTries, texts_of
+from validator.working.quoting import Finder, TooManyTries
 from validator.working.sheet import Sheet
 from validator.working.suggestions import Term, suggestion, term_of
 
@@ -104,14 +105,24 @@ def _spots(page: Page) -> dict[int, _Spot]:
     return found
 
 
+def _fields_of(record: Record | None) -> list[Term]:
+    return [
+        Term(format_field(slot.fields[0]), float(slot.value), without_counts(slot.unit.dimension))
+        for slot in (slots_of(record, with_computed=False) if record else ())
+        if slot.unit.symbol and 0 < slot.value < 1e100
+    ][:_MOST_FIELDS]
+
+
 class _Drafter:
-    def __init__(self, source: Source, sheet: Sheet | None) -> None:
+    def __init__(self, source: SourceFile, sheet: Sheet | None) -> None:
         self.source, self.draft = source, Draft([], [], [])
-        self.names = Names((*(sheet.names if sheet else ()), *(source.record.value if source.record else ())))
+        self.names = Names(
+            (*(sheet.names if sheet else ()), *(name for each in source.sources for name in each.own))
+        )
         holes = [(name.name, hole) for name in (sheet.names.values() if sheet else ()) for hole in name.holes]
         self.held = Worked(hole.place for _, hole in holes)
         self.named: dict[tuple[FieldPath | None, int], tuple[str, Figure]] = {
-            (hole.place.at, hole.figure.digits[0]): (name, hole.figure)
+            (hole.place.in_file, hole.figure.digits[0]): (name, hole.figure)
             for name, hole in holes
             if hole.place.span
         }
@@ -147,7 +158,7 @@ class _Drafter:
 
     def _hole(self, at: FieldPath | None, page: Page, spot: _Spot, is_wanted: bool) -> str:
         figure = spot.figure
-        place = Place(self.source.path, at, figure.span)
+        place = self.source.place(at, figure.span)
         if (
             (at, figure.digits[0]) in self.named
             or place in self.held
@@ -166,7 +177,7 @@ class _Drafter:
         stretches = {span for start in wanted if start in spots for span in spots[start].stretches}
         holes = {span: self._holes(at, page, spots, span, wanted, names) for span in stretches}
         pieces = {span: self._pieces(page, span, holes[span]) for span in stretches}
-        finder = Finder(texts_of(self.source), (piece for each in pieces.values() for piece in each))
+        finder = Finder(self.source.texts, (piece for each in pieces.values() for piece in each))
         for account in open_figures:
             if (at, start := account.figure.digits[0]) in self.named:
                 continue
@@ -188,26 +199,23 @@ class _Drafter:
             yield f'{field} "'.lstrip() + "".join(map(str.__add__, pieces[span], gaps))
 
     def suggest(self) -> None:
-        record = self.source.record
-        slots = slots_of(record, with_computed=False) if record else []
-        fields = [
-            Term(format_field(slot.fields[0]), float(slot.value), without_counts(slot.unit.dimension))
-            for slot in slots
-            if slot.unit.symbol and 0 < slot.value < 1e100
-        ]
+        fields = {
+            address: _fields_of(self.source.by_address[address].record)
+            for address in {quoted.place.address for quoted in self.draft.quoted}
+        }
         by_text: dict[FieldPath | None, list[tuple[int, Term]]] = {}
         for (at, start), (name, figure) in sorted(self.named.items(), key=lambda item: item[0][1]):
             by_text.setdefault(at, []).extend((start, term) for term in [term_of(name, figure)] if term)
         figures = dict(self.named.values())
         for index, quoted in enumerate(self.draft.quoted):
-            figure, terms = figures[quoted.name], by_text[quoted.place.at]
+            figure, terms = figures[quoted.name], by_text[quoted.place.in_file]
             here = bisect.bisect_left(terms, figure.digits[0], key=lambda item: item[0])
             nearby = [
                 term
                 for start, term in reversed(terms[max(here - _MOST_TERMS, 0) : here])
                 if figure.start - start < _NEARBY
             ]
-            found = suggestion(figure, nearby, fields[:_MOST_FIELDS]) if quoted.equation else ""
+            found = suggestion(figure, nearby, fields[quoted.place.address]) if quoted.equation else ""
             self.draft.quoted[index] = quoted._replace(equation=found)
 
 
@@ -223,15 +231,16 @@ def _is_sound(finder: Finder, pieces: list[str], field: str, holes: list[_Spot])
     return len(found) == 1 and [f.digits for f in found[0].figures] == [hole.figure.digits for hole in holes]
 
 
-def draft(source: Source, sheet: Sheet | None, open_figures: list[Account]) -> Draft:
+def draft(source: SourceFile, sheet: Sheet | None, open_figures: list[Account]) -> Draft:
     """The lines to add to a file's working."""
     drafter, by_text = _Drafter(source, sheet), dict[FieldPath | None, list[Account]]()
     for account in open_figures:
-        by_text.setdefault(account.place.at, []).append(account)
+        by_text.setdefault(account.place.in_file, []).append(account)
     quotations = [
         (line, len(drafter.draft.quoted))
-        for at, page in source.pages
-        if at in by_text
+        for each in source.sources
+        for own, page in each.pages
+        if (at := Place(each.address, own).in_file) in by_text
         for line in drafter.quote(at, page, by_text[at])
     ]
     drafter.suggest()

@@ -67,7 +67,7 @@ def _saved_texts(_: Corpus) -> dict[str, Printed]:
 
 def _cited(corpus: Corpus, sheet: Sheet, name: Name, hole: Hole, line: Input) -> Result:
     kind, records, _ = corpus.resolve_anywhere(line.source)
-    saved = corpus.by_path.get(records[0].path + SAVED_TEXT) if kind == ID else None
+    saved = corpus.by_address.get(records[0].address + SAVED_TEXT) if kind == ID else None
     found = Result(
         name.name, hole, UNCHECKED, "", inputs=((sheet.place(line.span), f"{name.name} from {line.source}"),)
     )

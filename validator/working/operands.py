@@ -12,9 +12,8 @@ from validator.calc.parser import parse
 from validator.calc.quantity import Quantity
 from validator.calc.values import Absent, Scope, Value
 from validator.kb.corpus import Corpus
-from validator.kb.facts import FileFacts
 from validator.kb.scopes import Reads, RecordScope, Unresolved
-from validator.model import Place, did_you_mean, quote
+from validator.model import Place, did_you_mean, path_of, quote
 
 MOST_INPUTS = 20
 _LEAST_MEASURED = 10
@@ -61,7 +60,7 @@ def exactly(figure: Figure, reading: int, numbers: list[Fraction]) -> Value:
 
 
 class Run(Reads):
-    """One evaluation. `operand` looks a name up in the working of the file at a path."""
+    """One evaluation. `operand` looks a name up in the working of a file, or of one record of it."""
 
     def __init__(
         self,
@@ -86,26 +85,28 @@ class Run(Reads):
 
 
 class WorkingScope(Scope):
-    """A bare name is a hole, another equation, or else a field. `names` are for a hint."""
+    """A bare name is a hole, another equation, or else a field. `names` are for a hint.
 
-    def __init__(self, run: Run, facts: FileFacts, names: Callable[[str], list[str]]) -> None:
+    Fields are those of the record at `address`, and names those of the file or the one record at `within`.
+    """
+
+    def __init__(self, run: Run, address: str, within: str, names: Callable[[str], list[str]]) -> None:
         assert run.corpus
-        self._run, self._path, self._names = run, facts.path, names
-        self._own = RecordScope(run.corpus.record(facts), run) if facts.type else None
+        self._run, self._within, self._names = run, within, names
+        facts = run.corpus.by_address.get(address)
+        self._own = RecordScope(run.corpus.record(facts), run) if facts and facts.type else None
 
     def field(self, name: str) -> Value:
-        if operand := self._run.operand(self._path, name):
+        if operand := self._run.operand(self._within, name):
             return self._run.take(operand)
         value = self._own.field(name) if self._own else Absent("")
         if not isinstance(value, Absent) or (self._own and name in self._own.fields):
             return value
-        return _Unknown(name, self._path, self._own, self._names)
+        return _Unknown(name, path_of(self._within), self._own, self._names)
 
     def record(self, reference: str) -> Scope:
-        assert self._run.corpus
-        return WorkingScope(
-            self._run, self._run.corpus.by_path[self._run.record(reference).own.path], self._names
-        )
+        address = self._run.record(reference).own.address
+        return WorkingScope(self._run, address, address, self._names)
 
     def is_read_as(self, flag: int) -> bool:
         self._run.flags |= flag

@@ -7,8 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from validator.calc.figure import ABOUT, AT_LEAST, AT_MOST, Figure
-from validator.kb.facts import strings
-from validator.kb.source import Source
 from validator.model import FieldPath, Span, format_field
 from validator.text.figures import figures_in, hedge_before
 from validator.text.whole_figures import shifted, whole_figure
@@ -35,10 +33,6 @@ class Found(NamedTuple):
     span: Span
     figures: list[Figure]
     holes: list[Span]
-
-
-def texts_of(source: Source) -> list[tuple[FieldPath | None, str]]:
-    return list(strings(source.record.value)) if source.record else [(None, source.text)]
 
 
 def as_compared(text: str) -> str:

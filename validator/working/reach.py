@@ -1,13 +1,13 @@
 """The files on which a working's verdicts depend."""
 
 from validator.kb.corpus import Corpus
-from validator.kb.facts import SAVED_TEXT, WORKING, FileFacts
+from validator.kb.facts import SAVED_TEXT, WORKING, Item
 from validator.kb.names import ID
 
 _MOST_FILES = 300
 
 
-def reach(corpus: Corpus, working: FileFacts) -> set[str] | None:
+def reach(corpus: Corpus, working: Item) -> set[str] | None:
     """The paths that it may read, whether or not they exist. None stands for any."""
     found, waiting = {working.path, working.subject}, [working]
     while waiting:
@@ -19,7 +19,7 @@ def reach(corpus: Corpus, working: FileFacts) -> set[str] | None:
             if kind != ID:  # any record may come to have that id, or be offered as the nearest
                 return None
             for record in records:
-                other = corpus.by_path.get(record.path + WORKING)
+                other = corpus.by_address.get(record.path + WORKING)
                 waiting += [other] if other and other.path not in found else []
                 found |= {record.path, record.path + WORKING, record.path + SAVED_TEXT}
     return found

@@ -4,11 +4,11 @@ import re
 
 from rapidfuzz.distance import Levenshtein
 
-from validator.kb.source import Source
+from validator.kb.source_file import SourceFile
 from validator.model import Span
 from validator.syntax.edits import spliced
 from validator.working.lines import HOLE
-from validator.working.quoting import Found, as_compared, texts_of
+from validator.working.quoting import Found, as_compared
 from validator.working.sheet import Sheet
 
 _TOKEN = re.compile(r"[0-9][0-9,.]*[0-9]|\w+|\s+|.", re.DOTALL)
@@ -54,10 +54,10 @@ def _inside(line: str, found: Found, old: str, new: str) -> str:
     )
 
 
-def requoted(before: Sheet, owner: Source) -> str:
+def requoted(before: Sheet, owner: SourceFile) -> str:
     """The working, with each quotation that the edited `owner` no longer matches written anew."""
     still = {line.span for line, _ in Sheet(owner, before.text).quoted}
-    old, new = dict(texts_of(before.owner)), dict(texts_of(owner))
+    old, new = dict(before.owner.texts), dict(owner.texts)
     edits = [
         (line.inside, _inside(before.line(line.inside), found, old[found.at], new[found.at]))
         for line, found in before.quoted

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import cached_property
 from typing import NamedTuple
 
 from validator.calc.exact import CalcError
@@ -11,11 +12,11 @@ from validator.calc.figure import Figure
 from validator.calc.rounding import read_field
 from validator.calc.units import Unit, describe, find_unit, without_counts
 from validator.kb.scopes import Reads, RecordScope
-from validator.kb.source import Source
+from validator.kb.source_file import SourceFile
 from validator.model import Place, Span, did_you_mean, format_field, quote
 from validator.syntax.document import value_at
 from validator.working.lines import Broken, Equation, Gap, Input, Quotation, parse_lines
-from validator.working.quoting import MAX_TRIES, Finder, Found, TooManyTries, texts_of
+from validator.working.quoting import MAX_TRIES, Finder, Found, TooManyTries
 
 MAX_PLACES = 200
 _MOST_OFFERS = 20
@@ -66,15 +67,15 @@ def _with_unit(figure: Figure, unit: Unit | None) -> Figure:
 
 
 class Sheet:
-    """`owner` is the record or the document, and `text` that of its working."""
+    """`owner` is the file that it stands beside, and `text` that of its working."""
 
-    def __init__(self, owner: Source, text: str) -> None:
+    def __init__(self, owner: SourceFile, text: str) -> None:
         self.owner, self.text, self.path = owner, text, owner.path + ".work"
         self.names: dict[str, Name] = {}
         self.broken: list[Broken] = []
         self.unnamed: list[Hole] = []
         self.quoted: list[tuple[Quotation, Found]] = []
-        lines, self._texts = parse_lines(text), texts_of(owner)
+        lines, self._texts = parse_lines(text), owner.texts
         quotations = [line for line in lines if isinstance(line, Quotation)]
         finder = Finder(self._texts, (piece for line in quotations for piece in line.pieces))
         for line in lines:
@@ -88,6 +89,16 @@ class Sheet:
                 self._break(line)
         for name in self.names.values():
             self._settle(name)
+
+    def home_of(self, name: str) -> str:
+        """The address of the record whose fields a name's equations read: that of its figure, or else of all figures."""
+        holes = self.names[name].holes if name in self.names else []
+        return holes[0].place.address if holes else self._only_home
+
+    @cached_property
+    def _only_home(self) -> str:
+        homes = {hole.place.address for name in self.names.values() for hole in name.holes}
+        return homes.pop() if len(homes) == 1 else self.owner.path
 
     def place(self, span: Span) -> Place:
         return Place(self.path, None, span)
@@ -142,7 +153,7 @@ class Sheet:
             return self._break(Broken(line.span, message, help, names, offers))
         self.quoted.append((line, found[0]))
         for gap, figure in zip(line.gaps, found[0].figures, strict=True):
-            self._fill(gap, figure, Place(self.owner.path, found[0].at, figure.span))
+            self._fill(gap, figure, self.owner.place(found[0].at, figure.span))
         return None
 
     def _fill(self, gap: Gap, figure: Figure, place: Place) -> None:
@@ -164,20 +175,22 @@ class Sheet:
             holes.append(hole)
 
     def _field(self, name: str, gap: Span) -> list[Hole]:
-        record, value = self.owner.record, None
+        value = None
         at = tuple(int(step[1]) if step[1] else step[0] for step in _STEP.finditer(name))
         with suppress(LookupError, TypeError):
-            value = value_at(record.value, at) if record else None
+            value = value_at(self.owner.value, at)
+        place = self.owner.place(at)
+        record = source.record if (source := self.owner.by_address.get(place.address)) else None
         if not record or not isinstance(value, int | Decimal) or isinstance(value, bool):
             return []
         reads = Reads()
         reads.has_own_units = True
-        unit = RecordScope(record, reads).unit_of(format_field(at, indices=False))
+        unit = RecordScope(record, reads).unit_of(format_field(place.at or (), indices=False))
         figure = Figure(read_field(-value if value < 0 else value), (0, 0)).replace(
             unit=unit, sign="-" * (value < 0)
         )
         figure.text = f"{value} {unit.symbol}" if unit else str(value)
-        return [Hole(Place(record.path, at), figure, gap, figure)]
+        return [Hole(place, figure, gap, figure)]
 
     def _settle(self, name: Name) -> None:
         """With no hole, its figure is the numeric field of that name."""

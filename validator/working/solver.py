@@ -17,14 +17,14 @@ from validator.kb.facts import WORKING
 from validator.kb.graph import cycles
 from validator.kb.names import ID
 from validator.kb.scopes import Unresolved
-from validator.model import FAILS, HOLDS, UNCHECKED, Place, quote
+from validator.model import FAILS, HOLDS, UNCHECKED, Place, path_of, quote
 from validator.working import inputs
 from validator.working.lines import Broken, Equation
 from validator.working.operands import Operand, Run, WorkingScope, as_operand, exactly, names_read, no_value
 from validator.working.results import Result, how_it_holds, numbers_of, shown, slip, with_shared_inputs
 from validator.working.sheet import Hole, Name, Sheet
 
-Key = tuple[str, str]  # the path of a record or a document, and a name of its working
+Key = tuple[str, str]  # the path of a file, and a name of its working
 _HELP = "correct the figure, an input or the equation"
 _TRY_IT = "`kbcheck calc --record PATH EXPRESSION` tries one out among these names"
 _MOST_ROUNDING = Fraction(1, 50)
@@ -44,14 +44,14 @@ class Refused(CalcError):
 
 
 def sheet_of(corpus: Corpus, path: str) -> Sheet | None:
-    """That of the record or the document at a path, if both can be read."""
+    """That of the file at a path, if both can be read."""
     known = corpus.shared(_sheets)
     corpus.seen.add(path)
     if path not in known:
-        owner, working = corpus.by_path.get(path), corpus.by_path.get(path + WORKING)
+        owner, working = corpus.files.get(path), corpus.by_address.get(path + WORKING)
         is_sound = owner and working and owner.readable and working.readable
         text = corpus.source(working).text if working and is_sound else None
-        known[path] = Sheet(corpus.source(owner), text) if owner and text is not None else None
+        known[path] = Sheet(corpus.source_file(path), text) if owner and text is not None else None
     return known[path]
 
 
@@ -70,6 +70,7 @@ class Solver:
     ) -> None:
         self.corpus, self._recomputed, self._chosen = corpus, recomputed, chosen
         self._solved: dict[Key, Solved] = {}
+        self._outcomes: dict[str, tuple[list[Result], list[Broken]]] = {}
 
     def _name(self, key: Key) -> Name | None:
         sheet = sheet_of(self.corpus, key[0])
@@ -81,9 +82,16 @@ class Solver:
             pair for each in (name.equations if name else ()) for pair in names_read(each.expression)
         ):
             kind, records, _ = self.corpus.resolve_anywhere(reference) if reference else ("", (), False)
-            other = (records[0].path if kind == ID else "" if reference else key[0], read)
-            if other not in self._solved and self._name(other):
+            other = self._key(records[0].address if kind == ID else "" if reference else key[0], read)
+            if other and other not in self._solved:
                 yield other
+
+    def _key(self, address: str, name: str) -> Key | None:
+        """In a file of many records, a name belongs to the one that its figure stands in."""
+        sheet = sheet_of(self.corpus, path := path_of(address))
+        return (
+            (path, name) if sheet and name in sheet.names and address in (path, sheet.home_of(name)) else None
+        )
 
     def solve(self, keys: list[Key]) -> None:
         graph: dict[Key, list[Key]] = {}
@@ -122,29 +130,43 @@ class Solver:
             ]
             self._solved[key] = Solved(no_value(_CYCLE), results, [broken] * bool(loop))
 
-    def operand(self, path: str, name: str) -> Operand | None:
-        if (path, name) not in self._solved:
-            if not self._name((path, name)):
-                return self._unreadable(path, name)
-            self.solve([(path, name)])
-        return self._solved[path, name].operand
+    def operand(self, address: str, name: str) -> Operand | None:
+        if not (key := self._key(address, name)):
+            return self._unreadable(address, name)
+        if key not in self._solved:
+            self.solve([key])
+        return self._solved[key].operand
 
-    def _unreadable(self, path: str, name: str) -> Operand | None:
-        working, facts = self.corpus.by_path.get(path + WORKING), self.corpus.by_path[path]
-        is_lost = working and not working.readable and facts.type and name not in self.corpus.load(path)
-        return no_value(f"{path}{WORKING} cannot be read") if is_lost else None
+    def _unreadable(self, address: str, name: str) -> Operand | None:
+        working, facts = (
+            self.corpus.by_address.get(path_of(address) + WORKING),
+            self.corpus.by_address.get(address),
+        )
+        is_lost = (
+            working
+            and not working.readable
+            and facts
+            and facts.type
+            and name not in self.corpus.load(address)
+        )
+        return no_value(f"{path_of(address)}{WORKING} cannot be read") if is_lost else None
 
     def _names(self, path: str) -> list[str]:
         return list(sheet.names) if (sheet := sheet_of(self.corpus, path)) else []
 
-    def run(self, path: str, expression: str, is_mended: bool = False, reading: int = 0) -> tuple[Value, Run]:
+    def run(
+        self, address: str, expression: str, is_mended: bool = False, reading: int = 0
+    ) -> tuple[Value, Run]:
         run = Run(self.corpus, self.operand, is_mended, reading)
-        return evaluate(expression, WorkingScope(run, self.corpus.by_path[path], self._names)), run
+        return evaluate(expression, WorkingScope(run, address, path_of(address), self._names)), run
 
     def _values(
         self, path: str, equation: Equation, is_mended: bool = False, reading: int = 0
     ) -> tuple[list[Quantity], Run]:
-        value, run = self.run(path, equation.expression, is_mended, reading)
+        sheet = sheet_of(self.corpus, path)
+        value, run = self.run(
+            sheet.home_of(equation.name) if sheet else path, equation.expression, is_mended, reading
+        )
         values = as_quantities(value)
         if not run.all_inputs():
             raise Refused(
@@ -270,9 +292,14 @@ class Solver:
         return Operand(value, flags_of(figure), is_failing or bool(rival and not own), described)
 
     def outcome(self, path: str) -> tuple[list[Result], list[Broken]]:
-        """Of the record or the document at a path."""
+        """Of the file at a path."""
         if not (sheet := sheet_of(self.corpus, path)):
             return [], []
+        if path not in self._outcomes:
+            self._outcomes[path] = self._outcome(path, sheet)
+        return self._outcomes[path]
+
+    def _outcome(self, path: str, sheet: Sheet) -> tuple[list[Result], list[Broken]]:
         self.solve([(path, name) for name in sheet.names])
         solved = [self._solved[path, name] for name in sheet.names]
         results = with_shared_inputs([result for each in solved for result in each.results])

@@ -18,8 +18,8 @@ from typing import Any
 
 import validator
 from validator.engine.analyse import Analyser, Numbers
-from validator.kb.facts import FileFacts
-from validator.model import revived_fault
+from validator.kb.facts import File, Item
+from validator.model import path_of, revived_fault
 from validator.syntax.errors import ReadError
 from validator.workspace.settings import PACKAGE_FOLDER
 from validator.workspace.tree import NO_FOLLOW, read_regular_file
@@ -29,7 +29,7 @@ _SHARDS, _VERSIONS = 24, 3
 _MAX_SHARD_BYTES = 64 * 2**20
 _KEPT_SETUPS = 20
 _SEAL_LENGTH = 64
-_LIBRARIES = ("jsonschema_rs", "yaml", "ruamel.yaml", "rapidfuzz", "pyromark")
+_LIBRARIES = ("jsonschema_rs", "yaml", "ruamel.yaml", "rapidfuzz", "pyromark", "toml_rs", "regex")
 
 
 def _code_files(folder: str) -> Iterator[str]:
@@ -51,13 +51,14 @@ def _code() -> str:
     return ascii((validator.__version__, sys.version, stamps))
 
 
-def _revived_facts(row: list[Any]) -> FileFacts:
-    row[-1] = list(map(revived_fault, row[-1]))
-    return FileFacts._make(row)
+def _revived_facts(row: list[Any]) -> File:
+    for item in row[3]:
+        item[-1] = list(map(revived_fault, item[-1]))
+    return File(row[0], row[1], row[2], list(map(Item._make, row[3])))
 
 
-def _revived_numbers(row: list[Any]) -> Numbers:
-    return Numbers(row[0], row[1], list(map(revived_fault, row[2])))
+def _revived_numbers(rows: list[Any]) -> list[Numbers]:
+    return [Numbers(row[0], row[1], list(map(revived_fault, row[2]))) for row in rows]
 
 
 class Entries:
@@ -116,7 +117,7 @@ class Entries:
         os.makedirs(self._folder, exist_ok=True)
         shards: dict[int, dict[str, Any]] = {number: {} for number in self._dirty}
         for path, versions in self._rows.items():
-            if (number := self._number(path)) in shards and path.partition("\n")[0] in live:
+            if (number := self._number(path)) in shards and path_of(path.partition("\n")[0]) in live:
                 shards[number][path] = versions
         for number, shard in shards.items():
             body = json.dumps(shard, separators=(",", ":"), check_circular=False).encode()

@@ -5,19 +5,19 @@ from typing import NamedTuple
 
 from validator.engine.baseline import BASELINE_FILE
 from validator.kb.config import Config
-from validator.kb.facts import SAVED_TEXT, WORKING, subject_of
+from validator.kb.facts import SAVED_TEXT, WORKING, stem, subject_of
 from validator.kb.globs import fixed_folder, matches
 from validator.kb.layout import Layout
 from validator.kb.schema_set import SchemaSet
 from validator.model import Fault, join_words, quote
 from validator.rules import file_stray
-from validator.syntax.document import RECORD_SUFFIXES
+from validator.syntax.formats import MARKDOWN_SUFFIXES, SCHEMA_SUFFIXES
 from validator.workspace.root import CONFIG_FILE, PYPROJECT
 from validator.workspace.schema_files import load_schemas
 from validator.workspace.settings import is_shadowed, load_config
 from validator.workspace.tree import Listed, Tree
 
-_RECORD_LIKE = (*RECORD_SUFFIXES, ".jsonc", ".json5", ".jsonl", ".ndjson")
+_RECORD_LIKE = (*SCHEMA_SUFFIXES, ".jsonc", ".json5", ".jsonl", ".ndjson")
 
 
 class Workspace(NamedTuple):
@@ -36,6 +36,11 @@ class Workspace(NamedTuple):
     def has_records(self) -> bool:
         return any(self.files.values())
 
+    @property
+    def is_a_base(self) -> bool:
+        """A folder where someone only names a document is not one, and gets no cache."""
+        return self.has_records or self.tree.exists(CONFIG_FILE)
+
 
 def _listing(tree: Tree, globs: Iterable[str], folders: Iterable[str]) -> list[Listed]:
     wanted = dict.fromkeys(folders, True)
@@ -52,9 +57,25 @@ def _listing(tree: Tree, globs: Iterable[str], folders: Iterable[str]) -> list[L
     return sorted({entry for folder in outermost for entry in tree.walk(folder, recursive=wanted[folder])})
 
 
-def _is_among_data(path: str, config: Config, globs: list[str]) -> bool:
-    folders = (*config.data_folders, *filter(None, map(fixed_folder, globs)))
-    if any(path.startswith(folder + "/") or path == folder for folder in folders):
+def _has_fixed_name(glob: str) -> bool:
+    return not any(mark in stem(glob) for mark in "*?[{")
+
+
+def _may_be_meant(path: str, glob: str) -> bool:
+    """Data files lie beside pages, and beside a file that a glob names in full, for other reasons."""
+    if glob.lower().endswith((*MARKDOWN_SUFFIXES, "{md,markdown}")):
+        return False
+    if _has_fixed_name(glob) and stem(path) != stem(glob):
+        return False
+    return not path.lower().endswith(".toml") or "toml" in glob
+
+
+def _is_among_data(path: str, config: Config, globs: list[str], is_folder: bool) -> bool:
+    folders = (
+        *config.data_folders,
+        *(fixed_folder(glob) for glob in globs if ("*" in glob if is_folder else _may_be_meant(path, glob))),
+    )
+    if any(path.startswith(folder + "/") or path == folder for folder in folders if folder):
         return True
     # At the root, where other tools keep files too, only another YAML extension is suspect.
     return path.lower().endswith((".yml", ".yaml")) and any(
@@ -79,7 +100,8 @@ def open_workspace(tree: Tree, documents: Iterable[str] = ()) -> Workspace:
     globs = [glob for _, glob in layout.owners]
     files: dict[str, str] = {}
     strays, used = [], set()
-    type_folders = set(map(fixed_folder, globs)) - {""}
+    record_like = (*_RECORD_LIKE, *[".toml"] * any("toml" in glob for glob in globs))
+    type_folders = {fixed_folder(glob) for glob in globs if _may_be_meant("", glob)} - {""}
     closed = [
         path for path, is_folder_link in tree.walk(config.schema_folder, recursive=False) if is_folder_link
     ]
@@ -93,7 +115,9 @@ def open_workspace(tree: Tree, documents: Iterable[str] = ()) -> Workspace:
             used.add(owner[1])
         elif layout.is_document(path):
             files[path] = ""
-        elif (is_folder_link or path.lower().endswith(_RECORD_LIKE)) and _is_among_data(path, config, globs):
+        elif (is_folder_link or path.lower().endswith(record_like)) and _is_among_data(
+            path, config, globs, is_folder_link
+        ):
             strays.append(file_stray.fault(path, config, is_folder_link=is_folder_link))
             closed += [path] * is_folder_link
         elif (
@@ -110,7 +134,9 @@ def open_workspace(tree: Tree, documents: Iterable[str] = ()) -> Workspace:
     notices += [
         f"`types.{name}.files`: {quote(glob)} matches no file"
         for name, glob in layout.owners
-        if config.types[name].is_users and glob not in used
+        if config.types[name].is_users
+        and glob not in used
+        and not (config.types[name].records and any(matches([glob], path) for path in files))
     ]
     notices += [
         f"`{key}`: {quote(glob)} matches no file"

@@ -7,16 +7,17 @@ import sys
 from collections.abc import Iterator
 from typing import IO, Any
 
+from validator.kb.facts import WORKING
 from validator.kb.layout import DOCUMENT_SUFFIXES
 from validator.model import KbcheckError
-from validator.syntax.document import RECORD_SUFFIXES
+from validator.syntax.formats import RECORD_SUFFIXES
 from validator.workspace.baseline_file import MAX_BASELINE_BYTES
 from validator.workspace.opening import JOURNAL
 from validator.workspace.staging import Step, remove
 from validator.workspace.tree import WorkTree
 
 COMMITTED = b"\ncommitted\n"
-_WRITTEN_SUFFIXES = (*RECORD_SUFFIXES, *DOCUMENT_SUFFIXES, ".toml")
+_WRITTEN_SUFFIXES = (*RECORD_SUFFIXES, *DOCUMENT_SUFFIXES, WORKING)
 
 
 class Unfinished(OSError):

@@ -25,8 +25,15 @@ class Opened(NamedTuple):
     scopes: frozenset[str]
 
 
-def _require_records(workspace: Workspace) -> None:
-    if not workspace.has_records:
+def _require_records(workspace: Workspace, *, has_paths: bool) -> None:
+    """Documents are enough where they were named, or where no records are expected."""
+    config, tree = workspace.config, workspace.tree
+    are_expected = any(kind.is_users for kind in config.types.values()) or any(
+        map(tree.exists, config.data_folders)
+    )
+    if not (
+        workspace.has_records or (workspace.files and (has_paths or not (are_expected or workspace.strays)))
+    ):
         globs = [glob for kind in workspace.config.types.values() for glob in kind.files]
         looked = (
             f"looked for {join_words(map(quote, globs), limit=3)}"
@@ -153,12 +160,13 @@ def opened(
             and os.path.lexists(f"{folder}/{BASELINE_FILE}")
         ):
             workspace.notices.append(f"git does not track {BASELINE_FILE}; it counts only after `git add`")
+        scopes = _scopes(workspace, given)
         if not may_be_empty:
-            _require_records(workspace)
+            _require_records(workspace, has_paths=bool(given) and "" not in given.values())
         if os.path.lexists(os.path.join(folder, JOURNAL)):
             workspace.notices.append(
                 f"a change to several files is unfinished ({JOURNAL}); run that command again to complete it"
             )
-        yield Opened(workspace, _scopes(workspace, given))
+        yield Opened(workspace, scopes)
     finally:
         tree.close()

@@ -56,10 +56,21 @@ def find_root(explicit: str | os.PathLike[str] | None = None, paths: Sequence[st
         if os.path.isdir(location) and _is_configured(location):
             return location
         root = root or (search_root(location) if os.path.exists(os.path.dirname(location)) else None)
+    if root is None and paths and all(map(os.path.lexists, paths)):
+        # Documents can be checked anywhere.
+        here, folder = os.getcwd(), os.path.dirname(os.path.realpath(paths[0]))
+        start = (
+            here
+            if os.path.join(os.path.realpath(paths[0]), "").startswith(
+                os.path.join(os.path.realpath(here), "")
+            )
+            else folder
+        )
+        root = repository_top(start) or start
     if root is None:
         raise KbcheckError(
             f"no knowledge base here: neither {os.getcwd()} nor a folder above it has {CONFIG_FILE} or data/",
-            "pass --root DIR, or start one with `kbcheck init`",
+            "pass --root DIR, name the documents to check, or start one with `kbcheck init`",
         )
     return os.path.realpath(root)
 

@@ -9,8 +9,8 @@ from urllib.parse import unquote
 from validator.kb.config import Config
 from validator.kb.schema_set import PACKAGED, SchemaSet, keyword_values, read_schema
 from validator.model import KbcheckError, did_you_mean, quote
-from validator.syntax.document import RECORD_SUFFIXES
 from validator.syntax.errors import ReadError
+from validator.syntax.formats import SCHEMA_SUFFIXES
 from validator.workspace.settings import PACKAGE_FOLDER
 from validator.workspace.tree import Tree, is_hidden
 
@@ -42,7 +42,7 @@ def _own_schema(tree: Tree, config: Config, type_name: str) -> str | None:
                 did_you_mean(configured, near),
             )
         return configured
-    paths = (f"{config.schema_folder}/{type_name}.schema{suffix}" for suffix in RECORD_SUFFIXES)
+    paths = (f"{config.schema_folder}/{type_name}.schema{suffix}" for suffix in SCHEMA_SUFFIXES)
     return next((path for path in paths if tree.exists(path)), None)
 
 
@@ -58,7 +58,7 @@ def _neighbours(tree: Tree, config: Config, path: str) -> dict[str, bytes]:
     found: dict[str, bytes] = {}
     for folder in dict.fromkeys((posixpath.dirname(path), config.schema_folder)):
         for entry in tree.walk(folder, recursive=bool(folder)):
-            if entry.path.lower().endswith(RECORD_SUFFIXES) and len(found) < _MAX_SCHEMA_FILES:
+            if entry.path.lower().endswith(SCHEMA_SUFFIXES) and len(found) < _MAX_SCHEMA_FILES:
                 try:
                     found[entry.path] = tree.read(entry.path)
                 except ReadError:
@@ -111,7 +111,7 @@ def load_schemas(tree: Tree, config: Config) -> tuple[SchemaSet, list[str]]:
                 and not target.startswith("/")
                 and not is_hidden(target)
                 and "\0" not in target
-                and target.lower().endswith(RECORD_SUFFIXES)
+                and target.lower().endswith(SCHEMA_SUFFIXES)
                 and tree.exists(target)
             ):
                 pending.append(target)

@@ -70,6 +70,14 @@ class Tree(ABC):
     def is_link(self, path: str) -> bool:
         return os.path.islink(os.path.join(self.root, path))
 
+    def link_target(self, path: str) -> str | None:
+        """The path that a symbolic link leads to."""
+        if not self.is_link(path):
+            return None
+        return os.path.relpath(os.path.realpath(os.path.join(self.root, path)), self.root).replace(
+            os.sep, "/"
+        )
+
     def close(self) -> None:  # noqa: B027 - most trees hold nothing open
         """Release what reading needed. The tree can still be read afterwards."""
 

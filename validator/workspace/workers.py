@@ -4,20 +4,21 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from validator.engine.analyse import Analyser, Numbers
 from validator.engine.link import crash_message
-from validator.kb.facts import FileFacts
-from validator.kb.source import blank_facts
+from validator.kb.facts import File
+from validator.kb.inheritance import Ancestry, Lineage
+from validator.kb.reading import own_fields
 from validator.model import KbcheckError
-from validator.syntax.document import is_json
 from validator.syntax.errors import MAX_FILE_BYTES, ReadError
+from validator.syntax.formats import format_of
 from validator.workspace.tree import Tree, digest_of
 
-# Rough seconds for one file, and the least work for which a worker pays.
-_JSON_COST, _YAML_COST, _PROSE_COST, _WORTH_A_WORKER = 0.00012, 0.0005, 0.0008, 0.2
+# Rough seconds for one file's prose, and the least work for which a worker pays.
+_PROSE_COST, _WORTH_A_WORKER = 0.0008, 0.2
 _BATCH = 100
 
 T = TypeVar("T")
@@ -25,37 +26,42 @@ R = TypeVar("R")
 
 
 class Job(NamedTuple):
+    """`lineages` are those of the file's heirs, once they are known."""
+
     path: str
     type: str
     wants_facts: bool
     wants_numbers: bool
+    lineages: Mapping[str, Lineage] = {}
 
 
 class Analysed(NamedTuple):
     """What the job asked for. `digest` is None if that must not be cached."""
 
-    facts: FileFacts | None
-    numbers: Numbers | None
+    facts: File | None
+    numbers: list[Numbers] | None
     digest: str | None
     crash: str = ""
 
 
-def analyse_file(tree: Tree, analyser: Analyser, job: Job) -> Analysed:
+def analyse_file(tree: Tree, analyser: Analyser, job: Job, load: Callable[[str], dict[str, Any]]) -> Analysed:
     try:
         content = tree.read(job.path)
     except ReadError as error:
         return Analysed(analyser.analyse(job.path, job.type, error), None, None)
     digest = tree.known_digest(job.path) or (digest_of(content) if len(content) <= MAX_FILE_BYTES else None)
     try:
-        source = analyser.source(job.path, job.type, content)
-        facts = analyser.facts(source)._replace(digest=digest or "") if job.wants_facts else None
-        return Analysed(facts, analyser.numbers(source) if job.wants_numbers else None, digest)
+        file = analyser.open(job.path, job.type, content, Ancestry(job.lineages, load))
+        facts = analyser.facts(file, digest or "") if job.wants_facts else None
+        return Analysed(
+            facts, list(map(analyser.numbers, file.sources)) if job.wants_numbers else None, digest
+        )
     except KbcheckError:
         raise
     except Exception as error:
-        return Analysed(
-            blank_facts(analyser.config, job.path, job.type), None, None, crash_message(job.path, error)
-        )
+        blank = analyser.analyse(job.path, job.type, ReadError(""))
+        blank = blank._replace(items=[item._replace(faults=()) for item in blank.items])
+        return Analysed(blank, None, None, crash_message(job.path, error))
 
 
 _work: Callable[[Any], Any] | None = None
@@ -117,7 +123,6 @@ def spread(
 
 
 def analyse_files(tree: Tree, analyser: Analyser, jobs: list[Job], workers: int) -> Iterator[Analysed]:
-    costs = (
-        _PROSE_COST * job.wants_numbers + (_JSON_COST if is_json(job.path) else _YAML_COST) for job in jobs
-    )
-    return spread(lambda job: analyse_file(tree, analyser, job), jobs, wanted=workers, seconds=sum(costs))
+    seconds = sum(_PROSE_COST * job.wants_numbers + format_of(job.path).seconds_a_file for job in jobs)
+    load = own_fields(tree.read)
+    return spread(lambda job: analyse_file(tree, analyser, job, load), jobs, wanted=workers, seconds=seconds)

@@ -113,8 +113,8 @@ def loosenings(
     if old is None or not old.has_records:
         return
     ids = {before.partition("/")[2]: after.partition("/")[2] for before, after in revision.renamed.items()}
-    for path, record in revision.earlier.items():
-        yield from _declared_claims(record, loaded.corpus.record(loaded.corpus.by_path[path]), ids)
+    for address, record in revision.earlier.items():
+        yield from _declared_claims(record, loaded.corpus.record(loaded.corpus.by_address[address]), ids)
     if (old.config, old.schemas.files, old.schemas.by_type) != (
         new.config,
         new.schemas.files,

@@ -1,0 +1,59 @@
+"""Where a record's id comes from: its file's name or path, a field, or its key in a mapping."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import Any
+
+from validator.kb.config import RecordType
+from validator.kb.facts import stem
+from validator.kb.globs import filled_in, fold_suffix, wildcard_pattern
+from validator.model import FieldPath
+
+
+def id_of_path(kind: RecordType, path: str) -> str:
+    matches = (
+        wildcard_pattern(glob).fullmatch(fold_suffix(path)) for glob in kind.files if kind.id_from_path
+    )
+    found = next(filter(None, matches), None)
+    name = "/".join(filter(None, (part.strip("/") for part in found.groups(""))) if found else ()) or stem(
+        path
+    )
+    return name if name.isascii() else unicodedata.normalize("NFC", name)
+
+
+def paths_for(kind: RecordType, record_id: str, suffix: str) -> list[str]:
+    """Those that would give a record this id, where ids are paths."""
+    paths = (path for glob in kind.files for path in filled_in(glob, record_id.split("/"), suffix))
+    return [path for path in paths if id_of_path(kind, path) == record_id]
+
+
+@lru_cache(maxsize=64)
+def _steps(field: str) -> FieldPath:
+    return tuple(field.split("."))
+
+
+def id_position(kind: RecordType, value: dict[str, Any]) -> FieldPath:
+    """A key that has a dot in it comes before a dotted path."""
+    return (kind.id_field,) if kind.id_field in value else _steps(kind.id_field)
+
+
+def declared_id(kind: RecordType, value: dict[str, Any]) -> str | None:
+    """What the id field holds. YAML reads `id: 2015` as a number."""
+    found: Any = value
+    for step in id_position(kind, value) if kind.id_field else ():
+        found = found.get(step) if type(found) is dict else None
+    return str(found) if type(found) in (str, int) else None
+
+
+def glanced_id(kind: RecordType, text: str) -> str | None:
+    """From a file that does not parse."""
+    field = re.escape(kind.id_field.rpartition(".")[2])
+    indent = r"[ \t]*" * ("." in kind.id_field)
+    found = re.search(rf"""(?m)(?:^{indent}{field}|"{field}") *[:=] *["']?([^"'#,\r\n]{{1,200}})""", text)
+    return found[1].strip() if found else None
+
+
+def as_written(old: Any, new: str) -> str | int:
+    """An id stays a number where it was one, if it can."""
+    return int(new) if type(old) is int and re.fullmatch(r"0|[1-9][0-9]{0,17}", new) else new

@@ -1,0 +1,159 @@
+"""One file while it is being checked, and the records or the document that it holds."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from validator.kb import ids
+from validator.kb.config import Config, RecordType
+from validator.kb.facts import Record, subject_of
+from validator.kb.globs import matches
+from validator.kb.inheritance import Ancestry, merged, parents_in
+from validator.kb.layout import Layout
+from validator.kb.schema_set import SchemaSet
+from validator.kb.source import Source
+from validator.kb.wording import show
+from validator.model import FieldPath, Place, Span, address_of, position_of, quote
+from validator.syntax import document
+from validator.syntax.encoding import decode, decode_lossy
+from validator.syntax.errors import MANY_RECORDS, ONE_RECORD, Limits, ReadError
+from validator.syntax.formats import format_of
+
+
+def limits_of(kind: RecordType | None) -> Limits:
+    return MANY_RECORDS if kind and kind.records else ONE_RECORD
+
+
+def _no_mapping(value: Any, help: str) -> ReadError:
+    return ReadError(f"a record must be a mapping of fields, not {show(value)}", help=help)
+
+
+def _positions(kind: RecordType, value: Any) -> Iterator[FieldPath]:
+    for step in kind.holder:
+        if not isinstance(value, dict) or step not in value:
+            raise ReadError(f"the file has no {quote(step)}", help=f"`types.{kind.name}.records` names it")
+        value = value[step]
+    if not isinstance(value, dict if kind.is_keyed else list):
+        where = quote(".".join(map(str, kind.holder))) if kind.holder else "the file"
+        raise ReadError(
+            f"{where} must be a {'mapping' if kind.is_keyed else 'list'} of records, not {show(value)}",
+            help=f"correct the file, or `types.{kind.name}.records`",
+        )
+    return ((*kind.holder, step) for step in (value if kind.is_keyed else range(len(value))))
+
+
+class SourceFile:
+    """Without its `ancestry`, an heir has only its own fields."""
+
+    def __init__(
+        self,
+        config: Config,
+        schemas: SchemaSet,
+        path: str,
+        type_name: str,
+        content: bytes | ReadError,
+        ancestry: Ancestry | None = None,
+    ) -> None:
+        self.config, self.schemas, self.path, self.type_name = config, schemas, path, type_name
+        self.limits, self._ancestry = limits_of(config.types.get(type_name)), ancestry
+        self.text = ""
+        self.value: Any = None
+        self.error: ReadError | None = None
+        try:
+            if isinstance(content, ReadError):
+                raise content
+            self.text = decode(content, self.limits)
+            self.sources = self._records(config.types[type_name]) if type_name else [self._document()]
+        except ReadError as error:
+            self.error, self.text = (
+                error,
+                decode_lossy(content, self.limits) if isinstance(content, bytes) else "",
+            )
+            self.sources = [self._unreadable()]
+
+    def _source(self, kind: RecordType | None, position: FieldPath = ()) -> Source:
+        """With the id that its place gives it. In a list it has none, and goes by its file's key."""
+        source = Source(self.config, self.schemas, address_of(self.path, position), kind.name if kind else "")
+        if kind:
+            is_keyed = kind.is_keyed and bool(position)
+            name = str(position[-1]) if is_keyed else ids.id_of_path(kind, self.path)
+            source.id, source.key = "" if kind.records and not is_keyed else name, kind.key(name)
+            source.id_at = () if is_keyed else None
+        return source
+
+    def _document(self) -> Source:
+        source = self._source(None)
+        source.text = self.text
+        if subject_of(self.path) != self.path:
+            source.subject = Layout(self.config).subject_of(self.path)
+        return source
+
+    def _unreadable(self) -> Source:
+        kind = self.config.types.get(self.type_name)
+        source = self._source(kind) if kind else self._document()
+        source.error, source.text = self.error, self.text
+        if kind and kind.id_is_field and not kind.records and (found := ids.glanced_id(kind, self.text)):
+            source.id, source.key = found, kind.key(found)
+        return source
+
+    def _records(self, kind: RecordType) -> list[Source]:
+        self.value = document.load(self.path, self.text, self.limits)
+        if kind.records:
+            # One file may keep several types, each under its own key.
+            kinds = {
+                each.holder: each
+                for each in (*reversed(self.config.types.values()), kind)
+                if each.records and matches(each.files, self.path)
+            }
+            return [self._record(each, at) for each in kinds.values() for at in _positions(each, self.value)]
+        if not isinstance(self.value, dict):
+            raise _no_mapping(self.value, f"keep one record a file, or set `types.{kind.name}.records`")
+        source = self._record(kind, ())
+        if (start := format_of(self.path, self.text).body_start(self.text)) is not None:
+            source.text = re.sub(r"[^\r\n]", " ", self.text[:start]) + self.text[start:]
+        return [source]
+
+    def _record(self, kind: RecordType, position: FieldPath) -> Source:
+        source, value = self._source(kind, position), document.value_at(self.value, position)
+        if not isinstance(value, dict):
+            source.error = _no_mapping(value, "give it fields, or remove it")
+            return source
+        source.own, source.declared_id = value, ids.declared_id(kind, value)
+        if kind.id_field and not kind.is_keyed:
+            source.id_at = ids.id_position(kind, value)
+        if source.declared_id and kind.id_is_field:
+            source.id, source.key = source.declared_id, kind.key(source.declared_id)
+        source.parents = parents_in(kind, value, self.path)
+        if self._ancestry and (lineage := self._ancestry.lineages.get(source.address)):
+            source.ancestors, source.lacks_ancestor = lineage.ancestors, not lineage.is_whole
+            value, source.inherited = merged(kind, value, lineage.ancestors, self._ancestry.load)
+        source.record = Record(source.address, kind, source.key or "", value)
+        return source
+
+    @cached_property
+    def by_address(self) -> dict[str, Source]:
+        return {source.address: source for source in self.sources}
+
+    @property
+    def texts(self) -> list[tuple[FieldPath | None, str]]:
+        """Those of all its records, by their paths from the top of the file."""
+        return [
+            (None if at is None else (*position, *at), text)
+            for source in self.sources
+            for position in [position_of(source.address)]
+            for at, text in (() if source.error else source.texts)
+        ]
+
+    def place(self, at: FieldPath | None, span: Span | None = None) -> Place:
+        """From a path that starts at the top of the file."""
+        for size in range(len(at) + 1) if at else ():
+            if at and (address := address_of(self.path, at[:size])) in self.by_address:
+                return Place(address, at[size:], span)
+        return Place(self.path, at, span)
+
+    def text_at(self, place: Place) -> str:
+        return self.by_address[place.address].text_at(place)
+
+    def as_document(self) -> document.Document:
+        return document.Document(self.path, self.text, self.limits)

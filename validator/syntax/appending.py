@@ -1,0 +1,69 @@
+"""Adds a record to the end of a file's list or mapping of records."""
+
+from typing import Any
+
+from validator.model import FieldPath
+from validator.syntax import layout, splice
+from validator.syntax.document import Document, value_at
+from validator.syntax.edits import require_value
+from validator.syntax.formats import EditError
+from validator.syntax.nodes import BLOCK, Node
+
+
+def _as_table(document: Document, at: FieldPath, lines: list[str], key: str | None) -> str:
+    names = ".".join(document.format.write_key(str(name), "") for name in (*at, *filter(None, [key])))
+    text, newline = document.text, layout.newline_near(document.text, 0)
+    gap = newline * (2 - text.endswith(newline) - text.endswith(2 * newline)) * bool(text)
+    return text + gap + newline.join([f"[{names}]" if key else f"[[{names}]]", *lines, ""])
+
+
+def _as_block(document: Document, holder: Node, lines: list[str], key: str | None) -> str:
+    text, last = document.text, list(holder.children.values())[-1]
+    start = list(holder.keys.values())[-1].start if key else text.rindex("-", 0, last.start)
+    outer = layout.indent_at(text, start)
+    inner = layout.indent_at(text, last.start) if last.style == BLOCK else outer + "  "
+    lines = [inner + line for line in lines]
+    if key:
+        lines.insert(0, f"{outer}{document.format.write_key(key, text)}:")
+    else:
+        lines[0] = f"{outer}-{lines[0][len(outer) + 1 :]}"
+    newline, end = layout.newline_near(text, start), layout.line_end(text, splice.end_of(text, last))
+    is_spaced = text[: layout.line_start(text, start)].endswith(2 * newline)
+    return text[:end] + newline * is_spaced + "".join(newline + line for line in lines) + text[end:]
+
+
+def _in_brackets(document: Document, holder: Node, fields: dict[str, Any], key: str | None) -> str:
+    text, written = document.text, document.write(fields)
+    starts = [node.start for node in (holder.keys if key else holder.children).values()]
+    members = list(zip(starts, (node.end for node in holder.children.values()), strict=True))
+    if document.format.name == "JSON" and members and "\n" in text[slice(*members[-1])]:
+        indent = layout.newline_near(text, starts[-1]) + layout.indent_at(text, starts[-1])
+        written = indent.join(document.format.write_fields(fields, {}, text))
+    written = (
+        f"{document.format.write_key(key, text)}{document.format.assignment} {written}" if key else written
+    )
+    if members:
+        return splice.insert_member(document, members, len(members) - 1, written)
+    return text[: holder.end - 1] + written + text[holder.end - 1 :]
+
+
+def with_record(
+    document: Document, at: FieldPath, fields: dict[str, Any], remarks: dict[str, str], key: str | None
+) -> str:
+    """In a mapping, under `key`. Raises `EditError` unless nothing else changes."""
+    holder, lines = document.root.find(at)[0].resolved, document.format.write_fields(fields, remarks, "")
+    if not document.format.has_null:
+        fields = {name: value for name, value in fields.items() if value is not None}
+    if holder.style != BLOCK:
+        text = _in_brackets(document, holder, fields, key)
+    elif document.format.name == "TOML":
+        text = _as_table(document, at, lines, key)
+    elif holder.children:
+        text = _as_block(document, holder, lines, key)
+    else:
+        raise EditError("it has no record to add one after")
+    intended = document.with_text(document.text).value
+    records = value_at(intended, at)
+    records.update({key: fields}) if key else records.append(fields)
+    require_value(document, document.with_text(text), intended)
+    return text

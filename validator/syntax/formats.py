@@ -1,0 +1,100 @@
+"""What every format of records can do. Each has a module, which is imported on first use."""
+
+from abc import ABC, abstractmethod
+from functools import cache
+from typing import Any
+
+from validator.model import FieldPath, Span
+from validator.syntax.errors import Limits, ReadError
+from validator.syntax.nodes import Node
+
+YAML_SUFFIXES, MARKDOWN_SUFFIXES = (".yaml", ".yml"), (".md", ".markdown")
+SCHEMA_SUFFIXES = (".json", *YAML_SUFFIXES)
+DATA_SUFFIXES = (*SCHEMA_SUFFIXES, ".toml")
+RECORD_SUFFIXES = (*DATA_SUFFIXES, *MARKDOWN_SUFFIXES)
+
+
+class EditError(Exception):
+    """An edit cannot be made safely. The message says why."""
+
+
+class Format(ABC):
+    """Reading raises `ReadError`, and writing `EditError`."""
+
+    name: str
+    assignment = ":"  # what stands between a key and its value
+    has_null = True
+    seconds_a_file = 0.00012
+
+    @abstractmethod
+    def load(self, text: str, limits: Limits) -> Any: ...
+
+    @abstractmethod
+    def outline(self, text: str, limits: Limits) -> Node:
+        """Where each value of a text that `load` accepts is written."""
+
+    @abstractmethod
+    def write(self, value: Any, text: str, like: Node | None = None) -> str:
+        """A value on one line, to stand in `text`; a string in the quotes of `like`, where those can hold it."""
+
+    def write_key(self, key: str, text: str, like: Node | None = None) -> str:
+        return self.write(key, text, like)
+
+    @abstractmethod
+    def write_fields(self, fields: dict[str, Any], remarks: dict[str, str], like: str) -> list[str]:
+        """The lines of a new record. A field that has only a remark waits in a comment, if the format has those."""
+
+    def write_file(self, fields: dict[str, Any], remarks: dict[str, str], like: str) -> list[str]:
+        return self.write_fields(fields, remarks, like)
+
+    def second_reading(self, text: str, limits: Limits) -> Any:
+        """The value by another parser, which an edit must convince too."""
+        return self.load(text, limits)
+
+    def key_spans(self, root: Node, at: FieldPath) -> list[Span]:
+        """Each place where the last key of a path is written."""
+        key = root.find(at)[1]
+        return [(key.start, key.end)] if key else []
+
+    def body_start(self, text: str) -> int | None:
+        """Where the text starts that follows the record, in a format that has one."""
+        return None
+
+    def why_edits_spread(self, text: str) -> str:
+        return "the edit cannot be made without changing something else"
+
+
+@cache
+def _named(name: str) -> Format:
+    if name == "yaml":
+        from validator.syntax.yaml_format import Yaml
+
+        return Yaml()
+    if name == "toml":
+        from validator.syntax.toml_format import Toml
+
+        return Toml()
+    from validator.syntax.json_format import Json
+
+    return Json()
+
+
+def format_of(path: str, text: str = "") -> Format:
+    """By the extension, and else JSON. The text says which format a Markdown file's front matter has."""
+    suffix = "." + path.rpartition(".")[2].lower()
+    if suffix in MARKDOWN_SUFFIXES:
+        from validator.syntax.front_matter import FrontMatter
+
+        return FrontMatter(*((_named("toml"), "+++") if text.startswith("+++") else (_named("yaml"), "---")))
+    return _named("yaml" if suffix in YAML_SUFFIXES else suffix[1:] if suffix == ".toml" else "json")
+
+
+def refusal(path: str) -> ReadError | None:
+    """For a format that is known, and not read."""
+    suffix = path.rpartition(".")[2].lower()
+    if suffix not in "txt xml csv tsv ini json5 jsonc jsonl ndjson hjson".split():
+        return None
+    return ReadError(
+        f"kbcheck does not read {'plain text' if suffix == 'txt' else suffix.upper()} records",
+        help="keep records as JSON, YAML, TOML, or Markdown with front matter",
+    )

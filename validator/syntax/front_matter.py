@@ -1,0 +1,69 @@
+"""Markdown, whose front matter is the record and whose body is its text."""
+
+import re
+from typing import Any
+
+from validator.model import FieldPath, Span
+from validator.syntax.errors import Limits, ReadError
+from validator.syntax.formats import Format
+from validator.syntax.nodes import BLOCK, MAPPING, Node
+
+_OPENING = re.compile(r"(?:---|\+\+\+)[ \t]*(?:\r\n|\r|\n)")
+_CLOSING = {
+    "---": re.compile(r"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?![^\r\n])"),
+    "+++": re.compile(r"(?<=[\r\n])\+\+\+[ \t]*(?![^\r\n])"),
+}
+_ANY_FIELD = re.compile(r"(?:^|\r)[ \t]*[^\s#]", re.MULTILINE)
+
+
+class FrontMatter(Format):
+    """A file that has none is a record with no fields."""
+
+    def __init__(self, inner: Format, fence: str) -> None:
+        self._inner, self._fence = inner, fence
+        self.name, self.assignment, self.has_null = inner.name, inner.assignment, inner.has_null
+        self.seconds_a_file = inner.seconds_a_file
+
+    def _closing(self, text: str) -> Span:
+        if not _OPENING.match(text):
+            return 0, 0
+        if found := _CLOSING[self._fence].search(text, 3):
+            return found.span()
+        raise ReadError("the front matter is never closed", 0, 3, f"end it with a line of `{self._fence}`")
+
+    def _fields(self, text: str) -> str:
+        """Their text, at the offsets that it has in the file; "" if there are none."""
+        head = "   " + text[3 : self._closing(text)[0]]
+        return head if _ANY_FIELD.search(head) else ""
+
+    def body_start(self, text: str) -> int:
+        return self._closing(text)[1]
+
+    def load(self, text: str, limits: Limits) -> Any:
+        return self._inner.load(head, limits) if (head := self._fields(text)) else {}
+
+    def outline(self, text: str, limits: Limits) -> Node:
+        return (
+            self._inner.outline(head, limits) if (head := self._fields(text)) else Node(MAPPING, BLOCK, 0, 0)
+        )
+
+    def second_reading(self, text: str, limits: Limits) -> Any:
+        return self._inner.second_reading(head, limits) if (head := self._fields(text)) else {}
+
+    def key_spans(self, root: Node, at: FieldPath) -> list[Span]:
+        return self._inner.key_spans(root, at)
+
+    def write(self, value: Any, text: str, like: Node | None = None) -> str:
+        return self._inner.write(value, text, like)
+
+    def write_key(self, key: str, text: str, like: Node | None = None) -> str:
+        return self._inner.write_key(key, text, like)
+
+    def write_fields(self, fields: dict[str, Any], remarks: dict[str, str], like: str) -> list[str]:
+        return self._inner.write_fields(fields, remarks, like)
+
+    def write_file(self, fields: dict[str, Any], remarks: dict[str, str], like: str) -> list[str]:
+        return [self._fence, *(self.write_fields(fields, remarks, like) if fields else ()), self._fence]
+
+    def why_edits_spread(self, text: str) -> str:
+        return self._inner.why_edits_spread(self._fields(text))

@@ -1,0 +1,33 @@
+"""JSON, as a format of records."""
+
+import json
+import re
+from typing import Any
+
+from validator.syntax import json_reader
+from validator.syntax.errors import Limits
+from validator.syntax.formats import Format
+from validator.syntax.layout import as_json
+from validator.syntax.nodes import Node
+
+
+def quoted(value: str, text: str) -> str:
+    """In double quotes, with escapes beyond ASCII only where the text has those."""
+    return json.dumps(value, ensure_ascii=text.isascii() and "\\u" in text)
+
+
+class Json(Format):
+    name = "JSON"
+
+    def load(self, text: str, limits: Limits) -> Any:
+        return json_reader.load(text, limits)
+
+    def outline(self, text: str, limits: Limits) -> Node:
+        return json_reader.outline(text)
+
+    def write(self, value: Any, text: str, like: Node | None = None) -> str:
+        return quoted(value, text) if isinstance(value, str) else as_json(value, ensure_ascii=False)
+
+    def write_fields(self, fields: dict[str, Any], remarks: dict[str, str], like: str) -> list[str]:
+        indent = re.search(r'\n([ \t]+)["{]', like)
+        return as_json(fields, indent=indent[1] if indent else 2, ensure_ascii=False).split("\n")

@@ -1,0 +1,124 @@
+"""Where each value of a TOML file is written. toml-rs gives no position for a table's header, which may hold an id."""
+
+import re
+from collections.abc import Iterator
+
+import toml_rs
+
+from validator.model import Span
+from validator.syntax import errors
+from validator.syntax.nodes import BLOCK, FLOW, MAPPING, SCALAR, SEQUENCE, Node
+
+_STRING = (
+    r'"""(?:[^"\\]++|\\[\s\S]|"(?!""))*+"{3,5}'
+    r"|'''(?:[^']++|'(?!''))*+'{3,5}"
+    r'|"(?:[^"\\\n]++|\\.)*+"'
+    r"|'[^'\n]*+'"
+)
+_GAP = re.compile(r"(?:[\s,]++|#[^\n]*+)*+")
+_KEY = re.compile(rf"[ \t]*+({_STRING}|[\w-]++)[ \t]*+(\.?)")
+_SCALAR = re.compile(rf"{_STRING}|[0-9-]{{10}} [0-9]{{2}}:[^\s,\]}}#]*+|[^\s,\]}}#]++")
+_STRUCTURE = re.compile(rf"{_STRING}|#[^\n]*+|[\[\]{{}}.=,\n]")
+_QUOTES = re.compile("\"\"\"|'''|[\"']?")
+
+
+def require_shallow(text: str) -> None:
+    """The parser recurses without a limit, and would overflow its stack."""
+    opened, dots = list[str](), 0
+    for found in _STRUCTURE.finditer(text):
+        mark = text[found.start()]
+        dots = dots + 1 if mark == "." else dots if mark in "\"'" else 0
+        if mark in "[{":
+            opened.append("]" if mark == "[" else "}")
+        elif opened and mark == opened[-1]:
+            opened.pop()
+        if len(opened) + dots > errors.MAX_DEPTH:
+            raise errors.too_deep(found.start())
+
+
+class Table(Node):
+    """A key is written again in the header of each table under it, and in each dotted key."""
+
+    def __init__(self, style: str, start: int, end: int) -> None:
+        super().__init__(MAPPING, style, start, end)
+        self.key_spans: dict[str, list[Span]] = {}
+
+
+def _quotes(text: str, offset: int) -> str:
+    found = _QUOTES.match(text, offset)
+    return found[0] if found else ""
+
+
+class _Scanner:
+    def __init__(self, text: str) -> None:
+        self.text, self.offset = text, 0
+
+    def take(self, pattern: re.Pattern[str]) -> re.Match[str]:
+        found = pattern.match(self.text, self.offset)
+        assert found
+        self.offset = found.end()
+        return found
+
+    def members(self, closing: str) -> Iterator[str]:
+        """The first character of each, up to the closing one."""
+        while (mark := self.text[(at := self.take(_GAP).end()) : at + 1]) != closing:
+            yield mark
+        self.offset += len(closing)
+
+    def key(self, table: Node) -> tuple[Node, str]:
+        """The table that a dotted key leads to, and its last name."""
+        while True:
+            found = self.take(_KEY)
+            style = _quotes(self.text, found.start(1))
+            name = toml_rs.loads(f"key = {found[1]}")["key"] if style else found[1]
+            assert isinstance(table, Table)
+            table.key_spans.setdefault(name, []).append(found.span(1))
+            table.keys.setdefault(name, Node(SCALAR, style, *found.span(1)))
+            if not found[2]:
+                return table, name
+            table = table.children.setdefault(name, Table(BLOCK, *found.span(1)))
+            table = table.children[len(table.children) - 1] if table.kind == SEQUENCE else table
+
+    def entry(self, table: Node) -> int:
+        owner, name = self.key(table)
+        self.offset += 1
+        owner.children[name] = self.value()
+        return self.offset
+
+    def value(self) -> Node:
+        start = self.take(_GAP).end()
+        if self.text[start] not in "[{":
+            return Node(SCALAR, _quotes(self.text, start), *self.take(_SCALAR).span())
+        self.offset += 1
+        node = Table(FLOW, start, start) if self.text[start] == "{" else Node(SEQUENCE, FLOW, start, start)
+        for index, _ in enumerate(self.members("}" if node.kind == MAPPING else "]")):
+            if node.kind == MAPPING:
+                self.entry(node)
+            else:
+                node.children[index] = self.value()
+        node.end = self.offset
+        return node
+
+    def header(self, root: Node) -> Node:
+        start, brackets = self.offset, 1 + self.text.startswith("[[", self.offset)
+        self.offset += brackets
+        owner, name = self.key(root)
+        self.offset += brackets
+        table = Table(BLOCK, start, self.offset)
+        if brackets == 1:
+            return owner.children.setdefault(name, table)
+        rows = owner.children.setdefault(name, Node(SEQUENCE, BLOCK, start, self.offset))
+        return rows.children.setdefault(len(rows.children), table)
+
+
+def outline(text: str) -> Node:
+    """The nodes of a text that the parser accepts."""
+    scanner = _Scanner(text)
+    table: Node = Table(BLOCK, 0, 0)
+    root = table
+    for mark in scanner.members(""):
+        if mark == "[":
+            table = scanner.header(root)
+        else:
+            table.end = scanner.entry(table)
+    return root

@@ -1,0 +1,70 @@
+"""YAML, as a format of records."""
+
+import re
+from typing import Any
+
+from validator.syntax import yaml_reader
+from validator.syntax.errors import Limits, conflict_marker
+from validator.syntax.formats import Format
+from validator.syntax.json_format import quoted
+from validator.syntax.layout import as_json
+from validator.syntax.nodes import Node
+from validator.syntax.yaml_scalars import resolve_plain
+
+_SAFE_PLAIN = re.compile(r"[^\W_][\w./+-]{0,99}")
+_SPACED_PLAIN = re.compile(r"[^\W_](?:[\w./+ -]{0,98}[\w+])?")
+# Other tools still read YAML 1.1, where these words, and dates, are not strings.
+_OLD_NON_STRINGS = re.compile(r"y|n|yes|no|on|off|[\d_.-]+", re.IGNORECASE)
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+def _is_safe_plain(value: str, shape: re.Pattern[str] = _SAFE_PLAIN) -> bool:
+    return bool(
+        shape.fullmatch(value) and not _OLD_NON_STRINGS.fullmatch(value) and resolve_plain(value) == value
+    )
+
+
+class Yaml(Format):
+    name = "YAML"
+    seconds_a_file = 0.0005
+
+    def load(self, text: str, limits: Limits) -> Any:
+        if conflict := conflict_marker(text):
+            raise conflict  # it may parse
+        return yaml_reader.read(text, limits)[0]
+
+    def outline(self, text: str, limits: Limits) -> Node:
+        node = yaml_reader.read(text, limits, with_nodes=True)[1]
+        assert node is not None
+        return node
+
+    def second_reading(self, text: str, limits: Limits) -> Any:
+        return yaml_reader.read_with_authority(text, limits)[0]
+
+    def write(self, value: Any, text: str, like: Node | None = None) -> str:
+        if not isinstance(value, str):
+            return as_json(value, ensure_ascii=False)
+        style = like.resolved.style if like else ""
+        if style == "'" and value.isprintable():
+            return "'" + value.replace("'", "''") + "'"
+        return value if style != '"' and _is_safe_plain(value, _SPACED_PLAIN) else quoted(value, text)
+
+    def write_fields(self, fields: dict[str, Any], remarks: dict[str, str], like: str) -> list[str]:
+        def scalar(value: Any) -> str:
+            is_plain = isinstance(value, str) and (_is_safe_plain(value) or _DAY.fullmatch(value))
+            return str(value) if is_plain else as_json(value, ensure_ascii=False)
+
+        lines = (
+            (f"{scalar(name)}: {scalar(fields[name])}" if name in fields else f"# {scalar(name)}:")
+            + (f"  # {remarks[name]}" if remarks.get(name) else "")
+            for name in dict.fromkeys((*fields, *remarks))
+        )
+        return list(lines) if fields else ["{}"]
+
+    def write_file(self, fields: dict[str, Any], remarks: dict[str, str], like: str) -> list[str]:
+        return ["---"] * like.startswith("---") + self.write_fields(fields, remarks, like)
+
+    def why_edits_spread(self, text: str) -> str:
+        if "*" in text and "&" in text:
+            return "the value is shared through a YAML anchor, so the edit would change its other uses too"
+        return super().why_edits_spread(text)
