@@ -8,6 +8,12 @@ from lsprotocol import types as lsp
 
 from tests.support import KBCHECK
 
+MOVES_FILES = lsp.ClientCapabilities(
+    lsp.WorkspaceClientCapabilities(
+        workspace_edit=lsp.WorkspaceEditClientCapabilities(True, [lsp.ResourceOperationKind.Rename])
+    )
+)
+
 
 class Editor:
     def __init__(self, client, root):
@@ -66,22 +72,20 @@ class Editor:
 
 
 @contextlib.asynccontextmanager
-async def editing(root):
+async def editing(root, capabilities):
     client = pytest_lsp.make_test_lsp_client()
     await client.start_io(*KBCHECK, "server")
     try:
-        await client.initialize_session(
-            lsp.InitializeParams(lsp.ClientCapabilities(), root_uri=root.as_uri())
-        )
+        await client.initialize_session(lsp.InitializeParams(capabilities, root_uri=root.as_uri()))
         yield Editor(client, root)
     finally:
         await asyncio.wait_for(client.shutdown_session(), 30)
         await client.stop()
 
 
-def in_editor(root, steps):
+def in_editor(root, steps, capabilities=MOVES_FILES):
     async def run():
-        async with editing(root) as editor:
+        async with editing(root, capabilities) as editor:
             return await asyncio.wait_for(steps(editor), 600)
 
     return asyncio.run(run())

@@ -62,7 +62,11 @@ def test_another_layout_gets_no_gate_that_checks_nothing(empty):
     for name in "ab":
         empty.write(f"features/{name}.yml", "name: x")
     before, result = empty.snapshot(), empty.run("init")
-    assert (result.status, "features/ holds 2 files" in result.err, empty.snapshot()) == (2, True, before)
+    assert (result.status, "--type feature='features/*.yml'" in result.out, empty.snapshot()) == (
+        2,
+        True,
+        before,
+    )
 
 
 @pytest.mark.parametrize("text", ["", "repos: []  # none yet\nfail_fast: true\n"])
@@ -71,3 +75,23 @@ def test_the_hook_joins_an_empty_list(repo, text):
     repo.run("init")
     assert yaml.safe_load(repo.read(HOOKS))["repos"][0]["hooks"][0]["id"].startswith("kbcheck")
     assert "do not change" in repo.run("init", "--repo", "https://example.com/k.git", "--rev", "v1").err
+
+
+def test_ids_and_references_are_inferred(empty):
+    for name in ("acme/big", "acme/small", "zeta/big"):
+        empty.write(f"models/{name}.toml", f'maker = "{name.partition("/")[0]}"\nsize = 1\n')
+    empty.write("makers.yaml", "makers:\n- {slug: acme, best: acme/big}\n- {slug: zeta, best: none}\n")
+    options = ("init", "--type", "model=models/**/*.toml", "--type", "maker=makers.yaml")
+    assert empty.run(*options).status == 0
+    settings = [line.partition("  #")[0] for line in empty.read("kbcheck.toml").splitlines()]
+    expected = {'id-from = "path"', 'refs.maker = "maker"', 'records = "makers"', 'id-field = "slug"'}
+    assert expected | {'# refs.best = "model"'} <= set(settings)
+    summary = empty.report("--strict")["summary"]
+    assert (summary["records"], summary["references"], (empty.root / "data").exists()) == (5, 3, False)
+    assert (empty.run(*options).status, empty.run(*options[:3]).status) == (0, 2)
+
+
+@pytest.mark.parametrize("path", ["main.py", "src/main.py", "notes/a.md"])
+def test_no_record_is_planted_in_a_repository_of_another_kind(empty, path):
+    empty.write(path, "x")
+    assert (empty.run("init").status, list(empty.snapshot())) == (2, [path])

@@ -7,12 +7,14 @@ from validator.actions.report import Report
 from validator.engine.baseline import BASELINE_FILE
 from validator.engine.gate import active_rules, within
 from validator.engine.locate import Locator
+from validator.kb.facts import Item
 from validator.kb.text_limits import paths_cut_short
 from validator.model import VERDICTS, Fault, KbcheckError, plural
 from validator.rules import named_rules
 from validator.workspace.cache import Cache
 from validator.workspace.opening import Root, opened
 from validator.workspace.root import CONFIG_FILE, PYPROJECT, repository_prefix
+from validator.workspace.tree import Tree
 
 
 def _text_cut_short(faults: list[Fault], shown: list[Fault], scopes: frozenset[str]) -> list[str]:
@@ -31,6 +33,11 @@ def _unread_files(loaded: Loaded, shown: set[str], scopes: frozenset[str]) -> li
     return [
         f"{plural(len(unread), 'file')} could not be read, and so went unchecked: {', '.join(unread[:5])}"
     ]
+
+
+def _is_a_broken_record(item: Item, tree: Tree) -> bool:
+    """A link that leads nowhere is none, and a file of many holds no known number of them."""
+    return bool(item.id or item.is_one_of_many) and not tree.is_link(item.path)
 
 
 def _shares(loaded: Loaded, scopes: frozenset[str]) -> dict[str, int] | None:
@@ -93,7 +100,9 @@ def run_check(root: Root, options: CheckOptions, settings: RunSettings) -> Repor
     unused = [*matched.unused, *outcome.repaid_entries]
     return Report(
         findings=tuple(findings),
-        records=len(loaded.corpus.records),
+        records=sum(
+            each.readable or _is_a_broken_record(each, workspace.tree) for each in loaded.corpus.records
+        ),
         references=loaded.corpus.reference_count(),
         baselined=len(loaded.session.shown(matched.covered, scopes)),
         claims={verdict: sum(counts[index] for counts in verdicts) for index, verdict in enumerate(VERDICTS)},

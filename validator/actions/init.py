@@ -4,10 +4,11 @@ import datetime
 import json
 import os
 import re
-from collections import Counter
 from typing import NamedTuple
 
 from validator.actions import templates
+from validator.actions.inferring import infer
+from validator.actions.proposing import proposals
 from validator.kb.facts import field_values
 from validator.model import FileChange, KbcheckError
 from validator.syntax import layout
@@ -15,7 +16,6 @@ from validator.syntax.document import Document
 from validator.syntax.edits import same_value
 from validator.syntax.encoding import decode, decode_lossy, encode_like
 from validator.syntax.errors import ReadError
-from validator.syntax.formats import RECORD_SUFFIXES
 from validator.syntax.nodes import BLOCK, SEQUENCE
 from validator.workspace.discovery import open_workspace
 from validator.workspace.origin import Origin
@@ -25,7 +25,9 @@ from validator.workspace.settings import read_settings
 from validator.workspace.tree import WorkTree
 
 HOOK_FILE = ".pre-commit-config.yaml"
-_RECORDS_IN_A_FOLDER = 2
+_BOILERPLATE = re.compile(
+    r"(?i:readme|licen[cs]e|copying|contributing|code_of_conduct)[^/]*|kbcheck\.toml|schemas/[^/]*\.schema\.[^/]*"
+)
 
 
 class Scaffold(NamedTuple):
@@ -35,6 +37,13 @@ class Scaffold(NamedTuple):
     changes: list[FileChange]
     kept: list[str]
     notices: list[str]
+
+
+class OtherLayout(KbcheckError):
+    def __init__(self, options: list[str]) -> None:
+        help = "run this again with those of the options above that name your records"
+        super().__init__("this folder has a layout of its own, so nothing was written", help)
+        self.options = options
 
 
 def _has_hook(content: bytes, root: str) -> bool:
@@ -72,29 +81,37 @@ def _with_hook(content: bytes, entry: list[str]) -> bytes | None:
         return None
 
 
-def _require_no_other_layout(tree: WorkTree) -> None:
+def _is_new(tree: WorkTree) -> bool:
+    """Whether a folder holds no more than a new repository does."""
+    return all(_BOILERPLATE.fullmatch(entry.path) for entry in tree.walk(""))
+
+
+def _other_layout(tree: WorkTree) -> KbcheckError:
     """A gate over a starter record would be green, and check none of the real ones."""
-    folders = Counter(
-        entry.path.rpartition("/")[0]
-        for entry in tree.walk("")
-        if entry.path.lower().endswith(RECORD_SUFFIXES)
-    )
-    del folders[""], folders["schemas"]
-    for folder, count in folders.most_common(1):
-        if count >= _RECORDS_IN_A_FOLDER:
-            raise KbcheckError(
-                f"{folder}/ holds {count:,} files that look like records, but no type claims them",
-                f"declare their type in {CONFIG_FILE} and run this again, or name the knowledge base's folder with --root",
-            )
+    if not (options := proposals(tree)):
+        return KbcheckError(
+            f"no records found in {tree.root}, so nothing was written",
+            "name them with --type NAME=GLOB, or start a knowledge base in a folder of its own with --root",
+        )
+    return OtherLayout(options)
 
 
-def _knowledge_base_files(root: str) -> dict[str, bytes | None]:
+def _knowledge_base_files(root: str, globs: dict[str, list[str]]) -> dict[str, bytes | None]:
     """What the root needs; None for what it has already."""
     tree = WorkTree(root)
-    settings, workspace = read_settings(tree), open_workspace(tree)
+    settings = read_settings(tree)
     is_configured = tree.exists(CONFIG_FILE) or bool(settings.tables)
-    if not is_configured and not workspace.has_records:
-        _require_no_other_layout(tree)
+    if globs:
+        config = templates.inferred_config(infer(tree, globs)).encode(errors="replace")
+        if is_configured and tree.read(settings.path) != config:
+            raise KbcheckError(
+                f"{settings.path} exists, and --type does not change it",
+                "declare the type there, or delete it first",
+            )
+        return {CONFIG_FILE: None if is_configured else config}
+    workspace = open_workspace(tree)
+    if not (is_configured or workspace.has_records or _is_new(tree)):
+        raise _other_layout(tree)
     files: dict[str, bytes | None] = (
         {settings.path: None} if is_configured else {CONFIG_FILE: templates.CONFIG.encode()}
     )
@@ -103,7 +120,7 @@ def _knowledge_base_files(root: str) -> dict[str, bytes | None]:
         files[f"{folder}/"] = None
     elif workspace.config.uses_packaged_schemas:
         files |= {f"{folder}/{name}": content for name, content in packaged_schemas().items()}
-        if not workspace.has_records and not any(tree.walk("data")):
+        if _is_new(tree):
             files[templates.STARTER_PATH] = templates.starter_record(
                 datetime.date.today().isoformat()
             ).encode()
@@ -128,10 +145,10 @@ def _add_hook(plan: Scaffold, tree: WorkTree, entry: list[str], root: str) -> No
         plan.notices.extend((f"add this to `repos` in {HOOK_FILE}:", *(f"  {line}" for line in entry)))
 
 
-def plan_scaffold(root: str, origin: Origin | None) -> Scaffold:
+def plan_scaffold(root: str, origin: Origin | None, globs: dict[str, list[str]]) -> Scaffold:
     top, prefix = repository_top(root) or root, repository_prefix(root)
     tree, entry = WorkTree(top), templates.hook_entry(origin, prefix.rstrip("/"))
-    files = {prefix + path: content for path, content in _knowledge_base_files(root).items()}
+    files = {prefix + path: content for path, content in _knowledge_base_files(root, globs).items()}
     workflow = ".github/workflows/kbcheck.yml"
     if (
         prefix

@@ -8,12 +8,14 @@ from urllib.parse import quote as quote_url
 
 from validator.actions.inherit import Conflict
 from validator.actions.keep_quotations import with_quotations_kept
+from validator.actions.loading import Loaded
 from validator.actions.rewrite import Rewrite, rewrite_file
 from validator.engine.locate import Locator
-from validator.kb.corpus import FILE_LINK, OUT_OF_REACH, WIKILINK, Corpus, Use, link_path
+from validator.engine.session import Session
+from validator.kb.corpus import DOCUMENT, FILE_LINK, OUT_OF_REACH, WIKILINK, Corpus, Use, link_path, link_text
 from validator.kb.facts import SAVED_TEXT, WORKING, Item
 from validator.kb.layout import DOCUMENT_SUFFIXES
-from validator.kb.names import MISSING
+from validator.kb.names import ID, MISSING
 from validator.kb.source_file import SourceFile
 from validator.model import FileChange, KbcheckError, Place, Related, format_field
 from validator.syntax.edits import Edit
@@ -73,8 +75,13 @@ def relinked(use: Use, corpus: Corpus, source: str, moved: dict[str, str]) -> st
     path = (
         "./" * (written.startswith("./") and not path.startswith("../")) + path + "/" * written.endswith("/")
     )
-    is_encoded = "%" in use.value or (" " not in use.value and re.search(r"[\s()]", path))
-    return (quote_url(path) if is_encoded else path) + re.sub(r"^[^#?]*", "", use.value)
+    # A space stays a space where the link is already in `<…>` or in quotes.
+    text = (
+        quote_url(path)
+        if "%" in use.value
+        else link_text(path).replace("%20", " " if " " in use.value else "%20")
+    )
+    return text + re.sub(r"^(?:&#\w+;|[^#?])*", "", use.value)
 
 
 def wikilink_to(use: Use, source: str, target: str) -> str:
@@ -113,6 +120,27 @@ def rewritten(
         return FileChange(path, before, after)
     except EditError as error:
         raise KbcheckError(f"{path}: {error}; nothing was changed") from None
+
+
+def require_links_kept(loaded: Loaded, changes: list[FileChange], old: str, new: str) -> None:
+    """A file that moves must not take over the wikilinks of a namesake, or make them ambiguous."""
+    corpus = loaded.corpus
+    session = Session(loaded.session.analyser, corpus.files.values(), corpus.read, corpus.around)
+    for change in changes:
+        session.update(change.path, change.after)
+    for item in (item for item in corpus.items if item.links):
+        twin = session.corpus.by_address.get(
+            item.address if item.path != old else new + item.address[len(old) :]
+        )
+        for before, after in zip(item.links, twin.links, strict=False) if twin else ():
+            was = corpus.resolve_link(before[3], item.path)
+            now = session.corpus.resolve_link(after[3], twin.path if twin else "")
+            paths = [new if each.path == old else each.path for each in was.records]
+            if was.kind in (ID, DOCUMENT) and paths != [each.path for each in now.records]:
+                raise KbcheckError(
+                    f"[[{before[3]}]] in {item.path} would no longer mean {paths[0]}; nothing was changed",
+                    "write more of its path in that link, or choose another name",
+                )
 
 
 def require_no_link_to(corpus: Corpus, tree: Tree, path: str) -> None:

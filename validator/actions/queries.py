@@ -8,7 +8,7 @@ from validator.actions.lookup import find_record
 from validator.engine.locate import Locator
 from validator.kb import graph as graphs
 from validator.kb.corpus import MISPLACED, SOUND, Use
-from validator.kb.names import CODENAME, FORCED, ID, WRONG_TYPE
+from validator.kb.names import AMBIGUOUS, CODENAME, FORCED, ID, WRONG_TYPE
 from validator.kb.neighbours import referrers
 from validator.model import format_field
 
@@ -48,6 +48,11 @@ class Queries:
             "line": line,
             "column": column,
             "at": format_field(use.place.at or ()),
+            **(
+                {"fits": [each.key or each.path for each in use.resolution.records]}
+                if status == AMBIGUOUS
+                else {}
+            ),
         }
 
     def outgoing(self, node: str) -> list[Row]:

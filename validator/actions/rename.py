@@ -16,6 +16,7 @@ from validator.actions.moving import (
     located,
     read,
     relinked,
+    require_links_kept,
     require_no_link_to,
     rewritten,
     wikilink_to,
@@ -24,7 +25,7 @@ from validator.actions.moving import (
 from validator.actions.rename_document import find_document, plan_document_rename
 from validator.actions.rewrite import Rewrite
 from validator.engine import baseline
-from validator.kb.corpus import DOCUMENT, FILE_LINK, MISPLACED, WIKILINK, Corpus, Use
+from validator.kb.corpus import DOCUMENT, FILE_LINK, MISPLACED, WIKILINK, Corpus, Use, is_page
 from validator.kb.facts import SAVED_TEXT, WORKING, Item, stem, subject_of
 from validator.kb.ids import as_written, declared_id, id_position, paths_for
 from validator.kb.layout import Layout
@@ -36,7 +37,7 @@ from validator.rules.references import target_types
 from validator.syntax.document import value_at
 from validator.syntax.edits import Edit, RenameKey, Replace, same_value
 from validator.syntax.encoding import decode, decode_lossy, encode_like
-from validator.text.links import links_in
+from validator.text.links import may_be_something_else
 from validator.workspace.baseline_file import baseline_content
 from validator.workspace.settings import read_settings
 from validator.workspace.tree import Tree
@@ -110,11 +111,13 @@ def _require_usable(corpus: Corpus, old: Item, new_id: str) -> None:
         raise KbcheckError(
             f"{quote(new_id)} already names a document or a codename, whose uses it would take over"
         )
-    if [link[2] for link in links_in(f"[[{new_id}]]")] != [new_id] and any(
+    is_doubtful = may_be_something_else(new_id) and not may_be_something_else(old.id)
+    if (is_doubtful or set(new_id) & set("#|[]")) and any(
         link[3] == old.id for facts in corpus.items for link in facts.links
     ):
         raise KbcheckError(
-            f"[[{new_id}]] would not be read as a link", "choose an id without `#`, `|` or brackets"
+            f"[[{new_id}]] would not be read as a link",
+            "choose an id that is not just a number, and has no punctuation",
         )
 
 
@@ -289,6 +292,8 @@ def plan_rename(
     moved = own if new_path == old.path else FileChange(new_path, None, own.after, old.path)
     changes = [*[moved] * (not merge), *edited.values(), *[own._replace(after=None)] * (new_path != old.path)]
     changes = with_companions(corpus, changes, old.path, old.path if merge else new_path)
+    if new_path != old.path and is_page(old) and not merge:
+        require_links_kept(loaded, changes, old.path, new_path)
     changes += _baseline_change(
         tree, old, new_path, kind.key(new_id), new_id, done, inherited.fields if merge else None
     )

@@ -10,6 +10,7 @@ from validator.actions.moving import (
     from_new_place,
     leftovers,
     relinked,
+    require_links_kept,
     rewritten,
     wikilink_to,
     with_companions,
@@ -19,20 +20,17 @@ from validator.engine import baseline
 from validator.kb.corpus import DOCUMENT, FILE_LINK, SOUND, WIKILINK, Corpus
 from validator.kb.facts import WORKING, Item, stem
 from validator.kb.layout import DOCUMENT_SUFFIXES, Layout
+from validator.kb.names import AMBIGUOUS
 from validator.model import FileChange, KbcheckError, quote
 from validator.workspace.baseline_file import baseline_content
 
 
 def find_document(corpus: Corpus, name: str) -> Item | None:
     """By its path, or by a name that only it has."""
-    if corpus.resolve_link(name).kind != DOCUMENT:
-        return None
-    found = [
-        f for f in corpus.items if f.is_document and name in (f.path, stem(f.path), f.path.rpartition("/")[2])
-    ]
-    if len(found) > 1 and name not in corpus.by_address:
+    kind, found, _ = corpus.resolve_link(name)
+    if kind == AMBIGUOUS and any(each.is_document for each in found):
         raise KbcheckError(f"{quote(name)} does not name one document", "give its path")
-    return corpus.by_address.get(name) or corpus.resolve_link(name).records[0]
+    return found[0] if kind == DOCUMENT else None
 
 
 def _destination(loaded: Loaded, old: Item, name: str) -> str:
@@ -77,6 +75,7 @@ def plan_document_rename(loaded: Loaded, old: Item, name: str) -> RenamePlan:
     own, *others = (rewritten(corpus, tree, file, group) for file, group in rewrites.items())
     changes = [FileChange(path, None, own.after, old.path), *others, own._replace(after=None)]
     changes = with_companions(corpus, changes, old.path, path)
+    require_links_kept(loaded, changes, old.path, path)
     if (before := baseline_content(tree)) is not None:
         entries = baseline.read_baseline(before)
         paths = {old.path: path, old.path + WORKING: path + WORKING}

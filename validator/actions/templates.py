@@ -1,7 +1,11 @@
 """The files that `kbcheck init` writes."""
 
 import json
+from collections.abc import Iterator
 
+from validator.actions.inferring import Guess
+from validator.model import plural
+from validator.syntax.toml_format import Toml
 from validator.workspace.origin import Origin
 
 CONFIG = """\
@@ -57,6 +61,31 @@ _PIP_STEPS = """\
           --fail-on-waiver --fail-on-loosening
           --format github --format "markdown:$GITHUB_STEP_SUMMARY"
 """
+
+
+def _type_table(guess: Guess) -> Iterator[str]:
+    toml = Toml()
+    yield f"[types.{toml.write_key(guess.name, '')}]"
+    count = plural(
+        len(guess.records), "record"
+    ) + f"; {plural(guess.unreadable, 'file')} cannot be read" * bool(guess.unreadable)
+    settings = {"files": (guess.globs if guess.globs[1:] else guess.globs[0], count)} | guess.settings
+    for key, (value, reason) in settings.items():
+        yield f"{key} = {toml.write(value, '')}" + f"  # {reason}" * bool(reason)
+    yield f"# schemas/{guess.name}.schema.json, if there is one, is its schema."
+    for name, targets, found, total, is_sure in sorted(guess.references, key=lambda each: not each.is_sure):
+        entry = f"refs.{toml.write_key(name, '')} = {toml.write(targets if targets[1:] else targets[0], '')}"
+        reason = (
+            f"{found:,} of {plural(total, 'value')} are such ids"
+            if total > 1
+            else "its one value is such an id"
+        )
+        yield f"{entry}  # {reason}" if is_sure else f"# {entry}  # perhaps: {reason}"
+
+
+def inferred_config(guesses: list[Guess]) -> str:
+    head = '# The ids and the references were inferred from the data. Read them, and correct what is wrong.\npreset = "none"'
+    return "\n\n".join([head, *("\n".join(_type_table(guess)) for guess in guesses)]) + "\n"
 
 
 def starter_record(today: str) -> str:

@@ -1,12 +1,14 @@
 import os
+import re
 
 import click
 
-from validator.actions.init import plan_scaffold
+from validator.actions.init import OtherLayout, plan_scaffold
 from validator.cli import options, output
 from validator.cli.baseline import write_baseline
 from validator.engine.baseline import BASELINE_FILE
-from validator.model import KbcheckError
+from validator.kb.globs import glob_problem
+from validator.model import KbcheckError, quote
 from validator.workspace import transaction
 from validator.workspace.origin import find_origin
 from validator.workspace.root import find_root, repository_top
@@ -18,7 +20,7 @@ _GUIDE = """\
     field or an input, `kbcheck fix-figures` carries it through."""
 
 
-def _folder(root: str | None) -> str:
+def _folder(root: str | None, *, has_types: bool) -> str:
     """The knowledge base that the working directory is in, if it is in one, and else that directory."""
     if root is not None:
         return os.path.realpath(root)
@@ -29,30 +31,59 @@ def _folder(root: str | None) -> str:
         return here
     return (
         found
-        if os.listdir(here) and (repository_top(here) or os.path.relpath(here, found).startswith("data"))
+        if not has_types
+        and os.listdir(here)
+        and (repository_top(here) or os.path.relpath(here, found).startswith("data"))
         else here
     )
 
 
+def _globs(types: tuple[str, ...]) -> dict[str, list[str]]:
+    globs: dict[str, list[str]] = {}
+    for name, _, glob in (item.partition("=") for item in types):
+        if not (re.fullmatch(r"[\w.-]+", name) and glob):
+            raise KbcheckError(
+                f"--type {quote(name)} is not NAME=GLOB", "write, for instance, --type model='models/*.toml'"
+            )
+        if problem := glob_problem(glob):
+            raise KbcheckError(f"--type {name}: {quote(glob)} {problem}")
+        globs.setdefault(name, []).append(glob.removeprefix("./"))
+    return globs
+
+
 @click.command("init")
 @options.root
+@click.option(
+    "--type",
+    "types",
+    multiple=True,
+    metavar="NAME=GLOB",
+    help="Set up another layout, with its ids and references inferred from the data. Repeatable.",
+)
 @click.option("--baseline", is_flag=True, help="Also record today's findings as known debt.")
 @click.option(
     "--repo", metavar="URL", help="The git URL of kbcheck; by default, the one that it was installed from."
 )
 @click.option("--rev", metavar="REF", help="The tag or commit of kbcheck to pin.")
 @options.diff
-def command(root: str | None, baseline: bool, repo: str | None, rev: str | None, diff: bool) -> None:
+def command(
+    root: str | None, types: tuple[str, ...], baseline: bool, repo: str | None, rev: str | None, diff: bool
+) -> None:
     """Set up a knowledge base and its gate.
 
     Adds the configuration, schemas if there are none, the pre-commit hook and the GitHub workflow.
-    It overwrites nothing, so it can be run again.
+    It overwrites nothing, so it can be run again. In a folder with a layout of its own it proposes
+    --type options, and writes nothing without them.
     """
-    folder, origin = _folder(root), find_origin(repo, rev)
+    folder, origin = _folder(root, has_types=bool(types)), find_origin(repo, rev)
     if not diff:
         os.makedirs(folder, exist_ok=True)
         output.notes(transaction.recover(repository_top(folder) or folder).notices)
-    plan = plan_scaffold(folder, origin)
+    try:
+        plan = plan_scaffold(folder, origin, _globs(types))
+    except OtherLayout as layout:
+        output.lines(["These may be its types:", *(f"  {option}" for option in layout.options)])
+        raise
     if diff:
         output.patch(plan.changes, plan.top)
         return

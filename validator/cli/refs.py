@@ -8,7 +8,7 @@ from validator.actions.fix_refs import GRAPH_RULES
 from validator.actions.loading import QUOTE_RULES, RunSettings, load_whole
 from validator.actions.queries import Queries, Row
 from validator.cli import options, output
-from validator.model import plural
+from validator.model import join_words, plural
 from validator.render.escape import dump_json
 from validator.workspace.opening import opened
 
@@ -28,11 +28,15 @@ def _where(row: Row) -> str:
     return f"{row['path']}:{row['line']}:{row['column']}" if "path" in row else ""
 
 
+def _status(row: Row) -> str:
+    return f"ambiguous: {join_words(row['fits'], limit=3)}" if "fits" in row else str(row["status"])
+
+
 def _by_field(heading: str, rows: list[Row], end: str) -> Iterator[str]:
     yield f"{heading}:" if rows else f"{heading} nothing."
     names = [
         row[end].removeprefix("broken:").removeprefix("codename:")
-        + ("" if row["status"] == "ok" else f" ({row['status']})")
+        + ("" if row["status"] == "ok" else f" ({_status(row)})")
         for row in rows
     ]
     width = min(max(map(len, names), default=0), 60)

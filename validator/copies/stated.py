@@ -26,6 +26,7 @@ from validator.text.page import Page
 _PART = re.compile(r"[^\s;](?:[^;\n]|\n(?!\s*\[[^\[\]\n]+\]\s*=))*")
 _FORMULA = re.compile(r"\[([^\[\]]+)\]\s*=(?!=)(.+)", re.DOTALL)
 _HEADER = re.compile(r""""[^"]*"|'[^']*'|\[\[[^\[\]]*\]\]|(?<![\w\])])\[([^\[\]]+)\]""")
+_RECORD = re.compile(r""""[^"]*"|'[^']*'|\[\[\s*([^\[\]]*?)\s*\]\]""")
 _CELL = "cell_of_column_"
 # Whether fields have the units that their records give them, and how figures are read.
 _Way = tuple[bool, int]
@@ -44,6 +45,14 @@ def formulas_by_table(page: Page) -> dict[int, list[Span]]:
             spans = [(part.start(), part.start() + len(part[0].rstrip())) for part in parts]
             found.setdefault(below if is_above else -1, []).extend(spans or [(start, end)])
     return found
+
+
+def records_in_formulas(page: Page) -> Iterator[tuple[int, int, str]]:
+    """The offsets and the text of each id that a formula reads."""
+    for start, end in (span for spans in formulas_by_table(page).values() for span in spans):
+        yield from (
+            (*found.span(1), found[1]) for found in _RECORD.finditer(page.source, start, end) if found[1]
+        )
 
 
 def unreadable(place: Place, reason: str) -> Quote:

@@ -69,8 +69,20 @@ def _links(source: Source) -> dict[str, Any]:
     from validator.text.links import file_links, paths_in_code, wikilinks
 
     config, found = source.config, dict[str, Any]()
-    for name, read in (("links", wikilinks), ("file_links", file_links), ("code_links", paths_in_code)):
+    for name, read in (("links", wikilinks), ("code_links", paths_in_code)):
         found[name] = [[at, *link] for at, page in source.pages for link in read(page)]
+    found["file_links"] = [
+        [at, *link]
+        for at, page in source.pages
+        if page.links
+        for link in file_links(page, is_field=at is not None)
+    ]
+    if any(page.comments for _, page in source.pages):
+        from validator.copies.stated import records_in_formulas
+
+        found["formula_reads"] = [
+            [at, *link] for at, page in source.pages for link in records_in_formulas(page)
+        ]
     if found["code_links"]:
         folders = {
             folder

@@ -1,6 +1,7 @@
 """A knowledge base in memory. It takes changed files, and says what is wrong. It names no rule and does no I/O."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 from validator.engine import baseline
@@ -38,7 +39,10 @@ class Session:
         self.analyser = analyser
         self._files = {file.path: file for file in files}
         self._read = read
-        self._around = around or Surroundings()
+        self._around = (around or Surroundings())._replace(
+            exists=partial(self._exists, around or Surroundings())
+        )
+        self.outside: set[str] = set()  # the other paths that links have led to
         self._updated: dict[str, bytes | ReadError] = {}
         self._unsettled: set[str] = set()  # the updated files whose heirs have not followed
         self._is_sorted = True
@@ -48,6 +52,10 @@ class Session:
         # Until a file is updated, slow results may come from `memory`, and be worked out by `spread`.
         self.memory: Memory | None = None
         self.spread: Spread = map
+
+    def _exists(self, around: Surroundings, path: str) -> bool:
+        self.outside.add(path)
+        return around.exists(path)
 
     def read(self, path: str) -> bytes:
         content = self._updated[path] if path in self._updated else self._read(path)

@@ -2,16 +2,18 @@
 
 import posixpath
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, Protocol, TypeVar
+from urllib.parse import quote as quote_url
 from urllib.parse import unquote
 
 from validator.kb.config import Config, RefField
 from validator.kb.facts import File, Item, Link, Record, stem
 from validator.kb.globs import fixed_folder
 from validator.kb.inheritance import Ancestry, lineages_in, merged
-from validator.kb.names import CODENAME, FORCED, ID, MISSING, WRONG_TYPE, NameIndex, Resolution
+from validator.kb.names import AMBIGUOUS, CODENAME, FORCED, ID, MISSING, WRONG_TYPE, NameIndex, Resolution
 from validator.kb.reading import changed_meanwhile, own_fields
 from validator.kb.schema_set import SchemaSet
 from validator.kb.source import Source
@@ -19,9 +21,11 @@ from validator.kb.source_file import SourceFile
 from validator.model import Place, path_of
 from validator.syntax.errors import ReadError
 from validator.syntax.formats import MARKDOWN_SUFFIXES
+from validator.text.links import decoded, may_be_something_else
 
 T = TypeVar("T")
 FIELD, WIKILINK, CLAIM, FILE_LINK, CODE_SPAN = "field", "wikilink", "claim", "link", "code span"
+FORMULA = "formula"
 MISPLACED, DOCUMENT, KNOWN_CODENAME = "misplaced id", "document", "known codename"
 # A file that is no record or document, and a link that cannot be followed from inside the root.
 OTHER_FILE, OUT_OF_REACH, NO_FILE = "file", "out of reach", "missing file"
@@ -46,7 +50,24 @@ class Surroundings(NamedTuple):
 
 def link_path(target: str) -> str:
     """The file that a Markdown link names, as it is on disk."""
-    return unquote(re.sub(r"\\(?=\W)", "", re.split("[#?]", target)[0]), errors="surrogateescape")
+    return unquote(re.split("[#?]", decoded(target))[0], errors="surrogateescape")
+
+
+def link_text(path: str) -> str:
+    """How any kind of link may name a path."""
+    return re.sub(r"""[\s()<>"'&#?%\\]""", lambda found: quote_url(found[0]), path)
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def _endings(path: str) -> list[str]:
+    """With and without the extension, the longest first."""
+    parts = path.split("/")
+    return [
+        "/".join((*parts[start:-1], name)) for start in range(len(parts)) for name in (parts[-1], stem(path))
+    ]
 
 
 def is_page(item: Item) -> bool:
@@ -202,16 +223,25 @@ class Corpus:
         return found
 
     @cached_property
-    def _documents(self) -> dict[str, Item]:
-        """Each document and Markdown record by its stem and by each ending of its path, with or without the extension."""
-        names: dict[str, Item] = {}
+    def _documents(self) -> dict[str, list[Item]]:
+        """The documents and Markdown records by their stems and by each ending of their paths, loosely spelled."""
+        names: dict[str, list[Item]] = {}
         for facts in (facts for facts in self.items if facts.is_document or is_page(facts)):
-            parts = facts.path.split("/")
-            for start in range(len(parts)):
-                folder = "".join(f"{part}/" for part in parts[start:-1])
-                names.setdefault(folder + parts[-1], facts)
-                names.setdefault(folder + stem(facts.path), facts)
-        return {name.casefold(): facts for name, facts in reversed(names.items())} | names
+            for name in dict.fromkeys(map(_folded, _endings(facts.path))):
+                names.setdefault(name, []).append(facts)
+        return names
+
+    def _pages_named(self, target: str, source: str, *, is_exact: bool) -> Resolution | None:
+        """Of several that fit, it means the one whose whole path it is, or else the one beside it."""
+        found = self._documents.get(_folded(target), [])
+        found = [each for each in found if target in _endings(each.path)] if is_exact else found
+        for folder in ("", posixpath.dirname(source)) if len(found) > 1 else ():
+            path = _folded(posixpath.join(folder, target))
+            if len(near := [each for each in found if path in map(_folded, _endings(each.path)[:2])]) == 1:
+                found = near
+                break
+        kind = AMBIGUOUS if found[1:] else ID if found and found[0].type else DOCUMENT
+        return Resolution(kind, tuple(found)) if found else None
 
     @cached_property
     def _attachments(self) -> set[str]:
@@ -246,11 +276,11 @@ class Corpus:
             target = posixpath.normpath(posixpath.join(posixpath.dirname(source), target))
         if found := self.names.with_id(target, self.names.all_types):
             return Resolution(ID, tuple(found))
-        if document := self._documents.get(target):
-            return Resolution(ID if document.type else DOCUMENT, (document,))
+        if pages := self._pages_named(target, source, is_exact=True):
+            return pages
         resolution = self.resolve_anywhere(target)
-        if resolution.kind != ID and (document := self._documents.get(target.casefold())):
-            return Resolution(ID if document.type else DOCUMENT, (document,))
+        if resolution.kind != ID and (pages := self._pages_named(target, source, is_exact=False)):
+            return pages
         if resolution.kind == MISSING and "." in target:
             places = (target, posixpath.normpath(posixpath.join(posixpath.dirname(source), target)))
             if target in self._attachments or any(map(self.around.exists, places)):
@@ -316,19 +346,25 @@ class Corpus:
             yield Use(holder, FIELD, place, facts.refs[field.name][index], resolution, field)
 
     def text_uses(self, facts: Item) -> Iterator[Use]:
-        if not (facts.claim_reads or facts.links or facts.file_links or facts.code_links):
+        if not (
+            facts.claim_reads or facts.links or facts.file_links or facts.code_links or facts.formula_reads
+        ):
             return
         kinds: tuple[tuple[str, Sequence[Link], Callable[[str, Item], Resolution]], ...] = (
             (CLAIM, facts.claim_reads, lambda target, _: self.resolve_anywhere(target)),
+            (FORMULA, facts.formula_reads, lambda target, _: self.resolve_anywhere(target)),
             (WIKILINK, facts.links, lambda target, source: self.resolve_link(target, source.path)),
             (FILE_LINK, facts.file_links, self.resolve_file_link),
             (CODE_SPAN, facts.code_links, self._resolve_in_code),
         )
         for via, links, resolve in kinds:
-            yield from (
-                Use(facts, via, place_in_text(facts.address, link), link[3], resolve(link[3], facts))
-                for link in links
-            )
+            for link in links:
+                found = resolve(link[3], facts)
+                # A formula that names no record has a finding of its own.
+                if (
+                    via != FORMULA and not (via == WIKILINK and may_be_something_else(link[3]))
+                ) or found.kind in (ID, DOCUMENT):
+                    yield Use(facts, via, place_in_text(facts.address, link), link[3], found)
 
     def resolutions(self, facts: Item, *, with_text: bool = True) -> Iterator[Resolution]:
         """What a file's references come to, for those who need not know where they stand."""

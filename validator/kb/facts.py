@@ -56,6 +56,7 @@ class Item(NamedTuple):
     code_links: Sequence[Link] = ()
     id_like: Sequence[str] = ()  # the words of its text that could be ids, if some check asks for them
     claim_reads: Sequence[Link] = ()
+    formula_reads: Sequence[Link] = ()
     declares_claims: bool = False
     reads_anything: bool = False  # a working file that finds records, or the date, as it is evaluated
     collected: dict[str, Any] = {}  # noqa: RUF012 - by the name of the rule that collected it

@@ -54,6 +54,10 @@ def matches(globs: Iterable[str], path: str) -> bool:
     return bool(globs) and _compiled(globs).fullmatch(fold_suffix(path)) is not None
 
 
+def is_match(glob: str, path: str) -> bool:
+    return re.fullmatch(glob_pattern(glob), fold_suffix(path), re.DOTALL) is not None
+
+
 def fixed_folder(glob: str) -> str:
     """The folder before the first wildcard; "" for the root."""
     return re.split(r"[*?{\[]", glob.removeprefix("./"))[0].rpartition("/")[0]

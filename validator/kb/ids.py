@@ -2,23 +2,26 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
 from validator.kb.config import RecordType
 from validator.kb.facts import stem
-from validator.kb.globs import filled_in, fold_suffix, wildcard_pattern
+from validator.kb.globs import filled_in, wildcard_pattern
 from validator.model import FieldPath
 
 
-def id_of_path(kind: RecordType, path: str) -> str:
-    matches = (
-        wildcard_pattern(glob).fullmatch(fold_suffix(path)) for glob in kind.files if kind.id_from_path
-    )
-    found = next(filter(None, matches), None)
-    name = "/".join(filter(None, (part.strip("/") for part in found.groups(""))) if found else ()) or stem(
+def id_by_wildcards(globs: Iterable[str], path: str) -> str:
+    """What they matched, or the file's name if there are none."""
+    found = next(filter(None, (wildcard_pattern(glob).fullmatch(path) for glob in globs)), None)
+    return "/".join(filter(None, (part.strip("/") for part in (found.groups("") if found else ())))) or stem(
         path
     )
+
+
+def id_of_path(kind: RecordType, path: str) -> str:
+    name = id_by_wildcards(kind.files, path) if kind.id_from_path else stem(path)
     return name if name.isascii() else unicodedata.normalize("NFC", name)
 
 

@@ -141,6 +141,7 @@ class NameIndex:
         self._shapes = shape_pattern(config.names.codename_shapes)
         self._names: dict[str, _TypeNames] = {}
         self._resolved: dict[tuple[str, tuple[str, ...]], Resolution] = {}
+        self._sharing: dict[tuple[str, tuple[str, ...]], bool] = {}
         self.all_types = tuple(config.types)
 
     def keep_from(self, earlier: "NameIndex", changed_types: set[str]) -> None:
@@ -226,9 +227,19 @@ class NameIndex:
             is_part = bool(records) and any(map(str.isdigit, value)) and not self._is_compiler_target(value)
             if not (is_part and kind == AMBIGUOUS and set(map(_order, records)) != set(map(_order, span))):
                 return CODENAME, span, is_part or kind == FORCED
-        if elsewhere := self.with_id(value, self.all_types):
+        if elsewhere := [
+            each for each in self.with_id(value, self.all_types) if not self._shares_ids(each.type, types)
+        ]:
             return WRONG_TYPE, elsewhere, False
         return kind, records, False
+
+    def _shares_ids(self, other: str, types: tuple[str, ...]) -> bool:
+        """Where most ids of a type are those of another too, one that is missing there is no mix-up of the two."""
+        if (key := (other, types)) not in self._sharing:
+            shared = sum(bool(self.with_id(each, types)) for each in self.ids[other])
+            smaller = min(len(self.ids[other]), sum(len(self.ids[name]) for name in types))
+            self._sharing[key] = shared > 1 and 2 * shared > smaller
+        return self._sharing[key]
 
     def by_name(self, value: str, types: Iterable[str]) -> tuple[str, list[Item]]:
         """FORCED, AMBIGUOUS, or MISSING with the one narrower record, if there is one."""

@@ -13,6 +13,7 @@ from typing import Any
 import jsonschema
 import jsonschema_rs
 import referencing
+import referencing.exceptions
 import referencing.jsonschema
 from jsonschema import ValidationError
 
@@ -121,9 +122,13 @@ def _reshaped(error: Any) -> SimpleNamespace:
 
 
 class ReferenceValidator:
-    """`resources` are all that it can refer to, by URI. Raises `SchemaError` if one of them is broken."""
+    """`resources` are all that it can refer to, by URI. Raises `SchemaError` if one of them is broken.
 
-    def __init__(self, uri: str, resources: dict[str, Any]) -> None:
+    `refusal` is raised where a record meets a reference that leads nowhere.
+    """
+
+    def __init__(self, uri: str, resources: dict[str, Any], refusal: Exception) -> None:
+        self._refusal = refusal
         stock: Any = jsonschema.validators.validator_for(resources[uri], jsonschema.Draft202012Validator)
         specification = referencing.jsonschema.specification_with(stock.ID_OF(stock.META_SCHEMA))
         registry: referencing.Registry[Any] = referencing.Registry()
@@ -147,7 +152,10 @@ class ReferenceValidator:
         self._validator = extended({"$ref": uri}, registry=registry)
 
     def is_valid(self, record: Any) -> bool:
-        return bool(self._validator.is_valid(record))
+        return not any(self.iter_errors(record))
 
     def iter_errors(self, record: Any) -> Iterator[SimpleNamespace]:
-        return map(_reshaped, self._validator.iter_errors(record))
+        try:
+            yield from map(_reshaped, self._validator.iter_errors(record))
+        except referencing.exceptions.Unresolvable:
+            raise self._refusal from None

@@ -212,7 +212,9 @@ class SchemaSet:
                     raise refusal or KbcheckError(f"{near}: broken schema: it refers to nothing but itself")
             for pattern in (pattern for schema in resources.values() for pattern in _patterns(schema)):
                 text_pattern(pattern)
-            return ReferenceValidator(file_uri(path), resources)
+            help = "a `$ref` is resolved against the nearest `$id` around it, so look for an inner one"
+            message = refusal.message if refusal else f"{path}: broken schema: a `$ref` leads nowhere"
+            return ReferenceValidator(file_uri(path), resources, KbcheckError(message, help))
         except (SchemaError, CalcError) as error:
             raise refusal or self._broken(error, used) from None
 

@@ -237,8 +237,13 @@ def _doubt_of_two_sides(left: Side, right: Side) -> str:
 
 def _doubt_of_nouns(working: Side, result: Side) -> str:
     """Unlike things may be put together without being added, as in `32 outliers + 96 others = 2.5 bits`."""
-    if not isinstance(working.tree, Chain) or working.tree.rest[0][0] not in "+-":
+    if not isinstance(working.tree, Chain) or working.tree.rest[0][0] not in "+-^":
         return ""
+    if working.tree.rest[0][0] == "^":  # one number, as in `10^9 gwei = 1 ETH`
+        named = [
+            {singular(words[-1]) for words in side.nouns.values() if words} for side in (working, result)
+        ]
+        return "its two figures may be of different things" * bool(all(named) and named[0] != named[1])
     terms = [
         term
         for term in (working.tree.first, *(term for _, term in working.tree.rest))

@@ -4,7 +4,17 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from validator.kb.corpus import CODE_SPAN, FILE_LINK, OTHER_FILE, OUT_OF_REACH, Corpus, Use, place_in_text
+from validator.kb.corpus import (
+    CODE_SPAN,
+    FILE_LINK,
+    OTHER_FILE,
+    OUT_OF_REACH,
+    Corpus,
+    Use,
+    is_page,
+    link_text,
+    place_in_text,
+)
 from validator.kb.facts import Item
 from validator.kb.names import AMBIGUOUS, CODENAME
 from validator.kb.source import Source
@@ -13,8 +23,8 @@ from validator.rules.base import LINKS, NAMES, Rule, Tally, example
 from validator.rules.references import candidate_ids, use_fault
 from validator.syntax.encoding import decode_lossy
 from validator.syntax.errors import ReadError
+from validator.syntax.formats import MARKDOWN_SUFFIXES
 
-_MARKDOWN = (".md", ".markdown")
 _LINES = re.compile(r"L[0-9]+(?:-L[0-9]+)?")
 
 
@@ -28,18 +38,20 @@ def _files_by_name(corpus: Corpus) -> dict[str, list[str]]:
 def _documents_by_stem(corpus: Corpus) -> dict[str, str]:
     """Without their endings, which would make any two short names look alike."""
     return {
-        name.rpartition(".")[0]: name for name in corpus.shared(_files_by_name) if name.endswith(_MARKDOWN)
+        name.rpartition(".")[0]: name
+        for name in corpus.shared(_files_by_name)
+        if name.endswith(MARKDOWN_SUFFIXES)
     }
 
 
 def _file_fault(use: Use, corpus: Corpus) -> Fault:
     path, by_name = corpus.linked_path(use.value, use.source), corpus.shared(_files_by_name)
     name = path.rpartition("/")[2].casefold()
-    if name not in by_name and name.endswith(_MARKDOWN):
+    if name not in by_name and name.endswith(MARKDOWN_SUFFIXES):
         stems = corpus.shared(_documents_by_stem)
         name = stems.get(nearest(name.rpartition(".")[0], list(stems)[:500]) or "", "")
     folder = "/" + posixpath.dirname(use.source.path)
-    candidates = [posixpath.relpath("/" + other, folder) for other in by_name.get(name, ())[:3]]
+    candidates = [link_text(posixpath.relpath("/" + other, folder)) for other in by_name.get(name, ())[:3]]
     label = f"did you mean {join_words(candidates, 'or')}?" if candidates else ""
     help = "correct the path; `kbcheck rename` moves a document together with the links to it"
     return use_fault(RULE, use, f"the link {quote(use.value)} leads to no file", label, help, candidates)
@@ -48,6 +60,15 @@ def _file_fault(use: Use, corpus: Corpus) -> Fault:
 def fault(use: Use, corpus: Corpus) -> Fault:
     if use.via == FILE_LINK:
         return _file_fault(use, corpus)
+    if use.resolution.kind == AMBIGUOUS and any(
+        each.is_document or is_page(each) for each in use.resolution.records
+    ):
+        paths = [each.path.rpartition(".")[0] for each in use.resolution.records[:20]]
+        message, label = (
+            f"the link {quote(use.value)} fits several files",
+            f"did you mean {join_words(paths, 'or')}?",
+        )
+        return use_fault(RULE, use, message, label, "write more of its path", paths)
     if use.resolution.kind in (AMBIGUOUS, CODENAME):
         candidates = candidate_ids(use, corpus)[:20]
     else:
@@ -70,17 +91,17 @@ def fault(use: Use, corpus: Corpus) -> Fault:
 
 def _collect(source: Source, tally: Tally) -> Any:
     """A document's anchors, and the links that name one: where, their text, whether wikilinks, and their parts."""
-    from validator.text.links import anchors, file_links, wikilink_headings
+    from validator.text.links import anchors, decoded, file_links, wikilink_headings
 
     pages = [(at, page) for at, page in source.pages if "#" in page.source or at is None]
     links = [
         [at, *link[:2], link[3], True, *link[2:]] for at, page in pages for link in wikilink_headings(page)
     ]
     links += [
-        [at, *link, False, link[2], unquote(link[2].partition("#")[2])]
+        [at, *link, False, link[2], unquote(decoded(link[2]).partition("#")[2])]
         for at, page in pages
-        for link in file_links(page)
-        if link[2].partition("#")[2]
+        for link in file_links(page, is_field=at is not None)
+        if decoded(link[2]).partition("#")[2]
     ]
     own = anchors(pages[-1][1]) if pages and pages[-1][0] is None else []
     return (own, links) if own or links else None
@@ -95,7 +116,7 @@ def _anchors_at(corpus: Corpus, path: str) -> list[str] | None:
     from validator.text.links import anchors
     from validator.text.markdown import document_page
 
-    if not path.lower().endswith(_MARKDOWN):
+    if not path.lower().endswith(MARKDOWN_SUFFIXES):
         return None
     if facts := corpus.by_address.get(path):
         return list(facts.collected.get(RULE.name, [[]])[0]) if facts.readable else None
@@ -118,7 +139,7 @@ def _check(corpus: Corpus, facts: Item, collected: Any, tally: Tally) -> None:
             if is_wikilink
             else corpus.resolve_file_link(target, facts)
         )
-        path = found.records[0].path if found.records else "" if target else facts.path
+        path = found.records[0].path if len(found.records) == 1 else "" if target else facts.path
         path = corpus.linked_path(target, facts) if found.kind == OTHER_FILE and not is_wikilink else path
         if path not in targets:
             names = _anchors_at(corpus, path)
@@ -157,7 +178,7 @@ RULE = Rule(
     "ref-link",
     WARNING,
     "A link in a record's prose or in a document does not resolve.",
-    "That is a `[[wikilink]]`, a Markdown link or image to a local file, a heading after `#`, or `directory/id` "
+    "That is a `[[wikilink]]`, a Markdown or HTML link or image to a local file, a heading after `#`, or `directory/id` "
     "alone in a code span. Code blocks and comments hold no links. A wikilink may be meant for a page not yet "
     "written, so `kbcheck fix-refs` rewrites one only when told to.",
     failing=example("engines", "vllm", "notes: Compare [[sglang]]."),

@@ -42,4 +42,5 @@ RULE = Rule(
     covers=lambda use: not use.is_link and use.resolution.kind in (WRONG_TYPE, MISPLACED),
     explain=fault,
     value_is=RECORD_ID,
+    known_as="ref-dangling",
 )

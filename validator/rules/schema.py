@@ -35,7 +35,9 @@ def _check(corpus: Corpus, tallies: Tallies) -> None:
 
 
 def _notices(corpus: Corpus) -> Iterator[str]:
-    bare = Counter(facts.type for facts in corpus.records if facts.type not in corpus.schemas.by_type)
+    bare = Counter(
+        facts.type for facts in corpus.records if facts.readable and facts.type not in corpus.schemas.by_type
+    )
     if bare:
         yield f"no schema checks the {plural(bare.total(), 'record')} of type {join_words(map(quote, sorted(bare)), limit=20)}"
 

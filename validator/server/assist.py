@@ -87,6 +87,21 @@ class Assistant:
             raise KbcheckError(f"`{found[0].value}` names no one record")
         return self.corpus.by_address[found[0].resolution.records[0].path]
 
+    def named_at(self, point: Point) -> Item:
+        """What a reference or an id there names. A link's heading names no file."""
+        if found := self.use_at(point):
+            use, region = found
+            heading = use.value.find("#") if use.via == FILE_LINK else -1
+            if not 0 <= heading <= self.offset(point) - self.offset(region[:2]):
+                return self.subject_at(point)
+        elif (item := self._near(point)[0]).id_at is not None and self.locator.region(
+            item.home
+        ).line == point[0]:
+            return item
+        raise KbcheckError(
+            "there is no id here", "put the cursor on a reference, a link's path or a record's own id"
+        )
+
     def references_to(self, subject: Item) -> list[Place]:
         uses = (use for use in self.corpus.uses() if use.target or use.resolution.kind == FORCED)
         return [use.place for use in uses if use.resolution.records[0].address == subject.address]

@@ -33,7 +33,7 @@ class Desk:
     def _stamp(self, path: str) -> _Stamp:
         try:
             status = os.stat(f"{self.root}/{path}")
-        except OSError:
+        except (OSError, ValueError):
             return None
         return status.st_mtime_ns, status.st_ctime_ns, status.st_size
 
@@ -47,7 +47,9 @@ class Desk:
                 loaded.session.update(path, error)
 
     def _follow(self, workspace: Workspace, edited: Collection[str]) -> bool:
-        stamps, old = {path: self._stamp(path) for path in (*workspace.files, BASELINE_FILE)}, self.loaded
+        old = self.loaded
+        paths = (*workspace.files, BASELINE_FILE, *(old.session.outside if old else ()))
+        stamps = {path: self._stamp(path) for path in paths}
         setups = [
             (each.config, each.schemas.files, each.schemas.by_type)
             for each in (workspace, old.workspace if old else workspace)

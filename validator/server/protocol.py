@@ -4,7 +4,7 @@ import asyncio
 import os
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -27,7 +27,7 @@ from validator.workspace.root import CONFIG_FILE, find_root, search_root
 
 T = TypeVar("T")
 _POLL_SECONDS, _REQUEST_FAILED = 2.0, -32803
-_WATCHED = "**/*.{json,yaml,yml,toml,md,markdown,txt,work}"
+_WATCHED = "**/*"  # a link may name any file
 
 
 class Server(LanguageServer):
@@ -151,19 +151,33 @@ class Server(LanguageServer):
         return Assistant(loaded.session, file.path) if loaded and file and file.items else None
 
     def workspace_edit(self, changes: list[FileChange]) -> lsp.WorkspaceEdit:
-        """A file is edited under its old name, and then moved."""
-        before, steps = {change.path: change.before for change in changes}, list[Any]()
+        """In a form that the client has declared. A file is edited under its old name, and then moved."""
+        before, edits = (
+            {change.path: change.before for change in changes},
+            dict[str, Sequence[lsp.TextEdit]](),
+        )
         for change in (change for change in changes if change.after is not None):
             path = change.moved_from or change.path
             span, text = difference(decode_lossy(before[path] or b""), decode_lossy(change.after or b""))
-            document = lsp.OptionalVersionedTextDocumentIdentifier(self.uri_of(path))
-            steps += [
-                lsp.TextDocumentEdit(document, [lsp.TextEdit(self.positions(path).span(span), text)])
-            ] * bool(text or span[0] < span[1])
-        steps += [
+            if text or span[0] < span[1]:
+                edits[self.uri_of(path)] = [lsp.TextEdit(self.positions(path).span(span), text)]
+        moves = [
             lsp.RenameFile(self.uri_of(c.moved_from), self.uri_of(c.path)) for c in changes if c.moved_from
         ]
-        return lsp.WorkspaceEdit(document_changes=steps)
+        declared = self.client_capabilities.workspace and self.client_capabilities.workspace.workspace_edit
+        if moves and not (
+            declared and lsp.ResourceOperationKind.Rename in (declared.resource_operations or ())
+        ):
+            raise KbcheckError(
+                "this would move a file, which this editor does not do", "run `kbcheck rename`"
+            )
+        if not (moves or (declared and declared.document_changes)):
+            return lsp.WorkspaceEdit(edits)
+        steps = (
+            lsp.TextDocumentEdit(lsp.OptionalVersionedTextDocumentIdentifier(uri), own)
+            for uri, own in edits.items()
+        )
+        return lsp.WorkspaceEdit(document_changes=[*steps, *moves])
 
 
 async def _poll(server: Server) -> None:
@@ -269,16 +283,7 @@ def _references(
 def _rename(
     ls: Server, assistant: Assistant, point: tuple[int, int], params: lsp.RenameParams
 ) -> lsp.WorkspaceEdit:
-    subject = assistant.subject_at(point)
-    if (
-        not assistant.use_at(point)
-        and (home := assistant.locator.region(subject.home)).line != point[0]
-        and subject.type
-    ):
-        raise KbcheckError(
-            "there is no id here",
-            f"put the cursor on a reference, or on the record's own id on line {home.line}",
-        )
+    subject = assistant.named_at(point)
     assert ls.desk and ls.desk.loaded
     ls.desk.refresh()
     return ls.workspace_edit(

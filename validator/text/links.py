@@ -1,58 +1,78 @@
 """Finds the links of a page, each as the offsets and the text of its target, and the anchors that links may name."""
 
+import html
 import re
 from collections.abc import Iterator
 
-from validator.text.page import HEADING, Page, blanked
+from validator.text.page import Page, blanked
 
-_WIKILINK = re.compile(r"(?<!\\)\[\[[ \t]*+([^\[\]|\r\n#]*+)(?:[#|][^\[\]]*+)?\]\](?!\()")
-_NOT_A_NAME = re.compile(r"""[,"'$=<>{};]|^[-+]?[0-9.]+$|^[-:!]|^\.(?!\.?/)""")
-
-
-_TITLE = r"""(?:\s++(?:"[^"]*+"|'[^']*+'|\([^()]*+\)))?"""
-_INLINE_TARGET = re.compile(rf"\]\(\s*+(?:<([^<>\n]*+)>|((?:[^\s()]|\([^\s()]*+\))++)){_TITLE}\s*+\)\Z")
-_DEFINED_TARGET = re.compile(r"\]:\s*+(?:<([^<>\n]*+)>|(\S++))")
-_ELSEWHERE = re.compile(r"[A-Za-z][\w+.-]*:|//|www\.|.*[{}$*]")
-_PATH_IN_CODE = re.compile(r"`++ ?((?:[\w-]++/)++[a-z0-9]++(?:-[a-z0-9]++)*+(?:\.json|\.ya?ml)?) ?`++")
-_WIKILINK_HEADING = re.compile(r"(?<!\\)\[\[[ \t]*+([^\[\]|\r\n#]*+)#(?!\^)([^\[\]|\r\n\\]++)")
-_EXPLICIT_ANCHOR = re.compile(
-    r"""<[A-Za-z][^<>]{0,200}?\s(?:id|name)=["']?([^"'\s<>]++)|\{:? ?#([\w:.-]++)"""
+# `[[Label]](url)` and `[[Label]] (url)` are citations.
+_WIKILINK = re.compile(
+    r"(?<!\\)\[\[[ \t]*+([^\[\]|\r\n#]*+)(?:#([^\[\]|\r\n\\]*+))?(?:[#|\\][^\[\]]*+)?\]\](?!\(| \(\w+://)"
 )
+_NOT_A_NAME = re.compile(r"""[,"'$=<>{};]|^[-+]?[0-9.]+$|^[-:!]|^\.(?!\.?/)""")
+_TITLE = r"""(?:\s++(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|\([^()]*+\)))?"""
+_BARE_TARGET = r"(?:\\\S|[^\s()]|\((?:\\\S|[^\s()]|\([^\s()]*+\))*+\))++"
+_INLINE_TARGET = re.compile(rf"\]\(\s*+(?:<([^<>\n]*+)>|({_BARE_TARGET})){_TITLE}\s*+\)\Z")
+_DEFINED_TARGET = re.compile(r"\]:\s*+(?:<([^<>\n]*+)>|(\S++))")
+_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w++;")
+_ELSEWHERE = re.compile(r"[A-Za-z][\w+.-]*:|//|www\.|.*[{}$*]")
+_PATH_IN_CODE = re.compile(r"`++ ?((?:[\w-]++/)++[a-z0-9]++(?:-[a-z0-9]++)*+(?:\.json|\.ya?ml|\.toml)?) ?`++")
+_EXPLICIT_ANCHOR = re.compile(r"\{:? ?#([\w:.-]++)")
 
 
-def links_in(text: str) -> Iterator[tuple[int, int, str]]:
-    """The offsets and the text of each link's target."""
-    for link in _WIKILINK.finditer(text):
-        target = link[1].rstrip().removesuffix("\\")  # a table writes the bar as \|
-        if target and not _NOT_A_NAME.search(target):
-            yield link.start(1), link.start(1) + len(target), target
+def may_be_something_else(target: str) -> bool:
+    """`[[1, 2]]` is a link only if something has that name."""
+    return bool(_NOT_A_NAME.search(target))
+
+
+def _wikilinks(page: Page) -> Iterator[re.Match[str]]:
+    return _WIKILINK.finditer(blanked(page.source, (*page.code, *page.hidden)) if "[[" in page.source else "")
 
 
 def wikilinks(page: Page) -> Iterator[tuple[int, int, str]]:
-    return links_in(blanked(page.source, (*page.code, *page.hidden)) if "[[" in page.source else "")
+    """The offsets and the text of each one's target."""
+    for link in _wikilinks(page):
+        if target := link[1].rstrip().removesuffix("\\"):  # a table writes the bar as \|
+            yield link.start(1), link.start(1) + len(target), target
 
 
 def wikilink_headings(page: Page) -> Iterator[tuple[int, int, str, str]]:
     """Each `[[target#heading]]`, at its heading."""
-    text = (
-        blanked(page.source, (*page.code, *page.hidden)) if "[[" in page.source and "#" in page.source else ""
+    found = (link for link in _wikilinks(page) if link[2] and not link[2].startswith("^"))
+    return ((*link.span(2), link[1].strip(), link[2]) for link in found)
+
+
+def decoded(target: str) -> str:
+    """Without the escapes and the entities that it is written with."""
+    return _ESCAPE.sub(lambda found: found[1] or html.unescape(found[0]), target)
+
+
+def _stands_apart(text: str, start: int, end: int) -> bool:
+    """In a field, `x[a-z](b|c)` is a pattern."""
+    return not (
+        text[start - 1 : start].strip(" \t\r\n([*_\"'“")
+        or set(text[start:end].rpartition("](")[2]) & set("|^")
     )
-    return ((*found.span(2), found[1].strip(), found[2]) for found in _WIKILINK_HEADING.finditer(text))
 
 
-def file_links(page: Page) -> list[tuple[int, int, str]]:
-    """Markdown links and images that are no URL. One by reference stands at its definition."""
+def file_links(page: Page, *, is_field: bool = False) -> list[tuple[int, int, str]]:
+    """Links and images that are no URL, as they are written. One by reference stands at its definition."""
     local = [link for link in page.links if link.target and not _ELSEWHERE.match(link.target)]
     spans, by_reference = set(), set()
-    for (start, end), target in local:
-        if found := _INLINE_TARGET.search(page.source, max(start, end - 2000), end):
-            spans.add(found.span(found.lastindex or 0))
+    for (start, end), target, is_attribute in local:
+        if is_attribute:
+            spans.add((start, end))
+        elif found := _INLINE_TARGET.search(page.source, max(start, end - 2000), end):
+            spans.update(
+                [found.span(found.lastindex or 0)] * (not is_field or _stands_apart(page.source, start, end))
+            )
         else:
             by_reference.add(target)
     for found in _DEFINED_TARGET.finditer(
         blanked(page.source, (*page.code, *page.hidden)) if by_reference else ""
     ):
-        if found[found.lastindex or 0] in by_reference:
+        if decoded(found[found.lastindex or 0]) in by_reference:
             spans.add(found.span(found.lastindex or 0))
     return [(start, end, page.source[start:end]) for start, end in sorted(spans)]
 
@@ -65,23 +85,17 @@ def paths_in_code(page: Page) -> Iterator[tuple[int, int, str]]:
 
 def slug(heading: str) -> str:
     """As GitHub makes it."""
-    return re.sub(r"[^\w\- ]", "", heading.strip().lower()).replace(" ", "-")
+    return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
 
 
 def loose_slug(anchor: str) -> str:
-    """Renderers differ over punctuation and spaces, and markup is blanked, so those do not count."""
+    """Renderers differ over punctuation and spaces, so those do not count."""
     return re.sub(r"[\W_]", "", anchor.lower())
 
 
 def anchors(page: Page) -> list[str]:
     found, seen = [], dict[str, int]()
-    for block in (block for block in page.blocks if block.kind == HEADING):
-        written = page.source[block.start : block.end]
-        name = slug(
-            " ".join(page.prose[block.start : block.end].split())
-            if "<" in written or "](" in written
-            else written
-        )
+    for name in map(slug, page.headings):
         found.append(f"{name}-{seen[name]}" if name in seen else name)
         seen[name] = seen.get(name, 0) + 1
-    return found + [match[1] or match[2] for match in _EXPLICIT_ANCHOR.finditer(page.source)]
+    return [*found, *page.html_ids, *_EXPLICIT_ANCHOR.findall(page.source)]

@@ -8,6 +8,9 @@ from collections.abc import Callable
 from typing import Any
 
 from validator.model import Span
+from validator.syntax.edits import spliced
+from validator.syntax.formats import MARKDOWN_SUFFIXES
+from validator.text.html_tags import LINKING, attributes
 from validator.text.latex import FILLER, spelled_plainly
 from validator.text.page import (
     CELL,
@@ -23,8 +26,6 @@ from validator.text.page import (
     plain_page,
 )
 
-MARKDOWN_SUFFIXES = (".md", ".markdown")
-
 _FIELD_MARKUP = re.compile(r"`|~~~|<pre|<!--|\]\(|\|[ :]*---").search
 _NOT_PROSE = re.compile(
     r"<!--.*?(?:-->|\Z)|<(pre|code|script|style)(?=[\s>]).*?(?:</\1\s*>|\Z)", re.DOTALL | re.IGNORECASE
@@ -32,6 +33,8 @@ _NOT_PROSE = re.compile(
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>")
 _RAW_TAG = re.compile(r"<(/?)(?:pre|code|script|style)[\s>]", re.IGNORECASE)
 _INLINE = frozenset(("Emphasis", "Strong", "Strikethrough", "Link", "Image"))
+_ADMONITION = re.compile(r'(?m)^( *+)((?:!!!|\?\?\?\+?) \w|===[+!]? ")')
+_MOST_REREADINGS = 4
 _TAG_SPELLINGS = {"<sup>": "^(", "</sup>": ")", "<br>": ";", "<br/>": ";", "<br />": ";"}
 
 
@@ -51,6 +54,33 @@ def _variant(value: Any) -> tuple[str, Any]:
     return (value, None) if isinstance(value, str) else next(iter(value.items()))
 
 
+def _events(text: str, *, with_maths: bool) -> Any:
+    import pyromark
+
+    options = pyromark.Options
+    wanted = options.ENABLE_TABLES | options.ENABLE_FOOTNOTES | options.ENABLE_STRIKETHROUGH
+    return pyromark.events_with_range(text, options=wanted | options.ENABLE_MATH if with_maths else wanted)
+
+
+def _as_list_items(text: str) -> str:
+    """The body of a MkDocs admonition or tab is indented, but no code. In a list item it reads so, at the same offsets."""
+    return _ADMONITION.sub(lambda found: found[1] + "*   ".ljust(len(found[2]), "%"), text)
+
+
+def _events_of_document(text: str, offset: Callable[[int], int]) -> Any:
+    """A dollar sign before a digit closes no maths, so in `$5 or $2` both are money, and the text is read again."""
+    if any(mark in text for mark in ("!!!", "???", '=== "')):
+        text = _as_list_items(text)
+    for _ in range(_MOST_REREADINGS):
+        events = list(_events(text, with_maths=True))
+        maths = (where for event, where in (events if "$" in text else ()) if "InlineMath" in event)
+        spans = ((offset(where["start"]), offset(where["end"])) for where in maths)
+        if not (money := [(start, end) for start, end in spans if text[end : end + 1].isdigit()]):
+            break
+        text = spliced(text, [((at, at + 1), "%") for start, end in money for at in (start, end - 1)])
+    return events
+
+
 class _Reader:
     """Starts from a blank page, and copies in what is prose."""
 
@@ -65,7 +95,10 @@ class _Reader:
         self.comments: list[Span] = []
         self.links: list[Link] = []
         self.quotations: list[Span] = []
+        self.headings: list[str] = []
+        self.html_ids: list[str] = []
         self.open: list[str] = []
+        self.open_images = 0
         self.block_start: int | None = None
         self.skipped_until = 0
         self.raw_since: int | None = None
@@ -99,7 +132,13 @@ class _Reader:
             self.hidden.append(span)
             self.comments += [] if found[1] else [span]
         visible = _NOT_PROSE.sub(lambda found: " " * len(found[0]), source)
+        self.tags(visible, start)
         self.put_plain(start, _TAG.sub(lambda found: ";".ljust(len(found[0])), visible))
+
+    def tags(self, markup: str, start: int) -> None:
+        for tag, name, span, value in attributes(markup, start) if "=" in markup else ():
+            self.links += [Link(span, value, True)] * ((tag, name) in LINKING)
+            self.html_ids += [value] * (name in ("id", "name"))
 
     def inline_html(self, start: int, end: int) -> None:
         tag = self.text[start:end]
@@ -107,6 +146,7 @@ class _Reader:
             self.hidden.append((start, end))
             self.comments.append((start, end))
         elif not (raw := _RAW_TAG.match(tag)):
+            self.tags(tag if self.raw_since is None else "", start)
             self.put(start, _TAG_SPELLINGS.get(tag.lower(), ""))
         elif not raw[1]:
             self.raw_since = start
@@ -129,7 +169,10 @@ class _Reader:
         elif name == "Strikethrough":
             self.put(start, "~")
         elif name in ("Link", "Image"):
-            self.links.append(Link((start, end), detail["dest_url"]))
+            self.links.append(
+                Link((start, end), "mailto:" * (detail["link_type"] == "Email") + detail["dest_url"])
+            )
+            self.open_images += name == "Image"
         if name in _INLINE:
             return
         self.close_block()
@@ -139,6 +182,8 @@ class _Reader:
         elif name == "CodeBlock":
             self.hidden.append((start, end))
             self.skipped_until = end
+        elif name == "Heading":
+            self.headings.append("")
         elif name == "HtmlBlock":
             self.html_block(start, end)
         elif name == "BlockQuote":
@@ -156,6 +201,8 @@ class _Reader:
             self.put(end - len(stars), stars)
         elif name == "Strikethrough":
             self.put(end - 1, "~")
+        elif name == "Image":
+            self.open_images -= 1
         elif name not in _INLINE:
             self.close_block()
             self.open.pop()
@@ -165,8 +212,10 @@ class _Reader:
         is_in_number = self.text[start - 1 : start].isdigit() and self.text[end : end + 1].isdigit()
         return html.unescape(self.text[start:end]).ljust(end - start, FILLER if is_in_number else " ")
 
-    def leaf(self, name: str, start: int, end: int) -> None:
+    def leaf(self, name: str, detail: Any, start: int, end: int) -> None:
         source = self.text[start:end]
+        if self.open[-1:] == ["Heading"] and not self.open_images and name != "InlineHtml":
+            self.headings[-1] += detail if isinstance(detail, str) else " "
         if name == "Text":
             is_entity = source.startswith("&") and source.endswith(";")
             self.put(start, self.entity(start, end) if is_entity else source)
@@ -174,25 +223,17 @@ class _Reader:
             self.code.append((start, end))
             self.put(start, source.replace("`", " ").replace("\\|", " |"))
         elif name in ("InlineMath", "DisplayMath"):
-            # In `$5/$2` the dollars are money.
-            is_money = name == "InlineMath" and self.text[end : end + 1].isdigit()
-            self.put(start, source if is_money else spelled_plainly(source))
+            self.put(start, spelled_plainly(source))
         elif name in ("SoftBreak", "HardBreak"):
             self.put(start, "\n")
         elif name == "InlineHtml":
             self.inline_html(start, end)
 
     def read(self) -> Page:
-        import pyromark
-
-        options = pyromark.Options
-        wanted = options.ENABLE_TABLES | options.ENABLE_FOOTNOTES | options.ENABLE_STRIKETHROUGH
         # A lone surrogate cannot be encoded, and the parser ends no line at a lone carriage return.
         text = re.sub(r"\r(?!\n)", "\n", re.sub(r"[\ud800-\udfff]", "?", self.text))
         offset = _character_offsets(text)
-        events: Any = pyromark.events_with_range(
-            text, options=wanted if self.is_field else wanted | options.ENABLE_MATH
-        )
+        events = _events(text, with_maths=False) if self.is_field else _events_of_document(text, offset)
         for event, where in events:
             start, end = offset(where["start"]), offset(where["end"])
             name, detail = _variant(event)
@@ -200,10 +241,10 @@ class _Reader:
                 tag, inner = _variant(detail)
                 self.start(tag, inner, start, end) if name == "Start" else self.end(tag, start, end)
             else:
-                self.leaf(name, start, end)
+                self.leaf(name, detail, start, end)
         prose = "".join(itertools.chain(self.pieces, " " * (len(text) - self.copied)))
         parts = (self.blocks, self.tables, self.code, self.hidden, self.comments, self.links, self.quotations)
-        return Page(self.text, prose, *parts)
+        return Page(self.text, prose, *parts, self.headings, self.html_ids)
 
 
 def document_page(path: str, text: str) -> Page:

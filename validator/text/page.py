@@ -32,10 +32,14 @@ class Table(NamedTuple):
 
 
 class Link(NamedTuple):
-    """A Markdown link or image. `span` covers all of it."""
+    """A Markdown link or image, whose `span` covers all of it, or the value of an HTML attribute.
+
+    `target` is as the parser decodes it.
+    """
 
     span: Span
     target: str
+    is_attribute: bool = False
 
 
 class Page(NamedTuple):
@@ -53,6 +57,8 @@ class Page(NamedTuple):
     comments: Sequence[Span] = ()
     links: Sequence[Link] = ()
     quotations: Sequence[Span] = ()
+    headings: Sequence[str] = ()  # as they are shown
+    html_ids: Sequence[str] = ()
 
     def up_to(self, offset: int) -> "Page":
         """Without the sentence or the row that holds an offset, and all after it."""
