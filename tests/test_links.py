@@ -55,7 +55,7 @@ def test_a_move_takes_over_no_link_of_a_namesake(kb):
     kb.write("docs/b/index.md", "[[setup]]\n")
     assert kb.run("rename", "docs/a/setup.md", "docs/c/setup.md").status == 0
     assert kb.read("docs/b/index.md") == "[[setup]]\n"
-    kb.write(PAGE, "[[b/setup]]\n")
+    kb.write("docs/z/x.md", "[[b/setup]]\n")
     assert "would no longer mean" in kb.run("rename", "docs/c/setup.md", "docs/c/b/setup.md").err
 
 

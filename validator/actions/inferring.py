@@ -21,7 +21,7 @@ _ID_NAMES = ("id", "slug", "key", "uid", "identifier", "name", "code")
 _LEAST_DISTINCT = 0.9  # a real base has some duplicates, which is why it needs a gate
 _MOST_FIELDS = 60  # a mapping with more keys than this is keyed by data
 _LEAST_NUMBERS = 10  # small numbers are among any numeric ids by chance
-_OFTEN = 0.05
+_OFTEN, _MANY = 0.05, 30
 # The values of each field, by type and field.
 _Columns = dict[tuple[str, str], list[str]]
 
@@ -206,7 +206,7 @@ def _may_be_chance(name: str, values: list[str], targets: list[str], records: in
     """So may a rare setting deep in a record, or one word that many records repeat."""
     is_named = any(target.removesuffix("s") in name for target in targets)
     most_common = Counter(values).most_common(1)[0][1]
-    if "." in name and len(values) < _OFTEN * records:
+    if "." in name and len(values) < min(_OFTEN * records, _MANY):
         return True
     return not is_named and (
         _are_small_numbers(values) or most_common >= max(SURE * len(values), _LEAST_NUMBERS)

@@ -33,16 +33,8 @@ def telling_words(records: Iterable[Item], brands: Collection[str]) -> set[bytes
     """Whatever stands for a record has the first word, after the brands, of one of its names."""
     found = set()
     for record in records:
-        for parts in map(
-            words,
-            (
-                record.id,
-                "" if record.is_one_of_many else stem(record.path),
-                record.other_id,
-                *record.names,
-                *record.aliases,
-            ),
-        ):
+        found.add(b"" if record.is_one_of_many else _squeezed(stem(record.path)))
+        for parts in map(words, (record.id, record.other_id, *record.names, *record.aliases)):
             found.add(_squeezed(next((part for part in parts if part not in brands), "".join(parts))))
     return found - {b""}
 

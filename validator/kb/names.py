@@ -234,11 +234,11 @@ class NameIndex:
         return kind, records, False
 
     def _shares_ids(self, other: str, types: tuple[str, ...]) -> bool:
-        """Where most ids of a type are those of another too, one that is missing there is no mix-up of the two."""
+        """Where many ids of a type are those of another too, one that is missing there is no mix-up of the two."""
         if (key := (other, types)) not in self._sharing:
             shared = sum(bool(self.with_id(each, types)) for each in self.ids[other])
             smaller = min(len(self.ids[other]), sum(len(self.ids[name]) for name in types))
-            self._sharing[key] = shared > 1 and 2 * shared > smaller
+            self._sharing[key] = shared > 1 and 10 * shared > smaller
         return self._sharing[key]
 
     def by_name(self, value: str, types: Iterable[str]) -> tuple[str, list[Item]]:
