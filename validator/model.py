@@ -169,18 +169,15 @@ def revived_place(row: list[Any]) -> Place:
     )
 
 
+_PLACE, _RELATED = map(Fault._fields.index, ("place", "related"))
+
+
 def revived_fault(row: list[Any]) -> Fault:
     """From the lists that JSON made of it."""
-    fault = Fault(*row)
-    lists: dict[str, Any] = {
-        name: tuple(value) for name, value in fault._asdict().items() if type(value) is list
-    }
-    related: list[Any] = list(fault.related)
-    lists |= {
-        "place": revived_place(row[1]),
-        "related": tuple((revived_place(place), note) for place, note in related),
-    }
-    return fault._replace(**lists)
+    parts: list[Any] = [tuple(part) if type(part) is list else part for part in row]
+    parts[_PLACE] = revived_place(row[_PLACE])
+    parts[_RELATED] = tuple((revived_place(place), note) for place, note in row[_RELATED])
+    return Fault._make(parts)
 
 
 def no_progress(stage: str, done: int, total: int) -> None:

@@ -1,11 +1,12 @@
 """A check that has a base: the findings that a change brings, and what a reviewer should know of it."""
 
 from collections.abc import Collection
+from functools import cached_property
 
 from validator.actions import history
 from validator.actions.baselining import assess, current_entries
 from validator.actions.check_options import CheckOptions, Outcome, selected_rules
-from validator.actions.loading import Loaded, RunSettings, load
+from validator.actions.loading import Loaded, RunSettings, digest_at, load
 from validator.actions.review import review
 from validator.actions.revision import Base, revise
 from validator.engine import baseline
@@ -70,10 +71,14 @@ class AgainstBase:
             )
         return assess(self.loaded, self.entries), earlier
 
+    @cached_property
+    def _has_other_settings(self) -> bool:
+        return not self.base.workspace or self.base.workspace.config != self.loaded.corpus.config
+
     def _may_be_new(self, fault: Fault) -> bool:
         """Whether the base may lack a fault. A reference breaks only where it changes, or where some name does."""
         rule, revision, base = RULES[fault.rule], self.revision, self.base.workspace
-        if fault.place.path in revision.reached or not base or base.config != self.loaded.corpus.config:
+        if fault.place.path in revision.reached or not base or self._has_other_settings:
             return True
         if rule.covers:
             return revision.changes_names or bool(rule.check)
@@ -95,11 +100,12 @@ class AgainstBase:
             return assessment, None
 
     def _added_entries(self, assessment: Assessment) -> list[Entry]:
-        if not (
-            added := history.new_entries(self.base, self.entries, self.revision.renamed)
-            if self.entries
-            else []
-        ):
+        digests = {
+            digest_at(tree, baseline.BASELINE_FILE) for tree in (self.base.tree, self.loaded.workspace.tree)
+        }
+        if not self.entries or (len(digests) == 1 and None not in digests and not self.revision.renamed):
+            return []
+        if not (added := history.new_entries(self.base, self.entries, self.revision.renamed)):
             return []
         from validator.actions.new_debt import own_debt
 

@@ -5,28 +5,39 @@ from collections.abc import Iterable, Iterator
 
 from validator.actions.loading import Loaded
 from validator.actions.revision import Revision
-from validator.copies.search import brands_of, files_with_any, telling_words
+from validator.copies.search import brands_of, files_with_any, telling_words, title_key
 from validator.copies.slots import slots_of
 from validator.engine.baseline import Entry
 from validator.kb.corpus import Corpus
 from validator.kb.facts import Item, with_working
+from validator.kb.spelling import words
 
 _FORMULAS = b"kbcheck"  # a table's stated formula may read any record
 
 
 def _figures(corpus: Corpus, facts: Item) -> str:
+    """With all else that a text may know it by, but for its titles."""
     slots = slots_of(corpus.record(facts)) if facts.type and facts.readable else []
-    return repr([facts.naming, *((slot.key, slot.value, slot.fields) for slot in slots)])
+    naming = facts._replace(names=(), aliases=()).naming
+    return repr([naming, *((slot.key, slot.value, slot.fields) for slot in slots)])
 
 
-def _altered(before: Corpus, corpus: Corpus, paths: Iterable[str]) -> Iterator[Item]:
-    """Each version of the records and documents whose names or figures have changed."""
+def _words(before: Corpus, corpus: Corpus, paths: Iterable[str], brands: frozenset[str]) -> Iterator[bytes]:
+    """Those by which a text may name a record or a document whose figures or names have changed."""
     for path in paths:
         old, new = (
             {_figures(each, item): item for item in (each.files[path].items if path in each.files else ())}
             for each in (before, corpus)
         )
-        yield from (old.get(figures) or new[figures] for figures in old.keys() ^ new.keys())
+        altered = [old.get(figures) or new[figures] for figures in old.keys() ^ new.keys()]
+        for pair in ((old[figures], new[figures]) for figures in old.keys() & new.keys()):
+            titles = [(*item.names, *item.aliases) for item in pair]
+            # A title's brand words go with the id too.
+            if len({brands.intersection(words(" ".join(own))) for own in titles}) > 1:
+                altered += pair
+            elif titles[0] != titles[1]:
+                yield from (title_key(title, brands) for own in titles for title in own)
+        yield from telling_words(altered, brands)
 
 
 def _working(corpus: Corpus, changed: set[str]) -> Iterator[str]:
@@ -54,10 +65,10 @@ def reached(
     if settings[0] != settings[1]:
         return None
     changed = before.with_heirs(revision.files) | revision.reached
-    words = telling_words(_altered(before, corpus, changed), settings[0][-1])
+    wanted = set(_words(before, corpus, changed, settings[0][-1])) - {b""}
     counts = [Counter((entry.identity, entry.reason) for entry in each) for each in entries]
     owners = {identity[0] for identity, _ in (counts[0] - counts[1]) + (counts[1] - counts[0])}
     found = changed | {facts.path for facts in corpus.items if (facts.key or facts.path) in owners}
-    found.update(files_with_any(corpus, words | {_FORMULAS}) if changed else ())
+    found.update(files_with_any(corpus, wanted | {_FORMULAS}) if changed else ())
     found.update(path for each in (before, corpus) for path in _working(each, changed))
     return with_working(found)

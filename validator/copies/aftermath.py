@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from validator.copies.leftovers import Leftover, OldValues
 from validator.copies.search import items_that_may_name
-from validator.copies.stale import Stale, StaleFinder, changed_figures
+from validator.copies.slots import changed_figures
+from validator.copies.stale import Stale, StaleFinder
 from validator.kb.corpus import Corpus
 from validator.model import Place
 

@@ -1,5 +1,6 @@
 """Finds the files that may name some records, in their raw text and without parsing it."""
 
+import itertools
 import re
 import string
 import unicodedata
@@ -29,13 +30,23 @@ def _unescaped(escape: re.Match[str]) -> str:
     return chr(int(escape[escape.lastindex], 16)) if escape.lastindex else ""
 
 
+def _core(name: str, brands: Collection[str]) -> list[str]:
+    parts = words(name)
+    return list(itertools.dropwhile(brands.__contains__, parts)) or ["".join(parts)]
+
+
+def title_key(title: str, brands: Collection[str]) -> bytes:
+    """A title stands for its record only whole, but for the brands before it."""
+    return _squeezed("".join(_core(title, brands)))
+
+
 def telling_words(records: Iterable[Item], brands: Collection[str]) -> set[bytes]:
-    """Whatever stands for a record has the first word, after the brands, of one of its names."""
+    """Whatever stands for a record has its file's name, a title, or the first word of its id after the brands."""
     found = set()
     for record in records:
         found.add(b"" if record.is_one_of_many else _squeezed(stem(record.path)))
-        for parts in map(words, (record.id, record.other_id, *record.names, *record.aliases)):
-            found.add(_squeezed(next((part for part in parts if part not in brands), "".join(parts))))
+        found.update(_squeezed(_core(name, brands)[0]) for name in (record.id, record.other_id))
+        found.update(title_key(title, brands) for title in (*record.names, *record.aliases))
     return found - {b""}
 
 

@@ -14,6 +14,7 @@ from validator.calc.units import DATA, PLAIN, Unit, exponents, find_unit, withou
 from validator.calc.values import as_list, as_quantity
 from validator.checks import text_functions  # noqa: F401 - expressions call these
 from validator.kb.config import Fact, RecordType
+from validator.kb.corpus import Corpus
 from validator.kb.facts import Record
 from validator.kb.scopes import Reads, RecordScope
 from validator.model import FieldPath, format_field, quote
@@ -158,3 +159,16 @@ def follow(slot: Slot, record: Record) -> Slot | None:
     unchanged = [other for other in same if other.value == slot.value]
     in_place = [other for other in same if other.fields == slot.fields]
     return next(iter(unchanged or (same if len(same) == 1 else in_place)), None)
+
+
+def changed_figures(corpus: Corpus) -> dict[str, Record]:
+    """The earlier versions in which some figure has another value."""
+
+    def figures(record: Record) -> set[object]:
+        return {(slot.key, slot.value) for slot in slots_of(record, with_computed=False)}
+
+    return {
+        address: old
+        for address, old in corpus.earlier.items()
+        if not figures(old) <= figures(corpus.record(corpus.by_address[address]))
+    }

@@ -11,7 +11,6 @@ from validator.copies.cells import MOST_STEPS
 from validator.copies.files import Quotes
 from validator.copies.quote import BY_VALUE, Quote
 from validator.copies.respelling import Respelled, respelled
-from validator.copies.slots import slots_of
 from validator.kb.corpus import Corpus
 from validator.kb.facts import Item, Record
 from validator.model import HOLDS, FieldPath, Place, Span
@@ -45,19 +44,6 @@ class StaleFile(NamedTuple):
 
     copies: list[Stale]
     settled: set[Place]
-
-
-def changed_figures(corpus: Corpus) -> dict[str, Record]:
-    """The earlier versions in which some figure has another value."""
-
-    def figures(record: Record) -> set[object]:
-        return {(slot.key, slot.value) for slot in slots_of(record, with_computed=False)}
-
-    return {
-        address: old
-        for address, old in corpus.earlier.items()
-        if not figures(old) <= figures(corpus.record(corpus.by_address[address]))
-    }
 
 
 def is_outdated(figure: Figure, before: Fraction | None, now: Fraction) -> bool:

@@ -1,6 +1,5 @@
 """Which records a name stands for. It is remembered from run to run, until some record's names change."""
 
-import hashlib
 import re
 from collections.abc import Collection
 from functools import cached_property
@@ -28,10 +27,7 @@ class Subjects:
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
         self._types = tuple(name for name, kind in corpus.config.types.items() if kind.facts or kind.units)
-        naming = ascii(
-            [(facts.address, facts.naming) for facts in corpus.items] if corpus.memory is not None else ""
-        )
-        self._key = hashlib.blake2b(naming.encode(errors="replace"), digest_size=12).hexdigest()
+        self._key = corpus.naming if corpus.memory is not None else ""
         remembered = corpus.memory.get(_MEMORY, self._key) if corpus.memory is not None else None
         self._known: dict[str, Any] = remembered or {}
         self._nothing = {name for name, subject in self._known.items() if not subject}

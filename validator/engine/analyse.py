@@ -1,5 +1,6 @@
 """From one file's bytes to its facts. It depends on no other file but its ancestors, so results can be cached."""
 
+import json
 import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -60,8 +61,7 @@ def _references(source: Source, record: Record) -> dict[str, Any]:
     }
     return {
         "refs": {name: [each[0] for each in own] for name, own in found.items()},
-        "ref_places": {name: [each[1] for each in own] for name, own in found.items()},
-        "ref_spans": {name: [each[2] for each in own] for name, own in found.items() if fields[name].pattern},
+        "ref_places": json.dumps({name: [each[1:] for each in own] for name, own in found.items()}),
     }
 
 
@@ -105,8 +105,8 @@ class Numbers(NamedTuple):
 
 
 def _with_own_numbers(item: Item, numbers: Numbers) -> Item:
-    collected, faults = {**item.collected, **numbers.collected}, [*item.faults, *numbers.faults]
-    return Item._make((*item[:-3], collected, numbers.verdicts, faults))
+    collected, verdicts, faults = numbers
+    return Item._make((*item[:-3], item.collected | collected, verdicts, [*item.faults, *faults]))
 
 
 def with_numbers(file: File, numbers: Sequence[Numbers] | None) -> File:

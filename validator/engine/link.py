@@ -7,12 +7,15 @@ from contextlib import contextmanager
 from datetime import date
 from typing import Any, NamedTuple
 
-from validator.kb.corpus import Corpus
+from validator.kb.corpus import SOUND, Corpus, Use
 from validator.kb.facts import Item
 from validator.kb.worked import Worked
 from validator.model import Claim, Fault, KbcheckError, Place, path_of, revived_fault, revived_place
 from validator.rules import RULES
 from validator.rules.base import Inputs, Rule, Tallies, Tally
+
+_FIELDS = "\nfields"
+_WORTH_KEEPING = 0.02  # of all files; fewer are linked faster than the result is written
 
 
 class Linked(NamedTuple):
@@ -106,13 +109,39 @@ def _explain_uses(
     corpus: Corpus, rules: list[Rule], files: Sequence[Item], tallies: Tallies, crashes: list[str]
 ) -> None:
     explainers = [(rule.covers, rule.explain) for rule in rules if rule.covers and rule.explain]
-    for use in corpus.uses(files, broken_only=True) if explainers else ():
-        if use.is_link and not tallies[use.source.address].has_room(use.place, use.source.key):
-            continue
-        with contained(use.source.path, crashes):
-            tallies[use.source.address].faults += (
-                explain(use, corpus) for covers, explain in explainers if covers(use)
-            )
+
+    def explain(uses: Iterable[Use], into: Tallies) -> None:
+        for use in uses:
+            if not use.is_link or into[use.source.address].has_room(use.place, use.source.key):
+                with contained(use.source.path, crashes):
+                    into[use.source.address].faults += (
+                        own(use, corpus) for covers, own in explainers if covers(use)
+                    )
+
+    if not explainers:
+        return
+    if corpus.memory is None or files is not corpus.items or not corpus.names_settle_fields:
+        explain(corpus.uses(files, broken_only=True), tallies)
+        return
+    # While no name changes, only the fields of the files that have changed are linked again.
+    setup = (corpus.naming, [rule.name for rule in rules], corpus.schemas.by_type, corpus.schemas.files)
+    key = hashlib.blake2b(ascii(setup).encode(), digest_size=12).hexdigest()
+    digests, faults = corpus.memory.get(_FIELDS, key) or (dict[str, str](), dict[str, Any]())
+    changed = {
+        path for path, file in corpus.files.items() if not file.digest or digests.get(path) != file.digest
+    }
+    fresh: Tallies = defaultdict(Tally)
+    items = (item for item in files if item.path in changed)
+    explain((use for item in items for use in corpus.field_uses(item, broken_only=True)), fresh)
+    faults = {address: rows for address, rows in faults.items() if path_of(address) not in changed}
+    faults |= {address: tally.faults for address, tally in fresh.items()}
+    for address, rows in faults.items():
+        tallies[address].faults += rows if address in fresh else map(revived_fault, rows)
+    if len(changed) > _WORTH_KEEPING * len(corpus.files) and not crashes:
+        corpus.memory.put(_FIELDS, key, ({path: file.digest for path, file in corpus.files.items()}, faults))
+    explain(
+        (use for item in files for use in corpus.text_uses(item) if use.resolution.kind not in SOUND), tallies
+    )
 
 
 def _at_holders(corpus: Corpus, faults: list[Fault]) -> list[Fault]:

@@ -1,5 +1,7 @@
 """The whole knowledge base, and every use of one record by another."""
 
+import hashlib
+import json
 import posixpath
 import re
 import unicodedata
@@ -68,6 +70,9 @@ def _endings(path: str) -> list[str]:
     return [
         "/".join((*parts[start:-1], name)) for start in range(len(parts)) for name in (parts[-1], stem(path))
     ]
+
+
+_places = lru_cache(maxsize=1)(json.loads)
 
 
 def is_page(item: Item) -> bool:
@@ -174,6 +179,14 @@ class Corpus:
         return {item.address: item for item in self.items}
 
     @cached_property
+    def naming(self) -> str:
+        """A digest of all that decides what any name means."""
+        size = Item._fields.index("refs")
+        return hashlib.blake2b(
+            json.dumps([item[:size] for item in self.items]).encode(), digest_size=12
+        ).hexdigest()
+
+    @cached_property
     def heirs(self) -> list[Item]:
         return [item for item in self.records if item.ancestors]
 
@@ -214,6 +227,12 @@ class Corpus:
     def _unread(self) -> list[Item]:
         """The files of many records that do not parse."""
         return [each for each in self.records if not (each.id or each.readable or each.is_one_of_many)]
+
+    @property
+    def names_settle_fields(self) -> bool:
+        """Whether what a reference field means depends on nothing but its file and the `naming`."""
+        fields = (field for kind in self.config.types.values() for field in kind.refs.values())
+        return not (self._unread or any(field.file or field.inherits for field in fields))
 
     def _unless_unread(self, found: Resolution, value: str, types: Collection[str]) -> Resolution:
         """A record that such a file may hold is not known to be missing."""
@@ -338,9 +357,8 @@ class Corpus:
 
     def _use(self, facts: Item, field: RefField, index: int, resolution: Resolution) -> Iterator[Use]:
         """An inherited reference is its holder's, and is left to that if it is a reference there too."""
-        span = facts.ref_spans[field.name][index] if field.pattern else None
-        at = tuple(facts.ref_places[field.name][index])
-        place = self.held(Place(facts.address, at, (span[0], span[1]) if span else None))
+        at, span = _places(facts.ref_places)[field.name][index]
+        place = self.held(Place(facts.address, tuple(at), (span[0], span[1]) if span else None))
         holder = facts if place.address == facts.address else self.by_address[place.address]
         if holder is facts or field.name not in holder.refs:
             yield Use(holder, FIELD, place, facts.refs[field.name][index], resolution, field)

@@ -45,8 +45,7 @@ class Item(NamedTuple):
     brand: str = ""
     codenames: Sequence[str] = ()
     refs: dict[str, list[str]] = {}  # noqa: RUF012 - never mutated
-    ref_places: dict[str, list[Sequence[str | int]]] = {}  # noqa: RUF012
-    ref_spans: dict[str, list[Sequence[int] | None]] = {}  # noqa: RUF012 - of the fields that have a pattern
+    ref_places: str = ""  # the path and the span of each, by field; left as JSON, since few runs need them
     parents: Sequence[Sequence[str]] = ()  # each inheriting field with a reference of its own
     ancestors: Sequence[str] | None = None  # addresses; an heir is not analysed until they are known
     lacks_ancestor: bool = False
@@ -84,7 +83,7 @@ class Item(NamedTuple):
 
     @property
     def naming(self) -> tuple[object, ...]:
-        """All that decides which names mean this file."""
+        """All that decides which names mean it."""
         return (
             self.type,
             self.id,

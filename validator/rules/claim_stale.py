@@ -57,6 +57,10 @@ def fault(stale: "Stale", corpus: Corpus, others: int = 0) -> Fault:
 def _check(corpus: Corpus, tallies: Tallies) -> None:
     if not corpus.earlier:
         return
+    from validator.copies.slots import changed_figures
+
+    if not changed_figures(corpus):
+        return
     from validator.copies.aftermath import aftermath
 
     found = corpus.shared(aftermath).copies

@@ -44,10 +44,13 @@ _SKIPPER = json.JSONDecoder()
 
 
 def load(text: str, limits: Limits) -> Any:
-    if len(text) > limits.values or text.count("[") + text.count("{") > MAX_DEPTH:
+    is_large = len(text) > limits.values or text.count("[") + text.count("{") > MAX_DEPTH
+    if is_large and limits != UNBOUNDED:
         _check_size(text, limits)
     try:
         value = _DECODER.decode(text)
+    except RecursionError:
+        raise errors.too_deep(0) from None
     except json.JSONDecodeError as error:
         raise _explain(text, error) from None
     except ReadError:
