@@ -24,6 +24,12 @@ inputs:
   sarif:
     description: A file to write a SARIF report to.
     default: ""
+  report:
+    description: Whether to leave the browsable report as an artifact.
+    default: "false"
+  report-name:
+    description: The name of that artifact, which must be unique in a run.
+    default: kbcheck-report
 runs:
   using: composite
   steps:
@@ -42,7 +48,8 @@ runs:
         programs=bin
         if [[ ${RUNNER_OS:-} == Windows ]]; then programs=Scripts; fi
         "$RUNNER_TEMP/kbcheck/$programs/python" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
-    - name: Check the knowledge base
+    - id: check
+      name: Check the knowledge base
       shell: bash
       env:
         INPUT_ROOT: ${{ inputs.root }}
@@ -52,9 +59,16 @@ runs:
         INPUT_FAIL_ON_LOOSENING: ${{ inputs.fail-on-loosening }}
         INPUT_FAIL_ON_WAIVER: ${{ inputs.fail-on-waiver }}
         INPUT_SARIF: ${{ inputs.sarif }}
+        INPUT_REPORT: ${{ inputs.report }}
         MERGE_GROUP_TARGET: ${{ github.event.merge_group.base_ref }}
       run: |
         programs=$RUNNER_TEMP/kbcheck/bin
         # The colon of a drive letter would split PATH.
         if [[ ${RUNNER_OS:-} == Windows ]]; then programs=$(cygpath -u "$RUNNER_TEMP/kbcheck/Scripts"); fi
         PATH="$programs:$PATH" bash "$GITHUB_ACTION_PATH/.github/gate.sh"
+    - name: Keep the report
+      if: ${{ !cancelled() && steps.check.outputs.report }}
+      uses: actions/upload-artifact@v6
+      with:
+        name: ${{ inputs.report-name }}
+        path: ${{ steps.check.outputs.report }}

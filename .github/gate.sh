@@ -18,7 +18,12 @@ if [[ -z $since && -n $target ]]; then
   since=origin/${target#refs/heads/}
 fi
 
-arguments=("--root=${INPUT_ROOT:-.}" --no-cache --format=github)
+scope=("--root=${INPUT_ROOT:-.}" --no-cache)
+if [[ -n $since && $since != none ]]; then
+  scope+=("--since=$since")
+fi
+
+arguments=("${scope[@]}" --format=github)
 if [[ -n ${GITHUB_STEP_SUMMARY:-} ]]; then
   arguments+=("--format=markdown:$GITHUB_STEP_SUMMARY")
 fi
@@ -27,9 +32,6 @@ if [[ -n ${INPUT_SARIF:-} ]]; then
 fi
 if is_on strict "${INPUT_STRICT:-}"; then
   arguments+=(--strict)
-fi
-if [[ -n $since && $since != none ]]; then
-  arguments+=("--since=$since")
 fi
 against_base() {
   if ! is_on "$1" "$2"; then
@@ -43,5 +45,13 @@ against_base() {
 against_base fail-on-baseline-growth "${INPUT_FAIL_ON_BASELINE_GROWTH:-}" "baseline growth"
 against_base fail-on-waiver "${INPUT_FAIL_ON_WAIVER:-}" waiving
 against_base fail-on-loosening "${INPUT_FAIL_ON_LOOSENING:-}" loosening
+
+if is_on report "${INPUT_REPORT:-}"; then
+  folder=$(mktemp -d "${RUNNER_TEMP:-/tmp}/kbcheck-report.XXXXXX")
+  # If it cannot be written, the check below says why.
+  if kbcheck report "${scope[@]}" "--output=$folder" >/dev/null; then
+    echo "report=$folder" >>"${GITHUB_OUTPUT:-/dev/null}"
+  fi
+fi
 
 exec kbcheck check "${arguments[@]}"

@@ -14,4 +14,4 @@ jobs:
       - uses: actions/checkout@v5
         with: {fetch-depth: 0, persist-credentials: false}
       - uses: ./
-        with: {strict: true, fail-on-loosening: true}
+        with: {strict: true, fail-on-loosening: true, fail-on-waiver: true, report: true}

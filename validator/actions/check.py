@@ -1,5 +1,9 @@
 """A whole check, from options to report."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
 from validator.actions.baselining import assess, current_entries, looked_at
 from validator.actions.check_options import CheckOptions, Outcome, selected_rules
 from validator.actions.loading import Loaded, RunSettings, load, with_opted_in
@@ -7,6 +11,7 @@ from validator.actions.report import Report
 from validator.engine.baseline import BASELINE_FILE
 from validator.engine.gate import active_rules, within
 from validator.engine.locate import Locator
+from validator.engine.session import Assessment
 from validator.kb.facts import Item
 from validator.kb.text_limits import paths_cut_short
 from validator.model import VERDICTS, Fault, KbcheckError, plural
@@ -72,7 +77,61 @@ def _outcome(
         return AgainstBase(base, loaded, entries, options, settings, cache).outcome()
 
 
+def _report(
+    outcome: Outcome, shown: list[Fault], scopes: frozenset[str], options: CheckOptions, settings: RunSettings
+) -> Report:
+    loaded, workspace, selected = (
+        outcome.loaded,
+        outcome.loaded.workspace,
+        selected_rules(options.select, options.ignore),
+    )
+    findings = Locator(workspace.tree.read, settings.progress).findings(shown, workspace.config)
+    unread = _unread_files(loaded, {finding.path for finding in findings}, scopes)
+    unread += _text_cut_short(outcome.assessment.linked.faults, shown, scopes)
+    linked, _, matched = outcome.assessment
+    verdicts = [counts for path, counts in linked.verdicts.items() if within(path, scopes)]
+    unused = [*matched.unused, *outcome.repaid_entries]
+    return Report(
+        findings=tuple(findings),
+        records=sum(
+            each.readable or _is_a_broken_record(each, workspace.tree) for each in loaded.corpus.records
+        ),
+        references=loaded.corpus.reference_count(),
+        baselined=len(loaded.session.shown(matched.covered, scopes)),
+        claims={verdict: sum(counts[index] for counts in verdicts) for index, verdict in enumerate(VERDICTS)},
+        notices=(*workspace.notices, *loaded.session.notices(), *outcome.notices, *unread),
+        crashes=(*loaded.crashes, *linked.crashes),
+        stale_entries=tuple(filter(looked_at(loaded, linked, selected, scopes), unused)) if unused else (),
+        added_entries=tuple(outcome.added_entries),
+        change=outcome.change,
+        strict=options.strict,
+        growth_fails=options.growth_fails,
+        root=workspace.tree.root,
+        files=frozenset((*workspace.files, *workspace.schemas.files, BASELINE_FILE, CONFIG_FILE, PYPROJECT)),
+        prefix=repository_prefix(workspace.tree.root),
+        review=outcome.review,
+        loosening_fails=options.loosening_fails,
+        shares=_shares(loaded, scopes) if options.statistics else None,
+        waivers_fail=options.waivers_fail,
+    )
+
+
+class Checked(NamedTuple):
+    """`shown` are the faults behind the report's findings."""
+
+    report: Report
+    loaded: Loaded
+    assessment: Assessment
+    shown: list[Fault]
+
+
 def run_check(root: Root, options: CheckOptions, settings: RunSettings) -> Report:
+    with checked(root, options, settings) as found:
+        return found.report
+
+
+@contextmanager
+def checked(root: Root, options: CheckOptions, settings: RunSettings) -> Iterator[Checked]:
     selected = selected_rules(options.select, options.ignore)
     _require_a_base(options)
     with opened(root, options.paths, staged=options.staged, tracked=options.tracked, draft=options.draft) as (
@@ -87,37 +146,7 @@ def run_check(root: Root, options: CheckOptions, settings: RunSettings) -> Repor
         )
         loaded = load(workspace, rules, settings, cache, read=None if options.since is None else ())
         outcome = _outcome(loaded, scopes, options, settings, cache)
-        loaded, shown = outcome.loaded, loaded.session.shown(outcome.faults, scopes)
-        findings = Locator(workspace.tree.read, settings.progress).findings(shown, config)
-        unread = _unread_files(loaded, {finding.path for finding in findings}, scopes)
-        unread += _text_cut_short(outcome.assessment.linked.faults, shown, scopes)
-        notices = (*workspace.notices, *loaded.session.notices(), *outcome.notices, *unread)
-        shares = _shares(loaded, scopes) if options.statistics else None
+        shown = outcome.loaded.session.shown(outcome.faults, scopes)
+        report = _report(outcome, shown, scopes, options, settings)
         cache.save()
-
-    linked, _, matched = outcome.assessment
-    verdicts = [counts for path, counts in linked.verdicts.items() if within(path, scopes)]
-    unused = [*matched.unused, *outcome.repaid_entries]
-    return Report(
-        findings=tuple(findings),
-        records=sum(
-            each.readable or _is_a_broken_record(each, workspace.tree) for each in loaded.corpus.records
-        ),
-        references=loaded.corpus.reference_count(),
-        baselined=len(loaded.session.shown(matched.covered, scopes)),
-        claims={verdict: sum(counts[index] for counts in verdicts) for index, verdict in enumerate(VERDICTS)},
-        notices=notices,
-        crashes=(*loaded.crashes, *linked.crashes),
-        stale_entries=tuple(filter(looked_at(loaded, linked, selected, scopes), unused)) if unused else (),
-        added_entries=tuple(outcome.added_entries),
-        change=outcome.change,
-        strict=options.strict,
-        growth_fails=options.growth_fails,
-        root=folder,
-        files=frozenset((*workspace.files, *workspace.schemas.files, BASELINE_FILE, CONFIG_FILE, PYPROJECT)),
-        prefix=repository_prefix(folder),
-        review=outcome.review,
-        loosening_fails=options.loosening_fails,
-        shares=shares,
-        waivers_fail=options.waivers_fail,
-    )
+        yield Checked(report, outcome.loaded, outcome.assessment, shown)

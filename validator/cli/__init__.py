@@ -16,6 +16,7 @@ _COMMANDS = (
     "fix-refs",
     "fix-figures",
     "work",
+    "report",
     "claims",
     "quotes",
     "calc",

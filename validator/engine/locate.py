@@ -73,7 +73,7 @@ class Locator:
     def related(self, places: Iterable[tuple[Place, str]]) -> tuple[Related, ...]:
         return tuple(Related(place.path, *self.region(place)[:2], message) for place, message in places)
 
-    def _finding(self, fault: Fault, config: Config) -> Finding:
+    def finding(self, fault: Fault, config: Config) -> Finding:
         place, region = fault.place, self.region(fault.place)
         excerpt, first = "", 1
         if place.at is not None or place.span is not None or place.address != place.path:
@@ -98,7 +98,7 @@ class Locator:
     def findings(self, faults: Iterable[Fault], config: Config) -> list[Finding]:
         ordered, found = sorted(faults, key=lambda fault: fault.place.path), []
         for fault in ordered:
-            found.append(self._finding(fault, config))
+            found.append(self.finding(fault, config))
             if self._progress:
                 self._progress("Locating", len(found), len(ordered))
         return sorted(found, key=lambda f: (f.path, f.line, f.column, f.rule, f.field or "", f.message))

@@ -23,6 +23,11 @@ def plain(text: str) -> str:
     return re.sub(r"^(\s*)::", r"\1\\::", text) if "::" in text else text
 
 
+def visible(text: str) -> str:
+    """With its line breaks and tabs, and with all else that does not show spelled out."""
+    return _UNSAFE.sub(lambda found: found[0] if found[0] in "\t\r\n" else _spell_out(found), text)
+
+
 def markdown(text: str) -> str:
     """Text in which nothing is markup, a link or a mention."""
     # GitHub finds mentions and links after it has decoded entities, so those get a word joiner too.

@@ -27,6 +27,10 @@ def _is_wrong_number(finding: Finding) -> bool:
 
 
 def causes(findings: Sequence[Finding]) -> list[Cause]:
+    return [cause for cause, _ in by_cause(findings)]
+
+
+def by_cause(findings: Sequence[Finding]) -> list[tuple[Cause, list[Finding]]]:
     """What one action would clear, most first."""
     groups: dict[tuple[str, str], list[Finding]] = {}
     for finding in findings:
@@ -42,16 +46,9 @@ def causes(findings: Sequence[Finding]) -> list[Cause]:
             len({finding.message for finding in group}),
         )
         cause = first.message + f", and {kinds - 1:,} more like it" * (kinds > 1)
-        found.append(
-            Cause(
-                len(group),
-                len(paths),
-                first.rule,
-                cause,
-                first.command or f"kbcheck check --select {first.rule}",
-            )
-        )
-    return sorted(found, key=lambda cause: (-cause.findings, cause.rule, cause.cause))
+        command = first.command or f"kbcheck check --select {first.rule}"
+        found.append((Cause(len(group), len(paths), first.rule, cause, command), group))
+    return sorted(found, key=lambda each: (-each[0].findings, each[0].rule, each[0].cause))
 
 
 def _lines(report: Report) -> Iterator[str]:

@@ -1,0 +1,103 @@
+"""The browsable report: static pages, filled in from templates that escape everything."""
+
+from collections import Counter
+from collections.abc import Iterator
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+
+from validator.actions.survey import Entry, Survey
+from validator.model import ERROR, STATES, plural
+from validator.render import common, statistics
+from validator.render.escape import visible
+from validator.render.site.drawing import drawing
+from validator.render.site.links import Links, page_name
+from validator.render.site.page import PageOf
+
+_ASSETS = ("report.css", "report.js")
+_MOST_CAUSES, _MOST_PLACES = 200, 12
+
+
+def _group_of(entry: Entry) -> str:
+    return entry.item.type or ("working" if entry.item.is_working else "document")
+
+
+def _bar(shares: Counter[str]) -> list[tuple[str, float, float]]:
+    """Each state's start and width, in hundredths."""
+    found, start = [], 0.0
+    for state in (state for state in STATES if shares[state]):
+        found.append((state, round(start, 2), round(width := 100 * shares[state] / shares.total(), 2)))
+        start += width
+    return found
+
+
+def _percent(shares: Counter[str], state: str) -> str:
+    share = 100 * shares[state] / (shares.total() or 1)
+    return "<1%" if 0 < share < 1 else ">99%" if 99 < share < 100 else f"{share:.0f}%"
+
+
+class Site:
+    def __init__(self, survey: Survey) -> None:
+        self._survey, self._links = survey, Links(survey)
+        self.shares = {state: sum(each.shares[state] for each in survey.entries.values()) for state in STATES}
+        self._templates = jinja2.Environment(
+            loader=jinja2.PackageLoader(__package__),
+            autoescape=True,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            undefined=jinja2.StrictUndefined,
+            finalize=lambda value: visible(value) if type(value) is str else value,
+        )
+        self._templates.filters |= {"plural": plural, "bar": _bar, "percent": _percent, "group": _group_of}
+        self._templates.globals |= {"states": STATES, "error": ERROR, "report": survey.report}
+        self._page = self._templates.get_template("page.html")
+
+    def page(self, address: str) -> tuple[str, str]:
+        """Its name in the folder, and its text."""
+        entry = self._survey.entries[address]
+        page = PageOf(entry, self._survey, self._links)
+        return f"pages/{page_name(entry.item)}", self._page.render(
+            top="../", entry=entry, page=page, links=self._links, drawing=drawing(entry, self._links)
+        )
+
+    def _causes(self, *, is_known: bool) -> list[dict[str, Any]]:
+        notes = {id(note.finding): note for note in self._survey.notes if note.is_known == is_known}
+        return [
+            {"cause": cause, "notes": [notes[id(finding)] for finding in group[:_MOST_PLACES]]}
+            for cause, group in statistics.by_cause([note.finding for note in notes.values()])
+        ]
+
+    def front(self) -> Iterator[tuple[str, str]]:
+        """The first page, and what all pages share."""
+        entries = [
+            each
+            for each in self._survey.entries.values()
+            if each.notes or each.change or not each.item.is_working
+        ]
+        by_type: dict[str, Counter[str]] = {}
+        for entry in entries:
+            by_type.setdefault(_group_of(entry), Counter()).update(entry.shares)
+        counts = {id(each): sum(not note.is_known for note in each.notes) for each in entries}
+        yield (
+            "index.html",
+            self._templates.get_template("index.html").render(
+                top="",
+                links=self._links,
+                shares=Counter(self.shares),
+                by_type=sorted(by_type.items(), key=lambda item: (-item[1].total(), item[0])),
+                causes=self._causes(is_known=False),
+                known_causes=[] if self._survey.report.change else self._causes(is_known=True),
+                most_causes=_MOST_CAUSES,
+                rows=sorted(
+                    ((counts[id(each)], each) for each in entries),
+                    key=lambda row: (-row[0], -len(row[1].figures)),
+                ),
+                scope=common.scope_line(self._survey.report),
+                outcome=common.outcome_line(self._survey.report),
+                name=self._links.name,
+            ),
+        )
+        yield from (
+            (name, files(__package__).joinpath("templates", name).read_text("utf-8")) for name in _ASSETS
+        )

@@ -1,0 +1,48 @@
+"""The names of a report's pages and anchors. None holds more of a record's text than letters and digits."""
+
+import hashlib
+import posixpath
+import re
+
+from validator.actions.survey import Survey
+from validator.kb.facts import Item
+from validator.model import Place, format_field, path_of
+
+
+def _digest(value: object, size: int) -> str:
+    return hashlib.blake2b(ascii(value).encode(), digest_size=size).hexdigest()
+
+
+def page_name(item: Item) -> str:
+    words = re.findall(r"[a-z0-9]+", (item.key or item.path).lower())
+    return f"{'-'.join(words)[:80]}-{_digest(item.address, 6)}.html"
+
+
+def anchor(place: Place) -> str:
+    return "at-" + _digest((place.at, place.span and place.span[0]), 5)
+
+
+class Links:
+    def __init__(self, survey: Survey) -> None:
+        self._entries, self._items = survey.entries, survey.loaded.corpus.by_address
+        self.name = posixpath.basename(survey.report.root.replace("\\", "/"))
+        self._by_key = {entry.item.key: address for address, entry in survey.entries.items()}
+        self.inputs: dict[str, list[Place]] = {}  # the places that some figure reads, by address
+        for place in survey.readers:
+            self.inputs.setdefault(place.address, []).append(place)
+
+    def to_page(self, address: str | None) -> str:
+        """From another page; "" for what the report does not hold."""
+        return page_name(self._entries[address].item) if address in self._entries else ""
+
+    def to_place(self, place: Place) -> str:
+        return (page := self.to_page(place.address)) and f"{page}#{anchor(place)}"
+
+    def to_record(self, key: str) -> str:
+        return self.to_page(self._by_key.get(key))
+
+    def title(self, address: str) -> str:
+        return item.id if (item := self._items.get(address)) and item.id else path_of(address)
+
+    def describe(self, place: Place) -> str:
+        return " · ".join(filter(None, (self.title(place.address), format_field(place.at or ()))))
