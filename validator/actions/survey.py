@@ -157,18 +157,28 @@ def _mark_changes(loaded: Loaded, ref: str, entries: dict[str, Entry]) -> None:
                     )
 
 
+def _has_changed(entry: Entry, place: Place, corpus: Corpus) -> bool:
+    """A text counts as a whole."""
+    if place.at not in entry.earlier:
+        return entry.change == "new" or bool(entry.change and place.at)
+    return str(entry.earlier[place.at]) != corpus.text_at(place)
+
+
 def _reached(
     entries: dict[str, Entry], readers: dict[Place, list[Figure]], report: Report
 ) -> dict[str, Entry]:
     """What has changed or has a new finding, and all that follows from a changed value."""
-    listed = {(each.path, each.line) for each in (report.review.old_values if report.review else ())}
-    paths = {path for path, _ in listed}
+    paths = {each.path for each in (report.review.old_values if report.review else ())}
     kept = {
         address
         for address, entry in entries.items()
         if entry.change or address in paths or any(not note.is_known for note in entry.notes)
     }
-    waiting = [place for place in readers if place.address in entries and entries[place.address].change]
+    waiting = [
+        place
+        for place in readers
+        if place.address in entries and _has_changed(entries[place.address], place, corpus)
+    ]
     seen = set(waiting)
     while waiting:
         for place in (figure.place for figure in readers.get(waiting.pop(), ()) if figure.place not in seen):
@@ -195,6 +205,6 @@ def surveyed(root: Root, since: str | None, settings: RunSettings) -> Iterator[S
                 readers.setdefault(place, []).append(figure)
         if since is not None:
             _mark_changes(loaded, since, entries)
-            entries = _reached(entries, readers, found.report)
+            entries = _reached(entries, readers, found.report, loaded.corpus)
         _connect(loaded.corpus, entries)
         yield Survey(found.report, loaded, entries, readers, notes)

@@ -93,7 +93,11 @@ def _unaided(
         cells = (cell.judgement for grid in grids(page) for cell in worked_cells(grid, budget))
         for each in (each for each in (*read_claims(page), *cells) if isinstance(each, Judgement)):
             if each.verdict in (HOLDS, FAILS):
-                yield Place(facts.address, at, each.result), each.verdict, each.describe()[0], ()
+                text, (first, last) = Place(facts.address, at), each.result
+                figures = figures_in(page.prose, *each.span)
+                operands = (one for one in figures if one.end <= first or one.start >= last)
+                inputs = tuple((text._replace(span=one.span), one.text) for one in operands)
+                yield text._replace(span=each.result), each.verdict, each.describe()[0], inputs
     names = corpus.shared(Subjects).among(source.shared(names_of))
     for found in corpus.shared(Quotes).of(facts, pages, names):
         if found.verdict in (HOLDS, FAILS) and found.figure:

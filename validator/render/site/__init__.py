@@ -79,6 +79,9 @@ class Site:
         for entry in entries:
             by_type.setdefault(_group_of(entry), Counter()).update(entry.shares)
         counts = {id(each): sum(not note.is_known for note in each.notes) for each in entries}
+        causes = self._causes(is_known=False)
+        numbers = [each for each in causes if each["cause"].rule.startswith("claim")]
+        others = [each for each in causes if not each["cause"].rule.startswith("claim")]
         yield (
             "index.html",
             self._templates.get_template("index.html").render(
@@ -86,7 +89,7 @@ class Site:
                 links=self._links,
                 shares=Counter(self.shares),
                 by_type=sorted(by_type.items(), key=lambda item: (-item[1].total(), item[0])),
-                causes=self._causes(is_known=False),
+                causes=[("Wrong numbers", numbers), ("Schemas, references and policies", others)],
                 known_causes=[] if self._survey.report.change else self._causes(is_known=True),
                 most_causes=_MOST_CAUSES,
                 rows=sorted(

@@ -16,6 +16,8 @@ _CHUNK = re.compile(r"[ \t]*+\S(?:[^\r\n]++|(?:\r\n?+|\n)(?![ \t]*+(?:[\r\n]|#{1
 _HEADING = re.compile(r"(#{1,6}) ++([^\r\n]*+)")
 _BOLD = re.compile(r"(?<![\w*])\*\*(?=\S)[^*]{1,400}+(?<=\S)\*\*(?![\w*])")
 _TOKEN = re.compile(r"[0-9]++(?:[,.][0-9]++)*+|[^\W0-9]++|\S")
+_SOFT_BREAK = re.compile(r"\r?\n[ \t]*+(?![-*+>|] |[0-9]++[.)] )")
+_GONE = "\uffff"  # keeps the offsets of what is left out
 _MOST_TOKENS = 60_000
 
 
@@ -60,11 +62,20 @@ def replaced_numbers(old: str, new: str) -> dict[int, str]:
     return {token.start(): was for was, token in pairs if was[0].isdigit() and token[0][0].isdigit()}
 
 
+def _cut(text: str, start: int, end: int) -> str:
+    return text[start:end].replace(_GONE, "")
+
+
 class Marker:
     """Of marks that overlap, the one that is given first is kept."""
 
-    def __init__(self, page: Page, marks: Sequence[Mark], notes: Sequence[Note]) -> None:
+    def __init__(self, page: Page, marks: Sequence[Mark], notes: Sequence[Note], *, is_wrapped: bool) -> None:
         self._page, self._text = page, page.source
+        self._flowed = (
+            _SOFT_BREAK.sub(lambda found: _GONE * (len(found[0]) - 1) + " ", self._text)
+            if is_wrapped
+            else self._text
+        )
         self._notes = sorted(notes, key=lambda note: note.place.span or (0, 0), reverse=True)
         self._marks: list[Mark] = []
         for mark in marks:
@@ -96,30 +107,31 @@ class Marker:
     def _step_at(self, offset: int) -> int:
         return bisect.bisect_right(self._steps, offset, key=lambda step: step[0]) - 1
 
-    def _plain(self, start: int, end: int) -> Iterator[Piece]:
+    def _plain(self, source: str, start: int, end: int) -> Iterator[Piece]:
         inside = self._steps[self._step_at(start) : self._step_at(end) + 1]
         for (first, styles), (last, _) in itertools.pairwise((*inside, (end, ""))):
-            if (text := self._text[max(first, start) : last]) and "unseen" not in styles:
+            if (text := _cut(source, max(first, start), last)) and "unseen" not in styles:
                 yield Piece(text, None, styles)
 
-    def pieces(self, start: int, end: int) -> list[Piece]:
+    def _pieces(self, source: str, start: int, end: int) -> list[Piece]:
         found: list[Piece] = []
         first, last = (
             bisect.bisect_left(self._marks, at, key=lambda mark: mark.span[0]) for at in (start, end)
         )
         for mark in self._marks[first:last]:
-            found += self._plain(start, mark.span[0])
+            found += self._plain(source, start, mark.span[0])
             start, styles = min(mark.span[1], end), self._steps[self._step_at(mark.span[0])][1]
             found.append(
-                Piece(self._text[mark.span[0] : start].replace("**", ""), mark, styles.replace("unseen", ""))
+                Piece(_cut(source, mark.span[0], start).replace("**", ""), mark, styles.replace("unseen", ""))
             )
-        return [*found, *self._plain(start, end)]
+        return [*found, *self._plain(source, start, end)]
 
     def _block(self, kind: str, rows: Sequence[Sequence[Span]], end: int) -> Block:
         notes = []
         while self._notes and (self._notes[-1].place.span or (0, 0))[0] < end:
             notes.append(self._notes.pop())
-        return Block(kind, [[self.pieces(*span) for span in row] for row in rows], notes)
+        text = self._flowed if kind == "p" else self._text
+        return Block(kind, [[self._pieces(text, *span) for span in row] for row in rows], notes)
 
     def _prose(self, start: int, end: int) -> Iterator[Block]:
         for chunk in _CHUNK.finditer(self._text, start, end):

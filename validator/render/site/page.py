@@ -9,6 +9,7 @@ from validator.kb.facts import WORKING
 from validator.model import FieldPath, Place, format_field
 from validator.render.site.links import Links, anchor
 from validator.render.site.marking import Block, Mark, Marker, replaced_numbers
+from validator.syntax.document import value_at
 from validator.syntax.layout import as_json
 from validator.text.page import Page
 
@@ -42,6 +43,14 @@ def _shown(value: object) -> str:
     return value if isinstance(value, str) else as_json(value)
 
 
+def _has(value: object, at: FieldPath) -> bool:
+    try:
+        value_at(value, at)
+    except (LookupError, TypeError):
+        return False
+    return True
+
+
 def _is_a_table(rows: list[Any]) -> bool:
     if not all(isinstance(row, dict) for row in rows):
         return False
@@ -61,7 +70,7 @@ class PageOf:
         )
         self._notes: dict[FieldPath | None, list[Note]] = {}
         for note in entry.notes:
-            self._notes.setdefault(note.place.at, []).append(note)
+            self._notes.setdefault(self._nearest(note.place), []).append(note)
         targets = ((use.place, None, links.to_page(use.target.address)) for use in entry.uses if use.target)
         inputs = ((place, None, "") for place in links.inputs.get(item.address, ()))
         for place, figure, link in (*((each.place, each, "") for each in entry.figures), *inputs, *targets):
@@ -89,17 +98,18 @@ class PageOf:
         was = replaced_numbers(old, text) if isinstance(old, str) and old != text else {}
         marks = [self._mark(*each, text, was) for each in self._marks.get(at, ())]
         marks += (Mark((start, start + 1), was=number) for start, number in was.items())
-        notes = [note for note in self._notes.pop(at, ()) if note.place.span or self._set_aside(note, at)]
+        notes = self._notes.pop(at, [])
         is_code = self._source.error or self._entry.item.is_working
         lines = [found.span() for found in re.finditer(r"(?s)\S.*\n", text + "\n")] if is_code else []
         page = self._pages.get(at) or Page(text, text, [], hidden=[(start, end - 1) for start, end in lines])
-        return list(Marker(page, marks, notes).blocks())
+        return list(Marker(page, marks, notes, is_wrapped=at is None).blocks())
 
-    def _set_aside(self, note: Note, at: FieldPath | None) -> bool:
-        """A finding about a whole file stands at the top of its page."""
-        if at is None:
-            self._notes.setdefault((), []).append(note)
-        return at is not None
+    def _nearest(self, place: Place) -> FieldPath | None:
+        """A missing field's finding stands by its parent, and a whole file's at the top of the page."""
+        at = place.at if place.span or place.at else ()
+        while at and not _has(self._source.record and self._source.record.value, at):
+            at = at[:-1]
+        return at
 
     def _children(self, value: Any, at: FieldPath) -> Iterator[tuple[str, Value]]:
         steps = value if isinstance(value, dict) else range(len(value))
