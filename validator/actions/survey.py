@@ -165,7 +165,7 @@ def _has_changed(entry: Entry, place: Place, corpus: Corpus) -> bool:
 
 
 def _reached(
-    entries: dict[str, Entry], readers: dict[Place, list[Figure]], report: Report
+    entries: dict[str, Entry], readers: dict[Place, list[Figure]], report: Report, corpus: Corpus
 ) -> dict[str, Entry]:
     """What has changed or has a new finding, and all that follows from a changed value."""
     paths = {each.path for each in (report.review.old_values if report.review else ())}
