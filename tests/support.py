@@ -118,6 +118,10 @@ class KnowledgeBase:
     def link(self, record_id, **fields):
         return self.record("interconnect", "interconnect", record_id, kind="other", **fields)
 
+    def source(self, record_id, **fields):
+        usual = {"url": f"https://example.com/{record_id}", "kind": "paper", "accessed": "2026-01-02"}
+        return self.record("sources", "source", record_id, **usual | fields)
+
     def flop_yaml(self, fields):
         return self.write("data/flops/decode.yaml", FLOP_YAML + fields)
 

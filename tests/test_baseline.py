@@ -1,5 +1,8 @@
 import pytest
 
+BASELINE = "kbcheck-baseline.json"
+
+
 FILE = "kbcheck-baseline.json"
 
 
@@ -123,3 +126,67 @@ def test_a_known_bad_value_stays_known_as_records_come_and_go(kb):
     kb.run("baseline")
     (kb.root / "data/accelerators/nvidia-a100-40gb-sxm4.json").unlink()
     assert (kb.rules("--no-baseline"), kb.rules()) == (["ref-dangling"], [])
+
+
+def test_a_finding_hides_none_that_is_more_severe_or_new(kb):
+    kb.flop("a", affected_by_hardware=["Not An Id"])
+    kb.run("baseline")
+    kb.write(
+        "schemas/flop.schema.json",
+        {"properties": {"affected_by_hardware": {"items": {"pattern": "^[a-z-]+$"}}}},
+    )
+    assert (kb.rules(), kb.rules("--no-baseline")) == (["schema"], ["ref-dangling"])
+    kb.run("baseline")
+    assert kb.rules() == []
+    kb.write("kbcheck.toml", '[severity]\nref = "warning"\n')
+    assert kb.rules("--no-baseline") == ["schema"]
+
+
+@pytest.mark.parametrize("option", ["--since=HEAD", "--tracked"])
+def test_repaid_debt_does_not_come_back(repo, option):
+    repo.flop("a", sources=["gone"])
+    repo.run("baseline")
+    repo.flop("a")
+    repo.commit()
+    repo.flop("a", sources=["gone"])
+    assert repo.rules(option) == ["ref-dangling"]
+
+
+@pytest.mark.parametrize(
+    "configuration", ['[severity]\nclaim = "off"', '[[overrides]]\nfiles = "data"\nseverity.claim = "off"']
+)
+def test_a_waiver_outlasts_its_rule_being_off(kb, configuration):
+    kb.flop("a", notes="So 2 x 4 = 10.")
+    kb.run("baseline")
+    kb.write("kbcheck.toml", configuration)
+    kb.run("baseline", "--prune")
+    assert len(kb.load(BASELINE)["entries"]) == 1
+
+
+def test_branches_that_prune_different_entries_merge(repo):
+    for name in "abc":
+        repo.flop(name, sources=["gone"])
+    repo.run("baseline")
+    repo.commit()
+    for branch, name in (("one", "a"), ("two", "c")):
+        repo.git("checkout", "-qb", branch, "main")
+        repo.flop(name)
+        repo.run("baseline", "--prune")
+        repo.commit()
+    repo.git("merge", "one", "-m", "merge")
+    assert len(repo.load(BASELINE)["entries"]) == 1
+
+
+def test_a_baseline_version_in_quotes(kb):
+    kb.write(BASELINE, {"version": "1", "entries": []})
+    assert "`version` must be a whole number" in kb.run("check").err
+
+
+@pytest.mark.parametrize("option", ["--tracked", "--staged"])
+def test_an_untracked_baseline_covers_nothing_and_the_run_says_why(empty, option):
+    empty.flop("a", sources=["gone"])
+    empty.git("init", "-q")
+    empty.commit()
+    empty.run("baseline")
+    report = empty.report(option)
+    assert len(report["findings"]) == 1 and "git does not track kbcheck-baseline.json" in report["notices"][0]

@@ -1,5 +1,8 @@
 import pytest
 
+STRICT = 'preset = "inference-strict"\n'
+
+
 LAYOUT = """\
 preset = "none"
 [types.feature]
@@ -160,3 +163,32 @@ def test_a_configuration_that_another_hides_is_said(kb):
     kb.write("kbcheck.toml", "")
     kb.write("pyproject.toml", "[tool.kbcheck]\nexclude = []")
     assert "pyproject.toml is ignored" in kb.run("check").err
+
+
+def test_a_check_or_a_reference_field_has_a_severity_of_its_own(kb):
+    kb.write(
+        "kbcheck.toml",
+        '[types.flop]\nrefs.sources.severity = "warning"\nderived.confidence.severity = "error"\n',
+    )
+    kb.flop("a", sources=["gone"], confidence=2)
+    assert {f["rule"]: f["severity"] for f in kb.findings()} == {
+        "ref-dangling": "warning",
+        "claim-derived": "error",
+    }
+
+
+def test_a_policy_dropped_from_every_type_takes_each_types_version_along(empty):
+    empty.source("post", kind="blog")
+    empty.record("benchmarks", "benchmark", "run", metric="quality", status="verified", sources=["post"])
+    empty.write("kbcheck.toml", STRICT)
+    assert empty.only("--select", "policy")["value"] == "primary-source"
+    empty.write("kbcheck.toml", STRICT + "[every-type.policy]\nprimary-source = false\n")
+    assert empty.findings("--select", "policy") == []
+    empty.edit("kbcheck.toml", "primary-source", "primary-sorce")
+    assert "did you mean `primary-source`" in empty.run("check").err
+
+
+def test_cues_for_a_field_that_no_record_has_get_a_note(empty):
+    empty.accelerator("part", tdp_w=700)
+    empty.write("kbcheck.toml", '[types.accelerator.facts]\ntpd_w = ["draw"]\n')
+    assert "no record has the field `tpd_w`" in empty.report()["notices"][0]

@@ -146,3 +146,77 @@ def test_a_user_adds_a_check_and_turns_one_off(empty):
             "benchmarks", "benchmark", name, power_w=900, rate=4500, scope=scope, energy=energy, confidence=7
         )
     assert empty.only()["message"] == "`energy` is 400 mJ/token, but the energy check gives 200 mJ/token"
+
+
+def test_no_limit_or_condition_turns_a_check_off(kb):
+    kb.accelerator("rows", flops=[{"precision": "fp8", "tflops": 1, "basis": "derived"}] * 201)
+    kb.write(
+        "kbcheck.toml",
+        '[types.flop.derived.x]\nfield = "confidence"\nwhen = "has(records(affected_by_hardware))"\nat-most = "0.1"\n',
+    )
+    kb.flop("a", affected_by_hardware=["rows"])
+    assert kb.rules() == ["file-limit", "claim-derived"]
+    assert "at most 1" in kb.run("calc", "devices_needed(140 GB, 80 GB, usable=90)").err
+
+
+@pytest.mark.parametrize(
+    ("basis", "verdict"),
+    [
+        ("8x H100 instance at $55.04 an hour, on demand.", "fails"),
+        ("$55.04 per 8-GPU node-hour ($6.88 per GPU).", "fails"),
+        ("$6.88 per GPU-hour; the 8-GPU node is $55.04.", "holds"),
+        ("Per GPU-hour; $55.04 an instance / 8 = $6.88.", "unchecked"),
+    ],
+)
+def test_a_price_for_one_device_under_a_nodes_basis(empty, basis, verdict):
+    empty.record("supply", "supply", "cloud", price_usd=6.88, price_basis=basis)
+    assert [claim["verdict"] for claim in empty.claims() if claim["rule"] == "claim-derived"] == [verdict]
+
+
+@pytest.mark.parametrize(
+    ("value", "model", "methodology", "verdict"),
+    [
+        (40, "acme/Big-70B-FP8", "1x K100, batch 1.", "holds"),
+        (140, "acme/Big-70B-FP8", "1x K100, batch 1.", "fails"),
+        (140, "Big 70B", "Single-GPU, batch size 1, BF16.", "fails"),
+        (140, "acme/Big-70B-FP8", "4x K100 (TP=4), batch 1.", "holds"),
+        (140, "Big 70B", "1x K100, batch 1.", "unchecked"),
+        (140, "acme/Big-70B-FP8", "1x K100, batch 8.", "unchecked"),
+        (140, "acme/Big-70B-FP8", "Batch 1.", "unchecked"),
+        (140, "Other-70B-FP8", "1x K100, batch 1.", "unchecked"),
+        (140, "acme/Big-70B-FP8", "1x K100, batch 1, speculative decoding.", "unchecked"),
+    ],
+)
+def test_a_stream_is_no_faster_than_its_weights_can_be_read(empty, value, model, methodology, verdict):
+    empty.accelerator("k100", memory_bandwidth_gbps=3350)
+    empty.model("big-70b", params_b=70)
+    empty.record(
+        "benchmarks",
+        "benchmark",
+        "run",
+        metric="decode_tok_s",
+        value=value,
+        model=model,
+        methodology=methodology,
+        accelerator_ids=["k100"],
+    )
+    assert [claim["verdict"] for claim in empty.claims("run") if claim["rule"] == "claim-derived"] == [
+        verdict
+    ]
+    assert all(
+        finding["severity"] == "warning" and "(" not in finding["message"] for finding in empty.findings()
+    )
+
+
+def policy(kb, assertion, more=""):
+    kb.write(
+        "kbcheck.toml",
+        f"[types.accelerator.policy.mine]\nassert = '''{assertion} '''\nmessage = 'no good'\n{more}",
+    )
+
+
+@pytest.mark.parametrize("text", ["batch 1 FP8", "1 FP8 run", "bs=1 H100"])
+def test_a_batch_or_a_format_is_no_count_of_devices(empty, text):
+    empty.accelerator("part", notes=text)
+    policy(empty, "not has(device_counts(notes))")
+    assert empty.findings() == []

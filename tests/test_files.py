@@ -206,3 +206,34 @@ def test_file_names_do_not_change_with_the_locale(kb):
     kb.write("data/engines/é.yaml", "id: é\n")
     environment = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     assert kb.spawn("check", env=environment).status == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "count"),
+    [
+        ("a", 1),
+        ("a.ymal", 1),
+        ("a.yaml.txt", 1),
+        ("a.json ", 1),
+        ("a.toml", 1),
+        ("README", 0),
+        ("a.png", 0),
+        ("a.json.bak", 0),
+    ],
+)
+def test_a_misnamed_record(kb, name, count):
+    kb.write(f"data/accelerators/{name}", "id: a")
+    assert kb.rules() == ["file-stray"] * count
+
+
+def test_a_format_that_is_not_read_is_named(kb):
+    kb.write("kbcheck.toml", '[types.thing]\nfiles = "things/*.csv"\n')
+    kb.write("things/a.csv", 'name = "a"')
+    assert "does not read CSV" in kb.only()["message"]
+
+
+def test_ids_that_clash_only_in_case_or_only_seem_to(empty):
+    empty.write("kbcheck.toml", 'preset = "none"\n[types.t]\nfiles = "r/**/*.yaml"\nid-field = "id"\n')
+    for path, text in {"a": "id: a", "A": "id: b", "p/list": "- 1", "q/list": "- 1"}.items():
+        empty.write(f"r/{path}.yaml", text)
+    assert empty.rules() == ["id-duplicate", "file-syntax", "file-syntax"]

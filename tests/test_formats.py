@@ -10,6 +10,8 @@ import yaml
 from tests.support import PROJECT, KnowledgeBase
 from validator.render import FORMATS
 
+DRAFT_7 = "http://json-schema.org/draft-07/schema#"
+
 HOSTILE = "\x1b[2J\n::error::x\r##[group]<script>[a](http://b) @all |\u202e%0A"
 
 
@@ -144,3 +146,10 @@ def test_the_action_runs_no_input_as_code(pull_request):
     assert (result.status, (pull_request.root / "pwned").exists()) == (2, False)
     steps = yaml.safe_load((PROJECT / "action.yml").read_text())["runs"]["steps"]
     assert not any("${{" in step.get("run", "") for step in steps)
+
+
+@pytest.mark.parametrize("name", ["json", "github", "markdown", "sarif", "gitlab", "junit"])
+def test_every_format_says_what_was_not_checked(kb, name):
+    kb.write("schemas/flop.schema.json", {"$schema": DRAFT_7, "properties": {"name": {"format": "uuid"}}})
+    kb.flop("a", sources=["gone"])
+    assert "is unknown in its draft" in kb.run("check", "--format", name).out

@@ -1,6 +1,7 @@
 """`--since` and `--staged`, on real repositories."""
 
 import os
+import unicodedata
 
 import pytest
 
@@ -123,3 +124,49 @@ def test_a_base_that_cannot_be_checked_hides_nothing(repo):
     result = repo.run("check", "--since", "HEAD")
     assert result.status == 1
     assert "every finding counts as new" in result.err
+
+
+def submodule(repo, folder, path, content):
+    inner = KnowledgeBase(repo.root.parent / "inner")
+    inner.write(path, content)
+    inner.git("init", "-q")
+    inner.commit()
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", str(inner.root), folder)
+    repo.commit()
+
+
+def test_schemas_in_a_submodule_or_behind_a_link(repo):
+    submodule(repo, "vendor", "flop.schema.json", {"required": ["zzz"]})
+    (repo.root / "schemas").symlink_to("vendor")
+    repo.commit()
+    assert repo.rules() == repo.rules("--tracked") == repo.rules("--staged") == ["schema"]
+
+
+def test_an_empty_submodule_is_never_passed_in_silence(repo):
+    submodule(repo, "data/gotchas", "a.json", {"sources": ["gone"]})
+    assert repo.rules() == repo.rules("--tracked") == repo.rules("--staged") == ["ref-dangling"]
+    repo.git("submodule", "deinit", "-q", "data/gotchas")
+    assert repo.rules() == ["file-stray"]
+    assert "empty submodule" in repo.report("--since", "HEAD")["notices"][0]
+
+
+def test_a_sparse_checkout_is_checked_whole(repo):
+    repo.git("sparse-checkout", "set", "data/flops")
+    report = repo.report("--since", "HEAD")
+    assert (report["findings"], report["summary"]["records"], report["review"]["removed"]) == ([], 6, [])
+    assert "sparse" in report["notices"][0]
+
+
+def test_an_accent_that_the_disk_spells_differently(repo):
+    file = repo.write("data/engines/café.yaml", "sources: [gone]")
+    repo.commit()
+    file.rename(unicodedata.normalize("NFD", str(file)))
+    assert repo.rules("--tracked") == ["ref-dangling"]
+
+
+def test_a_type_that_loses_its_schema(repo):
+    repo.write("schemas/engine.schema.json", {})
+    repo.write("data/engines/a.json", {})
+    repo.commit()
+    repo.git("mv", "schemas/engine.schema.json", "schemas/engines.schema.json")
+    assert "no schema" in repo.only("--since", "HEAD")["message"]

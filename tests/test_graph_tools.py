@@ -108,3 +108,9 @@ def test_completion(kb, words, expected):
     }
     assert kb.spawn(env=os.environ | variables).out == f"plain,{expected}\n"
     assert "_KBCHECK_COMPLETE" in kb.run("completion", "zsh").out
+
+
+def test_a_graph_too_large_for_mermaid(kb):
+    for number in range(130):
+        kb.flop(f"f{number}", affected_by_hardware=[f"gone-{each}" for each in "abcd"])
+    assert "at most 500 edges" in kb.run("graph").err

@@ -99,3 +99,60 @@ def test_the_editor_moves_no_file_unasked(kb, before, options, cause):
             )
 
     in_editor(kb.root, steps, **options)
+
+
+@pytest.mark.parametrize(
+    ("link", "is_broken"),
+    [
+        (
+            "[a](guide.md#the-2nd-step) ![b](<my plot.png>) ![[my plot.png]] [[GUIDE#The 2nd step]] [c](../data)",
+            False,
+        ),
+        (
+            "[a](https://example.com/gone.md) `models/setup.py` `accelerators/amd-instinct-mi300x` [d](#top)",
+            False,
+        ),
+        ("[a](gone.md)", True),
+        ("![a][plot]\n\n[plot]: gone.png", True),
+        ("[a](guide.md#third-step)", True),
+        ("[[guide#Third step]]", True),
+        ("[a](../README.md#gone)", True),
+        ("`accelerators/amd-instinct-mi999`", True),
+    ],
+)
+def test_links(repo, link, is_broken):
+    repo.write("docs/guide.md", "# The *2nd* step\n")
+    repo.write("docs/my plot.png", "")
+    repo.write("README.md", "# Here\n")
+    repo.write("docs/a.md", link + "\n")
+    repo.git("add", "-A")
+    assert repo.rules() == repo.rules("--staged") == ["ref-link"] * is_broken
+
+
+def test_renaming_a_record_rewrites_every_kind_of_link(kb):
+    text = "[it](../data/interconnect/{0}.json#L1) `interconnect/{0}`\n\n1. ```\n   [[fabric]]\n   ```\n\n    [[fabric]]\n"
+    kb.write("docs/a.md", text.format("fabric").replace("\n\n    [[fabric]]", ""))
+    kb.write("README.md", "See [it](data/interconnect/fabric.json).\n")
+    assert "README.md:1:28" in kb.run("rename", "fabric", "mesh").out
+    assert kb.read("docs/a.md") == text.format("mesh").replace("\n\n    [[fabric]]", "")
+
+
+def test_renaming_a_document(kb):
+    kb.write("docs/old.md", "# Top\n\n[b](b.md) [self](#top) [[gone]]\n")
+    kb.write("docs/b.md", "[a](./old.md#top) [[old|the page]] [[docs/old.md]]\n")
+    kb.run("baseline")
+    before = kb.snapshot()
+    assert kb.run("rename", "docs/old.md", "docs/deep/new page.md").status == 0
+    assert kb.read("docs/deep/new page.md") == "# Top\n\n[b](../b.md) [self](#top) [[gone]]\n"
+    assert (
+        kb.read("docs/b.md")
+        == "[a](./deep/new%20page.md#top) [[new page|the page]] [[docs/deep/new page.md]]\n"
+    )
+    assert kb.findings() == []
+    kb.run("rename", "new page", "docs/old.md")
+    assert kb.snapshot() == before
+
+
+def test_a_link_is_offered_a_document_of_a_like_name_only(kb):
+    kb.write("docs/page.md", "See [a](gone.md) and [b](pgae.md).\n")
+    assert [finding["candidates"] for finding in kb.findings()] == [[], ["page.md"]]

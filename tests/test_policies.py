@@ -1,5 +1,7 @@
 """Assertions of the configuration."""
 
+import pytest
+
 PART = "data/accelerators/amd-instinct-mi300x.json"
 
 
@@ -23,7 +25,7 @@ def test_a_verified_record_keeps_its_sources(repo):
         '[every-type.policy.kept]\nwhen = \'before.status == "verified"\'\nassert = "before.sources in sources"\n',
     )
     for name in ("a", "b"):
-        repo.record("sources", "source", name, url=f"https://example.com/{name}")
+        repo.source(name)
     repo.flop("decode", status="verified", sources=["a"])
     repo.commit()
     for sources, rules in ((["b", "a"], []), (["b"], ["policy"])):
@@ -32,3 +34,65 @@ def test_a_verified_record_keeps_its_sources(repo):
     repo.flop("decode", status="verified", sources=["a"])
     repo.flop("fresh", status="verified")
     assert repo.rules("--since", "HEAD") == []
+
+
+def policy(kb, assertion, more=""):
+    kb.write(
+        "kbcheck.toml",
+        f"[types.accelerator.policy.mine]\nassert = '''{assertion} '''\nmessage = 'no good'\n{more}",
+    )
+
+
+@pytest.mark.parametrize(
+    ("assertion", "failing"),
+    [
+        ('vendor in ["nvidia", "intel"]', 2),
+        ("vram_gb not in [40 GB, 80 GB]", 2),
+        ('matches(id, "^amd-[a-z]+-mi\\d{3}x$")', 3),
+        ('updated >= "2026-01-02" and date("2026-02") - date(updated) == 30 day', 0),
+        ("today() < date(updated)", 4),
+        ('has(referrers()[type == "flop"])', 3),
+        ('not matches(texts(), "gfx")', 2),
+    ],
+)
+def test_what_a_policy_can_say(repo, assertion, failing):
+    policy(repo, assertion, 'severity = "warning"')
+    assert [(f["rule"], f["severity"], f["message"]) for f in repo.findings()] == [
+        ("policy", "warning", "no good")
+    ] * failing
+
+
+@pytest.mark.parametrize(
+    ("assertion", "more", "notice"),
+    [
+        (
+            "tdp_w * 2 > 1 W",
+            "",
+            "could not be evaluated for data/accelerators/amd-instinct-mi300a.json and 2 other",
+        ),
+        ("has(name)", "when = 'vendor == \"none\"'", "applies to no record"),
+        ("has(name)", "when = 'has(referrers())'", "applies to no record"),
+    ],
+)
+def test_a_policy_that_checks_nothing_says_so(kb, assertion, more, notice):
+    policy(kb, assertion, more)
+    report = kb.report()
+    assert (report["findings"], notice in report["notices"][0]) == ([], True)
+
+
+def test_a_broken_policy_and_a_pattern_that_would_never_end(kb):
+    policy(kb, 'matches(name, "(")')
+    assert "kbcheck.toml:2:1" in kb.run("check").err
+    policy(kb, r'not matches(name, "^(a|a|\1)*(?=b)$")')
+    kb.accelerator("long", name="a" * 60)
+    assert "backtracks past the limit" in kb.report()["notices"][0]
+
+
+@pytest.mark.parametrize(
+    "assertion", ["vram_gb != 80", "vram_gb == 80", "vram_gb not in [80]", "vram_gb > 80"]
+)
+def test_a_quantity_is_never_compared_with_a_bare_number_in_silence(empty, assertion):
+    empty.accelerator("part", vram_gb=80)
+    policy(empty, assertion)
+    report = empty.report()
+    assert report["findings"] == [] and "cannot compare" in report["notices"][0]

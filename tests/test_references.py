@@ -157,3 +157,9 @@ def test_a_name_may_drop_its_brand_but_not_move_a_decimal_point(kb):
     kb.accelerator("nvidia-h100-sxm", name="NVIDIA H100", interconnect=["NVLink 4.0", "Mesh 2 8", "mesh 2.8"])
     kb.flop("decode", affected_by_hardware=["h100"])
     assert kb.rules() == ["ref-bare-name", "ref-dangling", "ref-bare-name", "ref-dangling"]
+
+
+def test_another_model_number_is_no_near_miss(kb):
+    kb.source("amd-mi300x-product-page")
+    kb.flop("a", sources=["amd-mi300a-product-page", "amd-mi300x-prodct-page"])
+    assert [finding["candidates"] for finding in kb.findings()] == [[], ["amd-mi300x-product-page"]]

@@ -1,5 +1,9 @@
 import pytest
 
+MI300X = "amd-instinct-mi300x"
+
+BASELINE = "kbcheck-baseline.json"
+
 OLD, NEW = "amd-instinct-mi300x", "amd-mi300x-oam"
 
 
@@ -108,3 +112,41 @@ def test_references_that_the_new_id_takes_over(kb):
     refused = kb.run("rename", "amd-instinct-mi300a", "mi300x")
     assert (refused.status, "would come to mean" in refused.err) == (2, True)
     assert "affected_by_hardware[1]" in kb.run("rename", "amd-instinct-mi300a", "part-x").out
+
+
+@pytest.mark.parametrize("arguments", [["amd-instinct-mi300a", "--merge"], ["amd-z9"]])
+def test_rename_strands_no_name(kb, arguments):
+    kb.accelerator("amd-a1", name="Big Chip")
+    kb.flop("a", affected_by_hardware=["a1"])
+    kb.run("baseline")
+    kb.run("rename", "amd-a1", *arguments)
+    assert (kb.load("data/flops/a.json")["affected_by_hardware"], kb.load(BASELINE)["entries"]) == (
+        arguments[:1],
+        [],
+    )
+
+
+def test_inheriting_fills_joins_and_shows_conflicts(kb):
+    kb.flop_yaml(f"affected_by_hardware:\n  - {MI300X}  # ours\nnotes:\n")
+    kb.flop(
+        "copy",
+        affected_by_hardware=["amd-instinct-mi300a", MI300X],
+        notes="See [[copy]]: it's odd.",
+        arithmetic_intensity=0.50,
+        bound_by="compute",
+    )
+    answer = kb.run("rename", "copy", "decode", "--merge", "--inherit", "--format", "json").json
+    assert {"field": "bound_by", "kept": '"memory"', "dropped": '"compute"'} in answer["conflicts"]
+    assert kb.read("data/flops/decode.yaml").endswith(
+        f'  - {MI300X}  # ours\n  - amd-instinct-mi300a\nnotes: "See [[decode]]: it\'s odd."\narithmetic_intensity: 0.5\n'
+    )
+    assert kb.findings() == []
+
+
+def test_a_sequence_is_not_joined(empty):
+    empty.model("a", attention_layer_indices=[1, 3], aliases=[])
+    empty.model("b", attention_layer_indices=[2], aliases=["bee"], num_layers=4)
+    assert "attention_layer_indices: kept [1, 3]" in empty.run("rename", "b", "a", "--merge", "--inherit").out
+    assert {"attention_layer_indices": [1, 3], "aliases": ["bee"], "num_layers": 4}.items() <= empty.load(
+        "data/models/a.json"
+    ).items()

@@ -1,6 +1,8 @@
 import jsonschema
 import pytest
 
+DRAFT_7 = "http://json-schema.org/draft-07/schema#"
+
 DRAFTS = [f"http://json-schema.org/draft-0{n}/schema#" for n in (3, 4, 6, 7)]
 DRAFTS += [f"https://json-schema.org/draft/{date}/schema" for date in ("2019-09", "2020-12")]
 
@@ -158,3 +160,43 @@ def test_the_roots_schema_wins_and_makes_a_type(kb):
 def test_an_unknown_format_is_said(empty):
     assert engine(empty, {"properties": {"f": {"format": "semver"}}}, "f: x\n") == []
     assert "`semver` is unknown" in empty.run("check").err
+
+
+def test_a_chain_of_references_across_files(empty):
+    empty.write(
+        "schemas/engine.schema.json",
+        {
+            "$schema": DRAFT_7,
+            "properties": {"a": {"$ref": "d.json#/$defs/x"}, "b": {"$ref": "d.json#/$defs/y"}},
+        },
+    )
+    empty.write(
+        "schemas/d.json", {"$schema": DRAFT_7, "$defs": {"x": {"type": "string"}, "y": {"$ref": "o.json"}}}
+    )
+    empty.write("schemas/o.json", {"$schema": DRAFT_7, "type": "string"})
+    empty.write("data/engines/a.json", {"b": 1})
+    assert [empty.only("--no-cache")["field"] for _ in range(12)] == ["b"] * 12
+
+
+@pytest.mark.parametrize("pattern", ["^[^]{3}$", r"^[\w-.]{3}$"])
+def test_patterns_as_javascript_reads_them(empty, pattern):
+    empty.write(
+        "schemas/engine.schema.json",
+        {"properties": {"a": {"pattern": pattern}}, "additionalProperties": False},
+    )
+    empty.write("data/engines/a.json", {"a": "x-."})
+    assert empty.findings() == []
+    empty.write("data/engines/a.json", {"a": "long", "b": 1})
+    assert [finding["field"] for finding in empty.findings()] == ["a", "b"]
+    assert "{{3}}" in empty.run("check", "--format", "sarif").out
+
+
+def test_a_metaschema_of_ones_own(empty):
+    empty.write(
+        "schemas/meta.json",
+        {"$id": "https://example.com/meta", "$schema": "https://json-schema.org/draft/2020-12/schema"},
+    )
+    empty.write("schemas/engine.schema.json", {"$schema": "https://example.com/meta", "required": ["a", "b"]})
+    empty.write("data/engines/a.json", {})
+    names = [line for line in empty.run("check", "--format", "junit").out.splitlines() if "<testcase" in line]
+    assert len(set(names)) == 2

@@ -12,6 +12,8 @@ from tests.benchmark import generate
 from tests.support import KBCHECK
 from validator.engine.analyse import Analyser
 
+SCRIPT = "from validator import api; print(api.check('.', jobs=2, cache=False).records)"
+
 WITH_START_METHOD = (
     "import multiprocessing as m, sys, validator.cli as c; m.set_start_method(sys.argv.pop(1)); c.main()"
 )
@@ -182,3 +184,37 @@ def test_numbers_are_read_once_whatever_else_changes(varied, monkeypatch):
         check(varied, *options).status for options in ((), ("--ignore", "ref-link"), ("docs/a.md",), ())
     ]
     assert statuses == [1] * 4
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        [*KBCHECK, "check", "-j2"],
+        ["kbcheck", "check", "-j2"],
+        [
+            sys.executable,
+            "-c",
+            SCRIPT,
+        ],
+    ],
+)
+def test_no_file_of_the_checkout_is_run(kb, command):
+    for name in ("selectors", "click", "decimal", "signal", "jsonschema_rs"):
+        kb.write(f"{name}.py", "open('RAN', 'w')")
+    assert (kb.spawn(command=command).status, (kb.root / "RAN").exists()) == (0, False)
+
+
+def test_a_script_needs_no_main_guard(kb):
+    script = kb.write("../script.py", "import multiprocessing as m; m.set_start_method('spawn'); " + SCRIPT)
+    assert kb.spawn(command=[sys.executable, script]) == (0, "5\n", "")
+
+
+def test_workers_end_with_their_parent(kb):
+    stall = "import time; from validator.workspace import workers; from validator.cli import main; "
+    stall += "workers.analyse_file = lambda *_: (print('busy', flush=True), time.sleep(600)); main()"
+    with subprocess.Popen(
+        [sys.executable, "-c", stall, "check", "-j2"], cwd=kb.root, stdout=subprocess.PIPE
+    ) as process:
+        assert process.stdout.readline()
+        process.kill()
+        process.communicate(timeout=60)  # the pipe stays open for as long as a worker lives

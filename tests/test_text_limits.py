@@ -56,3 +56,9 @@ def test_a_sentence_that_runs_on_is_judged_as_its_parts_would_be(kb, gap):
     kb.write("docs/a.md", gap.join([*sums, "2 x 3 = 7"]) + ".\n")
     assert kb.underlined(kb.only()) == "2 x 3 = 7"
     assert Counter(claim["verdict"] for claim in kb.claims("docs/a.md")) == {"holds": len(sums), "fails": 1}
+
+
+def test_any_depth_of_leading_brackets_is_checked_or_reported(empty):
+    for depth, rule in ((18, "claim-equation"), (60, "file-limit")):
+        empty.flop("a", notes=f"So {'(' * depth}2 + 3{')' * depth} x 4 = 25.")
+        assert empty.rules() == [rule]

@@ -122,3 +122,20 @@ def test_a_journal_from_a_stranger_is_not_obeyed(kb, states):
     )
     assert "not obeyed" in kb.run("fix-refs").err
     assert (kb.root / "data/flops/a.json").exists()
+
+
+def test_an_undo_that_cannot_be_whole_says_what_it_left(kb):
+    for name in "ab":
+        kb.flop(name, affected_by_hardware=["amd-instinct-mi300x"])
+    before = kb.snapshot()
+    for call in range(40):
+        for path in kb.snapshot():
+            os.unlink(kb.root / path)
+        for path, content in before.items():
+            kb.write(path, content)
+        if call > 7 and killed_at(kb, call) and "renamed" in kb.read("data/flops/a.json"):
+            break
+    for name in "ab":
+        kb.edit(f"data/flops/{name}.json", "0.5", "0.6")
+    result = kb.run("baseline")
+    assert (result.status, "data/flops/a.json had been changed first" in result.err) == (2, True)

@@ -1,4 +1,4 @@
-"""What a written number stands for. docs/calculations.md states these rules for curators."""
+"""What a written number stands for. docs/expressions.md states these rules for curators."""
 
 from decimal import Decimal
 from functools import lru_cache
