@@ -1,6 +1,7 @@
 """Every command, on every format and on files of many records."""
 
 import json
+import re
 import tomllib
 
 import pytest
@@ -344,3 +345,68 @@ def test_every_toml_value_is_found_where_it_is_written(lines):
             waiting += ((*at, step) for step in (value if isinstance(value, dict) else range(len(value))))
         else:
             assert Document("b.toml", "x = " + text[slice(*document.locate(at))]).value == {"x": value}
+
+
+def test_working_stays_with_its_record_when_a_list_changes(empty):
+    configure(empty, 'files = "g.yaml"', 'records = "."', 'id-field = "id"', 'units.size = "GB"')
+    row = "- id: {}\n  size: {}\n  notes: A pair holds {} GB.\n".format
+    empty.write("g.yaml", row("alpha", 80, 160) + row("beta", 40, 80))
+    empty.run("work", "g.yaml")
+    names = re.findall(r"{(\w+)}", empty.read("g.yaml.work"))
+    empty.write("g.yaml.work", empty.read("g.yaml.work") + "".join(f"{name} = 2 * size\n" for name in names))
+    empty.git("init", "-q")
+    empty.commit()
+    empty.write("g.yaml", row("new", 80, 160) + row("alpha", 96, 160) + row("beta", 40, 80))
+    empty.run("fix-figures")
+    empty.run("rename", "beta", "gamma")
+    assert empty.read("g.yaml") == row("new", 80, 160) + row("alpha", 96, 192) + row("gamma", 40, 80)
+    assert (empty.findings(), [claim["record"] for claim in empty.claims("gamma")]) == ([], ["t/gamma"])
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("all.toml", "[a]\nx = [inf]\n[b]\nuses = ['a', 'gone']\n"),
+        ("all.yaml", "a: {x: .nan}\nb: {uses: [a, gone]}\n"),
+        ("all.yaml", "a: {}\na: {}\nb: {uses: [a, gone]}\n"),
+        ("all.json", '{"a": {"x": 1, "x": 2}, "b": {"uses": ["a", "gone"]}}'),
+    ],
+)
+def test_one_bad_value_hides_no_other_record(empty, path, text):
+    configure(empty, f'files = "{path}"', 'records = "*"', 'refs.uses = "t"')
+    empty.write(path, text)
+    assert [(f["rule"], f["record"]) for f in empty.findings()] == [
+        ("file-syntax", "t/a"),
+        ("ref-dangling", "t/b"),
+    ]
+
+
+def test_a_duplicate_stays_in_the_baseline_in_any_order(empty):
+    configure(empty, 'files = "all.json"', 'records = "."', 'id-field = "id"', 'unique = "u"')
+    empty.write("all.json", records := [{"id": "a", "u": "x"}, {"id": "b", "u": "x"}])
+    empty.run("baseline")
+    empty.write("all.json", records[::-1])
+    assert empty.findings() == []
+
+
+def test_a_merge_takes_over_each_field_as_it_was(empty):
+    configure(empty, 'files = "*/*.toml"', "refs.base = { to = 't', inherit = true }")
+    empty.write("m/old.toml", fields := 'family = "old"\nyear = 2020\nday = 2024-01-02\n')
+    empty.write("m/new.toml", 'base = "old"\n')
+    assert "its own record" in empty.run("rename", "old", "new", "--merge").err
+    empty.write("m/new.toml", "x = 1\n[more]\ny = 2\n")
+    empty.run("rename", "old", "new", "--merge", "--inherit")
+    assert empty.read("m/new.toml") == f"x = 1\n{fields}[more]\ny = 2\n"
+
+
+def test_a_rename_by_path_reaches_the_fields_that_name_the_file(empty):
+    configure(empty, 'files = "m/**/*.md"', 'id-from = "path"', 'refs.page.file = "m/{}.md"')
+    empty.write("m/a.md", "See [b](b.md).\n")
+    empty.write("m/b.md", "---\npage: a\n---\n")
+    empty.run("rename", "m/a.md", "m/sub/z.md")
+    assert (empty.read("m/sub/z.md"), empty.read("m/b.md")) == (
+        "See [b](../b.md).\n",
+        "---\npage: sub/z\n---\n",
+    )
+    empty.run("new", "t", "c", "--set", "meta.slug=k", "--set", "page=b")
+    assert ('meta: {"slug": "k"}' in empty.read("m/c.md"), empty.findings()) == (True, [])

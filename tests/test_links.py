@@ -25,6 +25,14 @@ PAGE = "docs/x.md"
         ),
         ("[[Label]] (https://example.com), [[1, 2]], [[Amdahl's law]] and [[se\u00f1or]]", []),
         ("[[setup]] and [[a/setup]]", ["setup"]),
+        (
+            '<source srcset="gone.png 2x, r&amp;d.md"><a href=" my_page.md "></a><a href="../my_page/"></a>',
+            ["gone.png"],
+        ),
+        (
+            '<div class="grid" markdown>\n- [a](gone.md)\n</div>\n\n$$ [[t]] $$ [[Bob\'s notes]]',
+            ["gone.md", "Bob's notes"],
+        ),
         ("Write to <someone@example.com>.", []),
     ],
 )
@@ -156,3 +164,10 @@ def test_renaming_a_document(kb):
 def test_a_link_is_offered_a_document_of_a_like_name_only(kb):
     kb.write("docs/page.md", "See [a](gone.md) and [b](pgae.md).\n")
     assert [finding["candidates"] for finding in kb.findings()] == [[], ["page.md"]]
+
+
+def test_a_link_before_a_url_counts_if_something_has_that_name(kb):
+    kb.write("docs/t.md", "# T\n")
+    kb.write(PAGE, "[[t]] (https://example.com), as t.md says.\n")
+    assert kb.run("rename", "docs/t.md", "u", "--format", "json").json["old"] == "t"
+    assert kb.read(PAGE).startswith("[[u]]")

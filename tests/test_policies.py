@@ -96,3 +96,18 @@ def test_a_quantity_is_never_compared_with_a_bare_number_in_silence(empty, asser
     policy(empty, assertion)
     report = empty.report()
     assert report["findings"] == [] and "cannot compare" in report["notices"][0]
+
+
+def test_a_waiver_covers_its_own_change_and_outlasts_a_prune(repo):
+    repo.write(
+        "kbcheck.toml",
+        '[types.accelerator.policy.dated]\nwhen = "changed(tdp_w)"\nassert = "changed(updated)"\n',
+    )
+    repo.commit()
+    repo.edit(PART, "750", "760")
+    repo.run("waive", f"{PART}:1", "--reason", "The date is right.")
+    repo.run("baseline", "--prune")
+    assert repo.rules("--since", "HEAD") == []
+    repo.commit()
+    repo.edit(PART, "760", "999")
+    assert repo.rules("--since", "HEAD") == ["policy"]

@@ -165,3 +165,45 @@ def test_a_new_waiver_can_fail_the_gate(repo):
     assert (repo.run(*GATE).status, repo.run(*GATE, "--fail-on-waiver").status) == (0, 1)
     repo.commit()
     assert repo.run(*GATE, "--fail-on-waiver").status == 0
+
+
+_OFF = '[[overrides]]\nfiles = "notes/**"\nseverity.claim = "off"\n'
+_ON = '[[overrides]]\nfiles = "notes/public/**"\nseverity.claim = "error"\n'
+_OWN = '[severity]\npolicy = "warning"\n[types.flop.policy.p]\nassert = "has(name)"\nseverity = "error"\n'
+_TABLE = "| A | B |\n|---|---|\n| 2 | 6 |\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after", "is_looser"),
+    [
+        ("kbcheck.toml", _OFF + _ON, _ON + _OFF, True),
+        ("kbcheck.toml", _OWN, _OWN + '[[overrides]]\nfiles = "data"\nseverity.policy = "warning"\n', True),
+        ("kbcheck.toml", "", 'documents = "**/*.{md,markdown,txt}"', False),
+        ("kbcheck.toml", "", 'documents = "docs/*.{md,markdown,txt}"', True),
+        (
+            "schemas/model.schema.json",
+            {"$ref": "#/x-a", "x-a": {"maxItems": 1}},
+            {"$ref": "#/x-a", "x-a": {}},
+            True,
+        ),
+        ("schemas/model.schema.json", {"type": "number"}, {"type": "integer"}, False),
+        ("docs/a.md", f"<!-- kbcheck: [B] = 3 * [A] -->\n\n{_TABLE}", _TABLE, True),
+        ("docs/a.md", f"<!-- kbcheck: [B] = 3 * [A] -->\n\n{_TABLE}", "Gone.\n", False),
+        ("data/flops/decode.json.txt", "It is 5 GB.", None, True),
+    ],
+)
+def test_less_obvious_changes(repo, path, before, after, is_looser):
+    repo.write(path, before)
+    repo.commit()
+    (repo.root / path).unlink() if after is None else repo.write(path, after)
+    assert bool(repo.report("--since", "HEAD")["review"]["loosenings"]) == is_looser
+
+
+def test_a_higher_severity_excuses_only_the_old_findings(repo):
+    repo.write("docs/a.md", "[[gone]]\n")
+    repo.commit()
+    repo.write("kbcheck.toml", '[severity]\nref-link = "error"\n')
+    for text, status in (("[[gone]]\n", 0), ("[[gone]] [[lost]]\n", 1)):
+        repo.write("docs/a.md", text)
+        repo.run("baseline")
+        assert repo.run(*GATE).status == status

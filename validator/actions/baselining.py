@@ -52,10 +52,6 @@ def _switched_off(loaded: Loaded, facts: Item | None) -> set[tuple[str, str]]:
     return {(rule.name, field) for rule in RULES.values() if kind for field in rule.fields_off(kind)}
 
 
-def _holds_text(loaded: Loaded, facts: Item, text: str) -> bool:
-    return any(text in page.source for _, page in loaded.corpus.source(facts).pages)
-
-
 def looked_at(
     loaded: Loaded, linked: Linked, selected: frozenset[str], scopes: frozenset[str]
 ) -> Callable[[Entry], bool]:
@@ -80,11 +76,8 @@ def looked_at(
             return False
         if facts and rule and (rule.read or rule.is_about_reading) and not loaded.has_read(facts.path):
             return False
-        if rule and rule.before and facts and isinstance(entry.value, str):
-            # Its fault shows only in the change that causes it, so the entry lasts as long as its text does.
-            return (
-                within(facts.path, scopes) and facts.readable and not _holds_text(loaded, facts, entry.value)
-            )
+        if rule and facts and facts.readable and rule.lasts(loaded.corpus, facts, entry.value):
+            return False
         if (facts is None and loaded.workspace.has_gaps) or (entry.rule, entry.field) in _switched_off(
             loaded, facts
         ):

@@ -1,7 +1,7 @@
 """Lists claims whatever their verdict, and evaluates an expression against the records."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from validator.actions.loading import Loaded, RunSettings, load, load_whole
@@ -15,9 +15,10 @@ from validator.calc.values import Value
 from validator.checks.declared import DeclaredClaims
 from validator.engine.gate import active_rules, within
 from validator.engine.locate import LocatedClaim, Locator
+from validator.kb.corpus import Corpus
 from validator.kb.facts import WORKING, Item
 from validator.kb.scopes import CommandScope, Reads
-from validator.model import KbcheckError, plural
+from validator.model import KbcheckError, Place, plural
 from validator.rules import RULES, expand
 from validator.workspace.opening import Root, opened
 from validator.workspace.root import find_root, relative_path
@@ -83,18 +84,21 @@ def _evaluated(text: str, reads: Reads) -> Value:
         return evaluate(text, CommandScope(reads))
 
 
+def _located(corpus: Corpus, inputs: Iterable[tuple[Place, str]]) -> list[str]:
+    held = ((corpus.held(place), note) for place, note in inputs)
+    return [f"{each.path}:{each.line}: {each.message}" for each in Locator(corpus.read).related(held)]
+
+
 def _among_working(root: Root, text: str, subject: str, settings: RunSettings) -> tuple[Value, list[str]]:
     from validator.working.solver import Solver
 
     with loaded_for(root, [subject], frozenset({"claim-working"}), settings) as (loaded, files):
-        owners, locator = [each for each in files if each.subject == each.path], Locator(loaded.corpus.read)
+        owners = [each for each in files if each.subject == each.path]
         facts = owners[0] if len(owners) == 1 else None
         if not (facts and facts.readable):
             raise KbcheckError(f"{subject} is not one record or document that can be read")
         value, run = loaded.corpus.shared(Solver).run(facts.address, text)
-        return value, [
-            f"{place.path}:{locator.region(place).line}: {note}" for place, note in run.all_inputs().items()
-        ]
+        return value, _located(loaded.corpus, run.all_inputs().items())
 
 
 def calculate(
@@ -110,8 +114,6 @@ def calculate(
         corpus = load(workspace, frozenset({"claim-declared"}), settings).corpus
         declared = DeclaredClaims(corpus)
         declared.judge_all()
-        reads, locator = Reads(corpus, declared.named_value), Locator(workspace.tree.read)
+        reads = Reads(corpus, declared.named_value)
         value = _evaluated(text, reads)
-        return value, [
-            f"{place.path}:{locator.region(place).line}: {note}" for place, note in reads.described()
-        ]
+        return value, _located(corpus, reads.described())

@@ -14,9 +14,10 @@ from validator.engine.analyse import Analyser
 from validator.engine.gate import enabled, one_for_each_fault, severity_of, within
 from validator.engine.locate import Locator
 from validator.engine.session import Session
-from validator.kb.corpus import CODE_SPAN, FILE_LINK, NO_FILE, Corpus, Use
+from validator.kb.corpus import Corpus
 from validator.kb.ids import id_of_path
 from validator.kb.layout import Layout
+from validator.kb.uses import CODE_SPAN, FILE_LINK, NO_FILE, Use
 from validator.model import (
     ERROR,
     OFF,
@@ -97,6 +98,10 @@ def _require_used(decisions: Decisions, uses: list[Use], corpus: Corpus) -> list
     values = {use.value for use in uses}
     notices = []
     for old in (key for key in decisions if isinstance(key, str) and key not in values):
+        if any(use.value == old and use.resolution.kind == NO_FILE for use in corpus.uses(broken_only=True)):
+            raise KbcheckError(
+                f"{quote(old)} names a file, and only references to records are repaired", "edit it by hand"
+            )
         for target in decisions[old]:
             if not (
                 corpus.names.with_id(target, corpus.names.all_types)

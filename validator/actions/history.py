@@ -41,7 +41,9 @@ def load_base(
     if base.workspace is None:
         raise KbcheckError(base.problem)
     workspace = with_opted_in(base.workspace, head.session.analyser.rules)
-    return load(workspace, active_rules(selected, workspace.config), settings, cache, read=read)
+    loaded = load(workspace, active_rules(selected, workspace.config), settings, cache, read=read)
+    loaded.corpus.added = ()  # there, each record is as it was
+    return loaded
 
 
 def _is_used_anew(entry: Entry, *versions: tuple[Corpus, dict[str, Item]]) -> bool:

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from validator.engine.analyse import Analyser, Numbers, with_numbers
 from validator.engine.session import Session
-from validator.kb.corpus import Corpus, Surroundings
+from validator.kb.corpus import Corpus
 from validator.kb.facts import File
 from validator.kb.inheritance import Lineage, lineages
+from validator.kb.link_targets import Surroundings
 from validator.model import ERROR, OFF, KbcheckError, Progress, no_progress, path_of
 from validator.rules import RULES
 from validator.rules.base import SCHEMAS

@@ -12,12 +12,14 @@ from validator.actions.loading import Loaded
 from validator.actions.rewrite import Rewrite, rewrite_file
 from validator.engine.locate import Locator
 from validator.engine.session import Session
-from validator.kb.corpus import DOCUMENT, FILE_LINK, OUT_OF_REACH, WIKILINK, Corpus, Use, link_path, link_text
+from validator.kb.corpus import Corpus
 from validator.kb.facts import SAVED_TEXT, WORKING, Item
 from validator.kb.layout import DOCUMENT_SUFFIXES
+from validator.kb.link_targets import link_path, link_text
 from validator.kb.names import ID, MISSING
 from validator.kb.source_file import SourceFile
-from validator.model import FileChange, KbcheckError, Place, Related, format_field
+from validator.kb.uses import DOCUMENT, FILE_LINK, OUT_OF_REACH, WIKILINK, Use, named_file
+from validator.model import FileChange, KbcheckError, Place, Related, format_field, quote
 from validator.syntax.edits import Edit
 from validator.syntax.encoding import decode_lossy
 from validator.syntax.errors import ReadError
@@ -62,7 +64,7 @@ def relative_path(path: str, source: str) -> str:
 
 def relinked(use: Use, corpus: Corpus, source: str, moved: dict[str, str]) -> str:
     """A Markdown link in the form that it had, once it stands in `source` and files have `moved`."""
-    written, led_to = link_path(use.value), corpus.linked_path(use.value, use.source)
+    written, led_to = link_path(use.value), corpus.links.linked_path(use.value, use.source)
     if not written:
         return use.value
     if use.target and use.target.path in moved:
@@ -70,7 +72,7 @@ def relinked(use: Use, corpus: Corpus, source: str, moved: dict[str, str]) -> st
         led_to = (
             new if led_to == use.target.path else new.rpartition(".")[0] + ".html" * written.endswith(".html")
         )
-    is_from_root = written.startswith("/") or corpus.starts_at_root(written, use.source)
+    is_from_root = written.startswith("/") or corpus.links.starts_at_root(written, use.source)
     path = "/" * written.startswith("/") + led_to if is_from_root else relative_path(led_to, source)
     path = (
         "./" * (written.startswith("./") and not path.startswith("../")) + path + "/" * written.endswith("/")
@@ -111,6 +113,21 @@ def from_new_place(use: Use, corpus: Corpus, path: str) -> str:
     return relinked(use, corpus, path, {})
 
 
+def file_references(corpus: Corpus, old: str, new: str) -> Iterator[Rewrite]:
+    """For the reference fields that name a file which moves."""
+    has_any = old != new and any(
+        field.file for kind in corpus.config.types.values() for field in kind.refs.values()
+    )
+    for use in (use for item in corpus.records if has_any for use in corpus.field_uses(item)):
+        if use.field and use.field.file and named_file(use.value, use.field) == old:
+            head, _, tail = use.field.file.removeprefix("./").partition("{}")
+            if named_file(value := new.removeprefix(head).removesuffix(tail), use.field) != new:
+                raise KbcheckError(
+                    f"{quote(use.field.name)} of {use.source.key} could not name {new}; nothing was changed"
+                )
+            yield Rewrite(use, (value,), may_repeat=True)
+
+
 def rewritten(
     corpus: Corpus, tree: Tree, path: str, rewrites: list[Rewrite], extra: Iterable[Edit] = ()
 ) -> FileChange:
@@ -133,8 +150,8 @@ def require_links_kept(loaded: Loaded, changes: list[FileChange], old: str, new:
             item.address if item.path != old else new + item.address[len(old) :]
         )
         for before, after in zip(item.links, twin.links, strict=False) if twin else ():
-            was = corpus.resolve_link(before[3], item.path)
-            now = session.corpus.resolve_link(after[3], twin.path if twin else "")
+            was = corpus.links.wikilink(before[3], item.path)
+            now = session.corpus.links.wikilink(after[3], twin.path if twin else "")
             paths = [new if each.path == old else each.path for each in was.records]
             if was.kind in (ID, DOCUMENT) and paths != [each.path for each in now.records]:
                 raise KbcheckError(

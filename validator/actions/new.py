@@ -122,7 +122,7 @@ def _fields(
         for name, count in filled.items()
         if name in declared or (not declared and 2 * count > len(neighbours))
     ]
-    order = dict.fromkeys([*max(neighbours, key=len, default={}), *declared, *required, *usual, *settings])
+    order = dict.fromkeys([*max(neighbours, key=len, default={}), *declared, *required, *usual])
     today = datetime.date.today().isoformat()
     given: dict[str, Any] = {
         name: value.replace("{today}", today)
@@ -135,8 +135,14 @@ def _fields(
     for name, text in settings.items():
         if name in (kind.id_field, kind.type_field):
             raise KbcheckError(f"--set cannot change {quote(name)}", "TYPE and ID give it")
-        given[name] = _parsed(name, text, declared.get(name, {}))
-    wanted = {*required, *usual, *settings}
+        *parents, last = [name] if name in declared or name in filled else name.split(".")
+        holder = given
+        for parent in parents:
+            holder[parent] = holder[parent] if isinstance(holder.get(parent), dict) else {}
+            holder = holder[parent]
+        holder[last] = _parsed(name, text, declared.get(name, {}))
+    settings = {name if name in given else name.partition(".")[0]: text for name, text in settings.items()}
+    wanted, order = {*required, *usual, *settings}, order | dict.fromkeys(settings)
     fields = {name: given.get(name, _blank(declared.get(name, {}))) for name in order if name in wanted}
     rejected = {item.at[0]: item for item in violations(schemas, kind.name, fields) if item.at}
     if kind.id_field in rejected:

@@ -17,17 +17,21 @@ from validator.workspace.discovery import Workspace
 def _under_old_checks(
     old: Workspace, loaded: Loaded, paths: set[str], settings: RunSettings, cache: Cache
 ) -> list[Fault]:
-    """What the base's gate finds in the files as they are now, less what the change makes an error."""
+    """What the base's gate finds in the files as they are now, less the old warnings that the change makes errors."""
     layout, config = Layout(old.config), loaded.corpus.config
     files = {path: kind for path in loaded.workspace.files if (kind := layout.type_of(path)) is not None}
     workspace = loaded.workspace._replace(config=old.config, schemas=old.schemas, files=files)
     again = load(workspace, active_rules(frozenset(RULES), old.config), settings, cache, read=paths)
     again.corpus.earlier, again.corpus.added = loaded.corpus.earlier, loaded.corpus.added
-    return [
-        f
-        for f in assess(again, []).faults
-        if fault_severity(f, old.config) == ERROR or fault_severity(f, config) != ERROR
-    ]
+    faults = assess(again, []).faults
+    raised = {id(f): f for f in faults if fault_severity(f, old.config) != ERROR == fault_severity(f, config)}
+    known = (
+        assess(load(old, again.session.analyser.rules, settings, cache, read=paths), []).faults
+        if raised
+        else []
+    )
+    fresh = baseline.match(raised.values(), list(map(baseline.entry_for, known))).open
+    return [*(fault for fault in faults if id(fault) not in raised), *fresh]
 
 
 def _has_first_working(fault: Fault, old: Workspace, revision: Revision) -> bool:

@@ -7,9 +7,9 @@ from validator.actions.loading import Loaded
 from validator.actions.lookup import find_record
 from validator.engine.locate import Locator
 from validator.kb import graph as graphs
-from validator.kb.corpus import MISPLACED, SOUND, Use
 from validator.kb.names import AMBIGUOUS, CODENAME, FORCED, ID, WRONG_TYPE
 from validator.kb.neighbours import referrers
+from validator.kb.uses import MISPLACED, SOUND, Use
 from validator.model import format_field
 
 Row = dict[str, Any]

@@ -2,42 +2,42 @@
 
 import posixpath
 import re
-import shlex
 from collections import defaultdict
 from collections.abc import Iterator
 
 from validator.actions.inherit import Inherited, inherit
 from validator.actions.loading import Loaded
-from validator.actions.lookup import find_record, require_free_id
+from validator.actions.lookup import find_record
 from validator.actions.moving import (
     RenamePlan,
+    file_references,
     from_new_place,
     leftovers,
     located,
     read,
     relinked,
     require_links_kept,
-    require_no_link_to,
     rewritten,
     wikilink_to,
     with_companions,
 )
 from validator.actions.rename_document import find_document, plan_document_rename
+from validator.actions.rename_target import destination
 from validator.actions.rewrite import Rewrite
 from validator.engine import baseline
-from validator.kb.corpus import DOCUMENT, FILE_LINK, MISPLACED, WIKILINK, Corpus, Use, is_page
-from validator.kb.facts import SAVED_TEXT, WORKING, Item, stem, subject_of
-from validator.kb.ids import as_written, declared_id, id_position, paths_for
-from validator.kb.layout import Layout
-from validator.kb.names import CODENAME, FORCED, ID, WRONG_TYPE, NameIndex
+from validator.kb.corpus import Corpus
+from validator.kb.facts import WORKING, Item, stem
+from validator.kb.ids import as_written, declared_id, id_position
+from validator.kb.link_targets import is_page
+from validator.kb.names import FORCED, ID, WRONG_TYPE, NameIndex
+from validator.kb.uses import FILE_LINK, MISPLACED, WIKILINK, Use
 from validator.kb.wording import show
-from validator.model import FileChange, KbcheckError, Related, position_of, quote, with_article
+from validator.model import FileChange, KbcheckError, Related, position_of, quote
 from validator.rules import rule_of
 from validator.rules.references import target_types
 from validator.syntax.document import value_at
 from validator.syntax.edits import Edit, RenameKey, Replace, same_value
-from validator.syntax.encoding import decode, decode_lossy, encode_like
-from validator.text.links import may_be_something_else
+from validator.syntax.encoding import decode, encode_like
 from validator.workspace.baseline_file import baseline_content
 from validator.workspace.settings import read_settings
 from validator.workspace.tree import Tree
@@ -79,74 +79,6 @@ def _new_value(use: Use, old: Item, new_id: str, new_path: str, corpus: Corpus) 
     return "./" * (prefix == ".") + new_path.rpartition(".")[0] + suffix
 
 
-def _survivor(corpus: Corpus, old: Item, name: str) -> Item:
-    survivor = find_record(corpus, f"{old.type}/{name}" if corpus.names.with_id(name, [old.type]) else name)
-    if survivor.address == old.address:
-        raise KbcheckError(f"{old.key} cannot be merged into itself")
-    if survivor.type != old.type or not survivor.readable:
-        raise KbcheckError(
-            f"{old.key} can only be merged into another readable {old.type}, which {survivor.key} is not"
-        )
-    if old.is_one_of_many:
-        raise KbcheckError(
-            f"{old.key} is one of the records of {old.path}, and a merge would have to cut it out; nothing was changed",
-            f"delete it there, and then run `kbcheck fix-refs --map {shlex.quote(f'{old.id}={survivor.id}')}`",
-        )
-    for path in (path for path in (old.path + WORKING, old.path + SAVED_TEXT) if path in corpus.files):
-        raise KbcheckError(
-            f"{path} belongs to {old.key}, and a merge cannot tell what of it still holds",
-            f"move what does beside {survivor.path}, delete it, and run this again",
-        )
-    return survivor
-
-
-def _require_usable(corpus: Corpus, old: Item, new_id: str) -> None:
-    if new_id.lower() == old.id.lower():
-        raise KbcheckError(
-            f"{quote(new_id)} is the record's own id, or differs from it only in case",
-            "to change the case, rename it to a third id first",
-        )
-    require_free_id(corpus, old.type, new_id, "to fold a duplicate into it, add --merge")
-    if corpus.resolve_link(new_id).kind in (DOCUMENT, CODENAME):
-        raise KbcheckError(
-            f"{quote(new_id)} already names a document or a codename, whose uses it would take over"
-        )
-    is_doubtful = may_be_something_else(new_id) and not may_be_something_else(old.id)
-    if (is_doubtful or set(new_id) & set("#|[]")) and any(
-        link[3] == old.id for facts in corpus.items for link in facts.links
-    ):
-        raise KbcheckError(
-            f"[[{new_id}]] would not be read as a link",
-            "choose an id that is not just a number, and has no punctuation",
-        )
-
-
-def _new_path(loaded: Loaded, old: Item, new_id: str) -> str:
-    corpus, tree = loaded.corpus, loaded.workspace.tree
-    kind, (folder, _, name) = corpus.config.types[old.type], old.path.rpartition("/")
-    if kind.records or (kind.id_is_field and (stem(old.path) != old.id or "/" in new_id)):
-        return old.path
-    suffix = "." + name.rpartition(".")[2]
-    choices = (
-        paths_for(kind, new_id, suffix) if kind.id_from_path else [f"{folder}/{new_id}{suffix}".lstrip("/")]
-    )
-    fitting = [path for path in choices if Layout(corpus.config).type_of(path) == old.type]
-    if not fitting:
-        whose = f"{choices[0]} would not be" if choices else f"no file with the id {quote(new_id)} would be"
-        raise KbcheckError(f"{whose} {with_article(old.type)} record: it matches no glob of that type")
-    path = max(fitting, key=lambda path: len(posixpath.commonprefix([path, old.path])))
-    if tree.exists(path):
-        raise KbcheckError(f"{path} already exists")
-    is_named_by_folder = any(glob.endswith(f"/{name}") for glob in kind.files)
-    others = (each.path for each in tree.walk(folder) if subject_of(each.path) != old.path)
-    if is_named_by_folder and (other := next(others, None)):
-        raise KbcheckError(
-            f"{old.key} is named by its folder, which also holds {other}; nothing was changed",
-            f"move the folder with `git mv`, and then run `kbcheck fix-refs --map {shlex.quote(f'{old.id}={new_id}')}`",
-        )
-    return path
-
-
 def _id_edits(corpus: Corpus, old: Item, new_id: str) -> list[Edit]:
     kind, fields, position = corpus.config.types[old.type], corpus.load(old.address), position_of(old.address)
     edits: list[Edit] = [RenameKey(position, new_id)] if kind.is_keyed else []
@@ -154,20 +86,6 @@ def _id_edits(corpus: Corpus, old: Item, new_id: str) -> list[Edit]:
         at = id_position(kind, fields)
         edits.insert(0, Replace((*position, *at), as_written(value_at(fields, at), new_id)))
     return edits
-
-
-def _require_all_readable(loaded: Loaded, old: Item) -> None:
-    if sum(facts.key == old.key for facts in loaded.corpus.records) > 1 or old.other_id:
-        raise KbcheckError(f"{old.key} has an `id-duplicate` or `id-mismatch` finding", "settle that first")
-    for facts in (facts for facts in loaded.corpus.items if not facts.readable):
-        if loaded.workspace.tree.is_link(facts.path) and facts is not old:
-            continue  # it leads nowhere, or to a file that is looked at itself
-        text = "" if facts.is_one_of_many else decode_lossy(read(loaded.workspace.tree, facts.path))
-        if facts is old or old.id in text or (not text and facts.faults[0].rule == "file-limit"):
-            raise KbcheckError(
-                f"{facts.path} cannot be read, and may name {quote(old.id)}: {facts.faults[0].message}",
-                "mend it first",
-            )
 
 
 def _baseline_change(
@@ -245,7 +163,44 @@ def _rewrites(
         elif is_own and posixpath.dirname(new_path) != posixpath.dirname(old.path) and not survivor:
             value = from_new_place(use, corpus, new_path)
             rewrites[old.path] += [Rewrite(use, (value,))] * (value != use.value)
+    for rewrite in (each for each in file_references(corpus, old.path, new_path) if not each.use.target):
+        rewrites[rewrite.use.source.path].append(rewrite)
     return rewrites
+
+
+def _edits(loaded: Loaded, old: Item, rewrites: dict[str, list[Rewrite]]) -> dict[str, FileChange]:
+    """To the other files. A symbolic link changes with the file that it leads to."""
+    tree = loaded.workspace.tree
+    others = (path for path in rewrites if path != old.path and tree.link_target(path) not in rewrites)
+    return {path: rewritten(loaded.corpus, tree, path, rewrites[path]) for path in others}
+
+
+def _moved(
+    loaded: Loaded, old: Item, new_id: str, path: str, rewrites: dict[str, list[Rewrite]]
+) -> list[FileChange]:
+    corpus, tree = loaded.corpus, loaded.workspace.tree
+    own = rewritten(corpus, tree, old.path, rewrites[old.path], _id_edits(corpus, old, new_id))
+    others = _edits(loaded, old, rewrites).values()
+    if path == old.path:
+        return with_companions(corpus, [own, *others], path, path)
+    changes = [FileChange(path, None, own.after, old.path), *others, own._replace(after=None)]
+    changes = with_companions(corpus, changes, old.path, path)
+    if is_page(old):
+        require_links_kept(loaded, changes, old.path, path)
+    return changes
+
+
+def _merged(
+    loaded: Loaded, old: Item, survivor: Item, rewrites: dict[str, list[Rewrite]], *, inherits: bool
+) -> tuple[list[FileChange], Inherited]:
+    corpus, tree, edited = loaded.corpus, loaded.workspace.tree, _edits(loaded, old, rewrites)
+    own, taken = rewritten(corpus, tree, old.path, rewrites[old.path] * inherits), Inherited(b"", [], [])
+    if inherits:
+        change = edited.get(survivor.path) or rewritten(corpus, tree, survivor.path, [])
+        duplicate = corpus.parse(old.path, own.after or b"")
+        taken = inherit(survivor, change.after or b"", duplicate, {old.id, survivor.id}, corpus)
+        edited |= {survivor.path: change._replace(after=taken.content)} if taken.fields else {}
+    return with_companions(corpus, [*edited.values(), own._replace(after=None)], old.path, old.path), taken
 
 
 def plan_rename(
@@ -257,55 +212,24 @@ def plan_rename(
             raise KbcheckError(f"{document.path} is a document, and only records can be merged")
         return plan_document_rename(loaded, document, new_name)
     old = corpus.by_address[find_record(corpus, old_name).address]
-    kind = corpus.config.types[old.type]
-    new_id = new_name.removeprefix(f"{kind.label}/").removeprefix(f"{kind.name}/")
-    _require_all_readable(loaded, old)
-    if survivor := _survivor(corpus, old, new_id) if merge else None:
-        new_id, new_path = survivor.id, survivor.path
+    new_id, path, survivor = destination(loaded, old, new_name, merge=merge)
+    rewrites, dropped = _rewrites(corpus, old, new_id, path, survivor), list[str]()
+    if survivor:
+        changes, taken = _merged(loaded, old, survivor, rewrites, inherits=inherits)
+        dropped += [] if inherits else _dropped(corpus, old, survivor)
+        dropped += ["the text after its front matter"] * bool(corpus.source(old).text.strip())
+        del rewrites[old.path]
     else:
-        _require_usable(corpus, old, new_id)
-        new_path = _new_path(loaded, old, new_id)
-    if new_path != old.path:
-        require_no_link_to(corpus, tree, old.path)
-
-    rewrites = _rewrites(corpus, old, new_id, new_path, survivor)
-    done = [
-        rewrite for path, group in rewrites.items() if not (merge and path == old.path) for rewrite in group
-    ]
-    # A symbolic link changes with the file that it leads to.
-    rewrites = {
-        path: own
-        for path, own in rewrites.items()
-        if path == old.path or tree.link_target(path) not in rewrites
-    }
-    own_rewrites = rewrites.pop(old.path) * (inherits or not merge)
-    own = rewritten(corpus, tree, old.path, own_rewrites, [] if merge else _id_edits(corpus, old, new_id))
-    edited = {path: rewritten(corpus, tree, path, group) for path, group in rewrites.items()}
-    inherited = Inherited(b"", [], [])
-    if survivor and inherits:
-        change = edited.get(new_path) or rewritten(corpus, tree, new_path, [])
-        duplicate = {
-            k: v for k, v in corpus.parse(old.path, own.after or b"").value.items() if k != kind.id_field
-        }
-        inherited = inherit(survivor, change.after or b"", duplicate, {old.id, new_id}, corpus)
-        edited |= {new_path: change._replace(after=inherited.content)} if inherited.fields else {}
-    moved = own if new_path == old.path else FileChange(new_path, None, own.after, old.path)
-    changes = [*[moved] * (not merge), *edited.values(), *[own._replace(after=None)] * (new_path != old.path)]
-    changes = with_companions(corpus, changes, old.path, old.path if merge else new_path)
-    if new_path != old.path and is_page(old) and not merge:
-        require_links_kept(loaded, changes, old.path, new_path)
-    changes += _baseline_change(
-        tree, old, new_path, kind.key(new_id), new_id, done, inherited.fields if merge else None
-    )
+        changes, taken = _moved(loaded, old, new_id, path, rewrites), Inherited(b"", [], [])
+    done, key = [each for own in rewrites.values() for each in own], corpus.config.types[old.type].key(new_id)
+    changes += _baseline_change(tree, old, path, key, new_id, done, taken.fields if merge else None)
     changes += _configuration_change(tree, old, new_id)
-    dropped = _dropped(corpus, old, survivor) if survivor and not inherits else []
     return RenamePlan(
-        *(changes, old, new_path, new_id, len(done), *leftovers(corpus, tree, changes, old.id)),
+        *(changes, old, path, new_id, len(done), *leftovers(corpus, tree, changes, old.id)),
         adopted=[] if merge else _adopted(corpus, old, new_id, tree),
-        dropped=dropped
-        + ["the text after its front matter"] * bool(merge and corpus.source(old).text.strip()),
-        inherited=inherited.fields,
-        conflicts=inherited.conflicts,
+        dropped=dropped,
+        inherited=taken.fields,
+        conflicts=taken.conflicts,
     )
 
 

@@ -7,6 +7,7 @@ from collections import defaultdict
 from validator.actions.loading import Loaded
 from validator.actions.moving import (
     RenamePlan,
+    file_references,
     from_new_place,
     leftovers,
     relinked,
@@ -17,17 +18,18 @@ from validator.actions.moving import (
 )
 from validator.actions.rewrite import Rewrite
 from validator.engine import baseline
-from validator.kb.corpus import DOCUMENT, FILE_LINK, SOUND, WIKILINK, Corpus
+from validator.kb.corpus import Corpus
 from validator.kb.facts import WORKING, Item, stem
 from validator.kb.layout import DOCUMENT_SUFFIXES, Layout
 from validator.kb.names import AMBIGUOUS
+from validator.kb.uses import DOCUMENT, FILE_LINK, SOUND, WIKILINK
 from validator.model import FileChange, KbcheckError, quote
 from validator.workspace.baseline_file import baseline_content
 
 
 def find_document(corpus: Corpus, name: str) -> Item | None:
     """By its path, or by a name that only it has."""
-    kind, found, _ = corpus.resolve_link(name)
+    kind, found, _ = corpus.links.wikilink(name)
     if kind == AMBIGUOUS and any(each.is_document for each in found):
         raise KbcheckError(f"{quote(name)} does not name one document", "give its path")
     return found[0] if kind == DOCUMENT else None
@@ -44,7 +46,7 @@ def _destination(loaded: Loaded, old: Item, name: str) -> str:
         raise KbcheckError(
             f"{path} would not be checked as a document", "choose a path that `documents` matches"
         )
-    rival = loaded.corpus.resolve_link(stem(path))
+    rival = loaded.corpus.links.wikilink(stem(path))
     if stem(path) != stem(old.path) and rival.kind in SOUND and rival.records and rival.records[0] is not old:
         raise KbcheckError(
             f"{quote(stem(path))} already names {rival.records[0].path}, whose links it could take over"
@@ -72,6 +74,8 @@ def plan_document_rename(loaded: Loaded, old: Item, name: str) -> RenamePlan:
             new = from_new_place(use, corpus, path)
         if new != use.value:
             rewrites[use.source.path].append(Rewrite(use, (new,)))
+    for rewrite in file_references(corpus, old.path, path):
+        rewrites[rewrite.use.source.path].append(rewrite)
     own, *others = (rewritten(corpus, tree, file, group) for file, group in rewrites.items())
     changes = [FileChange(path, None, own.after, old.path), *others, own._replace(after=None)]
     changes = with_companions(corpus, changes, old.path, path)
@@ -84,7 +88,7 @@ def plan_document_rename(loaded: Loaded, old: Item, name: str) -> RenamePlan:
     word = old.path.rpartition("/")[2] if stem(path) != stem(old.path) else old.path
     return RenamePlan(
         changes,
-        old,
+        old._replace(id=stem(old.path)),
         path,
         stem(path),
         sum(map(len, rewrites.values())),

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from validator.actions.rewrite import Rewrite
-from validator.kb.corpus import FIELD, MISPLACED, Corpus, Use
+from validator.kb.corpus import Corpus
 from validator.kb.names import CODENAME, FORCED, ID, WRONG_TYPE
 from validator.kb.schema_set import PACKAGED, SchemaSet
+from validator.kb.uses import FIELD, MISPLACED, Use
 from validator.model import FieldPath, KbcheckError, Place, join_words, quote, with_article
 from validator.rules.ref_codename import schema_allows_move, sibling_of
 from validator.rules.references import candidate_ids, target_types, wanted

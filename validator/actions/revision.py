@@ -122,59 +122,67 @@ def _earlier_records(corpus: Corpus, edited: dict[str, dict[str, Any]]) -> dict[
     return found
 
 
-def revise(base: Base, loaded: Loaded) -> Revision:
-    """Also tells the corpus how its edited records were. Only the files that differ are read."""
-    corpus, head = loaded.corpus, loaded.workspace
-    if (old := base.workspace) is None:
-        return Revision(tuple(head.files))
-    differing = sorted(
+def _differing(base: Base, old: Workspace, loaded: Loaded) -> list[str]:
+    head = loaded.workspace
+    return sorted(
         path
         for path in old.files.keys() | head.files.keys()
         if path not in old.files
         or path not in head.files
         or loaded.digests[path] != (base.tree.known_digest(path) or digest_at(base.tree, path))
     )
-    old_files = [
-        SourceFile(old.config, old.schemas, path, old.files[path], _content(base.tree, path))
-        for path in differing
+
+
+def _old_records(old: Workspace, paths: list[str]) -> dict[str, Source]:
+    """By key."""
+    files = (
+        SourceFile(old.config, old.schemas, path, old.files[path], _content(old.tree, path))
+        for path in paths
         if old.files.get(path)
-    ]
-    new_items = [item for path in differing if path in corpus.files for item in corpus.files[path].items]
-    before = {each.key: each for file in old_files for each in file.sources if each.key and each.id}
-    after = {item.key: item for item in new_items if item.key and item.id}
-    gone, new = before.keys() - after.keys(), after.keys() - before.keys()
-    renamed = _renamed(
-        base.tree,
-        [before[key] for key in sorted(gone)],
-        head.tree,
-        [after[key] for key in sorted(new)],
-        corpus,
     )
-    pairs = [(source, item) for key, source in before.items() if (item := after.get(renamed.get(key, key)))]
+    return {each.key: each for file in files for each in file.sources if each.key and each.id}
+
+
+def _tell(corpus: Corpus, items: list[Item], pairs: list[tuple[Source, Item]]) -> bool:
+    """Tells the corpus how the records of the changed files were, and says if any goes by other names."""
     sound = {item.address: source.own for source, item in pairs if item.readable and source.record}
     edited = {address: own for address, own in sound.items() if not same_value(own, corpus.load(address))}
-    corpus.earlier, corpus.earlier_schemas = _earlier_records(corpus, edited), old.schemas.by_type
-    corpus.added = {item.address for item in new_items if item.type} - sound.keys()
-    moved = {
-        source.path: item.path
-        for source, item in pairs
-        if source.path != item.path and not item.is_one_of_many
-    }
-    kinds = {address: corpus.earlier[address].type for address in edited}
-    changes_names = (
-        old.files.keys() != head.files.keys()
-        or bool(corpus.added or gone or new)
-        or any(_names(kind, edited[each]) != _names(kind, corpus.load(each)) for each, kind in kinds.items())
+    corpus.earlier = _earlier_records(corpus, edited)
+    corpus.added = {item.address for item in items if item.type} - sound.keys()
+    kinds = ((address, corpus.earlier[address].type) for address in edited)
+    return bool(corpus.added) or any(
+        _names(kind, edited[at]) != _names(kind, corpus.load(at)) for at, kind in kinds
     )
-    documents = ([path for path, kind in files.items() if not kind] for files in (old.files, head.files))
-    workings = {path + WORKING: now + WORKING for path, now in moved.items() if path + WORKING in old.files}
+
+
+def _moved_texts(old: Workspace, head: Workspace, records: dict[str, str]) -> dict[str, str]:
+    documents = ([path for path, kind in each.files.items() if not kind] for each in (old, head))
+    workings = {path + WORKING: now + WORKING for path, now in records.items() if path + WORKING in old.files}
+    return workings | moved_documents(*documents)
+
+
+def revise(base: Base, loaded: Loaded) -> Revision:
+    """Also tells the corpus how its edited records were. Only the files that differ are read."""
+    corpus, head = loaded.corpus, loaded.workspace
+    if (old := base.workspace) is None:
+        return Revision(tuple(head.files))
+    paths = _differing(base, old, loaded)
+    items = [item for path in paths if path in corpus.files for item in corpus.files[path].items]
+    before, after = _old_records(old, paths), {item.key: item for item in items if item.key and item.id}
+    gone, new = sorted(before.keys() - after.keys()), sorted(after.keys() - before.keys())
+    renamed = _renamed(
+        base.tree, list(map(before.__getitem__, gone)), head.tree, list(map(after.__getitem__, new)), corpus
+    )
+    pairs = [(source, item) for key, source in before.items() if (item := after.get(renamed.get(key, key)))]
+    has_other_names, corpus.earlier_schemas = _tell(corpus, items, pairs), old.schemas.by_type
+    moved = {was.path: item.path for was, item in pairs if was.path != item.path and not item.is_one_of_many}
     return Revision(
-        tuple(differing),
-        tuple(sorted(new - set(renamed.values()))),
-        tuple(sorted(gone - renamed.keys())),
-        renamed | workings | moved_documents(*documents),
+        tuple(paths),
+        tuple(sorted(set(new) - set(renamed.values()))),
+        tuple(sorted(set(gone) - renamed.keys())),
+        renamed | _moved_texts(old, head, moved),
         corpus.earlier,
         moved,
-        changes_names,
-        frozenset(corpus.with_heirs(differing)),
+        has_other_names or bool(gone) or old.files.keys() != head.files.keys(),
+        frozenset(corpus.with_heirs(paths)),
     )

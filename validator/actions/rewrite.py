@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from validator.kb.corpus import Corpus, Use
+from validator.kb.corpus import Corpus
 from validator.kb.ids import as_written
 from validator.kb.references import is_readable_in
 from validator.kb.source import Source
 from validator.kb.source_file import SourceFile
 from validator.kb.spelling import name_key
+from validator.kb.uses import Use
 from validator.kb.violations import violations
 from validator.model import FieldPath, Place, Span, format_field, quote
 from validator.syntax import document

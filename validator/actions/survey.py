@@ -12,9 +12,10 @@ from validator.actions.loading import Loaded, RunSettings
 from validator.actions.report import Report
 from validator.actions.revision import base_of, revise
 from validator.engine.locate import Locator
-from validator.kb.corpus import CODE_SPAN, OTHER_FILE, OUT_OF_REACH, SOUND, Corpus, Use
+from validator.kb.corpus import Corpus
 from validator.kb.facts import WORKING, Item
 from validator.kb.graph import edge_label
+from validator.kb.uses import CODE_SPAN, OTHER_FILE, OUT_OF_REACH, SOUND, Use
 from validator.model import FieldPath, Finding, Place
 from validator.syntax.errors import ReadError
 from validator.working.accounts import accounts

@@ -12,8 +12,8 @@ from validator.actions.loading import Loaded
 from validator.actions.repairs import chosen_rewrite, forced_rewrite, wants_move
 from validator.cli import output
 from validator.engine.locate import Locator
-from validator.kb.corpus import FIELD, Use
 from validator.kb.facts import Item
+from validator.kb.uses import FIELD, Use
 from validator.model import KbcheckError, Place, format_field, plural, shorten
 from validator.rules import fault_of
 from validator.rules.references import target_types, wanted

@@ -50,12 +50,12 @@ def command(
             [
                 (f"Added {record_id} to {change.path}." if change.before else f"Created {change.path}.")
                 + " Fill in:" * bool(blanks),
-                *(f"  {n}: {hint}" for n, hint in blanks.items()),
+                *(f"  {n}: {hint}".rstrip(": ") for n, hint in blanks.items()),
             ]
         )
         output.lines(
             [
                 *["Its neighbours also fill:"] * bool(optional),
-                *(f"  {n}: {shorten(hint, 100)}" for n, hint in optional.items()),
+                *(f"  {n}: {shorten(hint, 100)}".rstrip(": ") for n, hint in optional.items()),
             ]
         )

@@ -62,7 +62,8 @@ def command(
     \b
     Quotations  One line, from its first " to its last, with no escapes. It must match one place;
                 spaces, line breaks and * do not count. A table's row is text too: "| H100 | {a} |".
-                A field may stand before it: benchmarks[1].config "base {b}".
+                A field may stand before it: benchmarks[1].config "base {b}", or in a file of many
+                  records [[id]].notes "base {b}".
     Holes       One figure as written, with its hedge and unit: ~44 ms, $2.40, 60%, 1.7x, 70B, eight,
                 half, doubles, 4 to 5. Words may cut it: top-{k}, {n}xH100. {name UNIT} gives or
                 extends a unit. {} needs no name. A name's holes must agree. A range is a list.

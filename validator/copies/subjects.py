@@ -78,7 +78,7 @@ class Subjects:
     def _records(self, name: str) -> tuple[list[Item], bool]:
         corpus, index = self._corpus, self._corpus.names
         if name.startswith("[["):
-            kind, linked, _ = corpus.resolve_link(re.split(r"[|#\\]", name[2:-2])[0].strip())
+            kind, linked, _ = corpus.links.wikilink(re.split(r"[|#\\]", name[2:-2])[0].strip())
             return list(linked) if kind in (ID, FORCED) else [], len(linked) == 1
         if exact := index.with_id(name, index.all_types) or [*filter(None, [index.by_path(name)])]:
             return exact, len(exact) == 1

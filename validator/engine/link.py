@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from datetime import date
 from typing import Any, NamedTuple
 
-from validator.kb.corpus import SOUND, Corpus, Use
+from validator.kb.corpus import Corpus
 from validator.kb.facts import Item
+from validator.kb.uses import SOUND, Use
 from validator.kb.worked import Worked
 from validator.model import Claim, Fault, KbcheckError, Place, path_of, revived_fault, revived_place
 from validator.rules import RULES

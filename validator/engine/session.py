@@ -9,10 +9,11 @@ from validator.engine.analyse import Analyser
 from validator.engine.gate import concerns, enabled, one_for_each_fault
 from validator.engine.link import Linked, Spread, link
 from validator.engine.locate import LocatedClaim, Locator
-from validator.kb.corpus import Corpus, Memory, Surroundings
+from validator.kb.corpus import Corpus, Memory
 from validator.kb.facts import File, Item, with_working
 from validator.kb.inheritance import Ancestry, lineages, lineages_in
 from validator.kb.layout import Layout
+from validator.kb.link_targets import Surroundings
 from validator.kb.names import NameIndex
 from validator.kb.reading import own_fields
 from validator.model import HOLDS, Claim, Fault, KbcheckError, Progress, no_progress, path_of

@@ -2,38 +2,41 @@
 
 import hashlib
 import json
-import posixpath
-import re
-import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple, Protocol, TypeVar
-from urllib.parse import quote as quote_url
-from urllib.parse import unquote
+from typing import Any, Protocol, TypeVar
 
 from validator.kb.config import Config, RefField
-from validator.kb.facts import File, Item, Link, Record, stem
-from validator.kb.globs import fixed_folder
+from validator.kb.facts import File, Item, Link, Record
 from validator.kb.inheritance import Ancestry, lineages_in, merged
-from validator.kb.names import AMBIGUOUS, CODENAME, FORCED, ID, MISSING, WRONG_TYPE, NameIndex, Resolution
+from validator.kb.link_targets import LinkTargets, Surroundings
+from validator.kb.names import CODENAME, FORCED, ID, MISSING, WRONG_TYPE, NameIndex, Resolution
 from validator.kb.reading import changed_meanwhile, own_fields
 from validator.kb.schema_set import SchemaSet
 from validator.kb.source import Source
 from validator.kb.source_file import SourceFile
+from validator.kb.uses import (
+    CLAIM,
+    CODE_SPAN,
+    DOCUMENT,
+    FIELD,
+    FILE_LINK,
+    FORMULA,
+    KNOWN_CODENAME,
+    MISPLACED,
+    NO_FILE,
+    OTHER_FILE,
+    OUT_OF_REACH,
+    SOUND,
+    WIKILINK,
+    Use,
+    named_file,
+    place_in_text,
+)
 from validator.model import Place, path_of
 from validator.syntax.errors import ReadError
-from validator.syntax.formats import MARKDOWN_SUFFIXES
-from validator.text.links import decoded, may_be_something_else
 
 T = TypeVar("T")
-FIELD, WIKILINK, CLAIM, FILE_LINK, CODE_SPAN = "field", "wikilink", "claim", "link", "code span"
-FORMULA = "formula"
-MISPLACED, DOCUMENT, KNOWN_CODENAME = "misplaced id", "document", "known codename"
-# A file that is no record or document, and a link that cannot be followed from inside the root.
-OTHER_FILE, OUT_OF_REACH, NO_FILE = "file", "out of reach", "missing file"
-SOUND = (ID, DOCUMENT, KNOWN_CODENAME, OTHER_FILE, OUT_OF_REACH)
-# What a site generator makes of `page.md`.
-_PAGE_ENDINGS = (".md", ".markdown", ".rst", "/index.md", "/README.md")
 
 
 class Memory(Protocol):
@@ -43,69 +46,7 @@ class Memory(Protocol):
     def put(self, path: str, key: str, row: Any) -> None: ...
 
 
-class Surroundings(NamedTuple):
-    """The files around the knowledge base, which links may name. `under` lists those in a folder."""
-
-    exists: Callable[[str], bool] = lambda _: False
-    under: Callable[[str], Iterable[str]] = lambda _: ()
-
-
-def link_path(target: str) -> str:
-    """The file that a Markdown link names, as it is on disk."""
-    return unquote(re.split("[#?]", decoded(target))[0], errors="surrogateescape")
-
-
-def link_text(path: str) -> str:
-    """How any kind of link may name a path."""
-    return re.sub(r"""[\s()<>"'&#?%\\]""", lambda found: quote_url(found[0]), path)
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
-
-
-def _endings(path: str) -> list[str]:
-    """With and without the extension, the longest first."""
-    parts = path.split("/")
-    return [
-        "/".join((*parts[start:-1], name)) for start in range(len(parts)) for name in (parts[-1], stem(path))
-    ]
-
-
 _places = lru_cache(maxsize=1)(json.loads)
-
-
-def is_page(item: Item) -> bool:
-    """Whether it is a record in Markdown, which links treat as they do a document."""
-    return bool(item.type) and not item.is_one_of_many and item.path.lower().endswith(MARKDOWN_SUFFIXES)
-
-
-def named_file(value: str, field: RefField) -> str:
-    return posixpath.normpath(field.file.replace("{}", value).lstrip("/"))
-
-
-class Use(NamedTuple):
-    """One reference: a value of a reference field, a link in text, or a read in a declared claim."""
-
-    source: Item
-    via: str
-    place: Place
-    value: str
-    resolution: Resolution
-    field: RefField | None = None
-
-    @property
-    def is_link(self) -> bool:
-        return self.via not in (FIELD, CLAIM)
-
-    @property
-    def list_index(self) -> int | None:
-        last = self.place.at[-1] if self.place.at and self.via == FIELD and not self.place.span else None
-        return last if isinstance(last, int) else None
-
-    @property
-    def target(self) -> Item | None:
-        return self.resolution.records[0] if self.resolution.kind in (ID, DOCUMENT) else None
 
 
 class Corpus:
@@ -187,6 +128,11 @@ class Corpus:
         ).hexdigest()
 
     @cached_property
+    def records_in_order(self) -> list[Item]:
+        """In one that stays when a list is reordered."""
+        return sorted(self.records, key=lambda item: (item.path, item.id))
+
+    @cached_property
     def heirs(self) -> list[Item]:
         return [item for item in self.records if item.ancestors]
 
@@ -241,35 +187,8 @@ class Corpus:
                 return Resolution(OUT_OF_REACH)
         return found
 
-    @cached_property
-    def _documents(self) -> dict[str, list[Item]]:
-        """The documents and Markdown records by their stems and by each ending of their paths, loosely spelled."""
-        names: dict[str, list[Item]] = {}
-        for facts in (facts for facts in self.items if facts.is_document or is_page(facts)):
-            for name in dict.fromkeys(map(_folded, _endings(facts.path))):
-                names.setdefault(name, []).append(facts)
-        return names
-
-    def _pages_named(self, target: str, source: str, *, is_exact: bool) -> Resolution | None:
-        """Of several that fit, it means the one whose whole path it is, or else the one beside it."""
-        found = self._documents.get(_folded(target), [])
-        found = [each for each in found if target in _endings(each.path)] if is_exact else found
-        for folder in ("", posixpath.dirname(source)) if len(found) > 1 else ():
-            path = _folded(posixpath.join(folder, target))
-            if len(near := [each for each in found if path in map(_folded, _endings(each.path)[:2])]) == 1:
-                found = near
-                break
-        kind = AMBIGUOUS if found[1:] else ID if found and found[0].type else DOCUMENT
-        return Resolution(kind, tuple(found)) if found else None
-
-    @cached_property
-    def _attachments(self) -> set[str]:
-        """The names of the files among the documents, by which a wikilink may embed one."""
-        folders = {fixed_folder(glob) for glob in self.config.documents}
-        return {path.rpartition("/")[2] for folder in folders for path in self.around.under(folder)}
-
     def resolve_field(self, value: str, field: RefField) -> Resolution:
-        if field.file and not (value.strip() and self.around.exists(named_file(value, field))):
+        if field.file and not self.around.is_file(named_file(value, field)):
             return Resolution(NO_FILE)
         if not field.targets:
             return Resolution(OTHER_FILE)
@@ -289,54 +208,10 @@ class Corpus:
             return Resolution(ID, (record,))
         return self._unless_unread(self.names.resolve(value, types), value, types)
 
-    def resolve_link(self, target: str, source: str = "") -> Resolution:
-        """A target that starts with `./` or `../` is relative to the file at `source`."""
-        if target.startswith(("./", "../")):
-            target = posixpath.normpath(posixpath.join(posixpath.dirname(source), target))
-        if found := self.names.with_id(target, self.names.all_types):
-            return Resolution(ID, tuple(found))
-        if pages := self._pages_named(target, source, is_exact=True):
-            return pages
-        resolution = self.resolve_anywhere(target)
-        if resolution.kind != ID and (pages := self._pages_named(target, source, is_exact=False)):
-            return pages
-        if resolution.kind == MISSING and "." in target:
-            places = (target, posixpath.normpath(posixpath.join(posixpath.dirname(source), target)))
-            if target in self._attachments or any(map(self.around.exists, places)):
-                return Resolution(OTHER_FILE)
-        return resolution
-
-    def starts_at_root(self, path: str, source: Item) -> bool:
-        """A record that is no page is shown in no one place, so its links may start from the root."""
-        return bool(source.type) and not is_page(source) and self.around.exists(posixpath.normpath(path))
-
-    def linked_path(self, target: str, source: Item) -> str:
-        """Where a Markdown link leads."""
-        path = link_path(target)
-        if path.startswith("/") or (path and self.starts_at_root(path, source)):
-            return posixpath.normpath(path.lstrip("/"))
-        return (
-            posixpath.normpath(posixpath.join(posixpath.dirname(source.path), path)) if path else source.path
-        )
-
-    def resolve_file_link(self, target: str, source: Item) -> Resolution:
-        path = self.linked_path(target, source)
-        bare = path.removesuffix(".html")
-        for place in (path, *(bare + ending for ending in _PAGE_ENDINGS)):
-            if found := self.by_address.get(place):
-                return Resolution(ID if found.type else DOCUMENT, (found,))
-            if place == "." or self.around.exists(place):
-                return Resolution(OTHER_FILE)
-        # A link from `/` may be a route of some site.
-        is_route = target.startswith("/") and not self.around.exists(path.partition("/")[0])
-        return Resolution(OUT_OF_REACH if is_route or path.partition("/")[0] == ".." else MISSING)
-
-    def _resolve_in_code(self, target: str, _: Item) -> Resolution:
-        record = self.names.by_path(target)
-        return (
-            Resolution(ID, (record,))
-            if record
-            else Resolution(OTHER_FILE if self.around.exists(target) else MISSING)
+    @cached_property
+    def links(self) -> LinkTargets:
+        return LinkTargets(
+            self.by_address, self.names, self.resolve_anywhere, self.config.documents, self.around
         )
 
     def field_uses(self, facts: Item, *, broken_only: bool = False) -> Iterator[Use]:
@@ -368,20 +243,19 @@ class Corpus:
             facts.claim_reads or facts.links or facts.file_links or facts.code_links or facts.formula_reads
         ):
             return
-        kinds: tuple[tuple[str, Sequence[Link], Callable[[str, Item], Resolution]], ...] = (
-            (CLAIM, facts.claim_reads, lambda target, _: self.resolve_anywhere(target)),
-            (FORMULA, facts.formula_reads, lambda target, _: self.resolve_anywhere(target)),
-            (WIKILINK, facts.links, lambda target, source: self.resolve_link(target, source.path)),
-            (FILE_LINK, facts.file_links, self.resolve_file_link),
-            (CODE_SPAN, facts.code_links, self._resolve_in_code),
+        links = self.links
+        kinds: tuple[tuple[str, Sequence[Link], Callable[[Link], Resolution]], ...] = (
+            (CLAIM, facts.claim_reads, lambda link: self.resolve_anywhere(link[3])),
+            (FORMULA, facts.formula_reads, lambda link: self.resolve_anywhere(link[3])),
+            (WIKILINK, facts.links, lambda link: links.wikilink(link[3], facts.path)),
+            (FILE_LINK, facts.file_links, lambda link: links.file_link(link[3], facts, is_html=link[4])),
+            (CODE_SPAN, facts.code_links, lambda link: links.code_span(link[3])),
         )
-        for via, links, resolve in kinds:
-            for link in links:
-                found = resolve(link[3], facts)
+        for via, written, resolve in kinds:
+            for link in written:
                 # A formula that names no record has a finding of its own.
-                if (
-                    via != FORMULA and not (via == WIKILINK and may_be_something_else(link[3]))
-                ) or found.kind in (ID, DOCUMENT):
+                is_doubtful, found = via == FORMULA or (via == WIKILINK and link[4]), resolve(link)
+                if not is_doubtful or found.kind in (ID, DOCUMENT):
                     yield Use(facts, via, place_in_text(facts.address, link), link[3], found)
 
     def resolutions(self, facts: Item, *, with_text: bool = True) -> Iterator[Resolution]:
@@ -409,7 +283,3 @@ class Corpus:
             for name, values in facts.refs.items()
             if not types[facts.type].refs[name].ids_in
         )
-
-
-def place_in_text(address: str, link: Link) -> Place:
-    return Place(address, None if link[0] is None else tuple(link[0]), (link[1], link[2]))

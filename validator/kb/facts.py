@@ -7,7 +7,8 @@ from validator.kb.config import RecordType
 from validator.model import Fault, FieldPath, Place, path_of
 from validator.syntax.formats import RECORD_SUFFIXES
 
-# [path of the string or None in a document, start, end, target]
+# [path of the string or None in a document, start, end, target], and for a wikilink whether it is in doubt, or for
+# a link to a file whether it is HTML
 Link = Sequence[Any]
 CLAIM_PARTS = ("expr", "equals", "at_most", "at_least")
 

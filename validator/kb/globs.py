@@ -99,3 +99,16 @@ def filled_in(glob: str, parts: list[str], suffix: str) -> Iterator[str]:
             path += "/".join(taken + [""] * (pieces == ["**/"])) if is_wild else "".join(pieces)
         if matches([glob], path + suffix):
             yield path + suffix
+
+
+def examples(glob: str) -> list[str]:
+    """Made-up paths that a glob matches, with each alternative and at two depths."""
+    choices = [
+        piece[1:-1].split(",")
+        if piece[0] == "{" and piece[1:]
+        else ["", "~/~/"]
+        if piece == "**/"
+        else [next((char for char in "~" + piece[1:-1] if re.fullmatch(_translate(piece), char)), piece)]
+        for piece in _PIECE.findall(glob)
+    ]
+    return ["".join(parts) for parts in itertools.islice(itertools.product(*choices), 200)]

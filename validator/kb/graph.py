@@ -3,10 +3,11 @@
 from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING, TypeVar
 
-from validator.kb.corpus import FILE_LINK, KNOWN_CODENAME, OTHER_FILE, OUT_OF_REACH, Corpus, Use
+from validator.kb.corpus import Corpus
 from validator.kb.facts import Item
 from validator.kb.names import CODENAME
 from validator.kb.spelling import name_key
+from validator.kb.uses import FILE_LINK, KNOWN_CODENAME, OTHER_FILE, OUT_OF_REACH, Use
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -28,6 +28,7 @@ class Source:
     own: dict[str, Any] = {}  # noqa: RUF012 - the fields that it does not inherit
     text = ""
     error: ReadError | None = None
+    error_at: FieldPath = ()  # where, in one of many records
     id = ""
     key: str | None = None
     id_at: FieldPath | None = None  # () if the id is its key in a mapping

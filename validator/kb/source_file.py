@@ -14,10 +14,10 @@ from validator.kb.layout import Layout
 from validator.kb.schema_set import SchemaSet
 from validator.kb.source import Source
 from validator.kb.wording import show
-from validator.model import FieldPath, Place, Span, address_of, position_of, quote
+from validator.model import FieldPath, Place, Span, address_of, format_field, position_of, quote
 from validator.syntax import document
 from validator.syntax.encoding import decode, decode_lossy
-from validator.syntax.errors import MANY_RECORDS, ONE_RECORD, Limits, ReadError
+from validator.syntax.errors import MANY_RECORDS, ONE_RECORD, Limits, ReadError, Unreadable
 from validator.syntax.formats import format_of
 
 
@@ -29,11 +29,23 @@ def _no_mapping(value: Any, help: str) -> ReadError:
     return ReadError(f"a record must be a mapping of fields, not {show(value)}", help=help)
 
 
+def _unreadable_values(value: Any, at: FieldPath) -> Iterator[tuple[FieldPath, Unreadable]]:
+    if type(value) is Unreadable:
+        yield at, value
+    for step, item in (
+        value.items() if type(value) is dict else enumerate(value if type(value) is list else ())
+    ):
+        if type(item) in (dict, list, Unreadable):
+            yield from _unreadable_values(item, (*at, step))
+
+
 def _positions(kind: RecordType, value: Any) -> Iterator[FieldPath]:
     for step in kind.holder:
         if not isinstance(value, dict) or step not in value:
             raise ReadError(f"the file has no {quote(step)}", help=f"`types.{kind.name}.records` names it")
         value = value[step]
+    if isinstance(value, Unreadable):
+        raise ReadError(value.message, help=value.help)
     if not isinstance(value, dict if kind.is_keyed else list):
         where = quote(".".join(map(str, kind.holder))) if kind.holder else "the file"
         raise ReadError(
@@ -116,14 +128,18 @@ class SourceFile:
 
     def _record(self, kind: RecordType, position: FieldPath) -> Source:
         source, value = self._source(kind, position), document.value_at(self.value, position)
-        if not isinstance(value, dict):
-            source.error = _no_mapping(value, "give it fields, or remove it")
-            return source
-        source.own, source.declared_id = value, ids.declared_id(kind, value)
-        if kind.id_field and not kind.is_keyed:
-            source.id_at = ids.id_position(kind, value)
+        source.declared_id = ids.declared_id(kind, value) if isinstance(value, dict) else None
         if source.declared_id and kind.id_is_field:
             source.id, source.key = source.declared_id, kind.key(source.declared_id)
+        if bad := next(_unreadable_values(value, ()), None) if position else None:
+            source.error_at, source.error = bad[0], ReadError(bad[1].message, help=bad[1].help)
+        elif not isinstance(value, dict):
+            source.error = _no_mapping(value, "give it fields, or remove it")
+        if source.error:
+            return source
+        source.own = value
+        if kind.id_field and not kind.is_keyed:
+            source.id_at = ids.id_position(kind, value)
         source.parents = parents_in(kind, value, self.path)
         if self._ancestry and (lineage := self._ancestry.lineages.get(source.address)):
             source.ancestors, source.lacks_ancestor = lineage.ancestors, not lineage.is_whole
@@ -135,7 +151,7 @@ class SourceFile:
     def by_address(self) -> dict[str, Source]:
         return {source.address: source for source in self.sources}
 
-    @property
+    @cached_property
     def texts(self) -> list[tuple[FieldPath | None, str]]:
         """Those of all its records, by their paths from the top of the file."""
         return [
@@ -151,6 +167,14 @@ class SourceFile:
             if at and (address := address_of(self.path, at[:size])) in self.by_address:
                 return Place(address, at[size:], span)
         return Place(self.path, at, span)
+
+    def names_of(self, at: FieldPath | None) -> list[str]:
+        """What working may call a text. One of many records goes by its id, since its place may change."""
+        place = self.place(at)
+        source, field = self.by_address[place.address], format_field(place.at or ())
+        if source.address == self.path:
+            return [field]
+        return [f"[[{name}]].{field}" for name in (source.key, source.id) if source.id]
 
     def text_at(self, place: Place) -> str:
         return self.by_address[place.address].text_at(place)

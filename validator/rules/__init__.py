@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from validator.kb.corpus import Corpus, Use
+from validator.kb.corpus import Corpus
+from validator.kb.uses import Use
 from validator.model import Fault, KbcheckError, did_you_mean, quote
 from validator.rules import (
     claim_comparison,

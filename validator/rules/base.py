@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from validator.kb.config import RecordType
-from validator.kb.corpus import Corpus, Use
+from validator.kb.corpus import Corpus
 from validator.kb.facts import Item
 from validator.kb.source import Source
 from validator.kb.text_limits import MAX_FINDINGS, Pages, bounded_pages, too_many_findings
+from validator.kb.uses import Use
 from validator.model import FAILS, VERDICTS, Claim, Fault, FieldPath, Place
 
 # What a rule may need of every file, besides what it collects itself.
@@ -103,6 +104,8 @@ class Rule:
     # For a rule about broken references: whether one is its own, and the fault to report.
     covers: Callable[[Use], bool] | None = None
     explain: Callable[[Use, Corpus], Fault] | None = None
+    # Whether a baseline entry with this value may be needed by a run that has another base.
+    lasts: Callable[[Corpus, Item, object], bool] = lambda *_: False
     # What the rule could not check.
     notices: Callable[[Corpus], Iterable[str]] | None = None
 

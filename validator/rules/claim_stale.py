@@ -83,6 +83,7 @@ RULE = Rule(
     | {"docs/power.md": "The MI350X has a 1,020W TDP.\n"},
     needs=(NAMES,),
     check_corpus=_check,
+    lasts=lambda corpus, facts, text: any(str(text) in page.source for _, page in corpus.source(facts).pages),
     value_is=TEXT,
     reads="copy",
     known_as="claim-fact",

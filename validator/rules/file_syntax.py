@@ -11,7 +11,9 @@ def fault(source: Source, error: ReadError) -> Fault:
         source.text[error.start : error.start + 30],
     )
     value = (before.rpartition("\n")[2] + after.partition("\n")[0]).strip() or None
-    place = Place(source.address, None, (error.start, error.end) if source.address == source.path else None)
+    place = Place(source.address, None, (error.start, error.end))
+    if source.address != source.path:
+        place = Place(source.address, source.error_at, None, True)
     return Fault(error.rule, place, source.key, value, error.message, help=error.help)
 
 

@@ -1,3 +1,4 @@
+import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -25,6 +26,24 @@ class _Collected(NamedTuple):
     fields: dict[str, Any] | None  # all that those read of this record, so that it need not be loaded again
 
 
+def _identity(policy: Policy, record: Record) -> str:
+    """A finding about a change is about these values, so that its waiver covers no later change."""
+    if not policy.sees_change:
+        return policy.name
+    from validator.checks.policies import fields_read
+
+    names = fields_read(policy)
+    values = sorted((name, value) for name, value in record.value.items() if names is None or name in names)
+    return f"{policy.name} {hashlib.sha256(ascii(values).encode()).hexdigest()[:12]}"
+
+
+def _lasts(corpus: Corpus, facts: Item, value: object) -> bool:
+    policies = (
+        (each for each in corpus.config.types[facts.type].policies if each.sees_change) if facts.type else ()
+    )
+    return any(_identity(policy, corpus.record(facts)) == value for policy in policies)
+
+
 def _run(policies: Sequence[Policy], record: Record, tally: Tally, corpus: Corpus | None = None) -> _Applied:
     from validator.checks.policies import outcomes
     from validator.kb.scopes import Reads, RecordScope
@@ -50,7 +69,7 @@ def _run(policies: Sequence[Policy], record: Record, tally: Tally, corpus: Corpu
                         RULE.name,
                         place,
                         record.key,
-                        policy.name,
+                        _identity(policy, record),
                         message,
                         label,
                         help,
@@ -160,6 +179,7 @@ RULE = Rule(
     collect=_collect,
     check=_check,
     notices=_notices,
+    lasts=_lasts,
     fields_off=lambda kind: (f"{p.each}.{p.field}".strip(".") for p in kind.policies if p.severity == OFF),
     reads_others=True,
     rank=lambda _: -1,

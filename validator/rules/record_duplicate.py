@@ -28,7 +28,7 @@ def _collect(source: Source, tally: Tally) -> Any:
 
 def _check(corpus: Corpus, tallies: Tallies) -> None:
     holders: dict[tuple[str, str, str], tuple[Item, Any]] = {}
-    for facts in corpus.records:
+    for facts in corpus.records_in_order:
         reported = {facts.id or facts.address}
         for field, key, at, value in facts.collected.get(RULE.name, ()):
             first, first_at = holders.setdefault((facts.type, field, key), (facts, at))

@@ -1,6 +1,7 @@
-from validator.kb.corpus import Corpus, Use
+from validator.kb.corpus import Corpus
 from validator.kb.names import FORCED
 from validator.kb.spelling import hidden_difference
+from validator.kb.uses import Use
 from validator.model import ERROR, Fault, quote
 from validator.rules.base import NAMES, REFERENCES, Rule
 from validator.rules.references import MI300X, an_id, bottleneck, candidate_ids, use_fault

@@ -1,5 +1,6 @@
-from validator.kb.corpus import Corpus, Use
+from validator.kb.corpus import Corpus
 from validator.kb.names import CODENAME
+from validator.kb.uses import Use
 from validator.kb.violations import allows_list
 from validator.model import ERROR, Fault, join_words, quote
 from validator.rules.base import NAMES, REFERENCES, Rule

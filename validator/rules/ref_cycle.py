@@ -28,7 +28,7 @@ def _through_fields(corpus: Corpus) -> Iterator[Fault]:
     for name in sorted(fields):
         steps = {
             (facts.key or "", use.target.key or ""): use
-            for facts in corpus.records
+            for facts in corpus.records_in_order
             if name in facts.refs and corpus.config.types[facts.type].refs[name].acyclic
             for use in corpus.field_uses(facts)
             if use.target and use.field and use.field.name == name

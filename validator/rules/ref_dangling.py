@@ -1,10 +1,11 @@
 import re
 from collections.abc import Iterator
 
-from validator.kb.corpus import NO_FILE, Corpus, Use, named_file
+from validator.kb.corpus import Corpus
 from validator.kb.names import MISSING
 from validator.kb.source import Source
 from validator.kb.spelling import name_key
+from validator.kb.uses import NO_FILE, Use, named_file
 from validator.kb.wording import show
 from validator.model import ERROR, Fault, Place, join_words, nearest, plain_value, quote
 from validator.rules.base import NAMES, REFERENCES, Rule, Tally, outranks_schema_if_text
@@ -64,7 +65,7 @@ def _notices(corpus: Corpus) -> Iterator[str]:
     for name, kind in corpus.config.types.items():
         fields = [field.name for field in kind.refs.values() if field.is_users]
         records = [facts for facts in corpus.records if facts.type == name] if fields else []
-        for field in fields if records else ():
+        for field in fields if any(facts.readable for facts in records) else ():
             if not any(field in facts.refs for facts in records):
                 yield f"`types.{name}.refs`: no record has the field {quote(field)}"
 

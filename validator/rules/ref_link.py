@@ -4,20 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from validator.kb.corpus import (
-    CODE_SPAN,
-    FILE_LINK,
-    OTHER_FILE,
-    OUT_OF_REACH,
-    Corpus,
-    Use,
-    is_page,
-    link_text,
-    place_in_text,
-)
+from validator.kb.corpus import Corpus
 from validator.kb.facts import Item
+from validator.kb.link_targets import is_page, link_text
 from validator.kb.names import AMBIGUOUS, CODENAME
 from validator.kb.source import Source
+from validator.kb.uses import CODE_SPAN, FILE_LINK, OTHER_FILE, OUT_OF_REACH, Use, place_in_text
 from validator.model import WARNING, Fault, join_words, nearest, plural, quote
 from validator.rules.base import LINKS, NAMES, Rule, Tally, example
 from validator.rules.references import candidate_ids, use_fault
@@ -45,7 +37,7 @@ def _documents_by_stem(corpus: Corpus) -> dict[str, str]:
 
 
 def _file_fault(use: Use, corpus: Corpus) -> Fault:
-    path, by_name = corpus.linked_path(use.value, use.source), corpus.shared(_files_by_name)
+    path, by_name = corpus.links.linked_path(use.value, use.source), corpus.shared(_files_by_name)
     name = path.rpartition("/")[2].casefold()
     if name not in by_name and name.endswith(MARKDOWN_SUFFIXES):
         stems = corpus.shared(_documents_by_stem)
@@ -98,7 +90,7 @@ def _collect(source: Source, tally: Tally) -> Any:
         [at, *link[:2], link[3], True, *link[2:]] for at, page in pages for link in wikilink_headings(page)
     ]
     links += [
-        [at, *link, False, link[2], unquote(decoded(link[2]).partition("#")[2])]
+        [at, *link[:3], False, link[2], unquote(decoded(link[2]).partition("#")[2])]
         for at, page in pages
         for link in file_links(page, is_field=at is not None)
         if decoded(link[2]).partition("#")[2]
@@ -135,12 +127,14 @@ def _check(corpus: Corpus, facts: Item, collected: Any, tally: Tally) -> None:
     for link in collected[1]:
         value, is_wikilink, target, heading = link[3:]
         found = (
-            corpus.resolve_link(target, facts.path)
+            corpus.links.wikilink(target, facts.path)
             if is_wikilink
-            else corpus.resolve_file_link(target, facts)
+            else corpus.links.file_link(target, facts)
         )
         path = found.records[0].path if len(found.records) == 1 else "" if target else facts.path
-        path = corpus.linked_path(target, facts) if found.kind == OTHER_FILE and not is_wikilink else path
+        path = (
+            corpus.links.linked_path(target, facts) if found.kind == OTHER_FILE and not is_wikilink else path
+        )
         if path not in targets:
             names = _anchors_at(corpus, path)
             targets[path] = None if names is None else (names, {"", "top", *map(loose_slug, names)})
@@ -168,7 +162,8 @@ def _notices(corpus: Corpus) -> Iterator[str]:
         f"{quote(link[3])} in {facts.path}"
         for facts in corpus.items
         for link in facts.file_links
-        if link[3].startswith(("/", "..")) and corpus.resolve_file_link(link[3], facts).kind == OUT_OF_REACH
+        if link[3].startswith(("/", ".."))
+        and corpus.links.file_link(link[3], facts, is_html=link[4]).kind == OUT_OF_REACH
     ]
     if links:
         yield f"{plural(len(links), 'link')} that may lead outside the root went unchecked: {join_words(links, limit=3)}"

@@ -1,5 +1,6 @@
-from validator.kb.corpus import MISPLACED, Corpus, Use
+from validator.kb.corpus import Corpus
 from validator.kb.names import WRONG_TYPE
+from validator.kb.uses import MISPLACED, Use
 from validator.model import ERROR, Fault, quote, with_article
 from validator.rules.base import NAMES, RECORD_ID, REFERENCES, Rule, example
 from validator.rules.ref_codename import schema_allows_move, sibling_of

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from validator.kb.corpus import Corpus, Use
+from validator.kb.corpus import Corpus
+from validator.kb.uses import Use
 from validator.model import Fault, join_words, with_article
 from validator.rules.base import Rule, example
 

@@ -11,9 +11,10 @@ from validator.actions.repairs import chosen_rewrite, forced_rewrite
 from validator.actions.rewrite import rewrite_file
 from validator.engine.locate import Locator, Region
 from validator.engine.session import Session
-from validator.kb.corpus import CODE_SPAN, FILE_LINK, Corpus, Use
+from validator.kb.corpus import Corpus
 from validator.kb.facts import WORKING, Item, stem
 from validator.kb.names import FORCED
+from validator.kb.uses import CODE_SPAN, FILE_LINK, Use
 from validator.model import Finding, KbcheckError, Place, Span, shorten
 from validator.rules import RULES
 from validator.syntax.encoding import Lines, decode_lossy

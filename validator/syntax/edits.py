@@ -132,7 +132,7 @@ def require_value(original: Document, edited: Document, intended: Any) -> None:
 
 def same_value(left: Any, right: Any) -> bool:
     """Equality that tells 1 from 1.0 and from true."""
-    if type(left) is not type(right):
+    if type(left) is not type(right) and not (isinstance(left, str) and isinstance(right, str)):
         return False
     if isinstance(left, dict):
         return left.keys() == right.keys() and all(same_value(left[key], right[key]) for key in left)

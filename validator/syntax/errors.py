@@ -14,9 +14,15 @@ _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: .*|\r?)$", re.MULTILINE)
 class Limits(NamedTuple):
     size: int
     values: int
+    is_lenient: bool = False  # a bad value becomes `Unreadable`, and the rest is read
 
 
-ONE_RECORD, MANY_RECORDS = Limits(2 * 2**20, 100_000), Limits(32 * 2**20, 2_000_000)
+class Unreadable(NamedTuple):
+    message: str
+    help: str
+
+
+ONE_RECORD, MANY_RECORDS = Limits(2 * 2**20, 100_000), Limits(32 * 2**20, 2_000_000, True)
 # Only kbcheck's own files go unbounded: a baseline grows with the knowledge base.
 UNBOUNDED = Limits(sys.maxsize, sys.maxsize)
 MAX_FILE_BYTES = MANY_RECORDS.size
@@ -33,6 +39,12 @@ class ReadError(Exception):
         self.start = start
         self.end = start + 1 if end is None else end
         self.help = help
+
+    def in_place(self, limits: Limits) -> Unreadable:
+        """What stands for the value, unless the whole file is to be refused."""
+        if not limits.is_lenient or isinstance(self, LimitError):
+            raise self
+        return Unreadable(self.message, self.help)
 
 
 class LimitError(ReadError):

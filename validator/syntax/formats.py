@@ -18,6 +18,10 @@ class EditError(Exception):
     """An edit cannot be made safely. The message says why."""
 
 
+class Bare(str):
+    """A date, to be written without quotes in a format that has dates."""
+
+
 class Format(ABC):
     """Reading raises `ReadError`, and writing `EditError`."""
 

@@ -13,7 +13,7 @@ from validator.syntax.nodes import Node
 
 def quoted(value: str, text: str) -> str:
     """In double quotes, with escapes beyond ASCII only where the text has those."""
-    return json.dumps(value, ensure_ascii=text.isascii() and "\\u" in text)
+    return json.dumps(value, ensure_ascii=not value.isascii() and text.isascii() and "\\u" in text)
 
 
 class Json(Format):

@@ -2,10 +2,11 @@
 
 import json
 import re
+from collections import Counter
 from typing import Any
 
 from validator.syntax import errors
-from validator.syntax.errors import MAX_DEPTH, MAX_DIGITS, UNBOUNDED, Limits, ReadError
+from validator.syntax.errors import MANY_RECORDS, MAX_DEPTH, MAX_DIGITS, UNBOUNDED, Limits, ReadError
 from validator.syntax.nodes import FLOW, MAPPING, SCALAR, SEQUENCE, Node
 from validator.syntax.pasting import paste_fault
 
@@ -40,6 +41,21 @@ _DECODER = json.JSONDecoder(
     parse_int=_bounded_integer,
     parse_constant=_refuse_constant,
 )
+
+
+def _marking_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    mapping = dict(pairs)
+    for key, count in Counter(key for key, _ in pairs).items() if len(mapping) < len(pairs) else ():
+        mapping[key] = errors.duplicate_key(key, 0, 0).in_place(MANY_RECORDS) if count > 1 else mapping[key]
+    return mapping
+
+
+_LENIENT = json.JSONDecoder(
+    object_pairs_hook=_marking_repeats,
+    parse_float=errors.bounded_decimal,
+    parse_int=_bounded_integer,
+    parse_constant=lambda text: errors.not_finite(text, 0, 0).in_place(MANY_RECORDS),
+)
 _SKIPPER = json.JSONDecoder()
 
 
@@ -48,7 +64,7 @@ def load(text: str, limits: Limits) -> Any:
     if is_large and limits != UNBOUNDED:
         _check_size(text, limits)
     try:
-        value = _DECODER.decode(text)
+        value = (_LENIENT if limits.is_lenient else _DECODER).decode(text)
     except RecursionError:
         raise errors.too_deep(0) from None
     except json.JSONDecodeError as error:

@@ -14,7 +14,7 @@ import toml_rs
 from validator.model import FieldPath, Span
 from validator.syntax import errors, toml_outline
 from validator.syntax.errors import MAX_DEPTH, MAX_DIGITS, Limits, ReadError
-from validator.syntax.formats import EditError, Format
+from validator.syntax.formats import Bare, EditError, Format
 from validator.syntax.nodes import Node
 from validator.syntax.pasting import paste_fault
 
@@ -59,7 +59,9 @@ def _settled(parsed: dict[str, Any], text: str, limits: Limits) -> dict[str, Any
                 waiting.append(((*at, step), value))
             elif kind is _Float:
                 if value.endswith(("inf", "nan")):
-                    raise ReadError(f"`{value}` is not a finite number", *span((*at, step)), "leave it out")
+                    error = ReadError(f"`{value}` is not a finite number", *span((*at, step)), "leave it out")
+                    collection[step] = error.in_place(limits)
+                    continue
                 try:
                     collection[step] = errors.bounded_decimal(value)
                 except ReadError:
@@ -114,7 +116,7 @@ class Toml(Format):
             return f"[{', '.join(self.write(item, text) for item in value)}]"
         if isinstance(value, str) and like and like.style == "'" and value.isprintable() and "'" not in value:
             return f"'{value}'"
-        return str(value) if isinstance(value, Decimal) else json.dumps(value, ensure_ascii=False)
+        return str(value) if isinstance(value, Decimal | Bare) else json.dumps(value, ensure_ascii=False)
 
     def write_fields(self, fields: dict[str, Any], remarks: dict[str, str], like: str) -> list[str]:
         def line(name: str) -> str:

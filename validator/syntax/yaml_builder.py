@@ -53,7 +53,10 @@ class Builder:
             if event.tag is not None:
                 value = resolve_tagged(str(event.tag), value, event.start_mark.index)
             elif not event.style:
-                value = resolve_plain(value, event.start_mark.index)
+                try:
+                    value = resolve_plain(value, event.start_mark.index)
+                except ReadError as error:
+                    value = error.in_place(self._limits)
             if self._with_nodes:
                 self._node = _node(SCALAR, event.style or "", event)
             if event.anchor:
@@ -97,9 +100,14 @@ class Builder:
             simple = kind == "ScalarEvent" and not event.style and event.tag is None
             key = event.value if simple and not event.anchor else self._key(event, depth)
             merging = key == "<<" and simple
+            repeat = None
             if key in mapping or (merging and merged is not None):
-                raise errors.duplicate_key(key, event.start_mark.index, event.end_mark.index)
+                repeat = errors.duplicate_key(key, event.start_mark.index, event.end_mark.index).in_place(
+                    self._limits
+                )
+                merging = False
             value = self._build(self._next(), depth + 1)
+            value = repeat or value
             if merging:
                 merged = self._merge_sources(value, event, node)
             else:

@@ -5,7 +5,7 @@ from typing import Any
 
 from validator.syntax import yaml_reader
 from validator.syntax.errors import Limits, conflict_marker
-from validator.syntax.formats import Format
+from validator.syntax.formats import Bare, Format
 from validator.syntax.json_format import quoted
 from validator.syntax.layout import as_json
 from validator.syntax.nodes import Node
@@ -44,6 +44,8 @@ class Yaml(Format):
     def write(self, value: Any, text: str, like: Node | None = None) -> str:
         if not isinstance(value, str):
             return as_json(value, ensure_ascii=False)
+        if isinstance(value, Bare):
+            return value
         style = like.resolved.style if like else ""
         if style == "'" and value.isprintable():
             return "'" + value.replace("'", "''") + "'"

@@ -8,7 +8,9 @@ from validator.model import Span
 
 _TAG = re.compile(r"""<([A-Za-z][\w-]*+)((?:[^<>"']|"[^"<]*+"|'[^'<]*+')*+)>""")
 _ATTRIBUTE = re.compile(r"""(?<=\s)([\w:-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"'>]++))""")
-LINKING = {("a", "href"), *((tag, "src") for tag in ("img", "source", "video", "audio"))}
+_MEDIA = ("img", "source", "video", "audio", "embed")
+_LINKING = {("a", "href"), ("video", "poster"), ("object", "data"), *((tag, "src") for tag in _MEDIA)}
+_WHOLE, _IN_A_SET = re.compile(r"(\S(?:.*\S)?)"), re.compile(r"([^\s,]\S*?)(?:,?\Z|,\s|\s[^,]*+)")
 
 
 def attributes(text: str, offset: int) -> Iterator[tuple[str, str, Span, str]]:
@@ -22,3 +24,10 @@ def attributes(text: str, offset: int) -> Iterator[tuple[str, str, Span, str]]:
                 (offset + start, offset + end),
                 html.unescape(text[start:end]),
             )
+
+
+def targets(tag: str, name: str, span: Span, text: str) -> Iterator[tuple[Span, str]]:
+    """The links in an attribute's value, decoded."""
+    if name == "srcset" or (tag, name) in _LINKING:
+        for found in (_IN_A_SET if name == "srcset" else _WHOLE).finditer(text, *span):
+            yield found.span(1), html.unescape(found[1])

@@ -6,17 +6,17 @@ from collections.abc import Iterator
 
 from validator.text.page import Page, blanked
 
-# `[[Label]](url)` and `[[Label]] (url)` are citations.
 _WIKILINK = re.compile(
-    r"(?<!\\)\[\[[ \t]*+([^\[\]|\r\n#]*+)(?:#([^\[\]|\r\n\\]*+))?(?:[#|\\][^\[\]]*+)?\]\](?!\(| \(\w+://)"
+    r"(?<!\\)\[\[[ \t]*+([^\[\]|\r\n#]*+)(?:#([^\[\]|\r\n\\]*+))?(?:[#|\\][^\[\]]*+)?\]\](?!\()"
 )
-_NOT_A_NAME = re.compile(r"""[,"'$=<>{};]|^[-+]?[0-9.]+$|^[-:!]|^\.(?!\.?/)""")
+_NOT_A_NAME = re.compile(r"""[,"$=<>{};]|(?<!\w)'|^[-+]?[0-9.]+$|^[-:!]|^\.(?!\.?/)""")
+_THEN_A_URL = re.compile(r" \(\w+://")
 _TITLE = r"""(?:\s++(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|\([^()]*+\)))?"""
 _BARE_TARGET = r"(?:\\\S|[^\s()]|\((?:\\\S|[^\s()]|\([^\s()]*+\))*+\))++"
 _INLINE_TARGET = re.compile(rf"\]\(\s*+(?:<([^<>\n]*+)>|({_BARE_TARGET})){_TITLE}\s*+\)\Z")
 _DEFINED_TARGET = re.compile(r"\]:\s*+(?:<([^<>\n]*+)>|(\S++))")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w++;")
-_ELSEWHERE = re.compile(r"[A-Za-z][\w+.-]*:|//|www\.|.*[{}$*]")
+_ELSEWHERE = re.compile(r"[A-Za-z][\w+.-]*:|//|www\.|#[/!]|.*[{}$*]")
 _PATH_IN_CODE = re.compile(r"`++ ?((?:[\w-]++/)++[a-z0-9]++(?:-[a-z0-9]++)*+(?:\.json|\.ya?ml|\.toml)?) ?`++")
 _EXPLICIT_ANCHOR = re.compile(r"\{:? ?#([\w:.-]++)")
 
@@ -27,14 +27,17 @@ def may_be_something_else(target: str) -> bool:
 
 
 def _wikilinks(page: Page) -> Iterator[re.Match[str]]:
-    return _WIKILINK.finditer(blanked(page.source, (*page.code, *page.hidden)) if "[[" in page.source else "")
+    return _WIKILINK.finditer(
+        blanked(page.source, (*page.code, *page.hidden, *page.maths)) if "[[" in page.source else ""
+    )
 
 
-def wikilinks(page: Page) -> Iterator[tuple[int, int, str]]:
-    """The offsets and the text of each one's target."""
+def wikilinks(page: Page) -> Iterator[tuple[int, int, str, bool]]:
+    """The offsets and the text of each one's target, and whether it may be data, or a citation before its URL."""
     for link in _wikilinks(page):
         if target := link[1].rstrip().removesuffix("\\"):  # a table writes the bar as \|
-            yield link.start(1), link.start(1) + len(target), target
+            is_doubtful = may_be_something_else(target) or bool(_THEN_A_URL.match(page.source, link.end()))
+            yield link.start(1), link.start(1) + len(target), target, is_doubtful
 
 
 def wikilink_headings(page: Page) -> Iterator[tuple[int, int, str, str]]:
@@ -56,8 +59,8 @@ def _stands_apart(text: str, start: int, end: int) -> bool:
     )
 
 
-def file_links(page: Page, *, is_field: bool = False) -> list[tuple[int, int, str]]:
-    """Links and images that are no URL, as they are written. One by reference stands at its definition."""
+def file_links(page: Page, *, is_field: bool = False) -> list[tuple[int, int, str, bool]]:
+    """Links and images that are no URL, as written, and whether in HTML. One by reference stands at its definition."""
     local = [link for link in page.links if link.target and not _ELSEWHERE.match(link.target)]
     spans, by_reference = set(), set()
     for (start, end), target, is_attribute in local:
@@ -74,7 +77,8 @@ def file_links(page: Page, *, is_field: bool = False) -> list[tuple[int, int, st
     ):
         if decoded(found[found.lastindex or 0]) in by_reference:
             spans.add(found.span(found.lastindex or 0))
-    return [(start, end, page.source[start:end]) for start, end in sorted(spans)]
+    in_html = {link.span for link in local if link.is_attribute}
+    return [(*span, page.source[slice(*span)], span in in_html) for span in sorted(spans)]
 
 
 def paths_in_code(page: Page) -> Iterator[tuple[int, int, str]]:

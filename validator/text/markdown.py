@@ -10,7 +10,7 @@ from typing import Any
 from validator.model import Span
 from validator.syntax.edits import spliced
 from validator.syntax.formats import MARKDOWN_SUFFIXES
-from validator.text.html_tags import LINKING, attributes
+from validator.text.html_tags import attributes, targets
 from validator.text.latex import FILLER, spelled_plainly
 from validator.text.page import (
     CELL,
@@ -28,12 +28,15 @@ from validator.text.page import (
 
 _FIELD_MARKUP = re.compile(r"`|~~~|<pre|<!--|\]\(|\|[ :]*---").search
 _NOT_PROSE = re.compile(
-    r"<!--.*?(?:-->|\Z)|<(pre|code|script|style)(?=[\s>]).*?(?:</\1\s*>|\Z)", re.DOTALL | re.IGNORECASE
+    r"<!--.*?(?:-->|\Z)|<(pre|code|script|style|textarea)(?=[\s>]).*?(?:</\1\s*>|\Z)",
+    re.DOTALL | re.IGNORECASE,
 )
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>")
-_RAW_TAG = re.compile(r"<(/?)(?:pre|code|script|style)[\s>]", re.IGNORECASE)
+_RAW_TAG = re.compile(r"<(/?)(?:pre|code|script|style|textarea)[\s>]", re.IGNORECASE)
 _INLINE = frozenset(("Emphasis", "Strong", "Strikethrough", "Link", "Image"))
 _ADMONITION = re.compile(r'(?m)^( *+)((?:!!!|\?\?\?\+?) \w|===[+!]? ")')
+# MkDocs reads what such a tag holds as Markdown.
+_HOLDS_MARKDOWN = re.compile(r"<(?:div|details|figure|section)(?=[^<>\n]*\smarkdown[\s=>])")
 _MOST_REREADINGS = 4
 _TAG_SPELLINGS = {"<sup>": "^(", "</sup>": ")", "<br>": ";", "<br/>": ";", "<br />": ";"}
 
@@ -71,6 +74,7 @@ def _events_of_document(text: str, offset: Callable[[int], int]) -> Any:
     """A dollar sign before a digit closes no maths, so in `$5 or $2` both are money, and the text is read again."""
     if any(mark in text for mark in ("!!!", "???", '=== "')):
         text = _as_list_items(text)
+    text = _HOLDS_MARKDOWN.sub(lambda found: "%" * len(found[0]), text) if "markdown" in text else text
     for _ in range(_MOST_REREADINGS):
         events = list(_events(text, with_maths=True))
         maths = (where for event, where in (events if "$" in text else ()) if "InlineMath" in event)
@@ -97,6 +101,7 @@ class _Reader:
         self.quotations: list[Span] = []
         self.headings: list[str] = []
         self.html_ids: list[str] = []
+        self.maths: list[Span] = []
         self.open: list[str] = []
         self.open_images = 0
         self.block_start: int | None = None
@@ -137,7 +142,7 @@ class _Reader:
 
     def tags(self, markup: str, start: int) -> None:
         for tag, name, span, value in attributes(markup, start) if "=" in markup else ():
-            self.links += [Link(span, value, True)] * ((tag, name) in LINKING)
+            self.links += (Link(*each, True) for each in targets(tag, name, span, self.text))
             self.html_ids += [value] * (name in ("id", "name"))
 
     def inline_html(self, start: int, end: int) -> None:
@@ -223,6 +228,7 @@ class _Reader:
             self.code.append((start, end))
             self.put(start, source.replace("`", " ").replace("\\|", " |"))
         elif name in ("InlineMath", "DisplayMath"):
+            self.maths.append((start, end))
             self.put(start, spelled_plainly(source))
         elif name in ("SoftBreak", "HardBreak"):
             self.put(start, "\n")
@@ -244,7 +250,7 @@ class _Reader:
                 self.leaf(name, detail, start, end)
         prose = "".join(itertools.chain(self.pieces, " " * (len(text) - self.copied)))
         parts = (self.blocks, self.tables, self.code, self.hidden, self.comments, self.links, self.quotations)
-        return Page(self.text, prose, *parts, self.headings, self.html_ids)
+        return Page(self.text, prose, *parts, self.headings, self.html_ids, self.maths)
 
 
 def document_page(path: str, text: str) -> Page:

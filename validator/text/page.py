@@ -59,6 +59,7 @@ class Page(NamedTuple):
     quotations: Sequence[Span] = ()
     headings: Sequence[str] = ()  # as they are shown
     html_ids: Sequence[str] = ()
+    maths: Sequence[Span] = ()
 
     def up_to(self, offset: int) -> "Page":
         """Without the sentence or the row that holds an offset, and all after it."""

@@ -1,6 +1,7 @@
 """What vouches for each figure of a file's text: its working, what kbcheck confirms unaided, or nothing."""
 
 import bisect
+import itertools
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -191,10 +192,15 @@ def accounts(corpus: Corpus, facts: Item) -> list[Account]:
                 name = "" if (index := names.over(place)) is None else names.items[index].name
                 open_figures.add(Account(place, page.source[slice(*figure.span)], UNACCOUNTED, name, figure))
     open_figures.sort()
-    for place, verdict, working, inputs in (
-        _unaided(corpus, facts, source, pages) if open_figures.items else ()
-    ):
-        if (index := open_figures.over(place)) is not None and open_figures.items[index].state != WRONG:
+    for place, verdict, working, inputs in _unaided(corpus, facts, source, pages):
+        if (index := open_figures.over(place)) is None and verdict == FAILS and place not in taken:
+            # A bare number needs no accounting for, but may still be wrong.
+            text = source.text_at(place)
+            for figure in itertools.islice(figures_in(text, *place.span or (0, 0)), 1):
+                said[place] = Account(
+                    place, text[slice(*place.span or (0, 0))], WRONG, "", figure, working, inputs
+                )
+        elif index is not None and open_figures.items[index].state != WRONG:
             state = COMPUTED if verdict == HOLDS else WRONG
             open_figures.items[index] = open_figures.items[index]._replace(
                 state=state, working=working, inputs=inputs

@@ -19,7 +19,7 @@ from validator.text.page import Page
 from validator.text.sentences import sentence_spans
 from validator.text.tokens import NUMBERED, Sentence
 from validator.working.accounts import Account
-from validator.working.lines import HOLE, MAX_HOLES, MAX_LENGTH
+from validator.working.lines import FIELD, HOLE, MAX_HOLES, MAX_LENGTH
 from validator.working.naming import Names, identifier, noun_of
 from validator.working.quoting import Finder, TooManyTries
 from validator.working.sheet import Sheet
@@ -177,14 +177,18 @@ class _Drafter:
         stretches = {span for start in wanted if start in spots for span in spots[start].stretches}
         holes = {span: self._holes(at, page, spots, span, wanted, names) for span in stretches}
         pieces = {span: self._pieces(page, span, holes[span]) for span in stretches}
-        finder = Finder(self.source.texts, (piece for each in pieces.values() for piece in each))
+        # Among many records, a quotation names its own, so that no other can come to match it.
+        fields, is_alone = self.source.names_of(at)[:1], self.source.path in self.source.by_address
+        texts = self.source.texts if is_alone or not fields else [(at, page.source)]
+        finder = Finder(texts, (piece for each in pieces.values() for piece in each), self.source.names_of)
+        fields = list(dict.fromkeys(("", *fields))) if is_alone or not fields else fields
         for account in open_figures:
             if (at, start := account.figure.digits[0]) in self.named:
                 continue
             choices = (
                 (span, field)
                 for span in (spots[start].stretches if start in spots else ())
-                for field in dict.fromkeys(("", format_field(at or ())))
+                for field in fields
             )
             span, field = next(
                 ((s, f) for s, f in choices if _is_sound(finder, pieces[s], f, holes[s])), (None, "")
@@ -222,7 +226,7 @@ class _Drafter:
 def _is_sound(finder: Finder, pieces: list[str], field: str, holes: list[_Spot]) -> bool:
     """It matches one place, and each hole takes the figure that it was meant for."""
     is_too_long = len(holes) > MAX_HOLES or sum(map(len, pieces)) + _LONGEST_HOLE * len(holes) > MAX_LENGTH
-    if is_too_long or any(map(HOLE.search, pieces)) or not re.fullmatch(r"[\w.\[\]-]*", field):
+    if is_too_long or any(map(HOLE.search, pieces)) or not re.fullmatch(FIELD, field):
         return False
     try:
         found = finder.places(pieces, field)

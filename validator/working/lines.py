@@ -15,11 +15,12 @@ from validator.text.whole_figures import whole_figure
 
 MAX_LINES, MAX_LENGTH, MAX_HOLES = 20_000, 2_000, 64
 NAME = r"[^\W\d]\w*"
+FIELD = r"(?:\[\[[^\[\]]+\]\])?[\w.\[\]-]*"
 HOLE = re.compile(rf"\{{\s*(?:({NAME})(?:\s+([^{{}}]*[^{{}}\s]))?\s*)?\}}")
 RESERVED = frozenset("x and or not in to true false outer record from assumed".split())
 
 _LINE = re.compile(r"[^\s\ufeff](?:[^\r\n]*[^\s])?")
-_QUOTATION = re.compile(r"""(?P<field>[\w.\[\]-]*)\s*["“”„](?P<text>.*)["“”](?:\s*#.*)?""")
+_QUOTATION = re.compile(rf"""(?P<field>{FIELD})\s*["“”„](?P<text>.*)["“”](?:\s*#.*)?""")
 _EQUATION = re.compile(rf"({NAME}(?:\.{NAME}|\[[0-9]{{1,6}}\])*)\s*=(?!=)\s*(.*)")
 _INPUT = re.compile(
     rf"({NAME}(?:\s*,\s*{NAME})*)\s+(?:assumed|from\s*\[\[\s*([^\[\]|]*[^\[\]|\s])\s*(?:\|[^\[\]]*)?\]\])"
@@ -185,6 +186,9 @@ def parse_lines(text: str) -> list[Line]:
 def references(lines: list[Line]) -> list[tuple[int, int, str]]:
     """Each `[[id]]` that is read or cited."""
     found = {(*line.source_span, line.source) for line in lines if isinstance(line, Input) and line.source}
+    for quotation in (line for line in lines if isinstance(line, Quotation) and line.field.startswith("[[")):
+        record, start = quotation.field[2:].partition("]]")[0], quotation.span[0] + 2
+        found.add((start, start + len(record), record))
     for line in (line for line in lines if isinstance(line, Equation)):
         nodes = (node for node in tree.walk(parse(line.expression)) if isinstance(node, tree.Record))
         found.update((line.start + node.span[0], line.start + node.span[1], node.reference) for node in nodes)

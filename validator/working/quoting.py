@@ -3,11 +3,11 @@
 import bisect
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from validator.calc.figure import ABOUT, AT_LEAST, AT_MOST, Figure
-from validator.model import FieldPath, Span, format_field
+from validator.model import FieldPath, Span
 from validator.text.figures import figures_in, hedge_before
 from validator.text.whole_figures import shifted, whole_figure
 
@@ -47,9 +47,14 @@ def squeezed(text: str) -> str:
 class Finder:
     """All of a file's texts as one, without white space. An index of rare stretches keeps the search linear."""
 
-    def __init__(self, texts: Sequence[tuple[FieldPath | None, str]], pieces: Iterable[str]) -> None:
+    def __init__(
+        self,
+        texts: Sequence[tuple[FieldPath | None, str]],
+        pieces: Iterable[str],
+        names: Callable[[FieldPath | None], list[str]] = lambda _: [],
+    ) -> None:
         self._fields = [at for at, _ in texts]
-        self._by_name = {format_field(at or ()): index for index, at in enumerate(self._fields)}
+        self._by_name = {name: index for index, at in enumerate(self._fields) for name in names(at)}
         self._starts = [0, *itertools.accumulate(len(text) + 1 for _, text in texts)]
         self.raw = "\0".join(as_compared(text) for _, text in texts)
         runs = [run.span() for run in _RUN.finditer(self.raw)]

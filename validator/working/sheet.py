@@ -77,7 +77,7 @@ class Sheet:
         self.quoted: list[tuple[Quotation, Found]] = []
         lines, self._texts = parse_lines(text), owner.texts
         quotations = [line for line in lines if isinstance(line, Quotation)]
-        finder = Finder(self._texts, (piece for line in quotations for piece in line.pieces))
+        finder = Finder(self._texts, (piece for line in quotations for piece in line.pieces), owner.names_of)
         for line in lines:
             if isinstance(line, Quotation):
                 self._quote(line, finder)
@@ -116,7 +116,7 @@ class Sheet:
 
     def _unmatched(self, line: Quotation, found: list[Found]) -> tuple[str, str, tuple[str, ...]]:
         if found:
-            fields = [format_field(each.at or ()) for each in found]
+            fields = ["".join(self.owner.names_of(each.at)[:1]) for each in found]
             where = f', or write its field before it, as in `{fields[0]} "…"`' * (fields[0] != fields[1])
             return (
                 "this quotation matches more than one place",
@@ -138,7 +138,11 @@ class Sheet:
     def _quote(self, line: Quotation, finder: Finder) -> None:
         names = tuple(gap.name for gap in line.gaps if gap.name)
         if line.field and not finder.has_field(line.field):
-            fields = [format_field(at or ()) for at, _ in self._texts]
+            fields = (
+                [name for at, _ in self._texts[:2000] for name in self.owner.names_of(at)]
+                if len(self.broken) < _MOST_OFFERS
+                else []
+            )
             help = (
                 did_you_mean(line.field, fields) or "leave the field out, unless the words stand in several"
             )
@@ -179,13 +183,13 @@ class Sheet:
         at = tuple(int(step[1]) if step[1] else step[0] for step in _STEP.finditer(name))
         with suppress(LookupError, TypeError):
             value = value_at(self.owner.value, at)
-        place = self.owner.place(at)
-        record = source.record if (source := self.owner.by_address.get(place.address)) else None
+        place, source = Place(self.owner.path, at), self.owner.by_address.get(self.owner.path)
+        record = source.record if source else None
         if not record or not isinstance(value, int | Decimal) or isinstance(value, bool):
             return []
         reads = Reads()
         reads.has_own_units = True
-        unit = RecordScope(record, reads).unit_of(format_field(place.at or (), indices=False))
+        unit = RecordScope(record, reads).unit_of(format_field(at, indices=False))
         figure = Figure(read_field(-value if value < 0 else value), (0, 0)).replace(
             unit=unit, sign="-" * (value < 0)
         )

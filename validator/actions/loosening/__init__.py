@@ -1,17 +1,26 @@
 """Names each way in which a change may weaken the gate itself."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from validator.actions.loading import Loaded
+from validator.actions.loosening.figures import dropped_claims, dropped_evidence
 from validator.actions.report import Loosening
 from validator.actions.revision import Base, Revision
 from validator.engine.baseline import BASELINE_FILE, Entry
-from validator.kb.facts import CLAIM_PARTS, Record, claim_entries
+from validator.kb.facts import CLAIM_PARTS as CLAIM_PARTS
+from validator.kb.facts import SAVED_TEXT as SAVED_TEXT
+from validator.kb.facts import Record as Record
+from validator.kb.facts import claim_entries as claim_entries
+from validator.kb.facts import subject_of as subject_of
+from validator.kb.globs import examples, matches
 from validator.kb.layout import Layout
+from validator.kb.source_file import SourceFile as SourceFile
 from validator.model import join_words, plural, quote
+from validator.syntax.encoding import decode_lossy as decode_lossy
+from validator.syntax.errors import ReadError as ReadError
 from validator.workspace.discovery import Workspace
 from validator.workspace.root import CONFIG_FILE, PYPROJECT, repository_prefix
+from validator.workspace.tree import Tree as Tree
 
 _CI_FILES = (":/.github/workflows", ":/.gitlab-ci.yml")
 _ALL_BUT_PROSE = (":/", *(f":(top,exclude)*.{suffix}" for suffix in ("md", "markdown", "rst")))
@@ -33,7 +42,12 @@ def is_adoption(base: Base) -> bool:
 def _unchecked_files(old: Workspace, new: Workspace) -> Iterator[Loosening]:
     if wider := [glob for glob in new.config.exclude if glob not in old.config.exclude]:
         yield Loosening("exclude", f"`exclude` gains {join_words(map(quote, wider))}")
-    if lost := [glob for glob in old.config.documents if glob not in new.config.documents]:
+    lost = [
+        glob
+        for glob in old.config.documents
+        if not all(matches(new.config.documents, each) for each in examples(glob))
+    ]
+    if lost := [glob for glob in lost if glob not in new.config.documents]:
         yield Loosening("exclude", f"`documents` loses {join_words(map(quote, lost))}")
     if dropped := [path for path in old.files if path not in new.files and new.tree.exists(path)]:
         yield Loosening(
@@ -58,32 +72,6 @@ def _types(old: Workspace, new: Workspace) -> Iterator[Loosening]:
         yield Loosening(
             "type", f"{plural(len(moved), 'file')} will be of another type: {join_words(moved, limit=4)}"
         )
-
-
-def _declared_claims(old: Record, new: Record, ids: dict[str, str]) -> Iterator[Loosening]:
-    """A claim whose stated figure is corrected is another claim."""
-
-    def parts(record: Record, renamed: dict[str, str]) -> Iterator[tuple[str, str]]:
-        for _, claim in claim_entries(record):
-            entry = Entry("", "", "", "".join(f"{claim.get('expr')} {claim.get('tolerance', '')}".split()))
-            for before, after in renamed.items():
-                entry = entry.with_id(before, after)
-            yield from (
-                (f"{key.replace('_', ' ')} {claim[key]}", entry.value)
-                for key in CLAIM_PARTS[1:]
-                if key in claim
-            )
-
-    before, after = Counter(parts(old, ids)), Counter(parts(new, {}))
-    edited, corrected = {stated for stated, _ in after - before}, Counter(text for _, text in after - before)
-    spare = sum(
-        count for (stated, _), count in (after - before).items() if stated not in dict(list(before - after))
-    )
-    for stated, text in before - after:
-        is_replaced = stated not in edited and (corrected[text] or spare > 0)
-        spare -= is_replaced
-        if not is_replaced:
-            yield Loosening("working", f"{new.key} drops or edits its claim that {quote(text)} {stated}")
 
 
 def _of_setup(old: Workspace, new: Workspace) -> Iterator[Loosening]:
@@ -114,7 +102,8 @@ def loosenings(
         return
     ids = {before.partition("/")[2]: after.partition("/")[2] for before, after in revision.renamed.items()}
     for address, record in revision.earlier.items():
-        yield from _declared_claims(record, loaded.corpus.record(loaded.corpus.by_address[address]), ids)
+        yield from dropped_claims(record, loaded.corpus.record(loaded.corpus.by_address[address]), ids)
+    yield from dropped_evidence(old, new, revision, ids)
     if (old.config, old.schemas.files, old.schemas.by_type) != (
         new.config,
         new.schemas.files,

@@ -40,7 +40,9 @@ def _demands(schema: Any, is_map: bool = False) -> Any:
     if is_map:
         return {name: _demands(item) for name, item in schema.items()}
     kept = (
-        (key, item) for key, item in schema.items() if key not in _ANNOTATIONS and not key.startswith("x-")
+        (key, item)
+        for key, item in schema.items()
+        if key not in _ANNOTATIONS and not (key.startswith("x-") and not isinstance(item, dict | list))
     )
     nested = _SUBSCHEMAS.union(_MAPS, _LISTS, _CHOOSERS)
     return {key: _demands(item, key in _MAPS) if key in nested else item for key, item in kept}
@@ -59,6 +61,7 @@ def _has(schema: Any, keywords: tuple[str, ...], under: tuple[str, ...] = ()) ->
 def _is_stricter_value(keyword: str, old: Any, new: Any) -> bool:
     if keyword in ("required", "enum", "type"):
         before, after = (set(map(repr, each if isinstance(each, list) else [each])) for each in (old, new))
+        before |= {repr("integer")} if keyword == "type" and repr("number") in before else set()
         return before <= after if keyword == "required" else after <= before
     if type(old) in (int, Decimal) and type(new) in (int, Decimal):
         return bool(new > old if keyword in _LOWER_BOUNDS else keyword in _UPPER_BOUNDS and new < old)

@@ -2,45 +2,57 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from validator.calc.evaluate import evaluate
 from validator.calc.values import Scope, as_quantity
 from validator.engine.gate import severity_of
-from validator.kb.config import Config, Derived, Fact, Policy, RecordType
+from validator.kb.config import Config, Derived, Fact, Policy, RecordType, RefField
+from validator.kb.globs import examples
 from validator.model import ERROR, OFF, WARNING, join_words, plural, quote
 from validator.rules import RULES
 
 _WEIGHT = {OFF: 0, WARNING: 1, ERROR: 2}
 
 
+def _own_levels(rule: str, config: Config) -> set[str]:
+    """The severities that single checks of a rule have."""
+    kinds = config.types.values()
+    checks: dict[str, Iterable[Derived | Policy | RefField]] = {
+        "policy": (each for kind in kinds for each in kind.policies),
+        "claim-derived": (each for kind in kinds for each in kind.derived),
+    }
+    fields = (each for kind in kinds for each in kind.refs.values() if RULES[rule].covers)
+    return {"", *(each.severity for each in checks.get(rule, fields))}
+
+
+def _lowered(rule: str, path: str, configs: tuple[Config, Config], owns: set[str]) -> tuple[str, str] | None:
+    steps = (
+        (severity_of(rule, path, configs[0], own), severity_of(rule, path, configs[1], own))
+        for own in sorted(owns)
+    )
+    return next((step for step in steps if _WEIGHT[step[1]] < _WEIGHT[step[0]]), None)
+
+
 def lower_severities(old: Config, new: Config, paths: list[str]) -> Iterator[str]:
+    """An override that no file matches yet is a door left open, so a made-up path stands for each glob."""
+    overrides = (*old.overrides, *new.overrides) if old.overrides != new.overrides else ()
     for rule in RULES:
-        general = (severity_of(rule, "", old), severity_of(rule, "", new))
-        if _WEIGHT[general[1]] < _WEIGHT[general[0]]:
+        owns = _own_levels(rule, old)
+        if general := _lowered(rule, "", (old, new), owns):
             yield f"{quote(rule)} goes from {general[0]} to {general[1]}"
-        fresh = [o for o in new.overrides if rule in o.severity and o not in old.overrides]
-        is_touched = fresh or any(rule in o.severity and o not in new.overrides for o in old.overrides)
-        steps = Counter(
-            (severity_of(rule, path, old), severity_of(rule, path, new))
-            for path in (paths if is_touched else ())
-        )
-        lowered = {
-            step: count
-            for step, count in steps.items()
-            if _WEIGHT[step[1]] < _WEIGHT[step[0]] and step != general
-        }
-        yield from (
-            f"{quote(rule)} goes from {a} to {b} in {plural(count, 'file')}"
-            for (a, b), count in lowered.items()
-        )
-        # An override that no file matches yet is a door left open.
-        for override in () if lowered else fresh:
-            if _WEIGHT[override.severity[rule]] < _WEIGHT[general[1]] and not any(
-                o.files == override.files for o in old.overrides
-            ):
-                yield f"{quote(rule)} goes to {override.severity[rule]} for {join_words(map(quote, override.files))}"
+        globs = dict.fromkeys(glob for each in overrides if rule in each.severity for glob in each.files)
+        steps = Counter(_lowered(rule, path, (old, new), owns) for path in (paths if globs else ()))
+        if found := [(step, count) for step, count in steps.items() if step and step != general]:
+            yield from (
+                f"{quote(rule)} goes from {a} to {b} in {plural(count, 'file')}" for (a, b), count in found
+            )
+            continue
+        for glob in globs:
+            lowered = (_lowered(rule, path, (old, new), owns) for path in examples(glob))
+            if step := next((step for step in lowered if step and step != general), None):
+                yield f"{quote(rule)} goes to {step[1]} for {quote(glob)}"
 
 
 def _is_no_looser(before: Derived | Policy, after: Derived | Policy) -> bool:
