@@ -4,10 +4,12 @@ import difflib
 import os
 import re
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from validator.model import FileChange
 
 _LINE = re.compile(rb"[^\n]*\n|[^\n]+")
+_FEW_LINES = 64
 
 
 def _name(side: str, path: str) -> bytes:
@@ -16,12 +18,37 @@ def _name(side: str, path: str) -> bytes:
     return name if quoted == name else b'"' + quoted + b'"'
 
 
+class _Matcher(difflib.SequenceMatcher[bytes]):
+    """difflib's own search is quadratic in a long list of like records."""
+
+    def __init__(self, before: list[bytes], after: list[bytes]) -> None:
+        self._sides = before, after
+
+    def get_opcodes(self) -> list[Any]:
+        from rapidfuzz.distance import Levenshtein
+
+        return Levenshtein.opcodes(*self._sides, score_hint=_FEW_LINES).as_list()
+
+
+def _range(start: int, end: int) -> bytes:
+    return b"%d" % end if end - start == 1 else b"%d,%d" % (start + (end > start), end - start)
+
+
 def _hunks(before: bytes, after: bytes, old: bytes, new: bytes) -> Iterator[bytes]:
-    names = [name + b"\t" * (b" " in name) for name in (old, new)]
-    for line in difflib.diff_bytes(
-        difflib.unified_diff, _LINE.findall(before), _LINE.findall(after), names[0], names[1]
-    ):
-        yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
+    if before == after:
+        return
+    yield b"--- %b\n+++ %b\n" % tuple(name + b"\t" * (b" " in name) for name in (old, new))
+    was, now = _LINE.findall(before), _LINE.findall(after)
+    for group in _Matcher(was, now).get_grouped_opcodes():
+        yield b"@@ -%b +%b @@\n" % (_range(group[0][1], group[-1][2]), _range(group[0][3], group[-1][4]))
+        for tag, start, end, new_start, new_end in group:
+            sides = (
+                [(b" ", was[start:end])]
+                if tag == "equal"
+                else [(b"-", was[start:end]), (b"+", now[new_start:new_end])]
+            )
+            for line in (sign + line for sign, lines in sides for line in lines):
+                yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
 
 
 def render_patch(changes: Iterable[FileChange], prefix: str = "") -> bytes:
