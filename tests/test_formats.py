@@ -141,6 +141,15 @@ def test_the_action_on_a_pull_request(pull_request):
     assert len(pull_request.load("out.sarif")["runs"][0]["results"]) == 1
 
 
+def test_the_action_leaves_a_report_of_a_change_that_fails(pull_request, tmp_path):
+    outputs = tmp_path / "outputs"
+    result, _ = run_action(
+        pull_request, INPUT_REPORT="true", GITHUB_OUTPUT=str(outputs), RUNNER_TEMP=str(tmp_path)
+    )
+    folder = tmp_path / outputs.read_text().strip().removeprefix("report=")
+    assert (result.status, "claim-declared" in (folder / "index.html").read_text()) == (1, True)
+
+
 def test_the_action_runs_no_input_as_code(pull_request):
     result, _ = run_action(pull_request, INPUT_SINCE="$(touch pwned)")
     assert (result.status, (pull_request.root / "pwned").exists()) == (2, False)

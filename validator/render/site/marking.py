@@ -91,7 +91,7 @@ class Marker:
         ticks = [(start, end) for start, end in self._page.code if self._text[start + 1] != "`"]
         spans = [
             *((span, "bold") for span in bold),
-            *((span, "code") for span in self._page.code),
+            *((span, "code") for span in (*self._page.code, *self._page.comments)),
             *(((at, at + 2), "unseen") for start, end in bold for at in (start, end - 2)),
             *(((at, at + 1), "unseen") for start, end in ticks for at in (start, end - 1)),
             *((note.place.span, "faulty") for note in notes if note.place.span),
