@@ -17,8 +17,8 @@ from validator.syntax.errors import MAX_FILE_BYTES, ReadError
 from validator.syntax.formats import format_of
 from validator.workspace.tree import Tree, digest_of
 
-# Rough seconds for one file's prose, and the least work for which a worker pays.
-_PROSE_COST, _WORTH_A_WORKER = 0.0008, 0.2
+# Rough seconds for one file's prose, for checking it against other files, and the least for which a worker pays.
+_PROSE_COST, _LINKING_COST, _WORTH_A_WORKER = 0.0008, 0.003, 0.2
 _BATCH = 100
 
 T = TypeVar("T")
@@ -100,7 +100,7 @@ def spread(
     """Results come in the order of `items`. With `wanted` 0, the `seconds` of work decide how many workers."""
     done = 0
     if (
-        count := _worker_count(len(items), len(items) * _PROSE_COST if seconds is None else seconds, wanted)
+        count := _worker_count(len(items), len(items) * _LINKING_COST if seconds is None else seconds, wanted)
     ) > 1:
         from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
         from multiprocessing import get_context
