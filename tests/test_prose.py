@@ -88,6 +88,10 @@ SILENT = [
     "We ran A5000=230W cap / 3090=290W cap.",
     "B (768×16) + A (16×768) = 24,576 parameters",
     "Eight 700 W GPUs make for a 10.2 kW system.",
+    "The port takes 160 hours (1 month), and the tests 24 hours (3 days).",
+    "It costs $157.50/day = $4,725/month.",
+    "It saves 30 minutes/week x 52 = 26 hours/year.",
+    "The batch has 64 x 8K = 524K tokens.",
 ]
 
 

@@ -106,12 +106,31 @@ def test_a_spoiled_result_never_holds(factor):
         ["1 | 71.8% | 71.8%", "2 | 71.8% | 34.9%", "4 | 71.8% | 18.1%", "8 | 71.8% | 3.4%"],
         ["1 | 0.001 | 0.999", "1 | 0.01 | 0.990", "1 | 0.05 | 0.950", "1 | 0.2 | 0.800", "0 | 1.0 | 0.000"],
         ["3 | 5 | 6.1", "7 | 5 | 14.3", "11 | 5 | 22.4", "13 | 5 | 26.5", "17 | 5 | 99.9"],
+        [
+            "913 | 217 | 4.21x",
+            "705 | 390 | 1.81x",
+            "1460 | 201 | 7.26x",
+            "377 | 118 | 3.19x",
+            "41 | 97 | 2.37x",
+        ],
     ],
-    ids=["settings", "a zero", "a fitted constant"],
+    ids=["settings", "a zero", "a fitted constant", "a row where more is better"],
 )
 def test_a_table_that_fits_by_chance_or_by_a_constant_fails_nothing(rows):
     text = "| A | B | C |\n|---|---|---|\n" + "".join(f"| {row} |\n" for row in rows)
     assert "fails" not in verdicts(text, in_record=False)
+
+
+def test_a_factor_that_may_be_one_explains_nothing():
+    rows = ["big | 82.2 | 96.1 | 12.2 | 320 | 1.0", "small | 81.1 | 95.3 | 11.9 | 256 | 1.0"]
+    text = "| Model | A | B | C | D | E |\n|---|---|---|---|---|---|\n" + "".join(
+        f"| {row} |\n" for row in rows
+    )
+    assert verdicts(text, in_record=False) == []
+
+
+def test_a_month_that_is_converted_by_hand_can_fail():
+    assert [verdicts(f"It costs $2/hr x 730 = ${n}/month.") for n in (1460, 1640)] == [["holds"], ["fails"]]
 
 
 def test_sliding_window_layers_keep_a_cache(empty):

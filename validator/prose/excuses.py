@@ -9,9 +9,9 @@ from validator.calc.exact import Fraction
 from validator.calc.figure import AT_LEAST, AT_MOST, EXACTLY, Figure, readings_of
 from validator.calc.quantity import Quantity
 from validator.calc.tree import Call, Chain, walk
-from validator.calc.units import BANDWIDTH, DATA, PERCENT, exponents
+from validator.calc.units import BANDWIDTH, DATA, PERCENT, TIME, UNITS, exponents
 from validator.presets.unwritten import unwritten_factors
-from validator.prose.outcomes import Outcome
+from validator.prose.outcomes import MAY_BE_A_COUNT, Outcome
 from validator.prose.statement import Statement
 from validator.text.directions import BOTH_WAYS
 
@@ -117,6 +117,15 @@ def _has_rounded_measures(statement: Statement, outcomes: list[Outcome]) -> bool
     return is_near and value_of(statement.readings[0], is_measured=True).overlaps(outcomes[0].stated)
 
 
+def _converts_calendar_time(statement: Statement, outcomes: list[Outcome]) -> bool:
+    """A month may have 30 days, and a week of work has 40 hours. `x 730` says which is meant."""
+    parts = (part for figure in statement.figures if figure.unit for part in figure.unit.symbol.split("/"))
+    lengths = {unit.scale for unit in map(UNITS.get, parts) if unit and unit.dimension == TIME}
+    shortest = UNITS["week" if statement.is_arithmetic else "day"].scale
+    is_by_hand = any(each.reservation == MAY_BE_A_COUNT for each in outcomes)
+    return len(lengths) > 1 and max(lengths) >= shortest and not is_by_hand
+
+
 def _of_bare_numbers(statement: Statement, stated: Figure) -> Iterator[tuple[str, _Factors]]:
     operands = statement.operands
     if exponents(stated.dimension)[0] == 1 and not any(exponents(f.dimension)[0] for f in operands):
@@ -136,7 +145,7 @@ def _unwritten(statement: Statement, stated: Figure) -> Iterator[tuple[str, _Fac
         yield "both directions for one", [2, Fraction(1, 2)]
     if any(re.search(r"(?<![.0-9])[0-9]+B\b", figure.text) for figure in (*operands, stated)):
         yield "`B` for both bytes and billions", [10**9, Fraction(1, 10**9), Fraction(1, 8 * 10**9)]
-    if any(figure.scale != stated.scale and readings_of([figure])[1:] for figure in operands):
+    if any(f.suffix_flag or (f.scale != stated.scale and readings_of([f])[1:]) for f in operands):
         yield "1,024 for some thousands and not for others", _BINARY_DRIFT
     if statement.is_arithmetic:
         yield from _of_bare_numbers(statement, stated)
@@ -151,6 +160,7 @@ _EXCUSES: tuple[tuple[str, Callable[[Statement, list[Outcome]], bool]], ...] = (
     ("it is near enough to be loose rounding", _is_loosely_rounded),
     ("it fits once each quotient is rounded to a whole number", _divides_whole_things),
     ("it fits if its whole measurements were rounded", _has_rounded_measures),
+    ("a day, a week or a month may be counted another way", _converts_calendar_time),
 )
 
 

@@ -18,6 +18,7 @@ _NEARLY_THE_FACTOR, _BINARY_DRIFT = Fraction(1, 12), Fraction(1, 7)
 _MAX_CONSTANTS, _LEAST_CONSTANT = 4, 8
 _PREFIX_STEPS = frozenset(Fraction(base) ** power for base in (1000, 1024) for power in range(-5, 6))
 _OTHER_KINDS = "its two sides are not in the same kind of unit"
+MAY_BE_A_COUNT = "one of its numbers may be a count"
 
 
 class Outcome(NamedTuple):
@@ -132,6 +133,6 @@ def outcomes(statement: Statement, expression: Expression, reading: int) -> Iter
         yield from _of_other_kinds(statement, computed, stated, result)
     elif by_hand := _converted_by_hand(expression, computed, stated.unit or PLAIN):
         yield Outcome(by_hand, result)
-        yield Outcome(computed, result, "one of its numbers may be a count")
+        yield Outcome(computed, result, MAY_BE_A_COUNT)
     else:
         yield Outcome(computed, result)

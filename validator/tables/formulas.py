@@ -88,6 +88,15 @@ class Agreement(NamedTuple):
         may_be_rounded = not figure.is_bare or figure.written.is_decimal or self.formula.is_fitted
         return may_be_rounded and max(least - high, low - most) <= _NEAR * max(abs(least), abs(most))
 
+    def fits_inverted(self, row: int) -> bool:
+        """A column of gains divides the other way in a row where more is better."""
+        members = (self.target, *self.formula.inputs)
+        for result, *inputs in itertools.permutations(members) if len(members) == 3 else ():
+            value, (least, most) = self.formula._replace(inputs=tuple(inputs)).at(row), result.inputs[row]
+            if result.kind == self.target.kind and value and value[0] <= most and least <= value[1]:
+                return True
+        return False
+
     @property
     def telling_rows(self) -> list[int]:
         """One for each result. A factor of one, a term of zero and a wide interval agree without telling anything."""
@@ -95,7 +104,8 @@ class Agreement(NamedTuple):
         for row in self.agreeing:
             value, (low, high) = self.target.figures[row].value, self.formula.at(row) or (0, 0)
             inputs = [column.figures[row].value for column in self.formula.inputs if column.varies]
-            if value and all(inputs) and value not in inputs and high - low < abs(float(value)) / 3:
+            is_repeated = value in inputs or any(low <= each <= high for each in inputs)
+            if value and all(inputs) and not is_repeated and high - low < abs(float(value)) / 3:
                 found[value] = row
         return list(found.values())
 

@@ -79,6 +79,8 @@ def _doubt(grid: Grid, columns: list[Column], found: Agreement, row: int) -> str
     """Why the row that differs need not be wrong."""
     if found.is_near(row):
         return "it is so near that an input may have been rounded"
+    if found.fits_inverted(row):
+        return "it fits the other way round, as where more is better"
     if not all(column.figures[row].value for column in (found.target, *found.formula.inputs)):
         return "a zero may stand for no measurement"
     remarks = ({grid.rows[each][position].remark for each in found.agreeing} for position in _members(found))

@@ -56,7 +56,9 @@ def _percentages(match: Match, stated: Figure, low: Figure, high: Figure, falls:
 def _of_pair(match: Match) -> Reading | None:
     """The pair needs a unit, or digits that no setting has."""
     stated, link = match.figures["stated"], match.words("link")
-    pair = alike(match.figures["old"], match.figures["new"])
+    old, new = match.figures["old"], match.figures["new"]
+    has_own_noun = new.unit and not old.unit and match.index("link") > match.index("old") + 1
+    pair = None if has_own_noun else alike(old, new)
     is_range = link == ["to"] and match.sentence.word(match.index("old") - 1) != "from"
     if (
         not pair
@@ -88,6 +90,7 @@ def _of_pair(match: Match) -> Reading | None:
         "It is 2x faster (8 vs 16 threads).",
         "It is 2x faster (300 W vs 250 ms).",
         "It is 2x slower (4 to 9 ms).",
+        "It is 75% smaller (14B weights → 3.5 GB).",
     ],
 )
 def pair_in_brackets(match: Match) -> Reading | None:

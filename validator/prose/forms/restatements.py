@@ -38,10 +38,11 @@ def conversion_in_brackets(match: Match) -> Reading | None:
     "MEASURE:old , or|i.e.|that_is ,? MEASURE:stated ,|;|)|$",
     cue=_RESTATED,
     reads=["The hop takes 2,600 ns, or {2.6|6.2} us."],
-    leaves=["It takes 2 s, or 300 ms with a warm cache."],
+    leaves=["It takes 2 s, or 300 ms with a warm cache.", "Avoid 1280 MB, 512 MB, or 1.5 GB."],
 )
 def conversion(match: Match) -> Reading | None:
-    return _converted(match)
+    """After a comma, the two may end a list."""
+    return None if match.sentence.word(match.first - 1) == "," else _converted(match)
 
 
 def _both_ways(match: Match) -> Reading | None:
