@@ -4,6 +4,7 @@ from tests.support import variants, verdicts
 
 # In each sentence, {right|wrong} is the stated result.
 CLAIMS = [
+    "In all, 16,200,000 x 365 = {5.91|9.51}B tokens/year.",
     "14Gbps x 320-bit = {560|650} GB/s",
     "5.2Gbps x 5120-bit = {3350|3500} GB/s",
     "1215 MHz x 2 (DDR) x 5120 bit / 8 = {1555|1755} GB/s",

@@ -123,7 +123,7 @@ def test_a_table_that_fits_by_chance_or_by_a_constant_fails_nothing(rows):
 
 def test_a_factor_that_may_be_one_explains_nothing():
     rows = ["big | 82.2 | 96.1 | 12.2 | 320 | 1.0", "small | 81.1 | 95.3 | 11.9 | 256 | 1.0"]
-    text = "| Model | A | B | C | D | E |\n|---|---|---|---|---|---|\n" + "".join(
+    text = "| Model | Top | Five | Size | Side | Crop |\n|---|---|---|---|---|---|\n" + "".join(
         f"| {row} |\n" for row in rows
     )
     assert verdicts(text, in_record=False) == []

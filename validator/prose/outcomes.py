@@ -85,8 +85,8 @@ def _of_bare_numbers(
     """They are in base units. Where none has a scale of its own, the result's unit may also be a label."""
     unit, figures = stated.unit or PLAIN, figures_of(expression)
     yield Outcome(_in_base_units(computed, unit), result)
-    scale = unit.scale * (stated.suffix if all(figure.suffix == 1 for figure in figures) else 1)
-    if scale != 1:
+    suffix = stated.suffix if all(figure.suffix == 1 for figure in figures) else 1
+    for scale in (scale for scale in dict.fromkeys((unit.scale * suffix, unit.scale)) if scale != 1):
         bytes_scale = scale / Fraction(8) ** (exponents(unit.dimension)[0] * (not unit.in_bits))
         reservation = "" if _is_in_its_unit(expression, bytes_scale) else "its numbers may be in that unit"
         yield Outcome(computed.scaled(scale, unit.dimension), result, reservation)
