@@ -184,6 +184,36 @@ def _after(corpus: Corpus, changes: list[FileChange], links: dict[str, str | Non
     return session
 
 
+def _with_extended_schemas(corpus: Corpus, uses: list[Use], decisions: Decisions) -> Corpus:
+    undecided = [use for use in uses if use.value not in decisions and use.place not in decisions]
+    schemas = extend_schemas(undecided, corpus)
+    return Corpus(corpus.config, schemas, corpus.files.values(), corpus.read, corpus.around)
+
+
+def _repairs(made: list[Rewrite], locator: Locator) -> tuple[Repair, ...]:
+    repairs = (
+        Repair(
+            use.place.path,
+            *locator.region(use.place)[:2],
+            use.source.key,
+            format_field(use.place.at or ()) or None,
+            use.value,
+            values,
+            move_to or None,
+        )
+        for use, values, move_to, _ in made
+    )
+    return tuple(sorted(repairs, key=lambda repair: repair[:3]))
+
+
+def _refusals(covered: list[Fault], unmade: list[Use], decisions: Decisions) -> list[Fault]:
+    """A decision that was refused is always reported, even where the baseline knows the finding."""
+    declined = {
+        (use.source.path, use.value) for use in unmade if use.value in decisions or use.place in decisions
+    }
+    return [fault for fault in covered if (fault.place.path, str(fault.value)) in declined]
+
+
 def plan_repairs(
     loaded: Loaded,
     scopes: frozenset[str],
@@ -196,15 +226,7 @@ def plan_repairs(
     corpus, tree = loaded.corpus, loaded.workspace.tree
     uses = broken_uses(corpus, scopes)
     notices = _require_used(decisions, uses, corpus)
-    if extend_schema:
-        undecided = [use for use in uses if use.value not in decisions and use.place not in decisions]
-        corpus = Corpus(
-            corpus.config,
-            extend_schemas(undecided, corpus),
-            corpus.files.values(),
-            corpus.read,
-            corpus.around,
-        )
+    corpus = _with_extended_schemas(corpus, uses, decisions) if extend_schema else corpus
     rewrites = [rewrite for use in uses if (rewrite := choose(use, decisions, corpus))]
     held = _held_for_untracked(loaded.workspace, rewrites)
     changes, refused = _rewrite_files(
@@ -219,42 +241,22 @@ def plan_repairs(
         for path, new in corpus.schemas.files.items()
         if new != old_schemas[path]
     ]
-    reasons = {
-        (r.use.source.path, r.use.value): refused[r.use.place] for r in rewrites if r.use.place in refused
-    }
+    unmade = [rewrite.use for rewrite in rewrites if rewrite.use.place in refused]
+    reasons = {(use.source.path, use.value): refused[use.place] for use in unmade}
     repaired = _after(corpus, changes, {r.use.place.path: tree.link_target(r.use.place.path) for r in made})
     matched = baseline.match(
         _faults_left(repaired, scopes, reasons), current_entries(loaded) if use_baseline else []
     )
-    # A decision that was refused is always reported, even where the baseline knows the finding.
-    declined = {
-        (r.use.source.path, r.use.value)
-        for r in rewrites
-        if r.use.place in refused and (r.use.value in decisions or r.use.place in decisions)
-    }
-    refusals = [f for f in matched.covered if (f.place.path, str(f.value)) in declined]
+    refusals = _refusals(matched.covered, unmade, decisions)
     left = one_for_each_fault([*matched.open, *refusals], corpus.config)
     if strays := loaded.workspace.strays:
         notices.append(
             f"no type claims {plural(len(strays), 'file')}, so references there were not looked at; see `kbcheck check`"
         )
-    locator = Locator(tree.read)
-    repairs = [
-        Repair(
-            use.place.path,
-            *locator.region(use.place)[:2],
-            use.source.key,
-            format_field(use.place.at or ()) or None,
-            use.value,
-            values,
-            move_to or None,
-        )
-        for use, values, move_to, _ in made
-    ]
     return FixPlan(
         root=tree.root,
         changes=(*extended, *changes, *pruned_after(loaded, changes, GRAPH_RULES)),
-        repairs=tuple(sorted(repairs, key=lambda repair: repair[:3])),
+        repairs=_repairs(made, Locator(tree.read)),
         left=tuple(Locator(repaired.read).findings(left, corpus.config)),
         known=len(matched.covered) - len(refusals),
         waiting_codenames=sum("--extend-schema" in fault.help for fault in matched.covered),

@@ -121,21 +121,28 @@ def _id_fields(records: list[dict[str, Any]]) -> dict[str, list[str]]:
     }
 
 
+def _are_keyed_by_id(mappings: list[dict[str, Any]]) -> bool:
+    inner = [item for each in mappings for item in each.values()]
+    names = Counter(name for each in mappings for name in each)
+    return _are_records(inner) and _are_alike(inner) and len(names) >= _LEAST_DISTINCT * names.total()
+
+
+def _is_all_there_is(mappings: list[dict[str, Any]], key: str) -> bool:
+    """What stands beside the records would go unchecked, so it must be no more than a heading."""
+    rest = [item for each in mappings for name, item in each.items() if name != key]
+    return not (any(isinstance(item, list | dict) for item in rest) or (rest and len(mappings) > 1))
+
+
 def _holder(values: list[Any]) -> tuple[str, list[Any]] | None:
     """The `records` key of files that keep many, and those records."""
     if all(isinstance(each, list) for each in values):
         return ".", [item for each in values for item in each]
-    mappings = [each for each in values if isinstance(each, dict)]
-    if _are_records(inner := [item for each in mappings for item in each.values()]) and _are_alike(inner):
-        names = Counter(name for each in mappings for name in each)
-        if len(names) >= _LEAST_DISTINCT * names.total():
-            return "*", [item for each in mappings for item in each.items()]
+    if _are_keyed_by_id(mappings := _mappings(values)):
+        return "*", [item for each in mappings for item in each.items()]
     for key in dict.fromkeys(key for each in mappings for key in each):
-        rest = [item for each in mappings for name, item in each.items() if name != key]
-        # What stands beside the records would go unchecked, so it must be no more than a heading.
-        if any(isinstance(item, list | dict) for item in rest) or (rest and len(mappings) > 1):
+        if "." in key or not _is_all_there_is(mappings, key):
             continue
-        found = _holder([each[key] for each in mappings if key in each]) if "." not in key else None
+        found = _holder([each[key] for each in mappings if key in each])
         if found and (found[0][-1] == "*" or (_are_records(found[1]) and _id_fields(_mappings(found[1])))):
             return f"{key}.{found[0]}".rstrip("."), found[1]
     return None

@@ -3,6 +3,7 @@
 import datetime
 import re
 from collections import Counter
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from validator.actions.loading import Loaded
@@ -100,69 +101,77 @@ def _id_entry(kind: RecordType, record_id: str, neighbours: list[dict[str, Any]]
     return str(first), value
 
 
+def _described(schemas: SchemaSet, kind: RecordType) -> tuple[dict[str, dict[str, Any]], list[str]]:
+    """The schema of each field, and the required ones."""
+    path = schemas.by_type.get(kind.name)
+    schema = _flattened(schemas, schemas.schema(path), path) if path and schemas.validator(kind.name) else {}
+    declared = {name: _flattened(schemas, *item) for name, item in schema.get("properties", {}).items()}
+    return declared, _required(schema)
+
+
+def _filled(neighbours: list[dict[str, Any]]) -> Counter[str]:
+    return Counter(
+        name for record in neighbours for name, value in record.items() if value not in (None, "", [], {})
+    )
+
+
+def _configured(kind: RecordType, known: Collection[str]) -> dict[str, Any]:
+    today = datetime.date.today().isoformat()
+    given = {name: value.replace("{today}", today) for name, value in kind.new_fields.items()}
+    return {name: value for name, value in (given | {kind.type_field: kind.name}).items() if name in known}
+
+
+def _set(given: dict[str, Any], steps: list[str], value: Any) -> None:
+    for parent in steps[:-1]:
+        given[parent] = given[parent] if isinstance(given.get(parent), dict) else {}
+        given = given[parent]
+    given[steps[-1]] = value
+
+
+def _rejected(
+    schemas: SchemaSet, kind: RecordType, record_id: str, fields: dict[str, Any], chosen: Collection[str]
+) -> set[str]:
+    """The fields that the schema refuses. It is an error if the user has given one of them."""
+    found = {str(item.at[0]): item for item in violations(schemas, kind.name, fields) if item.at}
+    if kind.id_field in found:
+        raise KbcheckError(f"{quote(record_id)} is not a valid id: {found[kind.id_field].message}")
+    for name in (name for name in chosen if name in found):
+        declared = _described(schemas, kind)[0]
+        help = found[name].help if name in declared else did_you_mean(name, declared)
+        raise KbcheckError(f"--set {name}: {found[name].message}", help)
+    return set(found)
+
+
 def _fields(
-    loaded: Loaded,
+    schemas: SchemaSet,
     kind: RecordType,
     record_id: str,
     neighbours: list[dict[str, Any]],
     settings: dict[str, str],
 ) -> tuple[dict[str, Any], dict[str, str], dict[str, str]]:
     """The skeleton, what must be filled in, and what may be."""
-    schemas = loaded.corpus.schemas
-    path = schemas.by_type.get(kind.name)
-    schema = _flattened(schemas, schemas.schema(path), path) if path and schemas.validator(kind.name) else {}
-    declared = {name: _flattened(schemas, *item) for name, item in schema.get("properties", {}).items()}
+    (declared, required), filled = _described(schemas, kind), _filled(neighbours)
     id_name, own_id = _id_entry(kind, record_id, neighbours)
-    required = [*filter(None, (id_name,)), *_required(schema)]
-    filled = Counter(
-        name for record in neighbours for name, value in record.items() if value not in (None, "", [], {})
-    )
+    required = [*filter(None, (id_name,)), *required]
     usual = [
-        name
-        for name, count in filled.items()
-        if name in declared or (not declared and 2 * count > len(neighbours))
+        name for name in filled if (name in declared if declared else 2 * filled[name] > len(neighbours))
     ]
-    order = dict.fromkeys([*max(neighbours, key=len, default={}), *declared, *required, *usual])
-    today = datetime.date.today().isoformat()
-    given: dict[str, Any] = {
-        name: value.replace("{today}", today)
-        for name, value in kind.new_fields.items()
-        if name in declared or name in usual
-    }
-    given |= {id_name: own_id} | (
-        {kind.type_field: kind.name} if kind.type_field in (*declared, *usual) else {}
-    )
+    given, chosen = _configured(kind, {*declared, *usual}) | {id_name: own_id}, []
     for name, text in settings.items():
         if name in (kind.id_field, kind.type_field):
             raise KbcheckError(f"--set cannot change {quote(name)}", "TYPE and ID give it")
-        *parents, last = [name] if name in declared or name in filled else name.split(".")
-        holder = given
-        for parent in parents:
-            holder[parent] = holder[parent] if isinstance(holder.get(parent), dict) else {}
-            holder = holder[parent]
-        holder[last] = _parsed(name, text, declared.get(name, {}))
-    settings = {name if name in given else name.partition(".")[0]: text for name, text in settings.items()}
-    wanted, order = {*required, *usual, *settings}, order | dict.fromkeys(settings)
+        steps = [name] if name in declared or name in filled else name.split(".")
+        _set(given, steps, _parsed(name, text, declared.get(name, {})))
+        chosen.append(steps[0])
+    wanted = dict.fromkeys((*required, *usual, *chosen))
+    order = (*max(neighbours, key=len, default={}), *declared, *wanted)
     fields = {name: given.get(name, _blank(declared.get(name, {}))) for name in order if name in wanted}
-    rejected = {item.at[0]: item for item in violations(schemas, kind.name, fields) if item.at}
-    if kind.id_field in rejected:
-        raise KbcheckError(f"{quote(record_id)} is not a valid id: {rejected[kind.id_field].message}")
-    for name in (name for name in settings if name in rejected):
-        raise KbcheckError(
-            f"--set {name}: {rejected[name].message}",
-            did_you_mean(name, declared) if name not in declared else rejected[name].help,
-        )
-    optional = {
-        name: _hint(declared.get(name, {}))
-        for name in fields
-        if name not in given and not (name in required and name in rejected)
-    }
-    fields = {
-        name: None if name in rejected else value
-        for name, value in fields.items()
-        if name in required or name not in rejected
-    }
-    return fields, {name: _hint(declared.get(name, {})) for name in fields if name in rejected}, optional
+    rejected = _rejected(schemas, kind, record_id, fields, chosen)
+    hints = {name: _hint(declared.get(name, {})) for name in fields}
+    blanks = {name: hint for name, hint in hints.items() if name in rejected and name in required}
+    kept = {name: value for name, value in fields.items() if name in blanks or name not in rejected}
+    optional = {name: hint for name, hint in hints.items() if name not in given and name not in blanks}
+    return kept | dict.fromkeys(blanks), blanks, optional
 
 
 def _path(kind: RecordType, record_id: str, neighbours: list[Item]) -> str:
@@ -244,7 +253,7 @@ def plan_skeleton(loaded: Loaded, type_name: str, record_id: str, settings: dict
     require_free_id(corpus, kind.name, record_id)
     neighbours = [facts for facts in corpus.records if facts.type == kind.name and facts.readable]
     values = [corpus.load(facts.address) for facts in neighbours[:: len(neighbours) // _FIELD_SAMPLE + 1]]
-    fields, blanks, optional = _fields(loaded, kind, record_id, values, settings)
+    fields, blanks, optional = _fields(corpus.schemas, kind, record_id, values, settings)
     # An optional field that takes no null waits in a comment.
     remarks = blanks | {name: hint for name, hint in optional.items() if fields and name not in fields}
     try:

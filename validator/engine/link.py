@@ -106,40 +106,48 @@ def _check_remembering(
             memory.put(f"{facts.address}\n{rule.name}", key, row)
 
 
+_Explain = Callable[[Iterable[Use]], Tallies]
+
+
+def _field_faults(corpus: Corpus, rules: list[Rule], explain: _Explain, crashes: list[str]) -> dict[str, Any]:
+    """By address. While no name changes, only the fields of the files that have changed are linked again."""
+    assert corpus.memory is not None
+    setup = (corpus.naming, [rule.name for rule in rules], corpus.schemas.by_type, corpus.schemas.files)
+    key = hashlib.blake2b(ascii(setup).encode(), digest_size=12).hexdigest()
+    digests, known = corpus.memory.get(_FIELDS, key) or (dict[str, str](), dict[str, Any]())
+    now = {path: file.digest for path, file in corpus.files.items()}
+    changed = {path for path, digest in now.items() if not digest or digests.get(path) != digest}
+    items = (item for item in corpus.items if item.path in changed)
+    fresh = explain(use for item in items for use in corpus.field_uses(item, broken_only=True))
+    faults = {at: list(map(revived_fault, rows)) for at, rows in known.items() if path_of(at) not in changed}
+    faults |= {at: tally.faults for at, tally in fresh.items()}
+    if len(changed) > _WORTH_KEEPING * len(now) and not crashes:
+        corpus.memory.put(_FIELDS, key, (now, faults))
+    return faults
+
+
 def _explain_uses(
     corpus: Corpus, rules: list[Rule], files: Sequence[Item], tallies: Tallies, crashes: list[str]
 ) -> None:
     explainers = [(rule.covers, rule.explain) for rule in rules if rule.covers and rule.explain]
 
-    def explain(uses: Iterable[Use], into: Tallies) -> None:
+    def explain(uses: Iterable[Use], into: Tallies) -> Tallies:
         for use in uses:
             if not use.is_link or into[use.source.address].has_room(use.place, use.source.key):
                 with contained(use.source.path, crashes):
                     into[use.source.address].faults += (
                         own(use, corpus) for covers, own in explainers if covers(use)
                     )
+        return into
 
     if not explainers:
         return
     if corpus.memory is None or files is not corpus.items or not corpus.names_settle_fields:
         explain(corpus.uses(files, broken_only=True), tallies)
         return
-    # While no name changes, only the fields of the files that have changed are linked again.
-    setup = (corpus.naming, [rule.name for rule in rules], corpus.schemas.by_type, corpus.schemas.files)
-    key = hashlib.blake2b(ascii(setup).encode(), digest_size=12).hexdigest()
-    digests, faults = corpus.memory.get(_FIELDS, key) or (dict[str, str](), dict[str, Any]())
-    changed = {
-        path for path, file in corpus.files.items() if not file.digest or digests.get(path) != file.digest
-    }
-    fresh: Tallies = defaultdict(Tally)
-    items = (item for item in files if item.path in changed)
-    explain((use for item in items for use in corpus.field_uses(item, broken_only=True)), fresh)
-    faults = {address: rows for address, rows in faults.items() if path_of(address) not in changed}
-    faults |= {address: tally.faults for address, tally in fresh.items()}
-    for address, rows in faults.items():
-        tallies[address].faults += rows if address in fresh else map(revived_fault, rows)
-    if len(changed) > _WORTH_KEEPING * len(corpus.files) and not crashes:
-        corpus.memory.put(_FIELDS, key, ({path: file.digest for path, file in corpus.files.items()}, faults))
+    remembered = _field_faults(corpus, rules, lambda uses: explain(uses, defaultdict(Tally)), crashes)
+    for address, faults in remembered.items():
+        tallies[address].faults += faults
     explain(
         (use for item in files for use in corpus.text_uses(item) if use.resolution.kind not in SOUND), tallies
     )

@@ -1,6 +1,6 @@
 """Sorts the files under a root into records, documents and strays."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from validator.engine.baseline import BASELINE_FILE
@@ -92,77 +92,92 @@ def _is_beside(path: str, layout: Layout, tree: Tree) -> bool:
     )
 
 
+class _Sorter:
+    """Gives each listed file its type, or finds it a stray. `closed` are folders that cannot be looked into."""
+
+    def __init__(self, tree: Tree, config: Config) -> None:
+        self.tree, self.config, self.layout = tree, config, Layout(config)
+        self.globs = globs = [glob for _, glob in self.layout.owners]
+        self._record_like = (*_RECORD_LIKE, *[".toml"] * any("toml" in glob for glob in globs))
+        self._type_folders = {fixed_folder(glob) for glob in globs if _may_be_meant("", glob)} - {""}
+        self.files: dict[str, str] = {}
+        self.strays: list[Fault] = []
+        self.used_globs: set[str] = set()
+        self.closed = [path for path, is_link in tree.walk(config.schema_folder, recursive=False) if is_link]
+
+    def take_file(self, path: str) -> None:
+        layout, config = self.layout, self.config
+        if path.endswith((WORKING, SAVED_TEXT)) and _is_beside(path, layout, self.tree):
+            self.files |= {} if layout.is_excluded(subject_of(path)) else {path: ""}
+        elif owner := layout.owner(path):
+            self.files[path] = owner[0]
+            self.used_globs.add(owner[1])
+        elif layout.is_document(path):
+            self.files[path] = ""
+        elif path.lower().endswith(self._record_like) and _is_among_data(path, config, self.globs, False):
+            self.strays.append(file_stray.fault(path, config, is_folder_link=False))
+        elif path.rpartition("/")[0] in self._type_folders and file_stray.may_be_misnamed(path):
+            self.strays.append(file_stray.misnamed(path, config))
+
+    def take_folder_link(self, path: str) -> None:
+        if self.layout.is_document(path):
+            self.files[path] = ""
+        elif _is_among_data(path, self.config, self.globs, True):
+            self.strays.append(file_stray.fault(path, self.config, is_folder_link=True))
+            self.closed.append(path)
+        elif any(path.startswith(fixed_folder(glob)) for glob in self.config.documents):
+            self.closed.append(path)
+
+
+def _idle_settings(found: _Sorter) -> Iterator[str]:
+    config, paths = found.config, (*found.files, *(fault.place.path for fault in found.strays))
+    for name, glob in found.layout.owners:
+        kind = config.types[name]
+        is_shared = kind.records and any(matches([glob], path) for path in found.files)
+        if kind.is_users and glob not in found.used_globs and not is_shared:
+            yield f"`types.{name}.files`: {quote(glob)} matches no file"
+    for key, glob in config.users_globs:
+        if not any(matches([glob], path) for path in paths):
+            yield f"`{key}`: {quote(glob)} matches no file"
+    for key, folder in config.users_folders:
+        if not any(found.tree.walk(folder)):
+            yield f"`{key}`: there is no file in {quote(folder)}"
+    if is_shadowed(found.tree):
+        yield f"[tool.kbcheck] in {PYPROJECT} is ignored, since {CONFIG_FILE} exists"
+
+
+def _not_added(tree: Tree, config: Config, records: Sequence[str]) -> Iterator[str]:
+    schemas = sorted(p for p in tree.left_out if p.startswith(config.schema_folder + "/") and ".schema." in p)
+    for what, paths in (("schema", schemas), ("record", records)):
+        if paths:
+            yield f"git does not track {join_words(paths, limit=5)}; a {what} counts only after `git add`"
+
+
 def open_workspace(tree: Tree, documents: Iterable[str] = ()) -> Workspace:
     """`documents` are checked besides those that the configuration names."""
     config = load_config(tree)
     schemas, notices = load_schemas(tree, config)
-    layout = Layout(config)
-    globs = [glob for _, glob in layout.owners]
-    files: dict[str, str] = {}
-    strays, used = [], set()
-    record_like = (*_RECORD_LIKE, *[".toml"] * any("toml" in glob for glob in globs))
-    type_folders = {fixed_folder(glob) for glob in globs if _may_be_meant("", glob)} - {""}
-    closed = [
-        path for path, is_folder_link in tree.walk(config.schema_folder, recursive=False) if is_folder_link
-    ]
-    for path, is_folder_link in _listing(tree, (*globs, *config.documents), config.data_folders):
-        if path in schemas.files or path == BASELINE_FILE or layout.is_excluded(path):
-            continue
-        if path.endswith((WORKING, SAVED_TEXT)) and not is_folder_link and _is_beside(path, layout, tree):
-            files |= {} if layout.is_excluded(subject_of(path)) else {path: ""}
-        elif not is_folder_link and (owner := layout.owner(path)):
-            files[path] = owner[0]
-            used.add(owner[1])
-        elif layout.is_document(path):
-            files[path] = ""
-        elif (is_folder_link or path.lower().endswith(record_like)) and _is_among_data(
-            path, config, globs, is_folder_link
-        ):
-            strays.append(file_stray.fault(path, config, is_folder_link=is_folder_link))
-            closed += [path] * is_folder_link
-        elif (
-            path.rpartition("/")[0] in type_folders
-            and not is_folder_link
-            and file_stray.may_be_misnamed(path)
-        ):
-            strays.append(file_stray.misnamed(path, config))
-        elif is_folder_link and any(path.startswith(fixed_folder(glob)) for glob in config.documents):
-            closed.append(path)
+    found = _Sorter(tree, config)
+    for path, is_folder_link in _listing(tree, (*found.globs, *config.documents), config.data_folders):
+        if not (path in schemas.files or path == BASELINE_FILE or found.layout.is_excluded(path)):
+            (found.take_folder_link if is_folder_link else found.take_file)(path)
+    untracked = tuple(sorted(filter(found.layout.type_of, tree.left_out)))
     notices += [
-        f"{path} is a symbolic link or an empty submodule, so nothing behind it is read" for path in closed
+        f"{path} is a symbolic link or an empty submodule, so nothing behind it is read"
+        for path in found.closed
     ]
-    notices += [
-        f"`types.{name}.files`: {quote(glob)} matches no file"
-        for name, glob in layout.owners
-        if config.types[name].is_users
-        and glob not in used
-        and not (config.types[name].records and any(matches([glob], path) for path in files))
-    ]
-    notices += [
-        f"`{key}`: {quote(glob)} matches no file"
-        for key, glob in config.users_globs
-        if not any(matches([glob], path) for path in (*files, *(fault.place.path for fault in strays)))
-    ]
-    notices += [
-        f"`{key}`: there is no file in {quote(folder)}"
-        for key, folder in config.users_folders
-        if not any(tree.walk(folder))
-    ]
-    if is_shadowed(tree):
-        notices.append(f"[tool.kbcheck] in {PYPROJECT} is ignored, since {CONFIG_FILE} exists")
-    untracked = tuple(sorted(p for p in tree.left_out if layout.type_of(p)))
-    if unseen := sorted(
-        p for p in tree.left_out if p.startswith(config.schema_folder + "/") and ".schema." in p
-    ):
-        notices.append(
-            f"git does not track {join_words(unseen, limit=5)}; a schema counts only after `git add`"
-        )
-    if untracked:
-        notices.append(
-            f"git does not track {join_words(untracked, limit=5)}; a record counts only after `git add`"
-        )
-    named = [path for path in documents if path not in files]
-    files |= dict.fromkeys((*named, *filter(tree.exists, (path + WORKING for path in named))), "")
+    notices += [*_idle_settings(found), *_not_added(tree, config, untracked)]
+    named = [path for path in documents if path not in found.files]
+    files = found.files | dict.fromkeys(
+        (*named, *filter(tree.exists, (path + WORKING for path in named))), ""
+    )
     return Workspace(
-        tree, config, schemas, dict(sorted(files.items())), strays, notices, untracked, bool(closed)
+        tree,
+        config,
+        schemas,
+        dict(sorted(files.items())),
+        found.strays,
+        notices,
+        untracked,
+        bool(found.closed),
     )

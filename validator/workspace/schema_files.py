@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
@@ -92,6 +93,20 @@ def _format_notices(path: str, schema: Any) -> list[str]:
     ]
 
 
+def _referred_to(tree: Tree, path: str, schema: Any) -> Iterator[str | None]:
+    """The files that a schema names by path, and None for anything that has to be looked for by `$id`."""
+    if not isinstance(schema, dict):
+        return
+    for _, reference in keyword_values(schema, "$ref"):
+        if name := unquote(reference.partition("#")[0]):
+            target = posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
+            is_inside = not (target.startswith("/") or is_hidden(target) or "\0" in target)
+            is_there = is_inside and target.lower().endswith(SCHEMA_SUFFIXES) and tree.exists(target)
+            yield target if is_there else None
+    if "json-schema.org/" not in str(schema.get("$schema", "json-schema.org/")):
+        yield None
+
+
 def load_schemas(tree: Tree, config: Config) -> tuple[SchemaSet, list[str]]:
     """The schemas, and notices about them."""
     by_type = {name: path for name in config.types if (path := _own_schema(tree, config, name))}
@@ -103,23 +118,9 @@ def load_schemas(tree: Tree, config: Config) -> tuple[SchemaSet, list[str]]:
             continue
         files[path] = _read(tree, path)
         schema = read_schema(path, files[path]).value
-        for _, reference in keyword_values(schema, "$ref") if isinstance(schema, dict) else ():
-            name = unquote(reference.partition("#")[0])
-            target = posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
-            if (
-                name
-                and not target.startswith("/")
-                and not is_hidden(target)
-                and "\0" not in target
-                and target.lower().endswith(SCHEMA_SUFFIXES)
-                and tree.exists(target)
-            ):
-                pending.append(target)
-            elif name and path not in nearby:
-                nearby |= _neighbours(tree, config, path)
-        if isinstance(schema, dict) and "json-schema.org/" not in str(
-            schema.get("$schema", "json-schema.org/")
-        ):
+        targets = list(_referred_to(tree, path, schema))
+        pending += filter(None, targets)
+        if None in targets and path not in nearby:
             nearby |= _neighbours(tree, config, path)
         notices += _format_notices(path, schema)
     if config.uses_packaged_schemas:
