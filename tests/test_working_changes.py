@@ -1,5 +1,7 @@
 """Working files under change: `fix-figures`, `rename`, `quotes`, the baseline and the review."""
 
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -126,6 +128,17 @@ def test_dropping_an_equation_is_a_loosening(cost, old, new, loosens):
     review = cost.report("--since", "HEAD")["review"]
     assert [each["kind"] for each in review["loosenings"]] == ["working"] * loosens
     assert [each["text"] for each in review["assumed"]] == ["$400"] * ("assumed" in new)
+
+
+@pytest.mark.parametrize("is_saved", [True, False])
+def test_assuming_what_a_saved_source_printed_is_a_loosening(cost, is_saved):
+    if is_saved:
+        cost.write(SOURCE + ".txt", "On demand, a device is $2.40/hr.")
+        cost.commit()
+    cost.write(COST + ".work", re.sub(r"from \[\[.*", "assumed", cost.read(COST + ".work")))
+    review = cost.report("--since", "HEAD")["review"]
+    assert ["drops the saved source" in each["message"] for each in review["loosenings"]] == [True] * is_saved
+    assert "$2.40" in review["assumed"][0]["text"]
 
 
 def test_dropping_a_declared_claim_is_a_loosening_but_correcting_it_is_not(cost):

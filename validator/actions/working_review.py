@@ -1,5 +1,6 @@
 """What a change does to working: what it drops, what it assumes, and what it leaves unaccounted for."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -9,15 +10,17 @@ from validator.actions.report import Loosening, NotedFigure
 from validator.actions.revision import Base, Revision
 from validator.actions.work import new_figures
 from validator.engine.locate import Locator
+from validator.kb.corpus import Corpus
 from validator.kb.facts import WORKING, Item
 from validator.kb.source_file import SourceFile
 from validator.model import ASSUMED, STATES, UNACCOUNTED, join_words, quote
 from validator.syntax.encoding import decode_lossy
 from validator.syntax.errors import ReadError
 from validator.working.accounts import Account, accounts
+from validator.working.inputs import saved_text
 from validator.working.lines import NAME, Equation
 from validator.working.quoting import squeezed
-from validator.working.sheet import Hole, Sheet
+from validator.working.sheet import Hole, Name, Sheet
 from validator.working.solver import sheet_of
 
 _PART = re.compile(rf"\[\[[^\[\]]*\]\]|\.{NAME}|{NAME}")
@@ -60,8 +63,34 @@ def _figure(hole: Hole) -> str:
     return squeezed(hole.as_written.text)
 
 
-def _dropped(old: Sheet, owner: SourceFile, new: Sheet | None, ids: dict[str, str]) -> Iterator[str]:
-    """The names whose figures stay, while an equation of theirs does not."""
+def _staying(old: Sheet, owner: SourceFile, new: Sheet | None, lost: list[tuple[Name, Hole]]) -> list[str]:
+    """Those whose figures are still there. A name that is only broken has its own finding."""
+    before, after = ("\0".join(squeezed(text) for _, text in source.texts) for source in (old.owner, owner))
+    found = []
+    for name, hole in lost:
+        if hole.place.span:
+            stays = after.count(_figure(hole)) >= before.count(_figure(hole))
+        else:
+            now = [_figure(each) for each in Sheet(owner, f"{name.name} = 0").names[name.name].holes]
+            stays = now == [_figure(hole)]
+        if stays and not (new and name.name in new.names and new.names[name.name].is_broken):
+            found.append(f"{quote(name.name)} ({hole.figure.text})")
+    return list(dict.fromkeys(found))
+
+
+def _lost_citations(corpus: Corpus, old: Sheet, new: Sheet | None) -> list[tuple[Name, Hole]]:
+    """The figures that a source's saved text vouched for, and that nothing does now."""
+
+    def is_printed(name: Name) -> bool:
+        return any(saved_text(corpus, line) for line in name.inputs)
+
+    checked = (name for name in (new.names.values() if new else ()) if name.equations or is_printed(name))
+    kept = {_figure(hole) for name in checked for hole in name.holes}
+    cited = filter(is_printed, old.names.values())
+    return [(name, hole) for name in cited for hole in name.holes if _figure(hole) not in kept]
+
+
+def _lost_equations(old: Sheet, new: Sheet | None, ids: dict[str, str]) -> list[tuple[Name, Hole]]:
     kept = {
         (_figure(hole), signature)
         for name in (new.names.values() if new else ())
@@ -69,19 +98,12 @@ def _dropped(old: Sheet, owner: SourceFile, new: Sheet | None, ids: dict[str, st
         for signature in (_signatures(new, equation, {}) if new else ())
         for hole in name.holes
     }
-    before, after = ("\0".join(squeezed(text) for _, text in source.texts) for source in (old.owner, owner))
-    for name in old.names.values():
-        for hole, equation in ((hole, equation) for hole in name.holes for equation in name.equations):
-            if any((_figure(hole), signature) in kept for signature in _signatures(old, equation, ids)):
-                continue
-            if hole.place.span:
-                stays = after.count(_figure(hole)) >= before.count(_figure(hole))
-            else:
-                now = [_figure(each) for each in Sheet(owner, f"{name.name} = 0").names[name.name].holes]
-                stays = now == [_figure(hole)]
-            is_only_broken = new and name.name in new.names and new.names[name.name].is_broken
-            if stays and not is_only_broken:
-                yield f"{quote(name.name)} ({hole.figure.text})"
+    return [
+        (name, hole)
+        for name in old.names.values()
+        for hole, equation in itertools.product(name.holes, name.equations)
+        if kept.isdisjoint((_figure(hole), each) for each in _signatures(old, equation, ids))
+    ]
 
 
 class WorkingReview:
@@ -107,16 +129,17 @@ class WorkingReview:
 
     def loosenings(self) -> Iterator[Loosening]:
         corpus = self._loaded.corpus
-        for path, old in self._old.items():
-            dropped = (
-                _dropped(old, corpus.source_file(path), sheet_of(corpus, path), self._ids) if old else ()
-            )
-            if names := list(dict.fromkeys(dropped)):
-                yield Loosening(
-                    "working",
-                    f"{path}{WORKING} drops or edits the equation of {join_words(names, limit=4)}, "
-                    "while the figure stays the same",
-                )
+        for path, old in ((path, old) for path, old in self._old.items() if old and old.names):
+            new = sheet_of(corpus, path)
+            for what, lost in (
+                ("drops or edits the equation of", _lost_equations(old, new, self._ids)),
+                ("drops the saved source of", _lost_citations(corpus, old, new)),
+            ):
+                if names := _staying(old, corpus.source_file(path), new, lost):
+                    figures = join_words(names, limit=4)
+                    yield Loosening(
+                        "working", f"{path}{WORKING} {what} {figures}, while the figure stays the same"
+                    )
 
     def _noted(self, found: Iterable[Account]) -> tuple[NotedFigure, ...]:
         locator = Locator(self._loaded.corpus.read)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from validator.calc.judging import flags_of, span_of
 from validator.calc.units import without_counts
 from validator.kb.corpus import Corpus
-from validator.kb.facts import SAVED_TEXT
+from validator.kb.facts import SAVED_TEXT, Item
 from validator.kb.names import ID
 from validator.model import FAILS, HOLDS, UNCHECKED, quote
 from validator.working.lines import Input
@@ -65,9 +65,14 @@ def _saved_texts(_: Corpus) -> dict[str, Printed]:
     return {}
 
 
+def saved_text(corpus: Corpus, line: Input) -> Item | None:
+    if not line.source or (found := corpus.resolve_anywhere(line.source)).kind != ID:
+        return None
+    return corpus.by_address.get(found.records[0].address + SAVED_TEXT)
+
+
 def _cited(corpus: Corpus, sheet: Sheet, name: Name, hole: Hole, line: Input) -> Result:
-    kind, records, _ = corpus.resolve_anywhere(line.source)
-    saved = corpus.by_address.get(records[0].address + SAVED_TEXT) if kind == ID else None
+    kind, saved = corpus.resolve_anywhere(line.source).kind, saved_text(corpus, line)
     found = Result(
         name.name, hole, UNCHECKED, "", inputs=((sheet.place(line.span), f"{name.name} from {line.source}"),)
     )
