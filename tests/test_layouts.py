@@ -149,6 +149,10 @@ def test_the_editor(empty, name):
         spot = editor.at(path, "bet")
         (home,) = await editor.client.text_document_definition_async(lsp.DefinitionParams(*spot))
         assert (home.uri, home.range.start.line) == (editor.uri([*files][-1]), 4 * (len(files) == 1))
+        (use,) = await editor.client.text_document_references_async(
+            lsp.ReferenceParams(lsp.ReferenceContext(False), *spot)
+        )
+        assert (use.uri, use.range.start.line) == (editor.uri(path), spot[1].line)
 
     in_editor(empty.root, steps)
 

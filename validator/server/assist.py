@@ -86,7 +86,7 @@ class Assistant:
             return self._near(point)[0]
         if not (found[0].target or found[0].resolution.kind == FORCED):
             raise KbcheckError(f"`{found[0].value}` names no one record")
-        return self.corpus.by_address[found[0].resolution.records[0].path]
+        return self.corpus.by_address[found[0].resolution.records[0].address]
 
     def named_at(self, point: Point) -> Item:
         """What a reference or an id there names. A link's heading names no file."""
