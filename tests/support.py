@@ -186,3 +186,10 @@ class KnowledgeBase:
     def commit(self):
         self.git("add", "-A")
         self.git("commit", "-qm", "change")
+
+
+def policy(kb, assertion, more=""):
+    kb.write(
+        "kbcheck.toml",
+        f"[types.accelerator.policy.mine]\nassert = '''{assertion} '''\nmessage = 'no good'\n{more}",
+    )

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support import policy
+
 GQA = {"num_layers": 32, "num_kv_heads": 8, "head_dim": 128}
 KV = "kv_cache_bytes_per_token"
 
@@ -205,13 +207,6 @@ def test_a_stream_is_no_faster_than_its_weights_can_be_read(empty, value, model,
     ]
     assert all(
         finding["severity"] == "warning" and "(" not in finding["message"] for finding in empty.findings()
-    )
-
-
-def policy(kb, assertion, more=""):
-    kb.write(
-        "kbcheck.toml",
-        f"[types.accelerator.policy.mine]\nassert = '''{assertion} '''\nmessage = 'no good'\n{more}",
     )
 
 

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support import policy
+
 PART = "data/accelerators/amd-instinct-mi300x.json"
 
 
@@ -34,13 +36,6 @@ def test_a_verified_record_keeps_its_sources(repo):
     repo.flop("decode", status="verified", sources=["a"])
     repo.flop("fresh", status="verified")
     assert repo.rules("--since", "HEAD") == []
-
-
-def policy(kb, assertion, more=""):
-    kb.write(
-        "kbcheck.toml",
-        f"[types.accelerator.policy.mine]\nassert = '''{assertion} '''\nmessage = 'no good'\n{more}",
-    )
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from validator.engine.gate import (
 )
 from validator.engine.link import Linked
 from validator.engine.locate import Locator
-from validator.engine.session import Assessment, Session
+from validator.engine.session import Assessment, session_after
 from validator.kb.facts import Item
 from validator.kb.layout import DOCUMENT_SUFFIXES
 from validator.kb.text_limits import paths_cut_short
@@ -147,9 +147,7 @@ def pruned_after(loaded: Loaded, changes: Sequence[FileChange], rules: frozenset
     if not entries:
         return []
     corpus, paths = loaded.corpus, [change.path for change in changes]
-    repaired = Session(loaded.session.analyser, corpus.files.values(), corpus.read, corpus.around)
-    for change in changes:
-        repaired.update(change.path, change.after)
+    repaired = session_after(loaded.session.analyser, corpus, changes)
     repaired.corpus.earlier = corpus.earlier
     before, after = (
         baseline.match(enabled(session.link(paths).faults, rules, corpus.config), entries)

@@ -7,7 +7,7 @@ from validator.actions.keep_quotations import with_quotations_kept
 from validator.actions.loading import Loaded
 from validator.actions.rewrite import rewrite_spans
 from validator.engine.gate import enabled
-from validator.engine.session import Session
+from validator.engine.session import session_after
 from validator.kb.corpus import Corpus
 from validator.model import FileChange, KbcheckError, Place, Span
 from validator.rules import claim_stale, claim_working
@@ -28,17 +28,11 @@ class Offer(NamedTuple):
     whole: Span
 
 
-def session_over(loaded: Loaded, corpus: Corpus) -> Session:
-    return Session(loaded.session.analyser, corpus.files.values(), corpus.read, corpus.around)
-
-
 class _Trial:
     def __init__(self, loaded: Loaded, corpus: Corpus) -> None:
         self._tree, self._corpus = loaded.workspace.tree, corpus
-        self._session, self._rules = (
-            session_over(loaded, corpus),
-            loaded.session.analyser.rules - _FOLLOWED_UP,
-        )
+        self._session = session_after(loaded.session.analyser, corpus)
+        self._rules = loaded.session.analyser.rules - _FOLLOWED_UP
 
     def changes(self, path: str, offers: list[Offer]) -> list[FileChange]:
         """To the file, and to its working."""

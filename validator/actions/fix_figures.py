@@ -5,23 +5,25 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from validator.actions.baselining import current_entries, pruned_after
-from validator.actions.figure_edits import Offer, session_over, write
+from validator.actions.figure_edits import Offer, write
 from validator.actions.loading import Loaded, RunSettings, load_whole
 from validator.actions.revision import Revision, base_of, revise
 from validator.copies.aftermath import aftermath
 from validator.copies.leftovers import followers
 from validator.copies.prose import IN_HEADING
+from validator.copies.stale import OTHER_FORM
 from validator.engine import baseline
 from validator.engine.gate import severity_of, within
 from validator.engine.link import link
 from validator.engine.locate import Locator
+from validator.engine.session import session_after
 from validator.kb.corpus import Corpus
 from validator.kb.worked import Worked
 from validator.model import OFF, FileChange, KbcheckError, Place, format_field, path_of
 from validator.rules import claim_stale, claim_working
 from validator.text.page import HEADING
 
-_WAIVED, _OTHER_FORM = "it is waived", "its new value cannot be written in the same form"
+_WAIVED = "it is waived"
 _WORKING = frozenset([claim_working.RULE.name])
 _MOST_ROUNDS = 6  # a corrected figure may be a field that has copies, or a copy that is an input
 
@@ -59,7 +61,7 @@ def _carried(before: Corpus, corpus: Corpus, paths: list[str]) -> Iterator[Offer
         blocks = ((at, block) for at, page in pages for block in page.blocks if block.kind == HEADING)
         headings = Worked(Place(address, at, (block.start, block.end)) for at, block in blocks)
         for place, old, new in found:
-            caution = _OTHER_FORM if not new else IN_HEADING * (place in headings)
+            caution = OTHER_FORM if not new else IN_HEADING * (place in headings)
             yield Offer(place, old, new, corpus.node_of(item), caution, place.span or (0, 0))
 
 
@@ -129,9 +131,7 @@ def _reached(corpus: Corpus, changed: set[str]) -> list[str]:
 
 
 def _after(loaded: Loaded, corpus: Corpus, changes: list[FileChange]) -> Corpus:
-    session = session_over(loaded, corpus)
-    for change in changes:
-        session.update(change.path, change.after)
+    session = session_after(loaded.session.analyser, corpus, changes)
     paths = corpus.with_heirs(change.path for change in changes)
     edited = (item for path in paths for item in corpus.files[path].items)
     session.corpus.earlier = {

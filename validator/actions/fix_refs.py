@@ -13,7 +13,7 @@ from validator.engine import baseline
 from validator.engine.analyse import Analyser
 from validator.engine.gate import enabled, one_for_each_fault, severity_of, within
 from validator.engine.locate import Locator
-from validator.engine.session import Session
+from validator.engine.session import Session, session_after
 from validator.kb.corpus import Corpus
 from validator.kb.ids import id_of_path
 from validator.kb.layout import Layout
@@ -169,18 +169,11 @@ def _faults_left(
 
 def _after(corpus: Corpus, changes: list[FileChange], links: dict[str, str | None]) -> Session:
     """The knowledge base as the changes will leave it."""
-    session = Session(
-        Analyser(corpus.config, corpus.schemas, GRAPH_RULES),
-        corpus.files.values(),
-        corpus.read,
-        corpus.around,
-    )
+    session = session_after(Analyser(corpus.config, corpus.schemas, GRAPH_RULES), corpus, changes)
     contents = {change.path: change.after for change in changes}
-    for path, content in (
-        *contents.items(),
-        *((link, contents[to]) for link, to in links.items() if to in contents),
-    ):
-        session.update(path, content)
+    for link, target in links.items():
+        if target in contents:
+            session.update(link, contents[target])
     return session
 
 

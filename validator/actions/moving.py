@@ -11,7 +11,7 @@ from validator.actions.keep_quotations import with_quotations_kept
 from validator.actions.loading import Loaded
 from validator.actions.rewrite import Rewrite, rewrite_file
 from validator.engine.locate import Locator
-from validator.engine.session import Session
+from validator.engine.session import session_after
 from validator.kb.corpus import Corpus
 from validator.kb.facts import SAVED_TEXT, WORKING, Item
 from validator.kb.layout import DOCUMENT_SUFFIXES
@@ -142,9 +142,7 @@ def rewritten(
 def require_links_kept(loaded: Loaded, changes: list[FileChange], old: str, new: str) -> None:
     """A file that moves must not take over the wikilinks of a namesake, or make them ambiguous."""
     corpus = loaded.corpus
-    session = Session(loaded.session.analyser, corpus.files.values(), corpus.read, corpus.around)
-    for change in changes:
-        session.update(change.path, change.after)
+    session = session_after(loaded.session.analyser, corpus, changes)
     for item in (item for item in corpus.items if item.links):
         twin = session.corpus.by_address.get(
             item.address if item.path != old else new + item.address[len(old) :]

@@ -59,11 +59,7 @@ def own_debt(
     needed = baseline.match(matched.covered, added)
     pairs = list(zip(needed.used, needed.covered, strict=True))
     excused = [entry for entry, fault in pairs if _has_first_working(fault, old, revision)]
-    if pairs and (old.config, old.schemas.files, old.schemas.by_type) != (
-        new.config,
-        new.schemas.files,
-        new.schemas.by_type,
-    ):
+    if pairs and old.setup != new.setup:
         paths = {path for _, fault in pairs for path in (fault.place.path, fault.place.path + WORKING)}
         try:
             excused += baseline.match(

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 
 from validator.actions.loading import Loaded
 from validator.actions.revision import Revision
-from validator.copies.search import brands_of, files_with_any, telling_words, title_key
+from validator.copies.search import files_with_any, telling_words, title_key
 from validator.copies.slots import slots_of
 from validator.engine.baseline import Entry
 from validator.kb.corpus import Corpus
 from validator.kb.facts import Item, with_working
+from validator.kb.names import brands_of
 from validator.kb.spelling import words
 
 _FORMULAS = b"kbcheck"  # a table's stated formula may read any record

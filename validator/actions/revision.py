@@ -47,6 +47,16 @@ class Revision(NamedTuple):
     changes_names: bool = True  # some file has come or gone, or a record may go by other names
     reached: frozenset[str] = frozenset()  # the `files`, and those whose records inherit from them
 
+    @property
+    def new_ids(self) -> dict[str, str]:
+        """By the old ones."""
+        return {old.partition("/")[2]: new.partition("/")[2] for old, new in self.renamed.items()}
+
+    @property
+    def old_paths(self) -> dict[str, str]:
+        """Those of the files that have moved, by their present ones."""
+        return {new: old for old, new in (self.renamed | self.moved).items()}
+
 
 @contextmanager
 def base_of(head: Workspace, ref: str) -> Iterator[Base]:

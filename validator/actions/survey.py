@@ -108,7 +108,7 @@ def _notes(found: Checked) -> list[Note]:
 
 def _connect(corpus: Corpus, entries: dict[str, Entry]) -> None:
     for use in corpus.uses():
-        source = use.source if use.source.type else corpus.by_address.get(use.source.subject, use.source)
+        source = corpus.owner_of(use.source)
         target, kind = use.target, use.resolution.kind
         if use.source.address in entries:
             entries[use.source.address].uses.append(use)
@@ -138,10 +138,7 @@ def _mark_changes(loaded: Loaded, ref: str, entries: dict[str, Entry]) -> None:
     corpus = loaded.corpus
     with base_of(loaded.workspace, ref) as base:
         revision = revise(base, loaded)
-        was, changed = (
-            {new: old for old, new in (revision.renamed | revision.moved).items()},
-            set(revision.files),
-        )
+        was, changed = revision.old_paths, set(revision.files)
         for address, entry in entries.items():
             item, old_path = entry.item, was.get(entry.item.path, entry.item.path)
             if address in corpus.earlier:

@@ -88,7 +88,7 @@ def _old_sources(loaded: Loaded, ref: str, files: list[Item]) -> dict[str, Sourc
     """Of those files that have changed."""
     with base_of(loaded.workspace, ref) as base:
         revision, corpus = revise(base, loaded), loaded.corpus
-        was = {new: old for old, new in (revision.renamed | revision.moved).items()}
+        was = revision.old_paths
         changed = set(revision.files)
         paths = {facts.path: was.get(facts.path, facts.path) for facts in files if facts.path in changed}
         return {

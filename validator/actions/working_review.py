@@ -110,11 +110,11 @@ class WorkingReview:
     """Of the records and documents that a change edits, or whose working it does."""
 
     def __init__(self, base: Base, revision: Revision, loaded: Loaded) -> None:
-        self._loaded, corpus, moved = loaded, loaded.corpus, revision.renamed | revision.moved
-        self._ids = {old.partition("/")[2]: new.partition("/")[2] for old, new in revision.renamed.items()}
+        self._loaded, corpus = loaded, loaded.corpus
+        self._ids = revision.new_ids
         subjects = (corpus.files.get(path.removesuffix(WORKING)) for path in revision.files)
         paths = [f.path for f in subjects if f and f.items and f.readable and f.items[0].subject == f.path]
-        was = {new: old for old, new in moved.items()}
+        was = revision.old_paths
         self._old = {path: self._earlier(base, was.get(path, path), path) for path in paths}
 
     def _earlier(self, base: Base, old: str, path: str) -> Sheet | None:

@@ -61,6 +61,11 @@ class Figure(Expression):
         return not (self.unit or self.is_factor or self.foreign) and self.suffix == 1
 
     @property
+    def has_own_scale(self) -> bool:
+        """As `70B` and `7e10` have."""
+        return self.suffix >= 10**6 or "e" in self.text.lower()
+
+    @property
     def scale(self) -> Fraction:
         """What one of its digits is worth in base units."""
         return (self.unit.scale if self.unit else ONE) * self.suffix

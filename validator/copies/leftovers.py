@@ -118,7 +118,7 @@ class OldValues:
 def _reach(page: Page, at: int, whole: Span) -> Span:
     """A cell's row, or else a sentence and the rest of its paragraph."""
     for table in page.tables:
-        if table.start <= at < table.rows[-1][-1][1]:
+        if table.start <= at < table.end:
             row = table.rows[bisect.bisect_right(table.rows, at, key=lambda row: row[0][0]) - 1]
             return row[1][0] if len(row) > 1 else at, row[-1][1]
     block = page.blocks[bisect.bisect_right(page.blocks, at, key=lambda block: block.start) - 1]

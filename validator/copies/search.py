@@ -6,9 +6,9 @@ import string
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 
-from validator.kb.config import Config
 from validator.kb.corpus import Corpus
 from validator.kb.facts import Item, stem
+from validator.kb.names import brands_of
 from validator.kb.spelling import words
 from validator.syntax.encoding import decode_lossy
 from validator.syntax.errors import ReadError
@@ -48,12 +48,6 @@ def telling_words(records: Iterable[Item], brands: Collection[str]) -> set[bytes
         found.update(_squeezed(_core(name, brands)[0]) for name in (record.id, record.other_id))
         found.update(title_key(title, brands) for title in (*record.names, *record.aliases))
     return found - {b""}
-
-
-def brands_of(config: Config, records: Iterable[Item]) -> frozenset[str]:
-    return config.names.brands | {
-        word for brand in {record.brand for record in records} for word in words(brand)
-    }
 
 
 def has_any(content: bytes, wanted: Collection[bytes]) -> bool:

@@ -15,6 +15,8 @@ from validator.kb.corpus import Corpus
 from validator.kb.facts import Item, Record
 from validator.model import HOLDS, FieldPath, Place, Span
 
+OTHER_FORM = "its new value cannot be written in the same form"
+
 
 class Stale(NamedTuple):
     """`digits` is the number alone, and `whole` its table or sentence.
@@ -92,7 +94,7 @@ class StaleFinder:
             return None
         source = self._corpus.text_at(quote.place)
         if not (new := respelling(source, figure, now, cuts_off=quote.is_cut_off)):
-            caution = "its new value cannot be written in the same form"
+            caution = OTHER_FORM
         elif quote.corrections is not None:
             # A decimal stands for all that rounds to it, so what follows may take the value itself.
             quote.corrections[figure.start] = now if figure.written.is_decimal else new.value

@@ -97,7 +97,7 @@ class _RowScope(Scope):
         return self.reads.record(reference)
 
     def is_read_as(self, flag: int) -> bool:
-        return bool(self.reads.reading & flag)
+        return self.reads.is_read_as(flag)
 
     def field(self, name: str) -> Value:
         value = self._read(name)

@@ -16,7 +16,7 @@ from validator.kb.layout import Layout
 from validator.kb.link_targets import Surroundings
 from validator.kb.names import NameIndex
 from validator.kb.reading import own_fields
-from validator.model import HOLDS, Claim, Fault, KbcheckError, Progress, no_progress, path_of
+from validator.model import HOLDS, Claim, Fault, FileChange, KbcheckError, Progress, no_progress, path_of
 from validator.rules import RULES
 from validator.syntax.errors import ReadError
 
@@ -178,3 +178,11 @@ class Session:
             or c.place not in linked.worked
         )
         return Locator(self.read).claims(kept)
+
+
+def session_after(analyser: Analyser, corpus: Corpus, changes: Iterable[FileChange] = ()) -> Session:
+    """A knowledge base as these changes would leave it."""
+    session = Session(analyser, corpus.files.values(), corpus.read, corpus.around)
+    for change in changes:
+        session.update(change.path, change.after)
+    return session

@@ -151,9 +151,13 @@ class Corpus:
                 return place._replace(address=holder)
         return place
 
+    def owner_of(self, facts: Item) -> Item:
+        """The record or the document that a working file or a saved text stands beside, or else the item itself."""
+        return facts if facts.type else self.by_address.get(facts.subject, facts)
+
     def node_of(self, facts: Item) -> str:
         """What an item is called in the graph, where its working is part of it."""
-        subject = facts if facts.type else self.by_address.get(facts.subject, facts)
+        subject = self.owner_of(facts)
         return subject.key or subject.path
 
     def before(self, record: Record) -> Record | None:

@@ -39,6 +39,12 @@ class _Name(NamedTuple):
     core: tuple[str, ...]
 
 
+def brands_of(config: Config, records: Iterable[Item]) -> frozenset[str]:
+    return config.names.brands | {
+        word for brand in {record.brand for record in records} for word in words(brand)
+    }
+
+
 class _TypeNames:
     """The looser names of one type's records; built only when some value is not an id."""
 
@@ -50,7 +56,7 @@ class _TypeNames:
         self.by_core: dict[str, list[_Name]] = defaultdict(list)
         self.by_title_core: dict[str, list[_Name]] = defaultdict(list)
         self.by_word: dict[str, list[_Name]] = defaultdict(list)
-        self.brands = config.names.brands | {word for record in self.records for word in words(record.brand)}
+        self.brands = brands_of(config, self.records)
         for record in self.records:
             spellings = [words(name) for name in (record.id, *record.names)]
             for key in {squash(spellings[0]), *map(name_key, record.aliases)}:

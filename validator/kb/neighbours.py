@@ -16,7 +16,7 @@ def referrers(corpus: Corpus) -> dict[str, list[Item]]:
     """By address. A name that can only mean a record points at it, although it has a finding of its own."""
     found: dict[str, dict[str, Item]] = {}
     for facts in corpus.items:
-        owner = facts if facts.type else corpus.by_address.get(facts.subject, facts)
+        owner = corpus.owner_of(facts)
         for kind, records, _ in corpus.resolutions(facts):
             if kind in (ID, FORCED, WRONG_TYPE) and records[0].address != owner.address:
                 found.setdefault(records[0].address, {})[owner.address] = owner

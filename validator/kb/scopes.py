@@ -44,6 +44,10 @@ class Reads:
         self.flags = 0  # which it has met
         self.inputs: dict[Place, tuple[str, Quantity]] = {}  # with a claim's name, if it is one
 
+    def is_read_as(self, flag: int) -> bool:
+        self.flags |= flag
+        return bool(self.reading & flag)
+
     def record(self, reference: str) -> "RecordScope":
         if self.corpus is None:
             raise CalcError(f"there is no knowledge base in which to look up {quote(reference)}")
@@ -152,8 +156,7 @@ class RecordScope(Scope):
         return self.fields
 
     def is_read_as(self, flag: int) -> bool:
-        self.reads.flags |= flag
-        return bool(self.reads.reading & flag)
+        return self.reads.is_read_as(flag)
 
     def unit_of(self, field: str) -> Unit | None:
         kind = self.own.type

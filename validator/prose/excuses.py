@@ -132,7 +132,7 @@ def _of_bare_numbers(statement: Statement, stated: Figure) -> Iterator[tuple[str
         yield "bits for bytes", [8 if stated.unit and stated.unit.in_bits else Fraction(1, 8)]
         has_width = operands[-1].value in (2, 4) and statement.readings[0] is not operands[-1]
         yield "the width of an element", [2, 4, 8] * (stated.kind == DATA and not has_width)
-    has_scale = any(figure.suffix >= 10**6 or "e" in figure.text.lower() for figure in operands)
+    has_scale = any(figure.has_own_scale for figure in operands)
     is_named = stated.unit or statement.sentence.word(statement.tokens[1]).isalpha()
     if not has_scale and all(figure.unit in (None, PERCENT) for figure in operands):
         yield "a prefix on its bare numbers", _PREFIXES if is_named else [1000] * _divides(statement)

@@ -75,7 +75,7 @@ def _is_in_its_unit(expression: Expression, scale: Fraction) -> bool:
     drift = _BINARY_DRIFT if scale > 1 else 0
     if any(abs(math.prod(chosen) * scale - 1) <= drift for chosen in itertools.chain(*choices)):
         return True
-    has_scale = any(figure.suffix >= 10**6 or "e" in figure.text.lower() for figure in figures_of(expression))
+    has_scale = any(figure.has_own_scale for figure in figures_of(expression))
     return not has_scale and all(1 / step <= 1024 or 1 / step < scale for step in steps)
 
 

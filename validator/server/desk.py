@@ -50,16 +50,13 @@ class Desk:
         old = self.loaded
         paths = (*workspace.files, BASELINE_FILE, *(old.session.outside if old else ()))
         stamps = {path: self._stamp(path) for path in paths}
-        setups = [
-            (each.config, each.schemas.files, each.schemas.by_type)
-            for each in (workspace, old.workspace if old else workspace)
-        ]
+        has_other_setup = old is not None and old.workspace.setup != workspace.setup
         changed = {
             path
             for path in stamps.keys() | self._stamps.keys()
             if stamps.get(path, 0) != self._stamps.get(path, 0)
         }
-        if old is None or setups[0] != setups[1]:
+        if old is None or has_other_setup:
             self.loaded = load_whole(
                 workspace, active_rules(frozenset(RULES), workspace.config), RunSettings()
             )
@@ -67,9 +64,7 @@ class Desk:
             self.loaded = old._replace(workspace=workspace._replace(schemas=old.workspace.schemas))
             self._reread(self.loaded, sorted((changed | set(edited)) - {BASELINE_FILE}))
         self._stamps = stamps
-        has_changed = (
-            bool(changed) or not old or setups[0] != setups[1] or old.workspace.strays != workspace.strays
-        )
+        has_changed = bool(changed) or not old or has_other_setup or old.workspace.strays != workspace.strays
         if has_changed or self.problem or BASELINE_FILE in edited:
             self._entries = current_entries(self.loaded)
         return has_changed

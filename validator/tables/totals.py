@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from validator.calc.exact import CalcError
-from validator.calc.figure import Figure, readings_of
+from validator.calc.figure import ABOUT, Figure, readings_of
 from validator.calc.quantity import Quantity
 from validator.calc.tree import total
 from validator.model import FAILS, HOLDS, UNCHECKED
@@ -33,7 +33,7 @@ def _doubt(parts: list[Figure], stated: Figure, earlier: list[list[Figure]]) -> 
         return "the cells above it are not all in its kind of unit"
     if min(values) <= stated.value <= max(values) or stated.is_factor:
         return "it may be a mean or a rate over all rows"
-    if any(figure.sign or figure.hedge not in ("", "about") for figure in (*parts, stated)):
+    if any(figure.sign or figure.hedge not in ("", ABOUT) for figure in (*parts, stated)):
         return "changes and bounds need not add up"
     if any(_adds_up([*parts, *more], stated) for more in earlier if more):
         return "it may take in the sections above"

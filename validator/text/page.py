@@ -30,6 +30,10 @@ class Table(NamedTuple):
     rows: list[list[Span]]
     start: int
 
+    @property
+    def end(self) -> int:
+        return self.rows[-1][-1][1]
+
 
 class Link(NamedTuple):
     """A Markdown link or image, whose `span` covers all of it, or the value of an HTML attribute.
@@ -64,7 +68,7 @@ class Page(NamedTuple):
     def up_to(self, offset: int) -> "Page":
         """Without the sentence or the row that holds an offset, and all after it."""
         tables = [table for table in self.tables if table.start < offset]
-        if tables and offset < tables[-1].rows[-1][-1][1]:
+        if tables and offset < tables[-1].end:
             rows, start = tables.pop()
             offset = max((row[0][0] for row in rows[1:] if row[0][0] <= offset), default=start)
             if offset > start:

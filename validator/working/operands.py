@@ -109,8 +109,7 @@ class WorkingScope(Scope):
         return WorkingScope(self._run, address, address, self._names)
 
     def is_read_as(self, flag: int) -> bool:
-        self._run.flags |= flag
-        return bool(self._run.reading & flag)
+        return self._run.is_read_as(flag)
 
     def look_up(self, function: str, arguments: list[Value]) -> Value:
         return (self._own or Scope()).look_up(function, arguments)

@@ -11,6 +11,7 @@ from validator.calc.exact import CalcError
 from validator.calc.figure import Figure
 from validator.calc.rounding import read_field
 from validator.calc.units import Unit, describe, find_unit, without_counts
+from validator.kb.facts import WORKING
 from validator.kb.scopes import Reads, RecordScope
 from validator.kb.source_file import SourceFile
 from validator.model import Place, Span, did_you_mean, format_field, quote
@@ -70,7 +71,7 @@ class Sheet:
     """`owner` is the file that it stands beside, and `text` that of its working."""
 
     def __init__(self, owner: SourceFile, text: str) -> None:
-        self.owner, self.text, self.path = owner, text, owner.path + ".work"
+        self.owner, self.text, self.path = owner, text, owner.path + WORKING
         self.names: dict[str, Name] = {}
         self.broken: list[Broken] = []
         self.unnamed: list[Hole] = []

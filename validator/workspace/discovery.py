@@ -37,6 +37,11 @@ class Workspace(NamedTuple):
         return any(self.files.values())
 
     @property
+    def setup(self) -> tuple[object, ...]:
+        """All that says how its files are checked."""
+        return self.config, self.schemas.files, self.schemas.by_type
+
+    @property
     def is_a_base(self) -> bool:
         """A folder where someone only names a document is not one, and gets no cache."""
         return self.has_records or self.tree.exists(CONFIG_FILE)

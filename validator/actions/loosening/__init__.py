@@ -100,13 +100,9 @@ def loosenings(
     old, new = base.workspace, loaded.workspace
     if old is None or not old.has_records:
         return
-    ids = {before.partition("/")[2]: after.partition("/")[2] for before, after in revision.renamed.items()}
+    ids = revision.new_ids
     for address, record in revision.earlier.items():
         yield from dropped_claims(record, loaded.corpus.record(loaded.corpus.by_address[address]), ids)
     yield from dropped_evidence(old, new, revision, ids)
-    if (old.config, old.schemas.files, old.schemas.by_type) != (
-        new.config,
-        new.schemas.files,
-        new.schemas.by_type,
-    ):
+    if old.setup != new.setup:
         yield from _of_setup(old, new)

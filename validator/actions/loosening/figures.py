@@ -54,7 +54,7 @@ def _formulas(workspace: Workspace, path: str, ids: dict[str, str]) -> set[tuple
 
             stated = formulas_by_table(page)
             for number, table in enumerate(page.tables):
-                spans = [(table.start, table.rows[-1][-1][1]), *stated.get(number, ())]
+                spans = [(table.start, table.end), *stated.get(number, ())]
                 cells, *formulas = (_with_ids(page.source[slice(*span)], ids) for span in spans)
                 found |= {(cells, each) for each in ("", *formulas)}
     return found

@@ -146,7 +146,7 @@ class Marker:
         """Tables, headings and code are set as such. The rest is shown as it is written."""
         text, copied = self._text, 0
         code = [(span, None) for span in self._page.hidden if "\n" in text[slice(*span)]]
-        tables = [((each.start, each.rows[-1][-1][1]), each.rows) for each in self._page.tables]
+        tables = [((each.start, each.end), each.rows) for each in self._page.tables]
         for (start, end), rows in sorted((*code, *tables), key=lambda item: item[0]):
             if start >= copied:
                 yield from self._prose(copied, start)
