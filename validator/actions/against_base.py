@@ -35,9 +35,11 @@ class AgainstBase:
         self.selected, self.revision = selected_rules(options.select, options.ignore), revise(base, loaded)
         self.notices: list[str] = []
 
-    def _load_base(self, read: Collection[str] | None) -> tuple[Loaded, list[Entry]]:
-        old = history.load_base(self.base, self.selected, self.loaded, self.settings, self.cache, read)
-        return old, current_entries(old) if self.options.baseline else []
+    def _load_base(self, read: Collection[str] | None) -> Loaded:
+        return history.load_base(self.base, self.selected, self.loaded, self.settings, self.cache, read)
+
+    def _entries_of(self, old: Loaded) -> list[Entry]:
+        return current_entries(old) if self.options.baseline else []
 
     def _cannot_check(self, error: KbcheckError) -> None:
         self.notices.append(
@@ -57,10 +59,11 @@ class AgainstBase:
         from validator.actions.reach import reached
 
         try:
-            old, old_entries = self._load_base(())
+            old = self._load_base(())
+            old_entries = self._entries_of(old)
             paths = reached(old, self.loaded, self.revision, (old_entries, self.entries))
             self._read(paths)
-            earlier = history.check_base(self._load_base(paths)[0], self.loaded, self.selected, old_entries)
+            earlier = history.check_base(self._load_base(paths), self.loaded, self.selected, old_entries)
         except KbcheckError as error:
             self._cannot_check(error)
             self._read(None)
@@ -93,17 +96,21 @@ class AgainstBase:
         if not (paths and self.revision.files and self.base.workspace):
             return assessment, None
         try:
-            old, old_entries = self._load_base(with_working(paths))
-            return assessment, history.check_base(old, self.loaded, self.selected, old_entries, paths)
+            old = self._load_base(with_working(paths))
+            return assessment, history.check_base(
+                old, self.loaded, self.selected, self._entries_of(old), paths
+            )
         except KbcheckError as error:
             self._cannot_check(error)
             return assessment, None
 
     def _added_entries(self, assessment: Assessment) -> list[Entry]:
+        if not self.entries:
+            return []
         digests = {
             digest_at(tree, baseline.BASELINE_FILE) for tree in (self.base.tree, self.loaded.workspace.tree)
         }
-        if not self.entries or (len(digests) == 1 and None not in digests and not self.revision.renamed):
+        if len(digests) == 1 and None not in digests and not self.revision.renamed:
             return []
         if not (added := history.new_entries(self.base, self.entries, self.revision.renamed)):
             return []

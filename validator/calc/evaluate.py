@@ -214,15 +214,11 @@ def _records(references_of: _Step) -> _Step:
 def _content(value: Value) -> object:
     if isinstance(value, list):
         return list(map(_content, value))
-    return (
-        value.value
-        if isinstance(value, Quantity)
-        else value.content()
-        if isinstance(value, Scope)
-        else None
-        if isinstance(value, Absent)
-        else value
-    )
+    if isinstance(value, Quantity):
+        return value.value
+    if isinstance(value, Scope):
+        return value.content()
+    return None if isinstance(value, Absent) else value
 
 
 def _changed(field: Expression) -> _Step:

@@ -63,15 +63,15 @@ class Assistant:
     def offset(self, point: Point) -> int:
         return self._lines.start(point[0]) + point[1] - 1
 
-    def _near(self, point: Point) -> list[Item]:
+    def _near(self, point: Point) -> Item:
         """The record that a point is in. Records are in the order of the file, but for those of different types."""
         starts = [
             (self.locator.region(Place(item.address))[:2], index) for index, item in enumerate(self.items)
         ]
-        return [self.items[max((each for each in starts if each[0] <= point), default=starts[0])[1]]]
+        return self.items[max((each for each in starts if each[0] <= point), default=starts[0])[1]]
 
     def use_at(self, point: Point) -> tuple[Use, Region] | None:
-        regions = ((use, self.locator.region(use.place)) for use in self.corpus.uses(self._near(point)))
+        regions = ((use, self.locator.region(use.place)) for use in self.corpus.uses([self._near(point)]))
         return next(((use, region) for use, region in regions if region[:2] <= point <= region[2:]), None)
 
     def targets_at(self, point: Point) -> list[Item]:
@@ -83,7 +83,7 @@ class Assistant:
     def subject_at(self, point: Point) -> Item:
         """What a reference there means, or else what the point is in."""
         if not (found := self.use_at(point)):
-            return self._near(point)[0]
+            return self._near(point)
         if not (found[0].target or found[0].resolution.kind == FORCED):
             raise KbcheckError(f"`{found[0].value}` names no one record")
         return self.corpus.by_address[found[0].resolution.records[0].address]
@@ -95,10 +95,10 @@ class Assistant:
             heading = use.value.find("#") if use.via == FILE_LINK else -1
             if not 0 <= heading <= self.offset(point) - self.offset(region[:2]):
                 return self.subject_at(point)
-        elif (item := self._near(point)[0]).id_at is not None and self.locator.region(
-            item.home
-        ).line == point[0]:
-            return item
+        else:
+            item = self._near(point)
+            if item.id_at is not None and self.locator.region(item.home).line == point[0]:
+                return item
         raise KbcheckError(
             "there is no id here", "put the cursor on a reference, a link's path or a record's own id"
         )
@@ -171,7 +171,7 @@ class Assistant:
             and (keys := list(_KEY.finditer(before)))
             and (found := _IN_VALUE.fullmatch(before, keys[-1].end()))
         ):
-            for field in self.corpus.config.types[self._near(point)[0].type].refs.values():
+            for field in self.corpus.config.types[self._near(point).type].refs.values():
                 if field.name.rpartition(".")[2] != keys[-1][1]:
                     continue
                 records = (facts for name in field.targets for facts in names.ids[name].values())

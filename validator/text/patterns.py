@@ -2,7 +2,7 @@
 
 An element is a word or a kind of token, or several joined by `|`, and `_` joins the words of a phrase. `:name`
 captures it, and `?` makes it optional. `..3` is up to three words that describe, as nouns and adjectives do, and
-`..3+of|the` lets those words stand among them. `^` and `$` are the ends of the sentence.
+`..3+of|the` lets those words stand among them. `$` is the end of the sentence.
 """
 
 import re
@@ -19,7 +19,6 @@ _KINDS = {
     "MEASURE": tokens.MEASURE,
     "FACTOR": tokens.FACTOR,
     "PERCENT": tokens.PERCENT,
-    "NAME": tokens.NAME,
     "FIGURE": "COUNT|MEASURE|PERCENT",
 }
 _ELEMENT = re.compile(
@@ -45,7 +44,7 @@ class Match:
     def words(self, name: str) -> list[str]:
         return (self._found.groupdict().get(name) or "").split()
 
-    @property
+    @cached_property
     def figures(self) -> dict[str, Figure]:
         found = ((name, self.sentence.figure(self.index(name))) for name in self._found.re.groupindex)
         return {name: figure for name, figure in found if figure and len(self.words(name)) == 1}
@@ -67,8 +66,6 @@ class Pattern:
         )
 
     def _compile(self, element: str) -> str:
-        if element == "^":
-            return r"\A"
         parts = _ELEMENT.fullmatch(element)
         assert parts
         if parts["gap"]:

@@ -108,21 +108,23 @@ def _unaided(
             yield found.place, found.verdict, found.working, inputs
 
 
+def _state(name: Name, results: list[Result]) -> str:
+    if any(each.verdict == FAILS for each in results):
+        return WRONG
+    if name.equations:
+        return COMPUTED if any(each.verdict == HOLDS and each.equation for each in results) else UNACCOUNTED
+    if name.inputs:
+        return CITED if any(each.source for each in name.inputs) else ASSUMED
+    return UNACCOUNTED
+
+
 def _of_hole(name: Name, hole: Hole, results: list[Result], source: SourceFile) -> Account:
-    state = COMPUTED if name.equations else UNACCOUNTED
-    state = (
-        (CITED if any(each.source for each in name.inputs) else ASSUMED)
-        if name.inputs and not name.equations
-        else state
-    )
-    is_shown = not name.equations or any(each.verdict == HOLDS and each.equation for each in results)
     result = min(results, key=lambda each: each.verdict != FAILS, default=None)
-    state = WRONG if result and result.verdict == FAILS else state if is_shown else UNACCOUNTED
     text = source.text_at(hole.place)[slice(*hole.place.span)] if hole.place.span else hole.figure.text
     return Account(
         hole.place,
         text,
-        state,
+        _state(name, results),
         name.name,
         hole.figure,
         *((result.working, result.inputs) if result else ("", ())),

@@ -73,9 +73,9 @@ def _clause(prose: str, sentence: Span, at: int) -> Span:
 def _wider(text: str, span: Span) -> Span:
     """By some words on each side."""
     start, end = max(span[0] - _MOST_CONTEXT, 0), span[1] + _MOST_CONTEXT
-    return text.find(" ", start, span[0]) + 1 if start else 0, max(
-        text.rfind(" ", span[1], end), span[1]
-    ) if end < len(text) else len(text)
+    first = text.find(" ", start, span[0]) + 1 if start else 0
+    last = max(text.rfind(" ", span[1], end), span[1]) if end < len(text) else len(text)
+    return first, last
 
 
 def _spots(page: Page) -> dict[int, _Spot]:

@@ -140,15 +140,10 @@ def names_read(expression: str) -> Iterator[tuple[str, str]]:
     """Each with the record that it is read from, or "". A name inside a selection is a field of a row."""
     root, in_rows = parse(expression), set[int]()
     for node in tree.walk(root):
-        is_each = isinstance(node, tree.Call) and node.function == "each"
-        inner = (
-            node.selector
-            if isinstance(node, tree.Select)
-            else node.arguments[1]
-            if isinstance(node, tree.Call) and is_each
-            else None
-        )
-        in_rows.update(map(id, tree.walk(inner)) if inner else ())
+        if isinstance(node, tree.Select):
+            in_rows.update(map(id, tree.walk(node.selector)))
+        elif isinstance(node, tree.Call) and node.function == "each":
+            in_rows.update(map(id, tree.walk(node.arguments[1])))
         if isinstance(node, tree.Name) and id(node) not in in_rows:
             yield "", node.name
         elif isinstance(node, tree.Member) and isinstance(node.owner, tree.Record):

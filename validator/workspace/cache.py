@@ -73,9 +73,10 @@ class Entries:
         self._rows: dict[str, dict[str, Any]] = {}
         for number in range(_SHARDS):
             self._rows |= self._load(number)
-        for versions in self._rows.values() if revive else ():
-            for key_of_row, row in versions.items():
-                versions[key_of_row] = revive(row) if revive else row
+        if revive:
+            for versions in self._rows.values():
+                for key_of_row, row in versions.items():
+                    versions[key_of_row] = revive(row)
 
     def __bool__(self) -> bool:
         return bool(self._rows)

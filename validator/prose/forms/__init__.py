@@ -3,4 +3,4 @@ units agree. Where two forms read one figure, the one that is listed first has i
 
 from validator.prose.forms import brackets, comparisons, restatements, shares
 
-FORMS = (*comparisons.FORMS, *shares.FORMS, *restatements.FORMS, *brackets.FORMS, comparisons.LONE_RATIO)
+FORMS = (*comparisons.FORMS, *shares.FORMS, *restatements.FORMS, *brackets.FORMS, comparisons.lone_ratio)

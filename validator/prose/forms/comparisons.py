@@ -219,15 +219,13 @@ def lone_ratio(match: Match) -> Reading | None:
     )
 
 
-LONE_RATIO = lone_ratio
 FORMS = (
-    *(
-        pair_in_brackets,
-        named_pair_in_brackets,
-        ratio_in_brackets,
-        ratio_after_pair,
-        factor_after_pair,
-        ratio_before_pair,
-    ),
-    *(multiple_of_another, change_from_another),
+    pair_in_brackets,
+    named_pair_in_brackets,
+    ratio_in_brackets,
+    ratio_after_pair,
+    factor_after_pair,
+    ratio_before_pair,
+    multiple_of_another,
+    change_from_another,
 )

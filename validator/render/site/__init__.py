@@ -40,7 +40,8 @@ def _percent(shares: Counter[str], state: str) -> str:
 class Site:
     def __init__(self, survey: Survey) -> None:
         self._survey, self._links = survey, Links(survey)
-        self.shares = {state: sum(each.shares[state] for each in survey.entries.values()) for state in STATES}
+        states = Counter(figure.state for entry in survey.entries.values() for figure in entry.figures)
+        self.shares = {state: states[state] for state in STATES}
         self._templates = jinja2.Environment(
             loader=jinja2.PackageLoader(__package__),
             autoescape=True,
