@@ -7,7 +7,7 @@ from validator.calc.evaluate import evaluate
 from validator.calc.exact import CalcError
 from validator.calc.quantity import Quantity
 from validator.calc.values import Scope
-from validator.kb.facts import strings
+from validator.items import strings
 from validator.syntax import yaml_reader
 from validator.syntax.document import Document, load, value_at
 from validator.syntax.edits import Insert, Move, Remove, Replace, apply_edits, same_value

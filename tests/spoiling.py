@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from validator.prose.reader import read_claims
+from validator.claims.prose.reader import read_claims
 from validator.text.figures import figures_in
 from validator.text.markdown import field_page
 

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from validator.cli import run
 from validator.engine.analyse import Analyser
 from validator.engine.session import Session
-from validator.kb.schema_set import SchemaSet
 from validator.rules import expand
+from validator.schema.schema_set import SchemaSet
 from validator.workspace.settings import load_config
 from validator.workspace.tree import WorkTree
 

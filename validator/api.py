@@ -7,15 +7,15 @@ from validator.isolation import ForeignImportsBarred
 with ForeignImportsBarred():
     from collections.abc import Iterable, Mapping, Sequence
 
-    from validator.actions import work
-    from validator.actions.check import run_check
-    from validator.actions.check_options import CheckOptions
-    from validator.actions.fix_refs import FixPlan, Repair, load_references, plan_repairs
-    from validator.actions.loading import RunSettings
-    from validator.actions.report import Report
-    from validator.actions.work import LocatedFigure, WorkPlan
+    from validator.check.options import CheckOptions
+    from validator.check.report import Report
+    from validator.check.run import run_check
     from validator.engine.locate import LocatedClaim
+    from validator.fix import work
+    from validator.fix.references import FixPlan, Repair, load_references, plan_repairs
+    from validator.fix.work import LocatedFigure, WorkPlan
     from validator.model import Finding, KbcheckError, Place, Related
+    from validator.workspace.loading import RunSettings
     from validator.workspace.opening import Root, opened
 
 __all__ = [
@@ -107,7 +107,7 @@ def plan_fixes(
 def claims(root: Root = None, subjects: Paths = (), *, cache: bool = True) -> list[LocatedClaim]:
     """Every numeric claim of the given ids and paths, or of the whole knowledge base."""
     with ForeignImportsBarred(root):
-        from validator.actions.claims import list_claims
+        from validator.query.claims import list_claims
 
         return list_claims(root, _strings(subjects), RunSettings(cache))[0]
 

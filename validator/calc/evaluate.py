@@ -10,8 +10,7 @@ from typing import Any
 from validator.calc.arithmetic import OPERATORS
 from validator.calc.exact import ONE, CalcError, Fraction
 from validator.calc.figure import BINARY_SUFFIXES, BINARY_UNITS
-from validator.calc.formulas import FORMULAS
-from validator.calc.functions import FUNCTIONS, date
+from validator.calc.functions import FORMULAS, FUNCTIONS, date
 from validator.calc.parser import parse
 from validator.calc.quantity import Quantity
 from validator.calc.rounding import HEDGE_SLACK

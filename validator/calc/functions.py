@@ -1,4 +1,4 @@
-"""The general functions of the expression language, beside the hardware formulas."""
+"""The general functions of the expression language, and the tables to which other modules add theirs."""
 
 import datetime
 import math
@@ -8,21 +8,49 @@ from functools import lru_cache, reduce
 from typing import Any
 
 from validator.calc.exact import CalcError, Fraction, MissingInput
-from validator.calc.formulas import extreme, whole
 from validator.calc.quantity import Quantity
 from validator.calc.units import NUMBER, UNITS
 from validator.calc.values import Absent, Value, as_list, as_quantities, as_quantity
 from validator.model import quote
 
 FUNCTIONS: dict[str, Callable[..., Value]] = {}
+# A formula takes single quantities. Given lists, it is applied to each combination of their items.
+Formula = Callable[..., Quantity]
+FORMULAS: dict[str, Formula] = {}
 _CHARACTER_CLASS = re.compile(r"\\.|\[(?:\\.|[^\]\\])*+\]")
 _MAX_BACKTRACKING = 100_000
 _FLOAT_ERROR = Fraction(1, 10**14)
 
 
 def function(implementation: Callable[..., Value]) -> Callable[..., Value]:
+    """Adds a function to the expression language. Its docstring is its entry in `kbcheck calc --functions`."""
     FUNCTIONS[implementation.__name__.rstrip("_")] = implementation
     return implementation
+
+
+def formula(implementation: Formula) -> Formula:
+    """Adds a formula to the expression language, as `function` does for a function."""
+    FORMULAS[implementation.__name__] = implementation
+    return implementation
+
+
+def whole(value: Quantity, rounding: Callable[[Fraction], int]) -> Quantity:
+    """Rounds a plain number, and both ends of its interval, to whole numbers."""
+    number = value.require(NUMBER, "a value to be rounded")
+    result, low, high = (Fraction(rounding(end)) for end in (number.value, number.low, number.high))
+    return Quantity(result) if low == high else Quantity(result, NUMBER, low, high)
+
+
+def extreme(choose: Callable[..., Fraction], values: list[Quantity]) -> Quantity:
+    """Returns the least or the greatest of quantities of one kind. `choose` is `min` or `max`."""
+    for value in values:
+        value.require(values[0].dimension, "each value")
+    return Quantity(
+        choose(value.value for value in values),
+        values[0].dimension,
+        choose(value.low for value in values),
+        choose(value.high for value in values),
+    )
 
 
 def _numbers(values: tuple[Value, ...]) -> list[Quantity]:

@@ -6,8 +6,7 @@ from collections.abc import Callable
 from functools import cache
 
 from validator.calc.exact import CalcError
-from validator.calc.formulas import FORMULAS
-from validator.calc.functions import FUNCTIONS
+from validator.calc.functions import FORMULAS, FUNCTIONS
 from validator.calc.values import Value
 from validator.model import did_you_mean, quote
 

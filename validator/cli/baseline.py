@@ -2,14 +2,14 @@ import sys
 
 import click
 
-from validator.actions.baselining import plan_baseline
-from validator.actions.check_options import selected_rules
-from validator.actions.loading import RunSettings, load
+from validator.check.baselining import plan_baseline
+from validator.check.options import selected_rules
 from validator.cli import options, output
 from validator.engine.baseline import BASELINE_FILE
 from validator.engine.gate import active_rules
 from validator.model import plural
 from validator.render.common import describe_entry
+from validator.workspace.loading import RunSettings, load
 from validator.workspace.opening import opened
 
 

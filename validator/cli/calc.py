@@ -4,8 +4,6 @@ from typing import Any
 
 import click
 
-from validator.actions.claims import calculate
-from validator.actions.loading import RunSettings
 from validator.calc.exact import CalcError
 from validator.calc.quantity import Quantity
 from validator.calc.signatures import describe_functions
@@ -13,7 +11,9 @@ from validator.calc.units import UNITS, Unit, describe, find_unit, readable_unit
 from validator.calc.values import Value, as_quantity
 from validator.cli import options, output
 from validator.model import KbcheckError, did_you_mean, quote
+from validator.query.claims import calculate
 from validator.render.escape import dump_json
+from validator.workspace.loading import RunSettings
 
 
 def _unit_for(quantity: Quantity, symbol: str | None) -> Unit:

@@ -4,14 +4,14 @@ from contextlib import suppress
 
 import click
 
-from validator.actions.check import run_check
-from validator.actions.check_options import CheckOptions
-from validator.actions.loading import RunSettings
+from validator.check.options import CheckOptions
+from validator.check.run import run_check
 from validator.cli import options, output
 from validator.model import KbcheckError, did_you_mean, quote
 from validator.render import FORMATS, render
 from validator.render.common import growth_headline
 from validator.syntax.errors import MAX_FILE_BYTES
+from validator.workspace.loading import RunSettings
 from validator.workspace.root import find_root, relative_path, repository_prefix
 from validator.workspace.tree import read_regular_file
 

@@ -1,10 +1,10 @@
 import click
 
-from validator.actions.claims import list_claims
-from validator.actions.loading import RunSettings
 from validator.cli import options, output
 from validator.model import VERDICTS
+from validator.query.claims import list_claims
 from validator.render import claims as rendering
+from validator.workspace.loading import RunSettings
 
 
 @click.command("claims")

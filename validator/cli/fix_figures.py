@@ -2,11 +2,11 @@ import sys
 
 import click
 
-from validator.actions.fix_figures import plan_corrections
-from validator.actions.loading import RunSettings, load_whole
 from validator.cli import options, output
+from validator.fix.figures import plan_corrections
 from validator.render import figures
 from validator.rules import expand
+from validator.workspace.loading import RunSettings, load_whole
 from validator.workspace.opening import opened
 
 

@@ -3,11 +3,11 @@ from collections.abc import Sequence
 
 import click
 
-from validator.actions.fix_refs import load_references, plan_repairs
-from validator.actions.loading import RunSettings
 from validator.cli import options, output
+from validator.fix.references import load_references, plan_repairs
 from validator.model import KbcheckError, Place, quote
 from validator.render import repairs
+from validator.workspace.loading import RunSettings
 from validator.workspace.opening import opened
 
 

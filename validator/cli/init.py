@@ -3,12 +3,12 @@ import re
 
 import click
 
-from validator.actions.init import OtherLayout, plan_scaffold
 from validator.cli import options, output
 from validator.cli.baseline import write_baseline
+from validator.config.globs import glob_problem
 from validator.engine.baseline import BASELINE_FILE
-from validator.kb.globs import glob_problem
 from validator.model import KbcheckError, quote
+from validator.scaffold.init import OtherLayout, plan_scaffold
 from validator.workspace import transaction
 from validator.workspace.origin import find_origin
 from validator.workspace.root import find_root, repository_top

@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 import click
 
-from validator.actions.fix_refs import broken_uses
-from validator.actions.loading import Loaded
-from validator.actions.repairs import chosen_rewrite, forced_rewrite, wants_move
 from validator.cli import output
 from validator.engine.locate import Locator
-from validator.kb.facts import Item
-from validator.kb.uses import FIELD, Use
+from validator.fix.references import broken_uses
+from validator.fix.repairs import chosen_rewrite, forced_rewrite, wants_move
+from validator.items import Item
 from validator.model import KbcheckError, Place, format_field, plural, shorten
+from validator.refs.uses import FIELD, Use
 from validator.rules import fault_of
 from validator.rules.references import target_types, wanted
+from validator.workspace.loading import Loaded
 
 _MAX_PLACES, _MAX_FIELDS, _MAX_CANDIDATES = 6, 4, 20
 _PROMPT = "Numbers or ids, (e)ach record, (r)emove, (s)kip, (b)ack, (q)uit, (?) help"
@@ -42,20 +42,20 @@ class Interview:
     """Answers go into `decisions` as they are given, so stopping early loses none."""
 
     def __init__(self, loaded: Loaded, decisions: dict[str | Place, Sequence[str]]) -> None:
-        self._corpus = loaded.corpus
+        self._kb = loaded.kb
         self._locator = Locator(loaded.workspace.tree.read)
         self._decisions = decisions
 
     def run(self, scopes: frozenset[str], *, extend_schema: bool) -> bool:
         """False if Ctrl-C ended it."""
         groups: dict[tuple[str, tuple[str, ...]], list[Use]] = {}
-        for use in broken_uses(self._corpus, scopes):
+        for use in broken_uses(self._kb, scopes):
             if not (
                 use.value in self._decisions
-                or forced_rewrite(use, self._corpus)
+                or forced_rewrite(use, self._kb)
                 or (extend_schema and wants_move(use))
             ):
-                groups.setdefault((use.value, target_types(use, self._corpus)), []).append(use)
+                groups.setdefault((use.value, target_types(use, self._kb)), []).append(use)
         # One kind of target at a time. Values with real candidates come first, and among them those used most.
         ranks = {
             key: (not uses[0].resolution.records, not self._candidates(uses[0]), -len(uses))
@@ -107,7 +107,7 @@ class Interview:
         output.lines(lines, sys.stderr)
 
     def _candidates(self, use: Use) -> list[str]:
-        return list(fault_of(use, self._corpus).candidates)[:_MAX_CANDIDATES]
+        return list(fault_of(use, self._kb).candidates)[:_MAX_CANDIDATES]
 
     def _place(self, use: Use) -> str:
         return f"{use.place.path}:{self._locator.region(use.place).line}  {format_field(use.place.at or ())}".rstrip()
@@ -123,7 +123,7 @@ class Interview:
             return
         self._say(
             "",
-            f"{question.position} {fault_of(uses[0], self._corpus).message}; used {plural(len(uses), 'time')}:",
+            f"{question.position} {fault_of(uses[0], self._kb).message}; used {plural(len(uses), 'time')}:",
         )
         self._say(*(f"    {self._place(use)}" for use in uses[:_MAX_PLACES]))
         self._say(*[f"    and {len(uses) - _MAX_PLACES} more"] * (len(uses) > _MAX_PLACES))
@@ -131,8 +131,8 @@ class Interview:
 
     def _table(self, use: Use, candidates: list[str]) -> list[str]:
         """Each candidate, with the short fields in which it differs from the others."""
-        types = target_types(use, self._corpus)
-        records = [next(iter(self._corpus.names.resolve(name, types).records), None) for name in candidates]
+        types = target_types(use, self._kb)
+        records = [next(iter(self._kb.names.resolve(name, types).records), None) for name in candidates]
         values = [self._short_fields(record) for record in records]
         names = dict.fromkeys(name for fields in values for name in fields)
         differing = [
@@ -151,7 +151,7 @@ class Interview:
     def _short_fields(self, record: Item | None) -> dict[str, str]:
         if record is None or not record.readable:
             return {}
-        kind, fields = self._corpus.config.types[record.type], self._corpus.load(record.address)
+        kind, fields = self._kb.config.types[record.type], self._kb.load(record.address)
         # Fields with a unit are the specifications, so they go first.
         return {
             name: str(fields[name])
@@ -186,7 +186,7 @@ class Interview:
             ]
             try:
                 for use in uses:
-                    chosen_rewrite(use, targets, self._corpus)
+                    chosen_rewrite(use, targets, self._kb)
                     in_list = use.list_index is not None
                     if (len(targets) > 1 and not in_list) or (
                         not words and (use.via != FIELD or answer[0] != "r")

@@ -1,10 +1,10 @@
 import click
 
-from validator.actions.loading import RunSettings, load
-from validator.actions.new import plan_skeleton
 from validator.cli import options, output
 from validator.model import KbcheckError, quote, shorten
+from validator.scaffold.new import plan_skeleton
 from validator.syntax.encoding import decode_lossy
+from validator.workspace.loading import RunSettings, load
 from validator.workspace.opening import opened
 
 

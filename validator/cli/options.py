@@ -44,14 +44,12 @@ def _completer(
 
 
 def _record_ids(workspace: "Workspace") -> Iterable[str]:
-    from validator.actions.loading import RunSettings, load
     from validator.kb.ids import id_of_path
+    from validator.workspace.loading import RunSettings, load
 
     types = workspace.config.types
     if any(kind.id_is_field or kind.records for kind in types.values()):
-        found = [
-            (facts.type, facts.id) for facts in load(workspace, frozenset(), RunSettings()).corpus.records
-        ]
+        found = [(item.type, item.id) for item in load(workspace, frozenset(), RunSettings()).kb.records]
     else:
         found = [
             (type_name, id_of_path(types[type_name], path))

@@ -1,9 +1,9 @@
 import click
 
-from validator.actions.loading import QUOTE_RULES, RunSettings, load_whole
-from validator.actions.quotes import list_copies
 from validator.cli import options, output
+from validator.query.quotes import list_copies
 from validator.render import figures
+from validator.workspace.loading import QUOTE_RULES, RunSettings, load_whole
 from validator.workspace.opening import opened
 
 

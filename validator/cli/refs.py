@@ -4,12 +4,12 @@ from typing import Any
 
 import click
 
-from validator.actions.fix_refs import GRAPH_RULES
-from validator.actions.loading import QUOTE_RULES, RunSettings, load_whole
-from validator.actions.queries import Queries, Row
 from validator.cli import options, output
+from validator.fix.references import GRAPH_RULES
 from validator.model import join_words, plural
+from validator.query.graph import Queries, Row
 from validator.render.escape import dump_json
+from validator.workspace.loading import QUOTE_RULES, RunSettings, load_whole
 from validator.workspace.opening import opened
 
 

@@ -3,12 +3,12 @@ from collections.abc import Iterable
 
 import click
 
-from validator.actions.fix_refs import load_references
-from validator.actions.loading import RunSettings
-from validator.actions.moving import RenamePlan
-from validator.actions.rename import plan_rename
 from validator.cli import options, output
+from validator.fix.moving import RenamePlan
+from validator.fix.references import load_references
+from validator.fix.rename import plan_rename
 from validator.model import Related, plural
+from validator.workspace.loading import RunSettings
 from validator.workspace.opening import opened
 
 

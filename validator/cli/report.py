@@ -2,13 +2,13 @@ import os
 
 import click
 
-from validator.actions.loading import RunSettings
-from validator.actions.survey import surveyed
 from validator.cli import options, output
 from validator.model import plural
+from validator.query.site_data import open_site_data
 from validator.render import common
 from validator.render.site import Site
 from validator.workspace import report_folder
+from validator.workspace.loading import RunSettings
 from validator.workspace.root import find_root
 
 
@@ -34,25 +34,25 @@ def command(root: str | None, folder: str | None, since: str | None, no_cache: b
     report_folder.require_ours(folder)
     with (
         output.progress() as progress,
-        surveyed(root, since, RunSettings(not no_cache, 0, progress)) as survey,
+        open_site_data(root, since, RunSettings(not no_cache, 0, progress)) as data,
     ):
-        site, addresses = Site(survey), list(survey.entries)
+        site, addresses = Site(data), list(data.entries)
         report_folder.prepare(folder)
-        written = survey.loaded.session.spread(
+        written = data.loaded.session.spread(
             lambda each: report_folder.write(folder, *site.page(each)), addresses
         )
         for done, _ in enumerate(written, 1):
             progress("Writing", done, len(addresses))
         for name, text in site.front():
             report_folder.write(folder, name, text)
-    output.notes(survey.report.notices)
-    for crash in survey.report.crashes:
+    output.notes(data.report.notices)
+    for crash in data.report.crashes:
         output.error(crash)
     output.lines(
         [
             common.shares_line(site.shares),
-            common.outcome_line(survey.report),
+            common.outcome_line(data.report),
             f"Wrote {plural(len(addresses) + 1, 'page')}. Open {os.path.join(folder, 'index.html')}",
         ]
     )
-    return 2 * bool(survey.report.crashes)
+    return 2 * bool(data.report.crashes)

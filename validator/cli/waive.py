@@ -3,15 +3,15 @@ import sys
 
 import click
 
-from validator.actions.baselining import plan_waiver
-from validator.actions.check_options import selected_rules
-from validator.actions.loading import RunSettings, load
-from validator.actions.revision import base_of, revise
+from validator.change.revision import base_of, revise
+from validator.check.baselining import plan_waiver
+from validator.check.options import selected_rules
 from validator.cli import options, output
 from validator.engine.gate import active_rules
 from validator.model import KbcheckError, quote
 from validator.render.common import full_message, location
 from validator.render.json_report import finding_json
+from validator.workspace.loading import RunSettings, load
 from validator.workspace.opening import opened
 from validator.workspace.root import relative_path, repository_top
 

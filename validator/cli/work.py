@@ -3,10 +3,10 @@ from collections.abc import Iterator
 
 import click
 
-from validator.actions.loading import RunSettings
-from validator.actions.work import LocatedFigure, WorkPlan, plan_working
 from validator.cli import options, output
+from validator.fix.work import LocatedFigure, WorkPlan, plan_working
 from validator.model import plural, quote
+from validator.workspace.loading import RunSettings
 
 _MOST_LISTED = 40
 

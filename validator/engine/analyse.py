@@ -5,17 +5,17 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from validator.kb.config import LOOKS_AROUND, Config
-from validator.kb.facts import WORKING, File, Item, Record, claim_entries, strings
-from validator.kb.globs import fixed_folder
+from validator.config.definitions import LOOKS_AROUND, Config
+from validator.config.globs import fixed_folder
+from validator.items import WORKING, File, Item, Record, claim_entries, strings
 from validator.kb.inheritance import Ancestry
-from validator.kb.references import references_in
-from validator.kb.schema_set import SchemaSet
 from validator.kb.source import Source
 from validator.kb.source_file import SourceFile
 from validator.model import Claim, Fault
+from validator.refs.values import references_in
 from validator.rules import RULES
 from validator.rules.base import LINKS, NAMES, REFERENCES, Tally
+from validator.schema.schema_set import SchemaSet
 from validator.syntax.errors import ReadError
 
 _ID_LIKE = re.compile(r"(?<![\w./-])[a-z0-9]++(?:-[a-z0-9]++)++(?![\w/])")
@@ -47,7 +47,7 @@ def _names(record: Record) -> dict[str, Any]:
 
 
 def _working(source: Source) -> dict[str, Any]:
-    from validator.working.lines import parse_lines, references
+    from validator.claims.working.lines import parse_lines, references
 
     reads = [[None, *link] for link in references(parse_lines(source.text))]
     return {"claim_reads": reads, "reads_anything": bool(LOOKS_AROUND.search(source.text))}
@@ -78,7 +78,7 @@ def _links(source: Source) -> dict[str, Any]:
         for link in file_links(page, is_field=at is not None)
     ]
     if any(page.comments for _, page in source.pages):
-        from validator.copies.stated import records_in_formulas
+        from validator.claims.copies.stated import records_in_formulas
 
         found["formula_reads"] = [
             [at, *link] for at, page in source.pages for link in records_in_formulas(page)

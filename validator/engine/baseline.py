@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from validator.kb.facts import stem
+from validator.items import stem
 from validator.model import (
     Fault,
     KbcheckError,

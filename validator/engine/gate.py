@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from validator.config.definitions import Config
+from validator.config.globs import matches
 from validator.engine.baseline import Identity, entry_for
-from validator.kb.config import Config
-from validator.kb.globs import matches
 from validator.model import ERROR, OFF, Fault, FieldPath, Span
 from validator.rules import RULES
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from validator.config.definitions import Config
 from validator.engine.gate import fault_severity
-from validator.kb.config import Config
 from validator.model import Claim, Fault, Finding, Place, Related, format_field
 from validator.syntax.document import Document
 from validator.syntax.encoding import Lines, decode_lossy

@@ -9,14 +9,14 @@ from validator.engine.analyse import Analyser
 from validator.engine.gate import concerns, enabled, one_for_each_fault
 from validator.engine.link import Linked, Spread, link
 from validator.engine.locate import LocatedClaim, Locator
-from validator.kb.corpus import Corpus, Memory
-from validator.kb.facts import File, Item, with_working
+from validator.items import File, Item, with_working
 from validator.kb.inheritance import Ancestry, lineages, lineages_in
 from validator.kb.layout import Layout
-from validator.kb.link_targets import Surroundings
-from validator.kb.names import NameIndex
 from validator.kb.reading import own_fields
+from validator.kb.snapshot import Memory, Snapshot
 from validator.model import HOLDS, Claim, Fault, FileChange, KbcheckError, Progress, no_progress, path_of
+from validator.refs.link_targets import Surroundings
+from validator.refs.names import NameIndex
 from validator.rules import RULES
 from validator.syntax.errors import ReadError
 
@@ -49,7 +49,7 @@ class Session:
         self._is_sorted = True
         self._names: NameIndex | None = None
         self._renamed_types: set[str] = set()
-        self._corpus: Corpus | None = None
+        self._kb: Snapshot | None = None
         # Until a file is updated, slow results may come from `memory`, and be worked out by `spread`.
         self.memory: Memory | None = None
         self.spread: Spread = map
@@ -77,7 +77,7 @@ class Session:
         now = self._files.get(path)
         self._note_names(known, now)
         self._unsettled.add(path)
-        self._corpus = self.memory = None
+        self._kb = self.memory = None
 
     def _note_names(self, *versions: File | None) -> None:
         before, after = (
@@ -99,8 +99,8 @@ class Session:
         self._unsettled.clear()
 
     @property
-    def corpus(self) -> Corpus:
-        if self._corpus is None:
+    def kb(self) -> Snapshot:
+        if self._kb is None:
             self._files, self._is_sorted = (
                 self._files if self._is_sorted else dict(sorted(self._files.items())),
                 True,
@@ -109,23 +109,23 @@ class Session:
                 self._settle_heirs()
             config, files = self.analyser.config, list(self._files.values())
             names = None if self._renamed_types - {""} else self._names
-            self._corpus = Corpus(config, self.analyser.schemas, files, self.read, self._around, names)
-            self._corpus.memory = self.memory
+            self._kb = Snapshot(config, self.analyser.schemas, files, self.read, self._around, names)
+            self._kb.memory = self.memory
             if self._names and not names:
-                self._corpus.names.keep_from(self._names, self._renamed_types)
-            self._names, self._renamed_types = self._corpus.names, set()
-        return self._corpus
+                self._kb.names.keep_from(self._names, self._renamed_types)
+            self._names, self._renamed_types = self._kb.names, set()
+        return self._kb
 
     def _chosen(self, paths: Iterable[str] | None) -> list[Item]:
-        corpus = self.corpus
+        kb = self.kb
         if paths is None:
-            return corpus.items
-        chosen = filter(None, map(corpus.files.get, sorted(with_working(corpus.with_heirs(paths)))))
+            return kb.items
+        chosen = filter(None, map(kb.files.get, sorted(with_working(kb.with_heirs(paths)))))
         return [item for file in chosen for item in file.items]
 
     def link(self, paths: Iterable[str] | None = None) -> Linked:
         """Every fault, before severities and the baseline have their say."""
-        return link(self.corpus, self.analyser.rules, self._chosen(paths), self.spread)
+        return link(self.kb, self.analyser.rules, self._chosen(paths), self.spread)
 
     def assess(
         self, paths: Iterable[str] | None, entries: list[baseline.Entry], strays: Iterable[Fault]
@@ -144,24 +144,24 @@ class Session:
     def notices(self) -> list[str]:
         """What the rules could not check."""
         rules = (rule for name, rule in RULES.items() if name in self.analyser.rules)
-        return [notice for rule in rules if rule.notices for notice in rule.notices(self.corpus)]
+        return [notice for rule in rules if rule.notices for notice in rule.notices(self.kb)]
 
     def claims(
         self, paths: Iterable[str] | None = None, progress: Progress = no_progress
     ) -> list[LocatedClaim]:
         """Facts keep only the claims that fail, so the files are read again."""
         files = self._chosen(paths)
-        linked = link(self.corpus, self.analyser.rules, files, keep_claims=True)
+        linked = link(self.kb, self.analyser.rules, files, keep_claims=True)
         if linked.crashes:
             raise KbcheckError(linked.crashes[0])
         claims: list[Claim] = [claim for claim in linked.claims if claim.place.path in linked.verdicts]
-        for done, facts in enumerate(files):
+        for done, item in enumerate(files):
             progress("Listing", done, len(files))
-            if any(facts.verdicts):
-                if (source := self.corpus.source(facts)).error:
-                    raise KbcheckError(f"{facts.path}: {source.error.message}")
+            if any(item.verdicts):
+                if (source := self.kb.source(item)).error:
+                    raise KbcheckError(f"{item.path}: {source.error.message}")
                 self.analyser.numbers(source, claims)
-        held = self.corpus.held
+        held = self.kb.held
         claims = [
             claim._replace(
                 place=held(claim.place), inputs=tuple((held(each), note) for each, note in claim.inputs)
@@ -180,9 +180,9 @@ class Session:
         return Locator(self.read).claims(kept)
 
 
-def session_after(analyser: Analyser, corpus: Corpus, changes: Iterable[FileChange] = ()) -> Session:
+def session_after(analyser: Analyser, kb: Snapshot, changes: Iterable[FileChange] = ()) -> Session:
     """A knowledge base as these changes would leave it."""
-    session = Session(analyser, corpus.files.values(), corpus.read, corpus.around)
+    session = Session(analyser, kb.files.values(), kb.read, kb.around)
     for change in changes:
         session.update(change.path, change.after)
     return session

@@ -6,7 +6,7 @@ from typing import Any
 from validator.calc import tree
 from validator.calc.exact import CalcError
 from validator.calc.parser import parse
-from validator.kb.facts import CLAIM_PARTS, Record, claim_entries
+from validator.items import CLAIM_PARTS, Record, claim_entries
 
 
 def expressions(fields: dict[str, Any]) -> Iterator[tuple[str, tree.Expression]]:

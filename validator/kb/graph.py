@@ -3,11 +3,11 @@
 from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING, TypeVar
 
-from validator.kb.corpus import Corpus
-from validator.kb.facts import Item
-from validator.kb.names import CODENAME
-from validator.kb.spelling import name_key
-from validator.kb.uses import FILE_LINK, KNOWN_CODENAME, OTHER_FILE, OUT_OF_REACH, Use
+from validator.items import Item
+from validator.kb.snapshot import Snapshot
+from validator.refs.names import CODENAME
+from validator.refs.spelling import name_key
+from validator.refs.uses import FILE_LINK, KNOWN_CODENAME, OTHER_FILE, OUT_OF_REACH, Use
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -78,25 +78,21 @@ def edges_of(graph: "nx.MultiDiGraph[str]") -> list[tuple[str, str, Use | None]]
     return [(source, target, data["use"]) for source, target, data in graph.edges(data=True)]
 
 
-def reference_graph(corpus: Corpus) -> "nx.MultiDiGraph[str]":
+def reference_graph(kb: Snapshot) -> "nx.MultiDiGraph[str]":
     """Nodes have a `kind` and a `label`; an edge has its `use`, or none if a codename spans its end."""
     import networkx as nx
 
     graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
-    for facts in (
-        facts
-        for facts in corpus.items
-        if facts.subject == facts.path or facts.subject not in corpus.by_address
-    ):
-        kind = RECORD if facts.key else DOCUMENT
+    for item in (item for item in kb.items if item.subject == item.path or item.subject not in kb.by_address):
+        kind = RECORD if item.key else DOCUMENT
         graph.add_node(
-            facts.key or facts.path,
+            item.key or item.path,
             kind=kind,
-            label=facts.key or facts.path,
-            type=facts.type,
-            path=facts.path,
+            label=item.key or item.path,
+            type=item.type,
+            path=item.path,
         )
-    for use in corpus.uses():
+    for use in kb.uses():
         if use.resolution.kind in (OTHER_FILE, OUT_OF_REACH) or (
             use.via == FILE_LINK and use.target is use.source
         ):
@@ -106,7 +102,7 @@ def reference_graph(corpus: Corpus) -> "nx.MultiDiGraph[str]":
             add_codename(graph, use.value, use.resolution.records)
         elif node not in graph:
             graph.add_node(node, kind=kind, label=use.value, type="", path="")
-        graph.add_edge(corpus.node_of(use.source), node, use=use)
+        graph.add_edge(kb.node_of(use.source), node, use=use)
     return graph
 
 

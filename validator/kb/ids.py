@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from validator.kb.config import RecordType
-from validator.kb.facts import stem
-from validator.kb.globs import filled_in, wildcard_pattern
+from validator.config.definitions import RecordType
+from validator.config.globs import filled_in, wildcard_pattern
+from validator.items import stem
 from validator.model import FieldPath
 
 

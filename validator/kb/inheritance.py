@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from validator.kb.config import Config, RecordType
-from validator.kb.facts import File, Item, field_values
-from validator.kb.names import ID, NameIndex
-from validator.kb.references import references_in
+from validator.config.definitions import Config, RecordType
+from validator.items import File, Item, field_values
 from validator.model import FieldPath
+from validator.refs.names import ID, NameIndex
+from validator.refs.values import references_in
 
 # Pairs of an inheriting field and a reference in it.
 Parents = Sequence[Sequence[str]]

@@ -2,9 +2,9 @@
 
 import re
 
-from validator.kb.config import Config
-from validator.kb.facts import WORKING, subject_of
-from validator.kb.globs import fold_suffix, glob_pattern, matches
+from validator.config.definitions import Config
+from validator.config.globs import fold_suffix, glob_pattern, matches
+from validator.items import WORKING, subject_of
 from validator.syntax.formats import DATA_SUFFIXES
 
 DOCUMENT_SUFFIXES = (".md", ".markdown", ".txt", ".text", ".rst")

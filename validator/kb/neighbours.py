@@ -2,9 +2,9 @@
 
 import re
 
-from validator.kb.corpus import Corpus
-from validator.kb.facts import Item
-from validator.kb.names import FORCED, ID, WRONG_TYPE
+from validator.items import Item
+from validator.kb.snapshot import Snapshot
+from validator.refs.names import FORCED, ID, WRONG_TYPE
 
 # These say how weights are packaged or tuned, and leave their size as it is.
 _PACKAGING = re.compile(
@@ -12,38 +12,36 @@ _PACKAGING = re.compile(
 )
 
 
-def referrers(corpus: Corpus) -> dict[str, list[Item]]:
+def referrers(kb: Snapshot) -> dict[str, list[Item]]:
     """By address. A name that can only mean a record points at it, although it has a finding of its own."""
     found: dict[str, dict[str, Item]] = {}
-    for facts in corpus.items:
-        owner = corpus.owner_of(facts)
-        for kind, records, _ in corpus.resolutions(facts):
+    for item in kb.items:
+        owner = kb.owner_of(item)
+        for kind, records, _ in kb.resolutions(item):
             if kind in (ID, FORCED, WRONG_TYPE) and records[0].address != owner.address:
                 found.setdefault(records[0].address, {})[owner.address] = owner
     return {address: list(items.values()) for address, items in found.items()}
 
 
-def referents(corpus: Corpus, facts: Item) -> list[Item]:
-    found = (r.records[0] for r in corpus.resolutions(facts, with_text=False) if r.kind == ID)
-    return list({record.address: record for record in found if record.address != facts.address}.values())
+def referents(kb: Snapshot, item: Item) -> list[Item]:
+    found = (r.records[0] for r in kb.resolutions(item, with_text=False) if r.kind == ID)
+    return list({record.address: record for record in found if record.address != item.address}.values())
 
 
-def mentioned(corpus: Corpus, facts: Item) -> list[Item]:
-    linked = (use.target for use in corpus.text_uses(facts) if use.is_link and use.target and use.target.type)
-    written = (
-        record for word in facts.id_like for record in corpus.names.with_id(word, corpus.names.all_types)
-    )
+def mentioned(kb: Snapshot, item: Item) -> list[Item]:
+    linked = (use.target for use in kb.text_uses(item) if use.is_link and use.target and use.target.type)
+    written = (record for word in item.id_like for record in kb.names.with_id(word, kb.names.all_types))
     return list(
-        {record.address: record for record in (*linked, *written) if record.address != facts.address}.values()
+        {record.address: record for record in (*linked, *written) if record.address != item.address}.values()
     )
 
 
-def named(corpus: Corpus, text: str, type_name: str) -> Item | None:
+def named(kb: Snapshot, text: str, type_name: str) -> Item | None:
     """`meta-llama/Llama-2-7b-hf (FP16)` names llama-2-7b."""
     name, shorter = "", text[:200].partition("(")[0].rpartition("/")[2].strip()
-    while shorter != name and type_name in corpus.config.types:
+    while shorter != name and type_name in kb.config.types:
         name, shorter = shorter, _PACKAGING.sub("", shorter)
-        kind, records, _ = corpus.names.resolve(name, (type_name,))
+        kind, records, _ = kb.names.resolve(name, (type_name,))
         if kind in (ID, FORCED):
             return records[0]
     return None

@@ -12,11 +12,12 @@ from validator.calc.quantity import Quantity
 from validator.calc.rounding import read_field
 from validator.calc.units import DATA, Unit, find_unit
 from validator.calc.values import Absent, Scope, Value
+from validator.items import Item, Record, strings
 from validator.kb import neighbours
-from validator.kb.corpus import Corpus
-from validator.kb.facts import Item, Record, strings
-from validator.kb.names import ID
+from validator.kb.snapshot import Snapshot
 from validator.model import FieldPath, Place, did_you_mean, format_field, quote
+from validator.presets import functions  # noqa: F401 - importing it completes the expression language
+from validator.refs.names import ID
 from validator.syntax.document import value_at
 from validator.text.markdown import without_code
 
@@ -30,12 +31,12 @@ class Reads:
 
     def __init__(
         self,
-        corpus: Corpus | None = None,
+        kb: Snapshot | None = None,
         named: "Callable[[Record, str, Reads], Value | None] | None" = None,
     ) -> None:
-        self.corpus = corpus
+        self.kb = kb
         self.named = named
-        self.load = corpus.record if corpus else None
+        self.load = kb.record if kb else None
         self.is_incomplete = False  # a record that it asked for could not be found or read
         self.only_text: FieldPath | None = None  # narrows `texts()` to one field
         self.sees_change = False  # `before` is the record as it was
@@ -49,13 +50,13 @@ class Reads:
         return bool(self.reading & flag)
 
     def record(self, reference: str) -> "RecordScope":
-        if self.corpus is None:
+        if self.kb is None:
             raise CalcError(f"there is no knowledge base in which to look up {quote(reference)}")
-        resolution = self.corpus.resolve_anywhere(reference)
+        resolution = self.kb.resolve_anywhere(reference)
         if resolution.kind != ID:
             self.is_incomplete = True
-            near = [record.id for record in resolution.records] or self.corpus.names.suggestions(
-                reference, self.corpus.names.all_types
+            near = [record.id for record in resolution.records] or self.kb.names.suggestions(
+                reference, self.kb.names.all_types
             )
             raise Unresolved(
                 f"{quote(reference)} is not a record's id"
@@ -66,8 +67,8 @@ class Reads:
         return found[0]
 
     def scopes(self, records: Sequence[Item]) -> "list[RecordScope]":
-        self.is_incomplete |= not all(facts.readable for facts in records)
-        return [RecordScope(self.load(facts), self) for facts in records if facts.readable and self.load]
+        self.is_incomplete |= not all(item.readable for item in records)
+        return [RecordScope(self.load(item), self) for item in records if item.readable and self.load]
 
     def described(self) -> tuple[tuple[Place, str], ...]:
         return tuple(
@@ -142,7 +143,7 @@ class RecordScope(Scope):
         return self._wrap(raw, (*self.at, name), self._prefix + name)
 
     def earlier(self) -> "RecordScope | None":
-        if not (record := self.reads.corpus and self.reads.corpus.before(self.own)):
+        if not (record := self.reads.kb and self.reads.kb.before(self.own)):
             return None
         root, fields = RecordScope(record, self.reads), record.value
         with suppress(LookupError, TypeError):
@@ -168,21 +169,21 @@ class RecordScope(Scope):
         return find_unit(kind.units.get(field, ""))
 
     def look_up(self, function: str, arguments: list[Value]) -> Value:
-        reads, corpus = self.reads, self.reads.corpus
+        reads, kb = self.reads, self.reads.kb
         if function == "texts":
             return [
                 without_code(text) for at, text in strings(self.own.value) if reads.only_text in (None, at)
             ]
-        if corpus is None:
+        if kb is None:
             raise CalcError(f"{function}() needs the whole knowledge base")
-        facts = corpus.by_address[self.own.address]
+        item = kb.by_address[self.own.address]
         if function == "referrers":
             return reads.scopes(
-                [other for other in corpus.shared(neighbours.referrers).get(facts.address, ()) if other.type]
+                [other for other in kb.shared(neighbours.referrers).get(item.address, ()) if other.type]
             )
         if function == "named":
             found = (
-                neighbours.named(corpus, str(arguments[0]), str(arguments[1]))
+                neighbours.named(kb, str(arguments[0]), str(arguments[1]))
                 if isinstance(arguments[0], str)
                 else None
             )
@@ -192,7 +193,7 @@ class RecordScope(Scope):
                 else Absent(f"no one {arguments[1]} record has that name")
             )
         return reads.scopes(
-            (neighbours.referents if function == "referents" else neighbours.mentioned)(corpus, facts)
+            (neighbours.referents if function == "referents" else neighbours.mentioned)(kb, item)
         )
 
     def _other_name(self, name: str) -> Value:

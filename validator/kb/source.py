@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from validator.kb.config import Config
-from validator.kb.facts import Record, claim_entries, field_values, strings
-from validator.kb.schema_set import SchemaSet
+from validator.config.definitions import Config
+from validator.items import Record, claim_entries, field_values, strings
 from validator.model import FieldPath, Place, path_of
+from validator.schema.schema_set import SchemaSet
 from validator.syntax.document import value_at
 from validator.syntax.errors import ReadError
 

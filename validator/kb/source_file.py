@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
+from validator.config.definitions import Config, RecordType
+from validator.config.globs import matches
+from validator.items import Record, subject_of
 from validator.kb import ids
-from validator.kb.config import Config, RecordType
-from validator.kb.facts import Record, subject_of
-from validator.kb.globs import matches
 from validator.kb.inheritance import Ancestry, merged, parents_in
 from validator.kb.layout import Layout
-from validator.kb.schema_set import SchemaSet
 from validator.kb.source import Source
-from validator.kb.wording import show
 from validator.model import FieldPath, Place, Span, address_of, format_field, position_of, quote
+from validator.schema.schema_set import SchemaSet
+from validator.schema.wording import show
 from validator.syntax import document
 from validator.syntax.encoding import decode, decode_lossy
 from validator.syntax.errors import MANY_RECORDS, ONE_RECORD, Limits, ReadError, Unreadable

@@ -5,6 +5,8 @@ from validator.calc.functions import function
 from validator.calc.quantity import Quantity
 from validator.calc.units import DATA
 from validator.calc.values import Absent, Value, as_quantity
+from validator.presets import formulas  # noqa: F401 - importing it adds the hardware formulas
+from validator.text import functions  # noqa: F401 - and these are the general functions on text
 
 
 @function

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from validator.actions.report import Report
+from validator.check.report import Report
 
 FORMATS = ("text", "concise", "json", "github", "markdown", "sarif", "gitlab", "junit")
 

@@ -5,7 +5,7 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterable
 
-from validator.actions.report import Report
+from validator.check.report import Report
 from validator.engine.baseline import Entry
 from validator.model import WRONG, Finding, plural, shorten
 

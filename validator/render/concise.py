@@ -1,6 +1,6 @@
 """One line a finding, for editors and grep."""
 
-from validator.actions.report import Report
+from validator.check.report import Report
 from validator.render import common
 from validator.render.escape import plain
 from validator.render.text import rule_tag, summary_lines

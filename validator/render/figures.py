@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from validator.actions.fix_figures import Correction, FigurePlan
-from validator.actions.quotes import Copy
+from validator.fix.figures import Correction, FigurePlan
 from validator.model import VERDICTS, plural, quote, shorten
+from validator.query.quotes import Copy
 from validator.render.claims import STYLES
 from validator.render.escape import dump_json, plain
 from validator.render.json_report import VERSION

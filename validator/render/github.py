@@ -2,7 +2,7 @@
 
 import re
 
-from validator.actions.report import Report
+from validator.check.report import Report
 from validator.engine.baseline import BASELINE_FILE
 from validator.model import ERROR, WARNING, Finding
 from validator.render import common

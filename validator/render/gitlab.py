@@ -2,7 +2,7 @@
 
 import hashlib
 
-from validator.actions.report import Report
+from validator.check.report import Report
 from validator.model import ERROR
 from validator.render import common
 from validator.render.escape import dump_json, plain

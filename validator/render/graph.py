@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from validator.kb.graph import BROKEN, CODENAME_NODE, DOCUMENT, edge_label, edges_of
-from validator.kb.uses import SOUND
 from validator.model import shorten
+from validator.refs.uses import SOUND
 from validator.render.escape import dump_json, plain
 from validator.render.json_report import VERSION
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from validator.actions.report import Report
+from validator.check.report import Report
 from validator.model import Finding
 from validator.render.escape import dump_json
 

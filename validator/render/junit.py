@@ -3,7 +3,7 @@
 from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from validator.actions.report import Report
+from validator.check.report import Report
 from validator.model import ERROR
 from validator.render import common
 from validator.render.escape import plain

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from validator.actions.report import NotedFigure, OldValue, Report, Review
+from validator.change.summary import NotedFigure, OldValue, Review
+from validator.check.report import Report
 from validator.model import Finding, plural
 from validator.render import common
 from validator.render.escape import markdown, markdown_code, markdown_message

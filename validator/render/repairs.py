@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from validator.actions.fix_refs import FixPlan, Repair
+from validator.fix.references import FixPlan, Repair
 from validator.model import Finding, join_words, plural, quote
 from validator.render import common
 from validator.render.escape import dump_json, plain

@@ -4,7 +4,7 @@ from typing import Any
 from urllib.parse import quote
 
 from validator import __version__
-from validator.actions.report import Report
+from validator.check.report import Report
 from validator.model import ERROR, Finding
 from validator.render import common
 from validator.render.escape import dump_json, plain

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from validator.actions.report import Report
+from validator.check.report import Report
 from validator.model import Finding, plural, shorten
 from validator.render import common, json_report
 from validator.render.escape import dump_json, plain

@@ -4,7 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from validator.actions.report import Report
+from validator.check.report import Report
 from validator.model import ERROR, Finding, plural
 from validator.render import common
 from validator.render.escape import plain

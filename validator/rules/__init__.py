@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from validator.kb.corpus import Corpus
-from validator.kb.uses import Use
+from validator.kb.snapshot import Snapshot
 from validator.model import Fault, KbcheckError, did_you_mean, quote
+from validator.refs.uses import Use
 from validator.rules import (
     claim_comparison,
     claim_declared,
@@ -67,7 +67,7 @@ def rule_of(use: Use) -> Rule:
     return next(rule for rule in RULES.values() if rule.covers and rule.covers(use))
 
 
-def fault_of(use: Use, corpus: Corpus) -> Fault:
+def fault_of(use: Use, kb: Snapshot) -> Fault:
     explain = rule_of(use).explain
     assert explain
-    return explain(use, corpus)
+    return explain(use, kb)

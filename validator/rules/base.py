@@ -5,13 +5,13 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from validator.kb.config import RecordType
-from validator.kb.corpus import Corpus
-from validator.kb.facts import Item
+from validator.config.definitions import RecordType
+from validator.items import Item
+from validator.kb.snapshot import Snapshot
 from validator.kb.source import Source
 from validator.kb.text_limits import MAX_FINDINGS, Pages, bounded_pages, too_many_findings
-from validator.kb.uses import Use
 from validator.model import FAILS, VERDICTS, Claim, Fault, FieldPath, Place
+from validator.refs.uses import Use
 
 # What a rule may need of every file, besides what it collects itself.
 SCHEMAS, NAMES, REFERENCES, LINKS = "schemas", "names", "references", "links"
@@ -96,18 +96,18 @@ class Rule:
     # The same for a file's numbers, which no schema bears on. It is cached apart, and skipped where a change
     # cannot reach. At most one of the two returns anything.
     read: Callable[[Source, Tally], Any] | None = None
-    check: Callable[[Corpus, Item, Any, Tally], None] | None = None
+    check: Callable[[Snapshot, Item, Any, Tally], None] | None = None
     # For a slow `check`: what it may read, or None if there is nothing to check. It then runs in workers, and its
     # results are remembered.
-    depends: Callable[[Corpus, Item, Any], Inputs | None] | None = None
-    check_corpus: Callable[[Corpus, Tallies], None] | None = None
+    depends: Callable[[Snapshot, Item, Any], Inputs | None] | None = None
+    check_all: Callable[[Snapshot, Tallies], None] | None = None
     # For a rule about broken references: whether one is its own, and the fault to report.
     covers: Callable[[Use], bool] | None = None
-    explain: Callable[[Use, Corpus], Fault] | None = None
+    explain: Callable[[Use, Snapshot], Fault] | None = None
     # Whether a baseline entry with this value may be needed by a run that has another base.
-    lasts: Callable[[Corpus, Item, object], bool] = lambda *_: False
+    lasts: Callable[[Snapshot, Item, object], bool] = lambda *_: False
     # What the rule could not check.
-    notices: Callable[[Corpus], Iterable[str]] | None = None
+    notices: Callable[[Snapshot], Iterable[str]] | None = None
 
     # The fields of a type at which this rule's configured checks would point, were they not off.
     fields_off: Callable[[RecordType], Iterable[str]] = lambda _: ()

@@ -1,4 +1,4 @@
-from validator.kb.corpus import Corpus
+from validator.kb.snapshot import Snapshot
 from validator.model import ERROR, FAILS, Claim, Fault
 from validator.rules import file_limit
 from validator.rules.base import NAMES, TEXT, Rule, Tallies, example
@@ -6,13 +6,13 @@ from validator.rules.base import NAMES, TEXT, Rule, Tallies, example
 _CLAIM = 'claims:\n  - expr: "7 * [[fabric-link]].bandwidth_gbps * 2"\n    equals: 896 GB/s'
 
 
-def _check(corpus: Corpus, tallies: Tallies) -> None:
-    if not any(facts.declares_claims for facts in corpus.records):
+def _check(kb: Snapshot, tallies: Tallies) -> None:
+    if not any(item.declares_claims for item in kb.records):
         return
-    from validator.checks.declared import DeclaredClaims
+    from validator.claims.declared.entries import DeclaredClaims
 
     help = "correct the stated value or an input; `kbcheck calc` tries an expression out"
-    for entry, place, verdict, working, hint, reads, is_too_long in corpus.shared(DeclaredClaims).judge_all():
+    for entry, place, verdict, working, hint, reads, is_too_long in kb.shared(DeclaredClaims).judge_all():
         tally = tallies[entry.address]
         tally.faults += [file_limit.expression_fault(place, entry.record, working)] if is_too_long else []
         inputs = reads.described() if verdict == FAILS or tally.keeps_claims else ()
@@ -32,7 +32,7 @@ RULE = Rule(
     | example("flops", "fabric", _CLAIM),
     passing=example("interconnect", "fabric-link", "bandwidth_gbps: 64") | example("flops", "fabric", _CLAIM),
     needs=(NAMES,),
-    check_corpus=_check,
+    check_all=_check,
     reads_others=True,
     value_is=TEXT,
     rank=lambda _: -1,

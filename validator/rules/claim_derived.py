@@ -1,12 +1,12 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from validator.kb.config import Derived
-from validator.kb.corpus import Corpus
-from validator.kb.facts import Item, Record, field_values
-from validator.kb.names import ID
+from validator.config.definitions import Derived
+from validator.items import Item, Record, field_values
+from validator.kb.snapshot import Snapshot
 from validator.kb.source import Source
 from validator.model import FAILS, OFF, WARNING, Fault, Place, plain_value, quote
+from validator.refs.names import ID
 from validator.rules import file_limit
 from validator.rules.base import NAMES, WAIVE, Rule, Tally, example
 
@@ -16,11 +16,11 @@ class _Collected(NamedTuple):
     users_fields: list[str]  # those of its type's that the record has
 
 
-def _run(record: Record, checks: list[Derived], tally: Tally, corpus: Corpus | None = None) -> None:
-    from validator.checks.derived import describe, is_range_check, names_read, outcomes
+def _run(record: Record, checks: list[Derived], tally: Tally, kb: Snapshot | None = None) -> None:
+    from validator.claims.declared.derived import describe, is_range_check, names_read, outcomes
     from validator.kb.scopes import Reads, RecordScope
 
-    root, failed = RecordScope(record, Reads(corpus)), set()
+    root, failed = RecordScope(record, Reads(kb)), set()
     for check in checks:
         if (
             check.severity == OFF
@@ -71,7 +71,7 @@ def _read(source: Source, tally: Tally) -> None:
 def _collect(source: Source, tally: Tally) -> _Collected | None:
     if not (record := source.record):
         return None
-    from validator.checks.derived import applicable
+    from validator.claims.declared.derived import applicable
     from validator.kb.scopes import Reads, RecordScope
 
     far = record.type.checks_by_reach[1]
@@ -87,29 +87,29 @@ def _collect(source: Source, tally: Tally) -> _Collected | None:
     return _Collected(reads_others, users_fields) if reads_others or users_fields else None
 
 
-def _check(corpus: Corpus, facts: Item, collected: Any, tally: Tally) -> None:
+def _check(kb: Snapshot, item: Item, collected: Any, tally: Tally) -> None:
     if _Collected(*collected).reads_others:
-        _run(corpus.record(facts), corpus.config.types[facts.type].checks_by_reach[1], tally, corpus)
+        _run(kb.record(item), kb.config.types[item.type].checks_by_reach[1], tally, kb)
 
 
-def _notices(corpus: Corpus) -> Iterator[str]:
-    for name, kind in corpus.config.types.items():
+def _notices(kb: Snapshot) -> Iterator[str]:
+    for name, kind in kb.config.types.items():
         if not kind.users_fields:
             continue
-        from validator.kb.config_checks import records_read
+        from validator.config.expressions import records_read
 
-        records = [facts for facts in corpus.records if facts.type == name]
+        records = [item for item in kb.records if item.type == name]
         present = {
             field
-            for facts in records
-            for field in _Collected(*facts.collected.get(RULE.name, (False, []))).users_fields
+            for item in records
+            for field in _Collected(*item.collected.get(RULE.name, (False, []))).users_fields
         }
         for field in kind.users_fields if records else ():
             if field not in present:
                 yield f"`types.{name}`: no record has the field {quote(field)}"
         for check in kind.derived:
             for reference in records_read(check):
-                if corpus.resolve_anywhere(reference).kind != ID:
+                if kb.resolve_anywhere(reference).kind != ID:
                     yield f"`types.{name}.derived.{check.name}` cannot run: no record has the id {quote(reference)}"
 
 

@@ -1,7 +1,7 @@
 from typing import TYPE_CHECKING, Any
 
-from validator.kb.corpus import Corpus
-from validator.kb.facts import Item
+from validator.items import Item
+from validator.kb.snapshot import Snapshot
 from validator.kb.source import Source
 from validator.kb.text_limits import bounded_pages
 from validator.model import FAILS, WARNING, Claim, Fault, Place, format_field, path_of
@@ -10,7 +10,7 @@ from validator.rules.prose import passage
 from validator.syntax.document import value_at
 
 if TYPE_CHECKING:
-    from validator.copies.quote import Quote
+    from validator.claims.copies.quote import Quote
 
 _OWN, _FORMULAS = 1, 2
 _PART = example("accelerators", "amd-instinct-mi350x", "tdp_w: 1000")
@@ -27,7 +27,7 @@ def _inputs(quote: "Quote") -> tuple[tuple[Place, str], ...]:
 
 def _corrected(quote: "Quote", source: str) -> tuple[str, ...]:
     """The figure as the record has it."""
-    from validator.copies.respelling import respelled
+    from validator.claims.copies.respelling import respelled
 
     figure, expected = quote.figure, quote.expected(quote.record) if quote.expected and quote.record else None
     if (
@@ -63,7 +63,7 @@ def read(source: Source, tally: Tally) -> Any:
     """Its names, and whether it has to be read even if none of them is a record's."""
     if not (pages := tally.pages(source)):
         return None
-    from validator.copies.names import SPEAKS_OF_ITSELF, STATES_FORMULAS, names_of
+    from validator.claims.copies.names import SPEAKS_OF_ITSELF, STATES_FORMULAS, names_of
 
     if any(STATES_FORMULAS.match(page.source, start) for _, page in pages for start, _ in page.comments):
         return source.shared(names_of), _FORMULAS
@@ -71,10 +71,10 @@ def read(source: Source, tally: Tally) -> Any:
     return source.shared(names_of), _OWN * bool(has_own)
 
 
-def depends(corpus: Corpus, facts: Item, collected: Any) -> Inputs | None:
-    from validator.copies.subjects import Subjects
+def depends(kb: Snapshot, item: Item, collected: Any) -> Inputs | None:
+    from validator.claims.copies.subjects import Subjects
 
-    names = corpus.shared(Subjects).among(collected[0])
+    names = kb.shared(Subjects).among(collected[0])
     if not (names or collected[1]):
         return None
     # A formula may read any record.
@@ -86,13 +86,13 @@ def depends(corpus: Corpus, facts: Item, collected: Any) -> Inputs | None:
     )
 
 
-def _check(corpus: Corpus, facts: Item, collected: Any, tally: Tally) -> None:
-    from validator.copies.files import Quotes
-    from validator.copies.subjects import Subjects
+def _check(kb: Snapshot, item: Item, collected: Any, tally: Tally) -> None:
+    from validator.claims.copies.files import Quotes
+    from validator.claims.copies.subjects import Subjects
 
-    source, names = corpus.source(facts), corpus.shared(Subjects).among(collected[0])
+    source, names = kb.source(item), kb.shared(Subjects).among(collected[0])
     pages = source.pages if tally.keeps_claims else source.shared(bounded_pages).pages
-    for quote in list(corpus.shared(Quotes).of(facts, pages, names)):
+    for quote in list(kb.shared(Quotes).of(item, pages, names)):
         _tally(quote, source, tally)
 
 

@@ -1,20 +1,20 @@
 from typing import TYPE_CHECKING
 
-from validator.kb.corpus import Corpus
+from validator.kb.snapshot import Snapshot
 from validator.model import WARNING, Fault, Place, format_field, join_words, plural, quote
 from validator.rules.base import NAMES, TEXT, Rule, Tallies, example
 from validator.rules.prose import passage
 
 if TYPE_CHECKING:
-    from validator.copies.slots import Slot
-    from validator.copies.stale import Stale
+    from validator.claims.copies.slots import Slot
+    from validator.claims.copies.stale import Stale
 
 
-def _changed_slots(stale: "Stale", corpus: Corpus) -> "list[tuple[Slot, Slot]]":
+def _changed_slots(stale: "Stale", kb: Snapshot) -> "list[tuple[Slot, Slot]]":
     """Each field behind a copy, as it was and as it is."""
-    from validator.copies.slots import follow, slots_of
+    from validator.claims.copies.slots import follow, slots_of
 
-    earlier = corpus.earlier.get(stale.record.address)
+    earlier = kb.earlier.get(stale.record.address)
     before = (
         [slot for slot in slots_of(earlier, with_computed=False) if slot.fields[0] in stale.fields]
         if earlier
@@ -23,8 +23,8 @@ def _changed_slots(stale: "Stale", corpus: Corpus) -> "list[tuple[Slot, Slot]]":
     return [(old, new) for old in before if (new := follow(old, stale.record)) and new.value != old.value]
 
 
-def fault(stale: "Stale", corpus: Corpus, others: int = 0) -> Fault:
-    record, pairs = stale.record, _changed_slots(stale, corpus)
+def fault(stale: "Stale", kb: Snapshot, others: int = 0) -> Fault:
+    record, pairs = stale.record, _changed_slots(stale, kb)
     changes = join_words(f"{new.label} of {record.key.partition('/')[2]} to {new.shown}" for _, new in pairs)
     help = (
         f"`kbcheck fix-figures` writes {stale.corrected} here"
@@ -38,7 +38,7 @@ def fault(stale: "Stale", corpus: Corpus, others: int = 0) -> Fault:
     return Fault(
         RULE.name,
         stale.place,
-        corpus.by_address[stale.place.address].key,
+        kb.by_address[stale.place.address].key,
         stale.text,
         f"this change set {changes}" if changes else f"this change corrected a figure of {record.key}",
         "this is computed from the old value" if stale.is_computed else "this copy has the old value",
@@ -50,23 +50,23 @@ def fault(stale: "Stale", corpus: Corpus, others: int = 0) -> Fault:
         ),
         figure=stale.place.span,
         command="" if stale.caution else "kbcheck fix-figures",
-        passage=passage(corpus.text_at(stale.place), stale.place.span or (0, 0)),
+        passage=passage(kb.text_at(stale.place), stale.place.span or (0, 0)),
     )
 
 
-def _check(corpus: Corpus, tallies: Tallies) -> None:
-    if not corpus.earlier:
+def _check(kb: Snapshot, tallies: Tallies) -> None:
+    if not kb.earlier:
         return
-    from validator.copies.slots import changed_figures
+    from validator.claims.copies.slots import changed_figures
 
-    if not changed_figures(corpus):
+    if not changed_figures(kb):
         return
-    from validator.copies.aftermath import aftermath
+    from validator.claims.copies.aftermath import aftermath
 
-    found = corpus.shared(aftermath).copies
+    found = kb.shared(aftermath).copies
     certain = sum(not stale.caution for stale in found)
     for stale in found:
-        tallies[stale.place.address].faults.append(fault(stale, corpus, certain - 1))
+        tallies[stale.place.address].faults.append(fault(stale, kb, certain - 1))
 
 
 _TEXT = {"docs/power.md": "The MI350X has a 1,000W TDP.\n"}
@@ -82,8 +82,8 @@ RULE = Rule(
     passing=example("accelerators", "amd-instinct-mi350x", "tdp_w: 1020")
     | {"docs/power.md": "The MI350X has a 1,020W TDP.\n"},
     needs=(NAMES,),
-    check_corpus=_check,
-    lasts=lambda corpus, facts, text: any(str(text) in page.source for _, page in corpus.source(facts).pages),
+    check_all=_check,
+    lasts=lambda kb, item, text: any(str(text) in page.source for _, page in kb.source(item).pages),
     value_is=TEXT,
     reads="copy",
     known_as="claim-fact",

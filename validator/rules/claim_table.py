@@ -7,9 +7,9 @@ from validator.rules.prose import tally_judgement
 def _read(source: Source, tally: Tally) -> None:
     if not any(page.tables for _, page in source.pages):
         return
-    from validator.tables.formulas import Budget
-    from validator.tables.grid import grids
-    from validator.tables.reader import worked_cells
+    from validator.claims.tables.formulas import Budget
+    from validator.claims.tables.grid import grids
+    from validator.claims.tables.reader import worked_cells
 
     budget, help = Budget(), "correct this cell or another of its row"
     for at, page in tally.pages(source):

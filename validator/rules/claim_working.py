@@ -1,14 +1,14 @@
 from typing import TYPE_CHECKING, Any
 
-from validator.kb.corpus import Corpus
-from validator.kb.facts import WORKING, Item
+from validator.items import WORKING, Item
+from validator.kb.snapshot import Snapshot
 from validator.kb.source import Source
 from validator.model import ERROR, FAILS, Claim, Fault, Place
 from validator.rules.base import NAMES, TEXT, Inputs, Rule, Tally, example
 from validator.rules.prose import passage
 
 if TYPE_CHECKING:
-    from validator.working.results import Result
+    from validator.claims.working.results import Result
 
 BROKEN = "working-broken"
 PART = example("accelerators", "amd-instinct-mi300x", "vram_gb: 192")
@@ -21,14 +21,14 @@ def read(source: Source, _: Tally) -> bool:
     return source.path.endswith(WORKING) and not source.type_name
 
 
-def depends(corpus: Corpus, facts: Item, _: Any = None) -> Inputs:
-    from validator.working.reach import reach
+def depends(kb: Snapshot, item: Item, _: Any = None) -> Inputs:
+    from validator.claims.working.reach import reach
 
-    return Inputs(reach(corpus, facts))
+    return Inputs(reach(kb, item))
 
 
 def _tally(result: "Result", owner: Source, tally: Tally) -> None:
-    from validator.working.results import rewritten
+    from validator.claims.working.results import rewritten
 
     place = result.hole.place
     tally.worked += [place] * bool(result.equation)
@@ -54,28 +54,28 @@ def _tally(result: "Result", owner: Source, tally: Tally) -> None:
     )
 
 
-def _orphan(corpus: Corpus, facts: Item) -> Fault:
-    meant = (path for path in corpus.files if path.rpartition(".")[0] == facts.subject and path != facts.path)
+def _orphan(kb: Snapshot, item: Item) -> Fault:
+    meant = (path for path in kb.files if path.rpartition(".")[0] == item.subject and path != item.path)
     help = next(
         (f"name it {path}{WORKING}" for path in meant), "move it with its record or document, or delete it"
     )
     return Fault(
         BROKEN,
-        Place(facts.address),
+        Place(item.address),
         None,
         None,
-        f"there is no {facts.subject} beside this working file",
+        f"there is no {item.subject} beside this working file",
         help=help,
     )
 
 
-def check(corpus: Corpus, facts: Item, _: Any, tally: Tally) -> None:
-    from validator.working.solver import Solver, sheet_of
+def check(kb: Snapshot, item: Item, _: Any, tally: Tally) -> None:
+    from validator.claims.working.solver import Solver, sheet_of
 
-    if facts.subject not in corpus.files:
-        tally.faults.append(_orphan(corpus, facts))
-    elif sheet := sheet_of(corpus, facts.subject):
-        results, broken = corpus.shared(Solver).outcome(facts.subject)
+    if item.subject not in kb.files:
+        tally.faults.append(_orphan(kb, item))
+    elif sheet := sheet_of(kb, item.subject):
+        results, broken = kb.shared(Solver).outcome(item.subject)
         for result in results:
             _tally(result, sheet.owner.by_address[result.hole.place.address], tally)
         for span, message, help, _, candidates in broken:

@@ -1,7 +1,7 @@
 import re
 
-from validator.kb.config import Config
-from validator.kb.globs import fixed_folder
+from validator.config.definitions import Config
+from validator.config.globs import fixed_folder
 from validator.model import ERROR, WARNING, Fault, Place, nearest, quote
 from validator.rules.base import Rule, example
 

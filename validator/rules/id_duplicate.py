@@ -1,35 +1,33 @@
-from validator.kb.corpus import Corpus
-from validator.kb.facts import Item, stem
+from validator.items import Item, stem
+from validator.kb.snapshot import Snapshot
 from validator.model import ERROR, WARNING, Fault, quote
 from validator.rules.base import Rule, Tallies, example
 
 
-def _fault(facts: Item, other: Item, message: str, help: str, note: str) -> Fault:
-    return Fault(
-        RULE.name, facts.home, facts.key, facts.id, message, help=help, related=((other.home, note),)
-    )
+def _fault(item: Item, other: Item, message: str, help: str, note: str) -> Fault:
+    return Fault(RULE.name, item.home, item.key, item.id, message, help=help, related=((other.home, note),))
 
 
-def _check(corpus: Corpus, tallies: Tallies) -> None:
+def _check(kb: Snapshot, tallies: Tallies) -> None:
     first_uses: dict[tuple[str, str], Item] = {}
-    across_types = corpus.config.ids_unique_across_types
+    across_types = kb.config.ids_unique_across_types
     paths: dict[str, Item] = {}
-    for facts in corpus.records:
-        kind, twin = corpus.config.types[facts.type], paths.setdefault(facts.path.casefold(), facts)
-        if twin.id != facts.id and twin.path != facts.path:
+    for item in kb.records:
+        kind, twin = kb.config.types[item.type], paths.setdefault(item.path.casefold(), item)
+        if twin.id != item.id and twin.path != item.path:
             message = f"this file's name differs from {twin.path} only in case, so macOS and Windows can check out only one"
-            fault = _fault(facts, twin, message, "rename one", "the other file")
-            tallies[facts.address].faults.append(fault._replace(severity=WARNING))
-        if not facts.id or (not facts.readable and kind.id_is_field and facts.id == stem(facts.path)):
+            fault = _fault(item, twin, message, "rename one", "the other file")
+            tallies[item.address].faults.append(fault._replace(severity=WARNING))
+        if not item.id or (not item.readable and kind.id_is_field and item.id == stem(item.path)):
             continue  # its id is not known
-        first = first_uses.setdefault(("" if across_types else facts.type, facts.id), facts)
-        if first is not facts:
-            where = "earlier in this file" if first.path == facts.path else f"by {first.path}"
+        first = first_uses.setdefault(("" if across_types else item.type, item.id), item)
+        if first is not item:
+            where = "earlier in this file" if first.path == item.path else f"by {first.path}"
             message, help = (
-                f"the id {quote(facts.id)} is already used {where}",
+                f"the id {quote(item.id)} is already used {where}",
                 "delete one of the two, or give it another id",
             )
-            tallies[facts.address].faults.append(_fault(facts, first, message, help, "the other use"))
+            tallies[item.address].faults.append(_fault(item, first, message, help, "the other use"))
 
 
 RULE = Rule(
@@ -40,7 +38,7 @@ RULE = Rule(
     "preset across all types.",
     failing=example("engines", "triton") | example("compilers", "triton"),
     passing=example("engines", "triton-server") | example("compilers", "triton"),
-    check_corpus=_check,
+    check_all=_check,
     is_shared=True,
     rank=lambda _: None,
 )

@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
-from validator.kb.facts import Record, field_values
+from validator.items import Record, field_values
 from validator.kb.ids import id_position
 from validator.kb.source import Source
-from validator.kb.spelling import hidden_difference
 from validator.model import ERROR, Fault, Place, plain_value, quote
+from validator.refs.spelling import hidden_difference
 from validator.rules.base import Rule, Tally, outranks_schema_if_text
 
 

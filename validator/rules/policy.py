@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from validator.kb.config import Config, Policy
-from validator.kb.corpus import Corpus
-from validator.kb.facts import Item, Record
+from validator.config.definitions import Config, Policy
+from validator.items import Item, Record
+from validator.kb.snapshot import Snapshot
 from validator.kb.source import Source
 from validator.model import ERROR, FAILS, OFF, UNCHECKED, Fault, Place, plural, quote
 from validator.rules.base import LINKS, NAMES, REFERENCES, Rule, Tally, example
@@ -22,7 +22,7 @@ _MOST_KEPT = 2000
 
 class _Collected(NamedTuple):
     applied: _Applied
-    waiting: Sequence[str]  # the policies that need the corpus
+    waiting: Sequence[str]  # the policies that need the snapshot
     fields: dict[str, Any] | None  # all that those read of this record, so that it need not be loaded again
 
 
@@ -30,28 +30,26 @@ def _identity(policy: Policy, record: Record) -> str:
     """A finding about a change is about these values, so that its waiver covers no later change."""
     if not policy.sees_change:
         return policy.name
-    from validator.checks.policies import fields_read
+    from validator.kb.policies import fields_read
 
     names = fields_read(policy)
     values = sorted((name, value) for name, value in record.value.items() if names is None or name in names)
     return f"{policy.name} {hashlib.sha256(ascii(values).encode()).hexdigest()[:12]}"
 
 
-def _lasts(corpus: Corpus, facts: Item, value: object) -> bool:
-    policies = (
-        (each for each in corpus.config.types[facts.type].policies if each.sees_change) if facts.type else ()
-    )
-    return any(_identity(policy, corpus.record(facts)) == value for policy in policies)
+def _lasts(kb: Snapshot, item: Item, value: object) -> bool:
+    policies = (each for each in kb.config.types[item.type].policies if each.sees_change) if item.type else ()
+    return any(_identity(policy, kb.record(item)) == value for policy in policies)
 
 
-def _run(policies: Sequence[Policy], record: Record, tally: Tally, corpus: Corpus | None = None) -> _Applied:
-    from validator.checks.policies import outcomes
+def _run(policies: Sequence[Policy], record: Record, tally: Tally, kb: Snapshot | None = None) -> _Applied:
+    from validator.kb.policies import outcomes
     from validator.kb.scopes import Reads, RecordScope
 
-    reads, applied, said = Reads(corpus), _Applied(), set()
+    reads, applied, said = Reads(kb), _Applied(), set()
     reads.sees_change = True
-    if corpus:
-        reads.load = lambda facts: _record(corpus, facts)
+    if kb:
+        reads.load = lambda item: _record(kb, item)
     root = RecordScope(record, reads)
     for policy in policies:
         for verdict, at, message in outcomes(policy, root):
@@ -83,9 +81,9 @@ _fields_by_setup: dict[str, frozenset[str] | None] = {}
 
 
 def _fields_read(config: Config) -> frozenset[str] | None:
-    """Of any record, by the policies that need the corpus."""
+    """Of any record, by the policies that need the snapshot."""
     if config.identity not in _fields_by_setup:
-        from validator.checks.policies import fields_read
+        from validator.kb.policies import fields_read
 
         read = [
             fields_read(p) for kind in config.types.values() for p in kind.policies if p.reads_other_records
@@ -100,7 +98,7 @@ def _fields_read(config: Config) -> frozenset[str] | None:
 def _collect(source: Source, tally: Tally) -> _Collected | None:
     if not (record := source.record) or not any(kind.policies for kind in source.config.types.values()):
         return None
-    from validator.checks.policies import may_apply
+    from validator.kb.policies import may_apply
     from validator.kb.scopes import Reads, RecordScope
 
     policies, root = (
@@ -120,43 +118,41 @@ def _collect(source: Source, tally: Tally) -> _Collected | None:
     )
 
 
-def _record(corpus: Corpus, facts: Item) -> Record:
-    facts = corpus.by_address[facts.address]
-    fields = facts.collected[RULE.name][2] if RULE.name in facts.collected else None
+def _record(kb: Snapshot, item: Item) -> Record:
+    item = kb.by_address[item.address]
+    fields = item.collected[RULE.name][2] if RULE.name in item.collected else None
     return (
-        corpus.record(facts)
+        kb.record(item)
         if fields is None
-        else Record(facts.address, corpus.config.types[facts.type], facts.key or "", fields)
+        else Record(item.address, kb.config.types[item.type], item.key or "", fields)
     )
 
 
-def _applied_in_corpus(_: Corpus) -> dict[str, _Applied]:
+def _applied_in_kb(_: Snapshot) -> dict[str, _Applied]:
     return {}
 
 
-def _check(corpus: Corpus, facts: Item, collected: Any, tally: Tally) -> None:
+def _check(kb: Snapshot, item: Item, collected: Any, tally: Tally) -> None:
     if waiting := _Collected(*collected).waiting:
-        policies = [policy for policy in corpus.config.types[facts.type].policies if policy.name in waiting]
-        corpus.shared(_applied_in_corpus)[facts.address] = _run(
-            policies, _record(corpus, facts), tally, corpus
-        )
+        policies = [policy for policy in kb.config.types[item.type].policies if policy.name in waiting]
+        kb.shared(_applied_in_kb)[item.address] = _run(policies, _record(kb, item), tally, kb)
 
 
-def _notices(corpus: Corpus) -> Iterator[str]:
+def _notices(kb: Snapshot) -> Iterator[str]:
     unchecked: dict[str, list[tuple[str, str]]] = {}
-    for facts in (facts for facts in corpus.records if RULE.name in facts.collected):
-        own, waiting, _ = facts.collected[RULE.name]
+    for item in (item for item in kb.records if RULE.name in item.collected):
+        own, waiting, _ = item.collected[RULE.name]
         # A run that is narrowed to some paths leaves the others' policies open.
         for name, reason in (
-            own | corpus.shared(_applied_in_corpus).get(facts.address, dict.fromkeys(waiting, ""))
+            own | kb.shared(_applied_in_kb).get(item.address, dict.fromkeys(waiting, ""))
         ).items():
-            unchecked.setdefault(name, []).extend([(facts.path, reason)] * bool(reason))
+            unchecked.setdefault(name, []).extend([(item.path, reason)] * bool(reason))
     for name, ((path, reason), *more) in ((name, found) for name, found in unchecked.items() if found):
         others = f" and {plural(len(more), 'other record')}" if more else ""
         yield f"the policy {quote(name)} could not be evaluated for {path}{others}: {reason}"
     users = (
         p.name
-        for kind in corpus.config.types.values()
+        for kind in kb.config.types.values()
         for p in kind.policies
         if p.is_users and p.severity != OFF and not p.sees_change
     )

@@ -21,7 +21,7 @@ def passage(text: str, span: Span) -> Passage:
 
 def _read(source: Source, tally: Tally) -> "list[tuple[FieldPath | None, Page, Judgement]]":
     """What is past a limit goes to the tally."""
-    from validator.prose.reader import TooLong, read_claims
+    from validator.claims.prose.reader import TooLong, read_claims
 
     failures = 0
     found: list[tuple[FieldPath | None, Page, Judgement]] = []
@@ -76,7 +76,7 @@ def tally_judgement(
 
 def tally_prose(rule: str, source: Source, tally: Tally, *, equations: bool) -> None:
     """Tally the equations, or else the claims in words. Whichever rule comes first reads for both."""
-    from validator.prose.statement import EQUATION
+    from validator.claims.prose.statement import EQUATION
 
     for at, page, judgement in source.shared(_read, tally):
         if (judgement.form == EQUATION) == equations:

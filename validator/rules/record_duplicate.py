@@ -1,8 +1,8 @@
 import shlex
 from typing import Any
 
-from validator.kb.corpus import Corpus
-from validator.kb.facts import Item, field_values
+from validator.items import Item, field_values
+from validator.kb.snapshot import Snapshot
 from validator.kb.source import Source
 from validator.model import WARNING, Fault, Place, format_field, plain_value, quote
 from validator.rules.base import Rule, Tallies, Tally, example
@@ -15,7 +15,7 @@ def _collect(source: Source, tally: Tally) -> Any:
     kind = source.record.type if source.record else None
     if not (kind and (kind.unique or kind.unique_exact)):
         return None
-    from validator.kb.sameness import identity
+    from validator.refs.sameness import identity
 
     return [
         [field, key, at, plain_value(value)]
@@ -26,30 +26,30 @@ def _collect(source: Source, tally: Tally) -> Any:
     ]
 
 
-def _check(corpus: Corpus, tallies: Tallies) -> None:
+def _check(kb: Snapshot, tallies: Tallies) -> None:
     holders: dict[tuple[str, str, str], tuple[Item, Any]] = {}
-    for facts in corpus.records_in_order:
-        reported = {facts.id or facts.address}
-        for field, key, at, value in facts.collected.get(RULE.name, ()):
-            first, first_at = holders.setdefault((facts.type, field, key), (facts, at))
+    for item in kb.records_in_order:
+        reported = {item.id or item.address}
+        for field, key, at, value in item.collected.get(RULE.name, ()):
+            first, first_at = holders.setdefault((item.type, field, key), (item, at))
             if (first.id or first.address) not in reported:
                 reported.add(first.id or first.address)
                 fault = Fault(
                     RULE.name,
-                    Place(facts.address, tuple(at)),
-                    facts.key,
+                    Place(item.address, tuple(at)),
+                    item.key,
                     value,
                     f"{first.key} has the same {quote(format_field(at, indices=False))}",
                     help="correct one of them; if they are one, delete one",
                     related=((Place(first.address, tuple(first_at)), "the other record"),),
                 )
-                tallies[facts.address].faults.append(
-                    fault if facts.is_one_of_many else _with_merge(fault, facts, first, corpus)
+                tallies[item.address].faults.append(
+                    fault if item.is_one_of_many else _with_merge(fault, item, first, kb)
                 )
 
 
-def _with_merge(fault: Fault, facts: Item, first: Item, corpus: Corpus) -> Fault:
-    old, new = (corpus.names.reference_to(record, corpus.names.all_types) for record in (facts, first))
+def _with_merge(fault: Fault, item: Item, first: Item, kb: Snapshot) -> Fault:
+    old, new = (kb.names.reference_to(record, kb.names.all_types) for record in (item, first))
     command = shlex.join(["kbcheck", "rename", old, new, "--merge", "--inherit"])
     help = f"if they are one, `{command}` folds this record into that"
     return fault._replace(help=help, candidates=(new,), command=command)
@@ -65,7 +65,7 @@ RULE = Rule(
     failing=_CONFIG | _PAPER | example("sources", "vllm-paper", "url: http://arxiv.org/pdf/2309.06180v2"),
     passing=_CONFIG | _PAPER | example("sources", "vllm-paper", "url: https://arxiv.org/abs/2312.07104"),
     collect=_collect,
-    check_corpus=_check,
+    check_all=_check,
     is_shared=True,
     reads_others=True,
     rank=lambda _: None,

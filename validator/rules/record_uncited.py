@@ -1,26 +1,24 @@
-from validator.kb.corpus import Corpus
+from validator.kb.snapshot import Snapshot
 from validator.model import WARNING, Fault
 from validator.rules.base import LINKS, NAMES, RECORD_ID, REFERENCES, Rule, Tallies, example
 
 _SOURCE = {"kbcheck.toml": "[types.source]\nmust-be-cited = true\n"} | example("sources", "vllm-docs")
 
 
-def _check(corpus: Corpus, tallies: Tallies) -> None:
-    types = corpus.config.types
-    if not (
-        wanted := [facts for facts in corpus.records if types[facts.type].must_be_cited and facts.readable]
-    ):
+def _check(kb: Snapshot, tallies: Tallies) -> None:
+    types = kb.config.types
+    if not (wanted := [item for item in kb.records if types[item.type].must_be_cited and item.readable]):
         return
     from validator.kb.neighbours import referrers
 
-    cited = corpus.shared(referrers)
+    cited = kb.shared(referrers)
     # A file that cannot be read may cite it.
-    unread = "\n".join(corpus.source(facts).text for facts in corpus.items if not facts.readable)
-    for facts in wanted:
-        if facts.address not in cited and facts.id not in unread:
-            place, help = facts.home, "cite it from the records that rest on it, or delete it"
-            tallies[facts.address].faults.append(
-                Fault(RULE.name, place, facts.key, facts.id, f"nothing cites this {facts.type}", help=help)
+    unread = "\n".join(kb.source(item).text for item in kb.items if not item.readable)
+    for item in wanted:
+        if item.address not in cited and item.id not in unread:
+            place, help = item.home, "cite it from the records that rest on it, or delete it"
+            tallies[item.address].faults.append(
+                Fault(RULE.name, place, item.key, item.id, f"nothing cites this {item.type}", help=help)
             )
 
 
@@ -32,7 +30,7 @@ RULE = Rule(
     failing=_SOURCE | example("engines", "vllm", "sources: []"),
     passing=_SOURCE | example("engines", "vllm", "sources: [vllm-docs]"),
     needs=(NAMES, REFERENCES, LINKS),
-    check_corpus=_check,
+    check_all=_check,
     reads_others=True,
     value_is=RECORD_ID,
     rank=lambda _: None,

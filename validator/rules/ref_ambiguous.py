@@ -1,15 +1,15 @@
-from validator.kb.corpus import Corpus
-from validator.kb.names import AMBIGUOUS
-from validator.kb.uses import Use
+from validator.kb.snapshot import Snapshot
 from validator.model import ERROR, Fault, join_words, quote
+from validator.refs.names import AMBIGUOUS
+from validator.refs.uses import Use
 from validator.rules.base import NAMES, REFERENCES, Rule, example
 from validator.rules.references import bottleneck, candidate_ids, use_fault
 
 _A100S = example("accelerators", "nvidia-a100-40gb") | example("accelerators", "nvidia-a100-80gb")
 
 
-def fault(use: Use, corpus: Corpus) -> Fault:
-    candidates = candidate_ids(use, corpus)
+def fault(use: Use, kb: Snapshot) -> Fault:
+    candidates = candidate_ids(use, kb)
     message = f"{quote(use.value)} fits {len(candidates)} records"
     help = "choose with `kbcheck fix-refs --interactive`"
     return use_fault(

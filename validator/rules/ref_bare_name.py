@@ -1,14 +1,14 @@
-from validator.kb.corpus import Corpus
-from validator.kb.names import FORCED
-from validator.kb.spelling import hidden_difference
-from validator.kb.uses import Use
+from validator.kb.snapshot import Snapshot
 from validator.model import ERROR, Fault, quote
+from validator.refs.names import FORCED
+from validator.refs.spelling import hidden_difference
+from validator.refs.uses import Use
 from validator.rules.base import NAMES, REFERENCES, Rule
 from validator.rules.references import MI300X, an_id, bottleneck, candidate_ids, use_fault
 
 
-def fault(use: Use, corpus: Corpus) -> Fault:
-    candidates, hidden = candidate_ids(use, corpus), hidden_difference(use.value)
+def fault(use: Use, kb: Snapshot) -> Fault:
+    candidates, hidden = candidate_ids(use, kb), hidden_difference(use.value)
     message = f"{quote(use.value)} has {hidden}, so it is" if hidden else f"{quote(use.value)} is a name,"
     help = "`kbcheck fix-refs` writes the id"
     return use_fault(

@@ -1,10 +1,10 @@
-from validator.kb.corpus import Corpus
-from validator.kb.names import CODENAME
-from validator.kb.uses import Use
-from validator.kb.violations import allows_list
+from validator.kb.snapshot import Snapshot
 from validator.model import ERROR, Fault, join_words, quote
+from validator.refs.names import CODENAME
+from validator.refs.uses import Use
 from validator.rules.base import NAMES, REFERENCES, Rule
 from validator.rules.references import MI300X, an_id, bottleneck, candidate_ids, use_fault
+from validator.schema.violations import allows_list
 
 
 def sibling_of(use: Use) -> str:
@@ -12,13 +12,13 @@ def sibling_of(use: Use) -> str:
     return (use.field.codenames_in or use.field.ids_in) if use.field and use.list_index is not None else ""
 
 
-def schema_allows_move(use: Use, corpus: Corpus) -> bool:
+def schema_allows_move(use: Use, kb: Snapshot) -> bool:
     above = (step if isinstance(step, str) else 0 for step in (use.place.at or ())[:-2])
-    return allows_list(corpus.schemas, use.source.type, (*above, sibling_of(use)))
+    return allows_list(kb.schemas, use.source.type, (*above, sibling_of(use)))
 
 
-def fault(use: Use, corpus: Corpus) -> Fault:
-    candidates, sibling = candidate_ids(use, corpus), sibling_of(use)
+def fault(use: Use, kb: Snapshot) -> Fault:
+    candidates, sibling = candidate_ids(use, kb), sibling_of(use)
     fixable = False
     if use.resolution.is_also_name:
         help = "it is a part's name as well; say which is meant with `kbcheck fix-refs --interactive`"
@@ -26,7 +26,7 @@ def fault(use: Use, corpus: Corpus) -> Fault:
         help = (
             "this field has no sibling for codenames; name the records with `kbcheck fix-refs --interactive`"
         )
-    elif fixable := schema_allows_move(use, corpus):
+    elif fixable := schema_allows_move(use, kb):
         help = f"`kbcheck fix-refs` moves it to {quote(sibling)}"
     else:
         help = f"`kbcheck fix-refs --extend-schema` adds {quote(sibling)} to the schema and moves it there"

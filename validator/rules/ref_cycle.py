@@ -1,8 +1,8 @@
 import itertools
 from collections.abc import Iterator
 
-from validator.kb.corpus import Corpus
 from validator.kb.graph import cycles
+from validator.kb.snapshot import Snapshot
 from validator.model import ERROR, Fault, Place, quote
 from validator.rules.base import NAMES, RECORD_ID, REFERENCES, Rule, Tallies, example
 
@@ -21,16 +21,14 @@ def _fault(names: list[str], places: list[Place], record: str | None, value: str
     )
 
 
-def _through_fields(corpus: Corpus) -> Iterator[Fault]:
-    fields = {
-        name for kind in corpus.config.types.values() for name, field in kind.refs.items() if field.acyclic
-    }
+def _through_fields(kb: Snapshot) -> Iterator[Fault]:
+    fields = {name for kind in kb.config.types.values() for name, field in kind.refs.items() if field.acyclic}
     for name in sorted(fields):
         steps = {
-            (facts.key or "", use.target.key or ""): use
-            for facts in corpus.records_in_order
-            if name in facts.refs and corpus.config.types[facts.type].refs[name].acyclic
-            for use in corpus.field_uses(facts)
+            (item.key or "", use.target.key or ""): use
+            for item in kb.records_in_order
+            if name in item.refs and kb.config.types[item.type].refs[name].acyclic
+            for use in kb.field_uses(item)
             if use.target and use.field and use.field.name == name
         }
         for loop in cycles(list(steps))[0]:
@@ -38,12 +36,12 @@ def _through_fields(corpus: Corpus) -> Iterator[Fault]:
             yield _fault(loop, [use.place for use in uses], loop[0], uses[0].value, f"{quote(name)} forms")
 
 
-def _check(corpus: Corpus, tallies: Tallies) -> None:
-    faults = list(_through_fields(corpus))
-    if any(facts.declares_claims for facts in corpus.records):
-        from validator.checks.declared import DeclaredClaims
+def _check(kb: Snapshot, tallies: Tallies) -> None:
+    faults = list(_through_fields(kb))
+    if any(item.declares_claims for item in kb.records):
+        from validator.claims.declared.entries import DeclaredClaims
 
-        for loop in corpus.shared(DeclaredClaims).loops():
+        for loop in kb.shared(DeclaredClaims).loops():
             names = [f"{entry.record}.{entry.fields['name']}" for entry in loop]
             places = [entry.place("expr") for entry in loop[:-1]]
             faults.append(_fault(names, places, loop[0].record, loop[0].text, "declared claims form"))
@@ -60,7 +58,7 @@ RULE = Rule(
     failing=_CONFIG | example("engines", "a", "fork_of: b") | example("engines", "b", "fork_of: a"),
     passing=_CONFIG | example("engines", "a") | example("engines", "b", "fork_of: a"),
     needs=(NAMES, REFERENCES),
-    check_corpus=_check,
+    check_all=_check,
     is_shared=True,
     reads_others=True,
     value_is=RECORD_ID,

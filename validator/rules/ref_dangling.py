@@ -1,21 +1,21 @@
 import re
 from collections.abc import Iterator
 
-from validator.kb.corpus import Corpus
-from validator.kb.names import MISSING
+from validator.kb.snapshot import Snapshot
 from validator.kb.source import Source
-from validator.kb.spelling import name_key
-from validator.kb.uses import NO_FILE, Use, named_file
-from validator.kb.wording import show
 from validator.model import ERROR, Fault, Place, join_words, nearest, plain_value, quote
+from validator.refs.names import MISSING
+from validator.refs.spelling import name_key
+from validator.refs.uses import NO_FILE, Use, named_file
 from validator.rules.base import NAMES, REFERENCES, Rule, Tally, outranks_schema_if_text
 from validator.rules.references import MI300X, bottleneck, target_types, use_fault, wanted
+from validator.schema.wording import show
 
 _ID = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 
 
-def fault(use: Use, corpus: Corpus) -> Fault:
-    types = target_types(use, corpus)
+def fault(use: Use, kb: Snapshot) -> Fault:
+    types = target_types(use, kb)
     if not use.value.strip():
         help = "write null" if use.list_index is None else "remove it"
         return use_fault(
@@ -28,13 +28,13 @@ def fault(use: Use, corpus: Corpus) -> Fault:
         message = f"there is no file {quote(named_file(use.value, use.field))}"
         return use_fault(RULE, use, message, help="add the file, or correct its name")
     if use.field and use.field.ids_in:
-        near = nearest(name_key(use.value), corpus.names.known_codenames(types))
+        near = nearest(name_key(use.value), kb.names.known_codenames(types))
         message = f"no {wanted(use)} has the codename {quote(use.value)}"
         help = "correct it, or add it to the `codenames` of the records that it spans"
         return use_fault(
             RULE, use, message, f"did you mean {near}?" if near else "", help, [near] if near else []
         )
-    candidates = corpus.names.suggestions(use.value, types)
+    candidates = kb.names.suggestions(use.value, types)
     label = f"did you mean {join_words(candidates, 'or')}?" if candidates else ""
     if use.resolution.records:
         label = f"{candidates[0]} is a narrower thing; is it the one meant?"
@@ -61,12 +61,12 @@ def _collect(source: Source, tally: Tally) -> None:
             )
 
 
-def _notices(corpus: Corpus) -> Iterator[str]:
-    for name, kind in corpus.config.types.items():
+def _notices(kb: Snapshot) -> Iterator[str]:
+    for name, kind in kb.config.types.items():
         fields = [field.name for field in kind.refs.values() if field.is_users]
-        records = [facts for facts in corpus.records if facts.type == name] if fields else []
-        for field in fields if any(facts.readable for facts in records) else ():
-            if not any(field in facts.refs for facts in records):
+        records = [item for item in kb.records if item.type == name] if fields else []
+        for field in fields if any(item.readable for item in records) else ():
+            if not any(field in item.refs for item in records):
                 yield f"`types.{name}.refs`: no record has the field {quote(field)}"
 
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from validator.kb.corpus import Corpus
-from validator.kb.facts import Item
-from validator.kb.link_targets import is_page, link_text
-from validator.kb.names import AMBIGUOUS, CODENAME
+from validator.items import Item
+from validator.kb.snapshot import Snapshot
 from validator.kb.source import Source
-from validator.kb.uses import CODE_SPAN, FILE_LINK, OTHER_FILE, OUT_OF_REACH, Use, place_in_text
 from validator.model import WARNING, Fault, join_words, nearest, plural, quote
+from validator.refs.link_targets import is_page, link_text
+from validator.refs.names import AMBIGUOUS, CODENAME
+from validator.refs.uses import CODE_SPAN, FILE_LINK, OTHER_FILE, OUT_OF_REACH, Use, place_in_text
 from validator.rules.base import LINKS, NAMES, Rule, Tally, example
 from validator.rules.references import candidate_ids, use_fault
 from validator.syntax.encoding import decode_lossy
@@ -20,27 +20,27 @@ from validator.syntax.formats import MARKDOWN_SUFFIXES
 _LINES = re.compile(r"L[0-9]+(?:-L[0-9]+)?")
 
 
-def _files_by_name(corpus: Corpus) -> dict[str, list[str]]:
+def _files_by_name(kb: Snapshot) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for path in corpus.files:
+    for path in kb.files:
         found.setdefault(path.rpartition("/")[2].casefold(), []).append(path)
     return found
 
 
-def _documents_by_stem(corpus: Corpus) -> dict[str, str]:
+def _documents_by_stem(kb: Snapshot) -> dict[str, str]:
     """Without their endings, which would make any two short names look alike."""
     return {
         name.rpartition(".")[0]: name
-        for name in corpus.shared(_files_by_name)
+        for name in kb.shared(_files_by_name)
         if name.endswith(MARKDOWN_SUFFIXES)
     }
 
 
-def _file_fault(use: Use, corpus: Corpus) -> Fault:
-    path, by_name = corpus.links.linked_path(use.value, use.source), corpus.shared(_files_by_name)
+def _file_fault(use: Use, kb: Snapshot) -> Fault:
+    path, by_name = kb.links.linked_path(use.value, use.source), kb.shared(_files_by_name)
     name = path.rpartition("/")[2].casefold()
     if name not in by_name and name.endswith(MARKDOWN_SUFFIXES):
-        stems = corpus.shared(_documents_by_stem)
+        stems = kb.shared(_documents_by_stem)
         name = stems.get(nearest(name.rpartition(".")[0], list(stems)[:500]) or "", "")
     folder = "/" + posixpath.dirname(use.source.path)
     candidates = [link_text(posixpath.relpath("/" + other, folder)) for other in by_name.get(name, ())[:3]]
@@ -49,9 +49,9 @@ def _file_fault(use: Use, corpus: Corpus) -> Fault:
     return use_fault(RULE, use, f"the link {quote(use.value)} leads to no file", label, help, candidates)
 
 
-def fault(use: Use, corpus: Corpus) -> Fault:
+def fault(use: Use, kb: Snapshot) -> Fault:
     if use.via == FILE_LINK:
-        return _file_fault(use, corpus)
+        return _file_fault(use, kb)
     if use.resolution.kind == AMBIGUOUS and any(
         each.is_document or is_page(each) for each in use.resolution.records
     ):
@@ -62,9 +62,9 @@ def fault(use: Use, corpus: Corpus) -> Fault:
         )
         return use_fault(RULE, use, message, label, "write more of its path", paths)
     if use.resolution.kind in (AMBIGUOUS, CODENAME):
-        candidates = candidate_ids(use, corpus)[:20]
+        candidates = candidate_ids(use, kb)[:20]
     else:
-        candidates = corpus.names.suggestions(corpus.names.without_prefix(use.value), corpus.names.all_types)
+        candidates = kb.names.suggestions(kb.names.without_prefix(use.value), kb.names.all_types)
     label = f"did you mean {join_words(candidates, 'or')}?" if candidates else ""
     if use.via == CODE_SPAN:
         return use_fault(
@@ -99,44 +99,38 @@ def _collect(source: Source, tally: Tally) -> Any:
     return (own, links) if own or links else None
 
 
-def _outside_anchors(_: Corpus) -> dict[str, list[str] | None]:
+def _outside_anchors(_: Snapshot) -> dict[str, list[str] | None]:
     return {}
 
 
-def _anchors_at(corpus: Corpus, path: str) -> list[str] | None:
+def _anchors_at(kb: Snapshot, path: str) -> list[str] | None:
     """None if the file has no headings to speak of, or cannot be read."""
     from validator.text.links import anchors
     from validator.text.markdown import document_page
 
     if not path.lower().endswith(MARKDOWN_SUFFIXES):
         return None
-    if facts := corpus.by_address.get(path):
-        return list(facts.collected.get(RULE.name, [[]])[0]) if facts.readable else None
-    if path not in (known := corpus.shared(_outside_anchors)):
+    if item := kb.by_address.get(path):
+        return list(item.collected.get(RULE.name, [[]])[0]) if item.readable else None
+    if path not in (known := kb.shared(_outside_anchors)):
         try:
-            known[path] = anchors(document_page(path, decode_lossy(corpus.read(path))))
+            known[path] = anchors(document_page(path, decode_lossy(kb.read(path))))
         except ReadError:
             known[path] = None
     return known[path]
 
 
-def _check(corpus: Corpus, facts: Item, collected: Any, tally: Tally) -> None:
+def _check(kb: Snapshot, item: Item, collected: Any, tally: Tally) -> None:
     from validator.text.links import loose_slug
 
     targets: dict[str, tuple[list[str], set[str]] | None] = {}
     for link in collected[1]:
         value, is_wikilink, target, heading = link[3:]
-        found = (
-            corpus.links.wikilink(target, facts.path)
-            if is_wikilink
-            else corpus.links.file_link(target, facts)
-        )
-        path = found.records[0].path if len(found.records) == 1 else "" if target else facts.path
-        path = (
-            corpus.links.linked_path(target, facts) if found.kind == OTHER_FILE and not is_wikilink else path
-        )
+        found = kb.links.wikilink(target, item.path) if is_wikilink else kb.links.file_link(target, item)
+        path = found.records[0].path if len(found.records) == 1 else "" if target else item.path
+        path = kb.links.linked_path(target, item) if found.kind == OTHER_FILE and not is_wikilink else path
         if path not in targets:
-            names = _anchors_at(corpus, path)
+            names = _anchors_at(kb, path)
             targets[path] = None if names is None else (names, {"", "top", *map(loose_slug, names)})
         if (
             (known := targets[path])
@@ -149,21 +143,21 @@ def _check(corpus: Corpus, facts: Item, collected: Any, tally: Tally) -> None:
                 f"did you mean #{near}?" if near else "",
             )
             place, help = (
-                place_in_text(facts.path, link),
+                place_in_text(item.path, link),
                 "name one of its headings, or drop the part after `#`",
             )
             tally.faults.append(
-                Fault(RULE.name, place, facts.key, value, message, label, help, (near,) if near else ())
+                Fault(RULE.name, place, item.key, value, message, label, help, (near,) if near else ())
             )
 
 
-def _notices(corpus: Corpus) -> Iterator[str]:
+def _notices(kb: Snapshot) -> Iterator[str]:
     links = [
-        f"{quote(link[3])} in {facts.path}"
-        for facts in corpus.items
-        for link in facts.file_links
+        f"{quote(link[3])} in {item.path}"
+        for item in kb.items
+        for link in item.file_links
         if link[3].startswith(("/", ".."))
-        and corpus.links.file_link(link[3], facts, is_html=link[4]).kind == OUT_OF_REACH
+        and kb.links.file_link(link[3], item, is_html=link[4]).kind == OUT_OF_REACH
     ]
     if links:
         yield f"{plural(len(links), 'link')} that may lead outside the root went unchecked: {join_words(links, limit=3)}"

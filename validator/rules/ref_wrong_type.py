@@ -1,18 +1,18 @@
-from validator.kb.corpus import Corpus
-from validator.kb.names import WRONG_TYPE
-from validator.kb.uses import MISPLACED, Use
+from validator.kb.snapshot import Snapshot
 from validator.model import ERROR, Fault, quote, with_article
+from validator.refs.names import WRONG_TYPE
+from validator.refs.uses import MISPLACED, Use
 from validator.rules.base import NAMES, RECORD_ID, REFERENCES, Rule, example
 from validator.rules.ref_codename import schema_allows_move, sibling_of
 from validator.rules.references import MI300X, bottleneck, candidate_ids, target_types, use_fault, wanted
 
 
-def fault(use: Use, corpus: Corpus) -> Fault:
+def fault(use: Use, kb: Snapshot) -> Fault:
     record = use.resolution.records[0]
     found = f"{quote(use.value)} is {with_article(record.type)}"
     if use.resolution.kind == MISPLACED:
         sibling = sibling_of(use)
-        fixable = bool(sibling) and schema_allows_move(use, corpus)
+        fixable = bool(sibling) and schema_allows_move(use, kb)
         help = (
             f"`kbcheck fix-refs` moves it to {quote(sibling)}" if fixable else "move it to the field of ids"
         )
@@ -22,12 +22,12 @@ def fault(use: Use, corpus: Corpus) -> Fault:
             f"{found}, not a codename",
             record.path,
             help,
-            candidate_ids(use, corpus),
+            candidate_ids(use, kb),
             fixable=fixable,
         )
     takes = "a codename" if use.field and use.field.ids_in else with_article(wanted(use))
     help = "move it to a field that takes its type, or choose another with `kbcheck fix-refs --interactive`"
-    candidates = corpus.names.suggestions(use.value, target_types(use, corpus))
+    candidates = kb.names.suggestions(use.value, target_types(use, kb))
     return use_fault(RULE, use, f"{found}, but this field takes {takes}", record.path, help, candidates)
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from validator.kb.corpus import Corpus
-from validator.kb.uses import Use
+from validator.kb.snapshot import Snapshot
 from validator.model import Fault, join_words, with_article
+from validator.refs.uses import Use
 from validator.rules.base import Rule, example
 
 MI300X = example("accelerators", "amd-instinct-mi300x", "architecture: CDNA3 (gfx942)")
@@ -14,8 +14,8 @@ def bottleneck(fields: str) -> dict[str, str]:
     return example("flops", "decode", fields)
 
 
-def target_types(use: Use, corpus: Corpus) -> tuple[str, ...]:
-    return use.field.targets if use.field else corpus.names.all_types
+def target_types(use: Use, kb: Snapshot) -> tuple[str, ...]:
+    return use.field.targets if use.field else kb.names.all_types
 
 
 def wanted(use: Use) -> str:
@@ -27,15 +27,15 @@ def an_id(use: Use) -> str:
     return f"{with_article(wanted(use))} id"
 
 
-def _known_candidates(_: Corpus) -> dict[tuple[str, str, tuple[str, ...]], tuple[str, ...]]:
+def _known_candidates(_: Snapshot) -> dict[tuple[str, str, tuple[str, ...]], tuple[str, ...]]:
     return {}
 
 
-def candidate_ids(use: Use, corpus: Corpus) -> tuple[str, ...]:
+def candidate_ids(use: Use, kb: Snapshot) -> tuple[str, ...]:
     """Shared between the uses of one value, as both they and its candidates may number thousands."""
-    types, known = target_types(use, corpus), corpus.shared(_known_candidates)
+    types, known = target_types(use, kb), kb.shared(_known_candidates)
     if (key := (use.value, use.resolution.kind, types)) not in known:
-        known[key] = tuple(corpus.names.reference_to(record, types) for record in use.resolution.records)
+        known[key] = tuple(kb.names.reference_to(record, types) for record in use.resolution.records)
     return known[key]
 
 

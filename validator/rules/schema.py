@@ -1,11 +1,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from validator.kb.corpus import Corpus
+from validator.kb.snapshot import Snapshot
 from validator.kb.source import Source
-from validator.kb.violations import violations
 from validator.model import ERROR, WARNING, Fault, Place, join_words, plain_value, plural, quote
 from validator.rules.base import SCHEMAS, Rule, Tallies, Tally, example
+from validator.schema.violations import violations
 
 _SCHEMA = {"schemas/engine.schema.json": '{"properties": {"status": {"enum": ["draft", "verified"]}}}\n'}
 
@@ -22,22 +22,20 @@ def _collect(source: Source, tally: Tally) -> None:
         )
 
 
-def _check(corpus: Corpus, tallies: Tallies) -> None:
+def _check(kb: Snapshot, tallies: Tallies) -> None:
     """A type that never had a schema only gets a notice."""
-    lost = {name: path for name, path in corpus.earlier_schemas.items() if name not in corpus.schemas.by_type}
-    for facts in corpus.records if lost else ():
-        if path := lost.pop(facts.type, ""):
-            message = f"this change leaves the {quote(facts.type)} records with no schema"
-            help = f"put {path} back, or name its new place as `types.{facts.type}.schema`"
-            tallies[facts.address].faults.append(
-                Fault(RULE.name, Place(facts.address), facts.key, path, message, help=help, severity=WARNING)
+    lost = {name: path for name, path in kb.earlier_schemas.items() if name not in kb.schemas.by_type}
+    for item in kb.records if lost else ():
+        if path := lost.pop(item.type, ""):
+            message = f"this change leaves the {quote(item.type)} records with no schema"
+            help = f"put {path} back, or name its new place as `types.{item.type}.schema`"
+            tallies[item.address].faults.append(
+                Fault(RULE.name, Place(item.address), item.key, path, message, help=help, severity=WARNING)
             )
 
 
-def _notices(corpus: Corpus) -> Iterator[str]:
-    bare = Counter(
-        facts.type for facts in corpus.records if facts.readable and facts.type not in corpus.schemas.by_type
-    )
+def _notices(kb: Snapshot) -> Iterator[str]:
+    bare = Counter(item.type for item in kb.records if item.readable and item.type not in kb.schemas.by_type)
     if bare:
         yield f"no schema checks the {plural(bare.total(), 'record')} of type {join_words(map(quote, sorted(bare)), limit=20)}"
 
@@ -52,7 +50,7 @@ RULE = Rule(
     failing=_SCHEMA | example("engines", "vllm", "status: verifed"),
     passing=_SCHEMA | example("engines", "vllm", "status: verified"),
     collect=_collect,
-    check_corpus=_check,
+    check_all=_check,
     notices=_notices,
     needs=(SCHEMAS,),
     rank=lambda _: 0,

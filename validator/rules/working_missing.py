@@ -1,7 +1,7 @@
 from typing import Any
 
-from validator.kb.corpus import Corpus
-from validator.kb.facts import WORKING, Item
+from validator.items import WORKING, Item
+from validator.kb.snapshot import Snapshot
 from validator.model import OFF, UNACCOUNTED, Fault, quote
 from validator.rules import claim_fact, claim_working
 from validator.rules.base import NAMES, TEXT, Inputs, Rule, Tally
@@ -10,31 +10,31 @@ from validator.rules.claim_working import NODE, NODE_WORKING, PART
 _ON = {"kbcheck.toml": '[severity]\nworking-missing = "error"\n'}
 
 
-def _depends(corpus: Corpus, facts: Item, collected: Any) -> Inputs:
-    working = corpus.by_address.get(facts.path + WORKING)
-    named, looked_up = claim_fact.depends(corpus, facts, collected) or Inputs(())
-    read = claim_working.depends(corpus, working).paths if working else ()
+def _depends(kb: Snapshot, item: Item, collected: Any) -> Inputs:
+    working = kb.by_address.get(item.path + WORKING)
+    named, looked_up = claim_fact.depends(kb, item, collected) or Inputs(())
+    read = claim_working.depends(kb, working).paths if working else ()
     return Inputs(None if named is None or read is None else {*named, *read}, looked_up)
 
 
-def _check(corpus: Corpus, facts: Item, _: Any, tally: Tally) -> None:
-    from validator.working.accounts import accounts
-    from validator.working.solver import Solver
+def _check(kb: Snapshot, item: Item, _: Any, tally: Tally) -> None:
+    from validator.claims.working.accounts import accounts
+    from validator.claims.working.solver import Solver
 
     # A broken line has its own finding, and may be what accounts for any figure.
-    working = corpus.by_address.get(facts.path + WORKING)
-    if working and (not working.readable or corpus.shared(Solver).outcome(facts.path)[1]):
+    working = kb.by_address.get(item.path + WORKING)
+    if working and (not working.readable or kb.shared(Solver).outcome(item.path)[1]):
         return
-    for place, text, state, name, _, reason, _ in accounts(corpus, facts):
-        if state == UNACCOUNTED and not reason and tally.has_room(place, facts.key):
-            help = f"`kbcheck work {facts.path}` quotes it; then write what it follows from"
+    for place, text, state, name, _, reason, _ in accounts(kb, item):
+        if state == UNACCOUNTED and not reason and tally.has_room(place, item.key):
+            help = f"`kbcheck work {item.path}` quotes it; then write what it follows from"
             if name:
                 help = (
-                    f"in {facts.path}{WORKING}, write `{name} = …`, `{name} from [[id]]` or `{name} assumed`"
+                    f"in {item.path}{WORKING}, write `{name} = …`, `{name} from [[id]]` or `{name} assumed`"
                 )
             message = f"nothing accounts for {quote(' '.join(text.split()))}"
             command = "" if name else "kbcheck work"
-            tally.faults.append(Fault(RULE.name, place, facts.key, text, message, help=help, command=command))
+            tally.faults.append(Fault(RULE.name, place, item.key, text, message, help=help, command=command))
 
 
 RULE = Rule(

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Postfix, Prefix
 
-from validator.actions.repairs import chosen_rewrite, forced_rewrite
-from validator.actions.rewrite import rewrite_file
 from validator.engine.locate import Locator, Region
 from validator.engine.session import Session
-from validator.kb.corpus import Corpus
-from validator.kb.facts import WORKING, Item, stem
-from validator.kb.names import FORCED
-from validator.kb.uses import CODE_SPAN, FILE_LINK, Use
+from validator.fix.repairs import chosen_rewrite, forced_rewrite
+from validator.fix.rewrite import rewrite_file
+from validator.items import WORKING, Item, stem
+from validator.kb.snapshot import Snapshot
 from validator.model import Finding, KbcheckError, Place, Span, shorten
+from validator.refs.names import FORCED
+from validator.refs.uses import CODE_SPAN, FILE_LINK, Use
 from validator.rules import RULES
 from validator.syntax.encoding import Lines, decode_lossy
 from validator.syntax.formats import EditError
@@ -53,8 +53,8 @@ def difference(before: str, after: str) -> tuple[Span, str]:
 
 class Assistant:
     def __init__(self, session: Session, path: str) -> None:
-        self.session, self.corpus, self.path = session, session.corpus, path
-        self.items = self.corpus.files[path].items
+        self.session, self.kb, self.path = session, session.kb, path
+        self.items = self.kb.files[path].items
         self.facts = self.items[0]
         self.locator = Locator(session.read)
         self.text = decode_lossy(session.read(path))
@@ -71,14 +71,12 @@ class Assistant:
         return self.items[max((each for each in starts if each[0] <= point), default=starts[0])[1]]
 
     def use_at(self, point: Point) -> tuple[Use, Region] | None:
-        regions = ((use, self.locator.region(use.place)) for use in self.corpus.uses([self._near(point)]))
+        regions = ((use, self.locator.region(use.place)) for use in self.kb.uses([self._near(point)]))
         return next(((use, region) for use, region in regions if region[:2] <= point <= region[2:]), None)
 
     def targets_at(self, point: Point) -> list[Item]:
         found = self.use_at(point)
-        return (
-            [self.corpus.by_address[facts.address] for facts in found[0].resolution.records] if found else []
-        )
+        return [self.kb.by_address[item.address] for item in found[0].resolution.records] if found else []
 
     def subject_at(self, point: Point) -> Item:
         """What a reference there means, or else what the point is in."""
@@ -86,7 +84,7 @@ class Assistant:
             return self._near(point)
         if not (found[0].target or found[0].resolution.kind == FORCED):
             raise KbcheckError(f"`{found[0].value}` names no one record")
-        return self.corpus.by_address[found[0].resolution.records[0].address]
+        return self.kb.by_address[found[0].resolution.records[0].address]
 
     def named_at(self, point: Point) -> Item:
         """What a reference or an id there names. A link's heading names no file."""
@@ -104,16 +102,16 @@ class Assistant:
         )
 
     def references_to(self, subject: Item) -> list[Place]:
-        uses = (use for use in self.corpus.uses() if use.target or use.resolution.kind == FORCED)
+        uses = (use for use in self.kb.uses() if use.target or use.resolution.kind == FORCED)
         return [use.place for use in uses if use.resolution.records[0].address == subject.address]
 
     def counterparts(self, point: Point) -> list[Place]:
         """The figures of a name in a working file, or the holes of a figure."""
-        if self.facts.subject + WORKING not in self.corpus.by_address:
+        if self.facts.subject + WORKING not in self.kb.by_address:
             return []
-        from validator.working.solver import sheet_of
+        from validator.claims.working.solver import sheet_of
 
-        if not (sheet := sheet_of(self.corpus, self.facts.subject)):
+        if not (sheet := sheet_of(self.kb, self.facts.subject)):
             return []
         holes, offset = (
             [*sheet.unnamed, *(hole for name in sheet.names.values() for hole in name.holes)],
@@ -148,7 +146,7 @@ class Assistant:
                 for path, at in spots
             )
         ]
-        lines = [line for facts in self.targets_at(point)[:3] for line in (*summary(self.corpus, facts), "")]
+        lines = [line for facts in self.targets_at(point)[:3] for line in (*summary(self.kb, facts), "")]
         for claim in claims[:3]:
             lines += [f"{claim.verdict}: {claim.working}", *filter(None, [claim.hint])]
             lines += [*(f"{item.path}:{item.line}: {item.message}" for item in claim.inputs), ""]
@@ -159,28 +157,27 @@ class Assistant:
 
         The text around the cursor is all there is to go by, since a file seldom parses while it is typed.
         """
-        end, names = self.offset(point), self.corpus.names
+        end, names = self.offset(point), self.kb.names
         before, choices = self.text[max(end - _LOOK_BACK, 0) : end], dict[str, str]()
         if found := _OPEN_LINK.search(before[-300:]):
-            choices = {stem(facts.path): facts.path for facts in self.corpus.items if facts.is_document}
+            choices = {stem(item.path): item.path for item in self.kb.items if item.is_document}
             choices |= {
-                (f.key or "") if "/" in found[1] else f.id: "".join(f.names[:1]) for f in self.corpus.records
+                (f.key or "") if "/" in found[1] else f.id: "".join(f.names[:1]) for f in self.kb.records
             }
         elif (
             self.facts.type
             and (keys := list(_KEY.finditer(before)))
             and (found := _IN_VALUE.fullmatch(before, keys[-1].end()))
         ):
-            for field in self.corpus.config.types[self._near(point).type].refs.values():
+            for field in self.kb.config.types[self._near(point).type].refs.values():
                 if field.name.rpartition(".")[2] != keys[-1][1]:
                     continue
-                records = (facts for name in field.targets for facts in names.ids[name].values())
+                records = (item for name in field.targets for item in names.ids[name].values())
                 if field.ids_in:
                     choices |= dict.fromkeys(names.known_codenames(field.targets), "a codename")
                 else:
                     choices |= {
-                        names.reference_to(facts, field.targets): "".join(facts.names[:1])
-                        for facts in records
+                        names.reference_to(item, field.targets): "".join(item.names[:1]) for item in records
                     }
         typed = found[1].lower() if found else ""
         fitting = sorted(
@@ -193,13 +190,13 @@ class Assistant:
         )
 
     def _repairs(self, use: Use, candidates: tuple[str, ...]) -> Iterator[Fix]:
-        rewrites = [forced] if (forced := forced_rewrite(use, self.corpus)) else []
+        rewrites = [forced] if (forced := forced_rewrite(use, self.kb)) else []
         for candidate in candidates if not forced or forced.move_to else ():
             with suppress(KbcheckError):
-                rewrites.append(chosen_rewrite(use, [candidate], self.corpus))
+                rewrites.append(chosen_rewrite(use, [candidate], self.kb))
         for rewrite in rewrites:
             with suppress(EditError):
-                after = rewrite_file(self.corpus, self.path, self.session.read(self.path), [rewrite])
+                after = rewrite_file(self.kb, self.path, self.session.read(self.path), [rewrite])
                 title = (
                     f"Move to {rewrite.move_to}" if rewrite.move_to else f"Replace with {rewrite.values[0]}"
                 )
@@ -248,15 +245,15 @@ class Assistant:
                 yield Fix(f"Replace with {candidate}", (at, at + len(pairs[0][0])), pairs[0][1])
 
 
-def summary(corpus: Corpus, facts: Item) -> list[str]:
+def summary(kb: Snapshot, item: Item) -> list[str]:
     """A record's name and its main figures. Those with a unit are the specifications."""
-    lines = ["  ".join(filter(None, (shorten("".join(facts.names[:1]), 120), facts.key or facts.path)))]
-    if not (facts.type and facts.readable):
+    lines = ["  ".join(filter(None, (shorten("".join(item.names[:1]), 120), item.key or item.path)))]
+    if not (item.type and item.readable):
         return lines
-    from validator.copies.slots import slots_of
+    from validator.claims.copies.slots import slots_of
 
     slots = sorted(
-        slots_of(corpus.record(facts), with_computed=False),
+        slots_of(kb.record(item), with_computed=False),
         key=lambda slot: (not slot.unit.symbol, bool(slot.row)),
     )
     return lines + [f"{slot.label.replace('`', '')}: {slot.shown}" for slot in slots[:_MOST_FIGURES]]

@@ -14,13 +14,13 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from validator import __version__
-from validator.actions.rename import plan_rename
+from validator.fix.rename import plan_rename
 from validator.model import ERROR, FileChange, Finding, KbcheckError, Place
 from validator.render.common import full_message
 from validator.render.escape import plain
 from validator.server.assist import Assistant, difference
-from validator.server.desk import Desk
 from validator.server.positions import Positions
+from validator.server.state import EditorState
 from validator.syntax.encoding import decode_lossy
 from validator.syntax.errors import ReadError
 from validator.workspace.root import CONFIG_FILE, find_root, search_root
@@ -36,7 +36,7 @@ class Server(LanguageServer):
     def __init__(self, root: str | None) -> None:
         # pygls would also end a line at a form feed or U+2028 when it applies part of an edit, so edits come whole.
         super().__init__("kbcheck", __version__, lsp.TextDocumentSyncKind.Full)
-        self.desk = Desk(find_root(root)) if root else None
+        self.state = EditorState(find_root(root)) if root else None
         self.shown: dict[str, list[Finding]] = {}
         self.watcher: asyncio.Task[None] | None = None
         self._uris: dict[str, str] = {}
@@ -46,23 +46,23 @@ class Server(LanguageServer):
         if not (location := uris.to_fs_path(uri)):
             return None
         location = os.path.join(os.path.realpath(os.path.dirname(location)), os.path.basename(location))
-        if self.desk is None and (root := search_root(os.path.dirname(location))):
-            self.desk = Desk(root)
-        if self.desk is None or not location.startswith(os.path.join(self.desk.root, "")):
+        if self.state is None and (root := search_root(os.path.dirname(location))):
+            self.state = EditorState(root)
+        if self.state is None or not location.startswith(os.path.join(self.state.root, "")):
             return None
-        self._uris[path := os.path.relpath(location, self.desk.root).replace(os.sep, "/")] = uri
+        self._uris[path := os.path.relpath(location, self.state.root).replace(os.sep, "/")] = uri
         return path
 
     def uri_of(self, path: str) -> str:
-        assert self.desk
-        return self._uris.get(path) or uris.from_fs_path(os.path.join(self.desk.root, path)) or ""
+        assert self.state
+        return self._uris.get(path) or uris.from_fs_path(os.path.join(self.state.root, path)) or ""
 
     def positions(self, path: str) -> Positions:
-        assert self.desk
-        content = buffer = self.desk.buffers.get(path)
-        if content is None and self.desk.loaded:
+        assert self.state
+        content = buffer = self.state.buffers.get(path)
+        if content is None and self.state.loaded:
             with suppress(ReadError):
-                content = self.desk.loaded.workspace.tree.read(path)
+                content = self.state.loaded.workspace.tree.read(path)
         lead = "\ufeff" * bool(buffer and buffer.startswith("\ufeff".encode()))
         encoding = self.workspace.position_encoding or "utf-16"
         return Positions(decode_lossy(content or b""), getattr(encoding, "value", encoding), lead)
@@ -128,11 +128,11 @@ class Server(LanguageServer):
 
     def publish(self, edited: str | None = None) -> None:
         """For the file that was edited, and for each other whose findings have changed."""
-        if self.desk is None:
+        if self.state is None:
             return
-        found: dict[str, list[Finding]] = {path: [] for path in self.desk.buffers}
+        found: dict[str, list[Finding]] = {path: [] for path in self.state.buffers}
         try:
-            findings, problem = self.desk.findings(), self.desk.problem
+            findings, problem = self.state.findings(), self.state.problem
         except KbcheckError as error:
             findings, problem = [], error
         for finding in findings:
@@ -146,8 +146,8 @@ class Server(LanguageServer):
         self.shown = found
 
     def assistant(self, uri: str) -> Assistant | None:
-        path, loaded = self.path_of(uri), self.desk and self.desk.loaded
-        file = loaded.corpus.files.get(path) if loaded and path else None
+        path, loaded = self.path_of(uri), self.state and self.state.loaded
+        file = loaded.kb.files.get(path) if loaded and path else None
         return Assistant(loaded.session, file.path) if loaded and file and file.items else None
 
     def workspace_edit(self, changes: list[FileChange]) -> lsp.WorkspaceEdit:
@@ -184,7 +184,7 @@ async def _poll(server: Server) -> None:
     """Many editors report no changes on disk, or only some."""
     while True:
         await asyncio.sleep(_POLL_SECONDS)
-        if server.desk and server.desk.buffers and server.desk.refresh():
+        if server.state and server.state.buffers and server.state.refresh():
             server.publish()
 
 
@@ -201,20 +201,20 @@ def _start(ls: Server, _: lsp.InitializedParams) -> None:
 
 
 def _edited(ls: Server, params: lsp.DidOpenTextDocumentParams | lsp.DidChangeTextDocumentParams) -> None:
-    if (path := ls.path_of(params.text_document.uri)) and ls.desk:
-        ls.desk.edit(path, ls.workspace.get_text_document(params.text_document.uri).source)
+    if (path := ls.path_of(params.text_document.uri)) and ls.state:
+        ls.state.edit(path, ls.workspace.get_text_document(params.text_document.uri).source)
         ls.publish(path)
 
 
 def _closed(ls: Server, params: lsp.DidCloseTextDocumentParams) -> None:
-    if (path := ls.path_of(params.text_document.uri)) and ls.desk:
-        ls.desk.close(path)
+    if (path := ls.path_of(params.text_document.uri)) and ls.state:
+        ls.state.close(path)
         ls.publish()
 
 
 def _changed_on_disk(ls: Server, _: object) -> None:
-    if ls.desk:
-        ls.desk.refresh()
+    if ls.state:
+        ls.state.refresh()
         ls.publish()
 
 
@@ -263,7 +263,7 @@ def _hover(ls: Server, assistant: Assistant, point: tuple[int, int], _: Any) -> 
 
 
 def _definition(ls: Server, assistant: Assistant, point: tuple[int, int], _: Any) -> list[lsp.Location]:
-    homes = [facts.home for facts in assistant.targets_at(point)[:50]]
+    homes = [item.home for item in assistant.targets_at(point)[:50]]
     return ls.locations(assistant, homes or assistant.counterparts(point))
 
 
@@ -284,10 +284,10 @@ def _rename(
     ls: Server, assistant: Assistant, point: tuple[int, int], params: lsp.RenameParams
 ) -> lsp.WorkspaceEdit:
     subject = assistant.named_at(point)
-    assert ls.desk and ls.desk.loaded
-    ls.desk.refresh()
+    assert ls.state and ls.state.loaded
+    ls.state.refresh()
     return ls.workspace_edit(
-        plan_rename(ls.desk.loaded, subject.key or subject.path, params.new_name, merge=False).changes
+        plan_rename(ls.state.loaded, subject.key or subject.path, params.new_name, merge=False).changes
     )
 
 

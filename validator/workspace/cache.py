@@ -18,7 +18,7 @@ from typing import Any
 
 import validator
 from validator.engine.analyse import Analyser, Numbers
-from validator.kb.facts import File, Item
+from validator.items import File, Item
 from validator.model import path_of, revived_fault
 from validator.syntax.errors import ReadError
 from validator.workspace.settings import PACKAGE_FOLDER

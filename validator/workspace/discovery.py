@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from validator.config.definitions import Config
+from validator.config.globs import fixed_folder, matches
 from validator.engine.baseline import BASELINE_FILE
-from validator.kb.config import Config
-from validator.kb.facts import SAVED_TEXT, WORKING, stem, subject_of
-from validator.kb.globs import fixed_folder, matches
+from validator.items import SAVED_TEXT, WORKING, stem, subject_of
 from validator.kb.layout import Layout
-from validator.kb.schema_set import SchemaSet
 from validator.model import Fault, join_words, quote
 from validator.rules import file_stray
+from validator.schema.schema_set import SchemaSet
 from validator.syntax.formats import MARKDOWN_SUFFIXES, SCHEMA_SUFFIXES
 from validator.workspace.root import CONFIG_FILE, PYPROJECT
 from validator.workspace.schema_files import load_schemas

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from typing import IO, Any
 
-from validator.kb.facts import WORKING
+from validator.items import WORKING
 from validator.kb.layout import DOCUMENT_SUFFIXES
 from validator.model import KbcheckError
 from validator.syntax.formats import RECORD_SUFFIXES

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from validator.engine.baseline import BASELINE_FILE
 from validator.engine.gate import ancestry
-from validator.kb.facts import WORKING, with_working
+from validator.items import WORKING, with_working
 from validator.kb.layout import DOCUMENT_SUFFIXES
 from validator.model import KbcheckError, join_words, quote
 from validator.workspace.discovery import Workspace, open_workspace

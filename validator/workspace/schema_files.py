@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from validator.kb.config import Config
-from validator.kb.schema_set import PACKAGED, SchemaSet, keyword_values, read_schema
+from validator.config.definitions import Config
 from validator.model import KbcheckError, did_you_mean, quote
+from validator.schema.schema_set import PACKAGED, SchemaSet, keyword_values, read_schema
 from validator.syntax.errors import ReadError
 from validator.syntax.formats import SCHEMA_SUFFIXES
 from validator.workspace.settings import PACKAGE_FOLDER

@@ -8,9 +8,9 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import validator
-from validator.kb.config import Config
-from validator.kb.config_reader import read_config
-from validator.kb.tables import ConfigError, Table, merge, require_choice
+from validator.config.definitions import Config
+from validator.config.reader import read_config
+from validator.config.tables import ConfigError, Table, merge, require_choice
 from validator.model import KbcheckError
 from validator.rules import RULES
 from validator.syntax.encoding import LINE_END, Lines, decode
@@ -137,8 +137,6 @@ def load_config(tree: Tree) -> Config:
     try:
         user = Table(settings.tables, ())
         preset = _preset(require_choice(("preset",), user.get("preset", "inference"), _PRESETS, "a preset"))
-        if settings.tables.keys() & {"types", "every-type", "names"}:
-            from validator.checks import text_functions  # noqa: F401 - the expressions to be vetted may call these
         return read_config(
             _with_discovered_types(preset, user, tree),
             settings.tables,

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from validator.engine.analyse import Analyser, Numbers
 from validator.engine.link import crash_message
-from validator.kb.facts import File
+from validator.items import File
 from validator.kb.inheritance import Ancestry, Lineage
 from validator.kb.reading import own_fields
 from validator.model import KbcheckError

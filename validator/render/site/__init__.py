@@ -7,8 +7,8 @@ from typing import Any
 
 import jinja2
 
-from validator.actions.survey import Entry, Survey
 from validator.model import ERROR, STATES, plural
+from validator.query.site_data import ItemPage, SiteData
 from validator.render import common, statistics
 from validator.render.escape import visible
 from validator.render.site.drawing import drawing
@@ -19,7 +19,7 @@ _ASSETS = ("report.css", "report.js")
 _MOST_CAUSES, _MOST_PLACES = 200, 12
 
 
-def _group_of(entry: Entry) -> str:
+def _group_of(entry: ItemPage) -> str:
     return entry.item.type or ("working" if entry.item.is_working else "document")
 
 
@@ -38,9 +38,9 @@ def _percent(shares: Counter[str], state: str) -> str:
 
 
 class Site:
-    def __init__(self, survey: Survey) -> None:
-        self._survey, self._links = survey, Links(survey)
-        states = Counter(figure.state for entry in survey.entries.values() for figure in entry.figures)
+    def __init__(self, data: SiteData) -> None:
+        self._data, self._links = data, Links(data)
+        states = Counter(figure.state for entry in data.entries.values() for figure in entry.figures)
         self.shares = {state: states[state] for state in STATES}
         self._templates = jinja2.Environment(
             loader=jinja2.PackageLoader(__package__),
@@ -51,19 +51,19 @@ class Site:
             finalize=lambda value: visible(value) if type(value) is str else value,
         )
         self._templates.filters |= {"plural": plural, "bar": _bar, "percent": _percent, "group": _group_of}
-        self._templates.globals |= {"states": STATES, "error": ERROR, "report": survey.report}
+        self._templates.globals |= {"states": STATES, "error": ERROR, "report": data.report}
         self._page = self._templates.get_template("page.html")
 
     def page(self, address: str) -> tuple[str, str]:
         """Its name in the folder, and its text."""
-        entry = self._survey.entries[address]
-        page = PageOf(entry, self._survey, self._links)
+        entry = self._data.entries[address]
+        page = PageOf(entry, self._data, self._links)
         return f"pages/{page_name(entry.item)}", self._page.render(
             top="../", entry=entry, page=page, links=self._links, drawing=drawing(entry, self._links)
         )
 
     def _causes(self, *, is_known: bool) -> list[dict[str, Any]]:
-        notes = {id(note.finding): note for note in self._survey.notes if note.is_known == is_known}
+        notes = {id(note.finding): note for note in self._data.notes if note.is_known == is_known}
         return [
             {"cause": cause, "notes": [notes[id(finding)] for finding in group[:_MOST_PLACES]]}
             for cause, group in statistics.by_cause([note.finding for note in notes.values()])
@@ -73,7 +73,7 @@ class Site:
         """The first page, and what all pages share."""
         entries = [
             each
-            for each in self._survey.entries.values()
+            for each in self._data.entries.values()
             if each.notes or each.change or not each.item.is_working
         ]
         by_type: dict[str, Counter[str]] = {}
@@ -91,14 +91,14 @@ class Site:
                 shares=Counter(self.shares),
                 by_type=sorted(by_type.items(), key=lambda item: (-item[1].total(), item[0])),
                 causes=[("Wrong numbers", numbers), ("Schemas, references and policies", others)],
-                known_causes=[] if self._survey.report.change else self._causes(is_known=True),
+                known_causes=[] if self._data.report.change else self._causes(is_known=True),
                 most_causes=_MOST_CAUSES,
                 rows=sorted(
                     ((counts[id(each)], each) for each in entries),
                     key=lambda row: (-row[0], -len(row[1].figures)),
                 ),
-                scope=common.scope_line(self._survey.report),
-                outcome=common.outcome_line(self._survey.report),
+                scope=common.scope_line(self._data.report),
+                outcome=common.outcome_line(self._data.report),
                 name=self._links.name,
             ),
         )

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from validator.actions.survey import Edge, Entry
 from validator.model import shorten
+from validator.query.site_data import Edge, ItemPage
 from validator.render.site.links import Links
 
 _ROW, _MOST, _LONGEST = 38, 7, 36
@@ -36,7 +36,7 @@ def _shown(edges: dict[Edge, None]) -> list[Edge]:
     ]
 
 
-def drawing(entry: Entry, links: Links) -> Drawing | None:
+def drawing(entry: ItemPage, links: Links) -> Drawing | None:
     above, below = _shown(entry.incoming), _shown(entry.outgoing)
     rows = [
         Row(

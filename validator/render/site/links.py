@@ -4,9 +4,9 @@ import hashlib
 import posixpath
 import re
 
-from validator.actions.survey import Survey
-from validator.kb.facts import Item
+from validator.items import Item
 from validator.model import Place, format_field, path_of
+from validator.query.site_data import SiteData
 
 
 def _digest(value: object, size: int) -> str:
@@ -23,12 +23,12 @@ def anchor(place: Place) -> str:
 
 
 class Links:
-    def __init__(self, survey: Survey) -> None:
-        self._entries, self._items = survey.entries, survey.loaded.corpus.by_address
-        self.name = posixpath.basename(survey.report.root.replace("\\", "/"))
-        self._by_key = {entry.item.key: address for address, entry in survey.entries.items()}
+    def __init__(self, data: SiteData) -> None:
+        self._entries, self._items = data.entries, data.loaded.kb.by_address
+        self.name = posixpath.basename(data.report.root.replace("\\", "/"))
+        self._by_key = {entry.item.key: address for address, entry in data.entries.items()}
         self.inputs: dict[str, list[Place]] = {}  # the places that some figure reads, by address
-        for place in survey.readers:
+        for place in data.readers:
             self.inputs.setdefault(place.address, []).append(place)
 
     def to_page(self, address: str | None) -> str:

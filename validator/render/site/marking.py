@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from validator.actions.survey import Figure, Note
 from validator.model import Span
+from validator.query.site_data import Figure, Note
 from validator.text.page import Page
 
 _CHUNK = re.compile(r"[ \t]*+\S(?:[^\r\n]++|(?:\r\n?+|\n)(?![ \t]*+(?:[\r\n]|#{1,6} )))*+")

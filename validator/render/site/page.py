@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from validator.actions.survey import Entry, Figure, Note, Survey
-from validator.kb.facts import WORKING
+from validator.items import WORKING
 from validator.model import FieldPath, Place, format_field
+from validator.query.site_data import Figure, ItemPage, Note, SiteData
 from validator.render.site.links import Links, anchor
 from validator.render.site.marking import Block, Mark, Marker, replaced_numbers
 from validator.syntax.document import value_at
@@ -60,10 +60,10 @@ def _is_a_table(rows: list[Any]) -> bool:
 
 
 class PageOf:
-    def __init__(self, entry: Entry, survey: Survey, links: Links) -> None:
-        corpus, item = survey.loaded.corpus, entry.item
-        self._entry, self._readers, self._links, self._corpus = entry, survey.readers, links, corpus
-        self._source, self.choices = corpus.source(item), dict[str, Choice]()
+    def __init__(self, entry: ItemPage, data: SiteData, links: Links) -> None:
+        kb, item = data.loaded.kb, entry.item
+        self._entry, self._readers, self._links, self._kb = entry, data.readers, links, kb
+        self._source, self.choices = kb.source(item), dict[str, Choice]()
         self._pages, self._marks = (
             dict(self._source.pages),
             dict[FieldPath | None, list[tuple[Place, Figure | None, str]]](),
@@ -117,8 +117,8 @@ class PageOf:
 
     def _value(self, value: Any, at: FieldPath) -> Value:
         place = Place(self._source.address, at)
-        holder = self._corpus.held(place).address
-        is_taken = holder != place.address and self._corpus.held(place._replace(at=at[:-1])).address != holder
+        holder = self._kb.held(place).address
+        is_taken = holder != place.address and self._kb.held(place._replace(at=at[:-1])).address != holder
         found = Value("leaf", anchor(place), [], holder=holder * is_taken)
         if isinstance(value, dict | list) and value:
             kind = "mapping" if isinstance(value, dict) else "table" if _is_a_table(value) else "list"

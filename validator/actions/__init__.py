@@ -1,1 +1,0 @@
-"""What the commands do. Each plans or reports, and leaves reading and writing to `workspace`."""

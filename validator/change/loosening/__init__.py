@@ -1,0 +1,108 @@
+"""Names each way in which a change may weaken the gate itself."""
+
+from collections.abc import Iterator
+
+from validator.change.loosening.figures import dropped_claims, dropped_evidence
+from validator.change.revision import Base, Revision
+from validator.change.summary import Loosening
+from validator.config.globs import examples, matches
+from validator.engine.baseline import BASELINE_FILE, Entry
+from validator.items import CLAIM_PARTS as CLAIM_PARTS
+from validator.items import SAVED_TEXT as SAVED_TEXT
+from validator.items import Record as Record
+from validator.items import claim_entries as claim_entries
+from validator.items import subject_of as subject_of
+from validator.kb.layout import Layout
+from validator.kb.source_file import SourceFile as SourceFile
+from validator.model import join_words, plural, quote
+from validator.syntax.encoding import decode_lossy as decode_lossy
+from validator.syntax.errors import ReadError as ReadError
+from validator.workspace.discovery import Workspace
+from validator.workspace.loading import Loaded
+from validator.workspace.root import CONFIG_FILE, PYPROJECT, repository_prefix
+from validator.workspace.tree import Tree as Tree
+
+_CI_FILES = (":/.github/workflows", ":/.gitlab-ci.yml")
+_ALL_BUT_PROSE = (":/", *(f":(top,exclude)*.{suffix}" for suffix in ("md", "markdown", "rst")))
+
+
+def is_adoption(base: Base) -> bool:
+    """Whether the change adds the first CI file that runs kbcheck on this root, where the base has no sign of it."""
+    words = ["kbcheck", *filter(None, [repository_prefix(base.repository.root).rstrip("/")])]
+    search = ["grep", "--quiet", "--all-match", "--fixed-strings", *(f"-e{word}" for word in words)]
+    repository, commit = base.repository, base.commit
+    has_signs = commit and (
+        any(map(base.tree.exists, (CONFIG_FILE, BASELINE_FILE)))
+        or repository.attempt("grep", "--quiet", "kbcheck", commit, "--", PYPROJECT) is not None
+        or repository.attempt(*search, commit, "--", *_ALL_BUT_PROSE) is not None
+    )
+    return not has_signs and repository.attempt(*search, "--untracked", "--", *_CI_FILES) is not None
+
+
+def _unchecked_files(old: Workspace, new: Workspace) -> Iterator[Loosening]:
+    if wider := [glob for glob in new.config.exclude if glob not in old.config.exclude]:
+        yield Loosening("exclude", f"`exclude` gains {join_words(map(quote, wider))}")
+    lost = [
+        glob
+        for glob in old.config.documents
+        if not all(matches(new.config.documents, each) for each in examples(glob))
+    ]
+    if lost := [glob for glob in lost if glob not in new.config.documents]:
+        yield Loosening("exclude", f"`documents` loses {join_words(map(quote, lost))}")
+    if dropped := [path for path in old.files if path not in new.files and new.tree.exists(path)]:
+        yield Loosening(
+            "exclude",
+            f"{plural(len(dropped), 'file')} will no longer be checked: {join_words(dropped, limit=4)}",
+        )
+    for folder in (folder for folder in old.config.data_folders if folder not in new.config.data_folders):
+        yield Loosening("exclude", f"stray files in {quote(folder)} will no longer be reported")
+
+
+def _types(old: Workspace, new: Workspace) -> Iterator[Loosening]:
+    in_use, layout = {*old.files.values(), *new.files.values()}, Layout(old.config)
+    for name, kind in old.config.types.items():
+        has_files = any(
+            new.tree.exists(path)
+            for path, own in old.files.items()
+            if own == name and name not in new.config.types
+        )
+        if name not in new.config.types and (kind.is_users or name not in in_use or has_files):
+            yield Loosening("type", f"the type {quote(name)} is dropped")
+    if moved := [path for path, kind in new.files.items() if (was := layout.type_of(path)) and was != kind]:
+        yield Loosening(
+            "type", f"{plural(len(moved), 'file')} will be of another type: {join_words(moved, limit=4)}"
+        )
+
+
+def _of_setup(old: Workspace, new: Workspace) -> Iterator[Loosening]:
+    from validator.change.loosening.schemas import looser_schemas
+    from validator.change.loosening.settings import looser_settings, lower_severities
+
+    if old.config != new.config:
+        yield from (
+            Loosening("severity", text) for text in lower_severities(old.config, new.config, list(new.files))
+        )
+        yield from _types(old, new)
+        yield from (Loosening(*found) for found in looser_settings(old.config, new.config))
+    types = [name for name in old.config.types if name in new.config.types]
+    yield from (Loosening("schema", text) for text in looser_schemas(old.schemas, new.schemas, types))
+    yield from _unchecked_files(old, new)
+
+
+def loosenings(
+    base: Base, revision: Revision, loaded: Loaded, added_entries: list[Entry]
+) -> Iterator[Loosening]:
+    """A waiver with a reason is none."""
+    if debts := [entry for entry in added_entries if not entry.reason.strip()]:
+        yield Loosening(
+            "baseline", f"the baseline gains {plural(len(debts), 'entry', 'entries')} with no reason"
+        )
+    old, new = base.workspace, loaded.workspace
+    if old is None or not old.has_records:
+        return
+    ids = revision.new_ids
+    for address, record in revision.earlier.items():
+        yield from dropped_claims(record, loaded.kb.record(loaded.kb.by_address[address]), ids)
+    yield from dropped_evidence(old, new, revision, ids)
+    if old.setup != new.setup:
+        yield from _of_setup(old, new)

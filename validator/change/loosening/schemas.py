@@ -1,0 +1,149 @@
+"""Where a schema may ask less than it did. A change is a loosening unless it is known to be harmless or stricter."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+from validator.model import FieldPath, format_field, join_words, quote
+from validator.schema.schema_set import SchemaSet
+from validator.syntax.edits import same_value
+
+_ANNOTATIONS = frozenset("title description $comment examples default deprecated readOnly writeOnly".split())
+_DEFINITIONS = ("$defs", "definitions")
+_MAPS = ("properties", "patternProperties", "dependentSchemas", *_DEFINITIONS)
+# What these hold decides which way a value goes, so that asking more of it may let more through.
+_CHOOSERS = ("not", "if", "oneOf", "contains")
+_SUBSCHEMAS = frozenset(
+    "items additionalProperties additionalItems unevaluatedProperties unevaluatedItems propertyNames then else".split()
+)
+_LISTS = ("allOf", "anyOf", "prefixItems", "items")
+_LOWER_BOUNDS = frozenset("minimum exclusiveMinimum minLength minItems minProperties".split())
+_UPPER_BOUNDS = frozenset("maximum exclusiveMaximum maxLength maxItems maxProperties maxContains".split())
+# To add one of these is to ask more, and so is to add an applicator while no `unevaluated` keyword counts on it.
+_DEMANDS = (
+    _LOWER_BOUNDS
+    | _UPPER_BOUNDS
+    | frozenset(
+        """required type enum const pattern format uniqueItems multipleOf dependentRequired propertyNames not
+        unevaluatedProperties unevaluatedItems""".split()
+    )
+)
+_APPLICATORS = frozenset(
+    "allOf anyOf oneOf if then else items contains additionalProperties dependentSchemas dependencies".split()
+)
+
+
+def _demands(schema: Any, is_map: bool = False) -> Any:
+    """Without its annotations. `true` asks as little as `{}`."""
+    if not isinstance(schema, dict):
+        return list(map(_demands, schema)) if isinstance(schema, list) else {} if schema is True else schema
+    if is_map:
+        return {name: _demands(item) for name, item in schema.items()}
+    kept = (
+        (key, item)
+        for key, item in schema.items()
+        if key not in _ANNOTATIONS and not (key.startswith("x-") and not isinstance(item, dict | list))
+    )
+    nested = _SUBSCHEMAS.union(_MAPS, _LISTS, _CHOOSERS)
+    return {key: _demands(item, key in _MAPS) if key in nested else item for key, item in kept}
+
+
+def _has(schema: Any, keywords: tuple[str, ...], under: tuple[str, ...] = ()) -> bool:
+    """Whether it has one of the keywords anywhere, or else anywhere under one of those others."""
+    if not isinstance(schema, dict):
+        return isinstance(schema, list) and any(_has(item, keywords, under) for item in schema)
+    return any(
+        (not under and key in keywords) or _has(item, keywords, () if key in under else under)
+        for key, item in schema.items()
+    )
+
+
+def _is_stricter_value(keyword: str, old: Any, new: Any) -> bool:
+    if keyword in ("required", "enum", "type"):
+        before, after = (set(map(repr, each if isinstance(each, list) else [each])) for each in (old, new))
+        before |= {repr("integer")} if keyword == "type" and repr("number") in before else set()
+        return before <= after if keyword == "required" else after <= before
+    if type(old) in (int, Decimal) and type(new) in (int, Decimal):
+        return bool(new > old if keyword in _LOWER_BOUNDS else keyword in _UPPER_BOUNDS and new < old)
+    return keyword == "uniqueItems" and new is True
+
+
+class _Comparison:
+    def __init__(self, schemas: list[Any]) -> None:
+        self._counts_evaluated = _has(schemas, ("unevaluatedProperties", "unevaluatedItems"))
+        self.chooses_by_reference = _has(schemas, ("$ref", "$dynamicRef"), _CHOOSERS)
+
+    def _of_map(
+        self, keyword: str, old: dict[str, Any], new: dict[str, Any], at: FieldPath
+    ) -> Iterator[FieldPath]:
+        """A closed schema may gain a property, if it says what that must be."""
+        before, after, rest = old.get(keyword, {}), new.get(keyword, {}), old.get("additionalProperties", {})
+        for name in dict.fromkeys((*before, *after)):
+            if name in before and name in after:
+                is_fixed = (
+                    keyword in _DEFINITIONS and self.chooses_by_reference and before[name] != after[name]
+                )
+                yield from [(*at, name)] if is_fixed else self.relaxed(before[name], after[name], (*at, name))
+            elif name in before:
+                is_closed = keyword in _DEFINITIONS or (
+                    keyword == "properties" and new.get("additionalProperties") is False
+                )
+                yield from [(*at, name)] * (before[name] != {} and not is_closed)
+            elif keyword in ("properties", "patternProperties") and (rest != {} or self._counts_evaluated):
+                is_declared = keyword == "properties" and rest in (False, {}) and after[name] != {}
+                yield from [(*at, name)] * (not is_declared)
+
+    def _of_keyword(
+        self, keyword: str, old: dict[str, Any], new: dict[str, Any], at: FieldPath
+    ) -> Iterator[FieldPath]:
+        before, after = old.get(keyword), new.get(keyword)
+        if keyword in _MAPS and all(isinstance(each.get(keyword, {}), dict) for each in (old, new)):
+            yield from self._of_map(keyword, old, new, at)
+        elif keyword not in old:
+            yield from [at] * (
+                keyword not in _DEMANDS and (keyword not in _APPLICATORS or self._counts_evaluated)
+            )
+        elif keyword in _LISTS and isinstance(before, list) and isinstance(after, list):
+            if keyword == "allOf" and all(item in after for item in before) and not self._counts_evaluated:
+                return
+            pairs = enumerate(zip(before, after, strict=True)) if len(before) == len(after) else None
+            yield from (p for n, pair in pairs for p in self.relaxed(*pair, (*at, n))) if pairs else [at]
+        elif keyword in _SUBSCHEMAS:
+            yield from self.relaxed(before, new.get(keyword, {}), at)
+        elif keyword not in new or not _is_stricter_value(keyword, before, after):
+            yield from [at] * ((keyword, before) != ("uniqueItems", False))
+
+    def relaxed(self, old: Any, new: Any, at: FieldPath = ()) -> Iterator[FieldPath]:
+        if same_value(old, new) or new is False or (old == {} and not self._counts_evaluated):
+            return
+        if not (isinstance(old, dict) and isinstance(new, dict)):
+            yield at
+            return
+        for keyword in dict.fromkeys((*old, *new)):
+            if keyword not in old or keyword not in new or not same_value(old[keyword], new[keyword]):
+                yield from self._of_keyword(keyword, old, new, (*at, keyword))
+
+
+def looser_schemas(old: SchemaSet, new: SchemaSet, types: list[str]) -> Iterator[str]:
+    pairs: dict[tuple[str, str], None] = {}
+    for name in (name for name in types if name in old.by_type):
+        if name not in new.by_type:
+            yield f"the type {quote(name)} loses its schema, {old.by_type[name]}"
+        elif old.files != new.files or old.by_type[name] != new.by_type[name]:
+            own, *shared = old.reached_from(old.by_type[name])
+            reached = set(new.reached_from(new.by_type[name]))
+            pairs |= dict.fromkeys(
+                [(own, new.by_type[name]), *((path, path) for path in shared if path in new.files)]
+            )
+            if own == new.by_type[name] and (lost := [path for path in shared if path not in reached]):
+                yield f"{own} no longer reads {join_words(lost, limit=4)}"
+    comparison = _Comparison(
+        [each.schema(path) for pair in pairs for each, path in zip((old, new), pair, strict=True)]
+    )
+    owns = set(old.by_type.values())
+    for before, after in pairs:
+        schemas = _demands(old.schema(before)), _demands(new.schema(after))
+        is_chosen_by = comparison.chooses_by_reference and before not in owns and not same_value(*schemas)
+        if places := list(comparison.relaxed(*schemas)) or [()] * is_chosen_by:
+            where = join_words((quote(format_field(at) or "the top") for at in places), limit=4)
+            yield f"{after} may let through what {'it' if before == after else before} refused, at {where}"

@@ -1,0 +1,140 @@
+"""What a reviewer should know of a change, whether or not it passes."""
+
+import itertools
+from collections.abc import Iterator
+
+from validator.calc.exact import Fraction
+from validator.change.loosening import is_adoption, loosenings
+from validator.change.revision import Base, Revision
+from validator.change.summary import FigureChange, OldValue, Review
+from validator.claims.copies.slots import Slot, slots_of
+from validator.engine.baseline import Entry
+from validator.engine.locate import Locator
+from validator.items import WORKING, Record
+from validator.kb.snapshot import Snapshot
+from validator.kb.worked import Worked
+from validator.model import Place, format_field, plain_value
+from validator.syntax.document import value_at
+from validator.workspace.loading import Loaded
+
+_SLIPS = {
+    10: "ten times",
+    100: "a hundred times",
+    1000: "a thousand times",
+    1024: "1,024 times",
+    10**6: "a million times",
+    8: "eight times",
+}
+
+
+def _slip(old: str, new: str, ratio: Fraction | None) -> str:
+    """How a change looks like a slip of the pen, or ""."""
+    if ratio and (
+        times := _SLIPS.get(int(size), "") if (size := max(ratio, 1 / ratio)).denominator == 1 else ""
+    ):
+        return f"{times} {'larger' if ratio > 1 else 'smaller'}"
+    moved = [(a, b) for a, b in zip(old, new, strict=False) if a != b]
+    is_swap = (
+        len(old) == len(new)
+        and len(moved) == 2
+        and moved[0] == moved[1][::-1]
+        and "".join(moved[0]).isdigit()
+    )
+    return "swapped digits" if is_swap else "the sign" if ratio == -1 else ""
+
+
+def _pairs(old: Record, new: Record) -> Iterator[tuple[Slot | None, Slot | None]]:
+    """Rows may have moved, so figures that both versions have are set aside first."""
+    groups: dict[object, tuple[list[Slot], list[Slot]]] = {}
+    for side, record in enumerate((old, new)):
+        for slot in slots_of(record, with_computed=False):
+            groups.setdefault(slot.key, ([], []))[side].append(slot)
+    for before, after in groups.values():
+        waiting: dict[Fraction, list[Slot]] = {}
+        for slot in after:
+            waiting.setdefault(slot.value, []).append(slot)
+        kept = {
+            id(s) for slot in before if waiting.get(slot.value) for s in (slot, waiting[slot.value].pop(0))
+        }
+        yield from itertools.zip_longest(
+            *([s for s in slots if id(s) not in kept] for slots in (before, after))
+        )
+
+
+def figure_changes(old: Record, new: Record, kb: Snapshot) -> Iterator[tuple[Fraction, FigureChange]]:
+    """Each with its size. A figure that is only given or withdrawn has none."""
+    for before, after in _pairs(old, new):
+        slot = after or before
+        assert slot
+        holder = kb.held(Place(new.address, slot.fields[0])).address
+        if holder != new.address and holder in kb.earlier:
+            continue  # the change is listed where it was made
+        values = [
+            value_at(record.value, each.fields[0]) if each else None
+            for record, each in ((old, before), (new, after))
+        ]
+        ratio = after.value / before.value if before and after and before.value else None
+        size = abs(max(ratio, 1 / ratio)) if ratio else Fraction(10**400 if before and after else 0)
+        slip = _slip(str(values[0]), str(values[1]), ratio) if before and after else ""
+        field, row = format_field(slot.fields[0]), " ".join(slot.row)
+        yield (
+            size,
+            FigureChange(
+                new.key,
+                new.path,
+                field,
+                row,
+                plain_value(values[0]),
+                plain_value(values[1]),
+                slot.unit.symbol,
+                slip,
+            ),
+        )
+
+
+def _old_values(loaded: Loaded, worked: Worked) -> Iterator[OldValue]:
+    from validator.claims.copies.aftermath import aftermath
+
+    locator, is_asked = Locator(loaded.workspace.tree.read), "claim-stale" in loaded.session.analyser.rules
+    for place, text, record, reason in loaded.kb.shared(aftermath).old_values if is_asked else ():
+        if place not in worked:
+            yield OldValue(place.path, *locator.region(place)[:2], " ".join(text.split()), record, reason)
+
+
+def review(
+    base: Base,
+    revision: Revision,
+    loaded: Loaded,
+    added_entries: list[Entry],
+    worked: Worked,
+    *,
+    in_full: bool,
+) -> Review:
+    """The figures of changed text are accounted for if it is asked for `in_full`, or where working is in use."""
+    kb = loaded.kb
+    sized = [
+        item
+        for address, old in revision.earlier.items()
+        for item in figure_changes(old, kb.record(kb.by_address[address]), kb)
+    ]
+    loosened, found = tuple(loosenings(base, revision, loaded, added_entries)), Review()
+    if in_full or any(path.endswith(WORKING) for path in (*revision.files, *kb.files)):
+        from validator.change.working_review import WorkingReview
+
+        working = WorkingReview(base, revision, loaded)
+        loosened += tuple(working.loosenings())
+        shares, assumed, unaccounted = working.figures()
+        found = Review(shares=shares, assumed=assumed, unaccounted=unaccounted)
+    return found._replace(
+        added=revision.added,
+        removed=revision.removed,
+        renamed={
+            old: new
+            for old, new in revision.renamed.items()
+            if new not in kb.files and not new.endswith(WORKING)
+        },
+        figures=tuple(change for _, change in sorted(sized, key=lambda item: -item[0])),
+        loosenings=loosened,
+        is_adoption=bool(loosened or added_entries) and is_adoption(base),
+        old_values=tuple(_old_values(loaded, worked)) if sized else (),
+    )

@@ -1,0 +1,57 @@
+"""What the review of a change tells a reviewer, as the renderers and the API see it."""
+
+from typing import NamedTuple
+
+
+class FigureChange(NamedTuple):
+    """`old` or `new` is None where the figure was not given. `slip` says how it looks like one, if it does."""
+
+    record: str
+    path: str
+    field: str
+    row: str
+    old: int | float | None
+    new: int | float | None
+    unit: str
+    slip: str
+
+
+class OldValue(NamedTuple):
+    """A place that still has a value which the change replaced in `record`, though nothing shows it to be a copy."""
+
+    path: str
+    line: int
+    column: int
+    text: str
+    record: str
+    message: str
+
+
+class NotedFigure(NamedTuple):
+    path: str
+    line: int
+    column: int
+    text: str
+    name: str | None
+
+
+class Loosening(NamedTuple):
+    """`kind` is `baseline`, `severity`, `check`, `type`, `schema`, `exclude` or `working`."""
+
+    kind: str
+    message: str
+
+
+class Review(NamedTuple):
+    """Records go by their keys, and the largest change of a figure comes first."""
+
+    added: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+    renamed: dict[str, str] = {}  # noqa: RUF012 - never mutated
+    figures: tuple[FigureChange, ...] = ()
+    loosenings: tuple[Loosening, ...] = ()
+    is_adoption: bool = False  # the change brings in the gate, and so has none to weaken
+    old_values: tuple[OldValue, ...] = ()
+    shares: dict[str, int] | None = None  # the figures of the changed files, by what accounts for them
+    assumed: tuple[NotedFigure, ...] = ()
+    unaccounted: tuple[NotedFigure, ...] = ()

@@ -1,0 +1,200 @@
+"""Sets a knowledge base's faults against its baseline, and writes the baseline."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from validator.engine import baseline
+from validator.engine.baseline import BASELINE_FILE, Entry
+from validator.engine.gate import (
+    concerns,
+    enabled,
+    one_for_each_fault,
+    severity_of,
+    twins_of,
+    within,
+)
+from validator.engine.link import Linked
+from validator.engine.locate import Locator
+from validator.engine.session import Assessment, session_after
+from validator.items import Item
+from validator.kb.layout import DOCUMENT_SUFFIXES
+from validator.kb.text_limits import paths_cut_short
+from validator.model import OFF, Fault, FileChange, Finding, KbcheckError, join_words
+from validator.rules import RULES
+from validator.workspace.baseline_file import baseline_content, baseline_entries
+from validator.workspace.loading import Loaded
+
+
+def current_entries(loaded: Loaded) -> list[Entry]:
+    """The baseline's entries, with those of a document that has moved following it."""
+    tree = loaded.workspace.tree
+    entries = baseline_entries(tree)
+    named = {entry.record for entry in entries if entry.record.lower().endswith(DOCUMENT_SUFFIXES)}
+    present = [
+        *(item.path for item in loaded.kb.items if not item.type),
+        *filter(tree.exists, named),
+    ]
+    moved = baseline.moved_documents(named, present)
+    return [
+        entry._replace(record=moved[entry.record]) if entry.record in moved else entry for entry in entries
+    ]
+
+
+def assess(loaded: Loaded, entries: list[Entry], scopes: frozenset[str] = frozenset()) -> Assessment:
+    """With `scopes`, the faults of other files may be missing."""
+    paths = [item.path for item in loaded.kb.items if within(item.path, scopes)] if scopes else None
+    return loaded.session.assess(paths, entries, loaded.workspace.strays)
+
+
+def _switched_off(loaded: Loaded, item: Item | None) -> set[tuple[str, str]]:
+    """The rules and fields of the configured checks whose own severity is off."""
+    kind = loaded.kb.config.types.get(item.type if item else "")
+    return {(rule.name, field) for rule in RULES.values() if kind for field in rule.fields_off(kind)}
+
+
+def looked_at(
+    loaded: Loaded, linked: Linked, selected: frozenset[str], scopes: frozenset[str]
+) -> Callable[[Entry], bool]:
+    """Whether this run would have found an entry's fault, were it still there."""
+    files = {item.key or item.path: item for item in loaded.kb.items}
+    is_whole = selected == frozenset(RULES)
+    cut_short = paths_cut_short(linked.faults)
+    # A reference or a claim may only seem mended because the record at its other end is unreadable.
+    is_blind = any(not item.readable for item in loaded.kb.records)
+
+    types = [loaded.kb.config.types[item.type] for item in loaded.kb.records if not item.readable]
+    blind_labels = {kind.label for kind in types if kind.id_is_field or kind.records}
+
+    def was_looked_at(entry: Entry) -> bool:
+        if not is_whole and entry.rule not in selected:
+            return False
+        item, rule = files.get(entry.record), RULES.get(entry.rule)
+        if rule and severity_of(rule.name, item.path if item else entry.record, loaded.kb.config) == OFF:
+            return False
+        if item and rule and (rule.read or rule.is_about_reading) and not loaded.has_read(item.path):
+            return False
+        if rule and item and item.readable and rule.lasts(loaded.kb, item, entry.value):
+            return False
+        if (item is None and loaded.workspace.has_gaps) or (entry.rule, entry.field) in _switched_off(
+            loaded, item
+        ):
+            return False
+        if item is None:
+            # A document that is checked only when it is named, or a record whose id cannot be read.
+            is_unread = entry.record.lower().endswith(DOCUMENT_SUFFIXES) and loaded.workspace.tree.exists(
+                entry.record
+            )
+            return (
+                within(entry.record, scopes)
+                and not is_unread
+                and entry.record.partition("/")[0] not in blind_labels
+            )
+        return (
+            within(item.path, scopes)
+            and ((item.readable and item.path not in cut_short) or bool(rule and rule.is_about_reading))
+            and not (is_blind and rule and rule.reads_others)
+        )
+
+    return was_looked_at
+
+
+class BaselinePlan(NamedTuple):
+    changes: list[FileChange]
+    total: int
+    added: list[Entry]
+    removed: list[Entry]
+    findings: int  # as `check` counts them: two rules may see one fault, and each has an entry
+
+
+def plan_baseline(
+    loaded: Loaded,
+    selected: frozenset[str],
+    scopes: frozenset[str],
+    *,
+    prune_only: bool,
+) -> BaselinePlan:
+    assessment = assess(loaded, current_entries(loaded))
+    if crashes := loaded.crashes + assessment.linked.crashes:
+        raise KbcheckError(crashes[0], "the baseline was left as it is")
+    was_looked_at, matched = looked_at(loaded, assessment.linked, selected, scopes), assessment.matched
+    removed = [entry for entry in matched.unused if was_looked_at(entry)]
+    added = (
+        [] if prune_only else [baseline.entry_for(fault) for fault in matched.open if concerns(fault, scopes)]
+    )
+    entries = [*matched.used, *(entry for entry in matched.unused if not was_looked_at(entry)), *added]
+    held = [
+        *matched.covered,
+        *(fault for fault in matched.open if not prune_only and concerns(fault, scopes)),
+    ]
+    before = baseline_content(loaded.workspace.tree)
+    after = baseline.write_baseline(entries, before)
+    is_needed = after != before and not (prune_only and not removed)
+    return BaselinePlan(
+        [FileChange(BASELINE_FILE, before, after)] if is_needed else [],
+        len(entries),
+        added,
+        removed,
+        len(entries) - len(held) + len(one_for_each_fault(held, loaded.kb.config)),
+    )
+
+
+def pruned_after(loaded: Loaded, changes: Sequence[FileChange], rules: frozenset[str]) -> list[FileChange]:
+    """The baseline without the entries that these edits settle. What was stale before is not theirs to remove."""
+    entries = current_entries(loaded) if changes else []
+    if not entries:
+        return []
+    kb, paths = loaded.kb, [change.path for change in changes]
+    repaired = session_after(loaded.session.analyser, kb, changes)
+    repaired.kb.earlier = kb.earlier
+    before, after = (
+        baseline.match(enabled(session.link(paths).faults, rules, kb.config), entries)
+        for session in (loaded.session, repaired)
+    )
+    settled = set(map(id, before.used)) - set(map(id, after.used))
+    content = baseline_content(loaded.workspace.tree)
+    kept = [entry for entry in entries if id(entry) not in settled]
+    return [FileChange(BASELINE_FILE, content, baseline.write_baseline(kept, content))] if settled else []
+
+
+class Waiver(NamedTuple):
+    changes: list[FileChange]
+    finding: Finding
+    entries: list[Entry]
+
+
+def plan_waiver(loaded: Loaded, path: str, line: int, column: int | None, reason: str) -> Waiver:
+    """A finding that the baseline already holds gets the reason instead."""
+    config, locator = loaded.kb.config, Locator(loaded.workspace.tree.read)
+    linked, _, matched = assess(loaded, entries := current_entries(loaded), frozenset([path]))
+    if crashes := loaded.crashes + linked.crashes:
+        raise KbcheckError(crashes[0], "the baseline was left as it is")
+
+    def at_the_place(faults: list[Fault]) -> list[Fault]:
+        own = one_for_each_fault([fault for fault in faults if fault.place.path == path], config)
+        regions = [(fault, locator.region(fault.place)) for fault in own]
+        starting = [f for f, region in regions if region.line == line and column in (None, region.column)]
+        point = (line, column or 0)
+        return starting or [f for f, region in regions if region[:2] <= point < region[2:]]
+
+    found = at_the_place(matched.open) or at_the_place(matched.covered)
+    findings = locator.findings(found, config)
+    if not found:
+        lines = sorted({locator.region(f.place).line for f in matched.open if f.place.path == path})
+        hint = (
+            f"that file has findings on line {join_words(map(str, lines))}" if lines else "that file has none"
+        )
+        raise KbcheckError(f"there is no finding at {path}:{line}" + f":{column}" * bool(column), hint)
+    if len({baseline.entry_for(fault).identity for fault in found}) > 1:
+        choices = (f"{path}:{finding.line}:{finding.column} ({finding.rule})" for finding in findings)
+        raise KbcheckError(
+            f"there are {len(found)} findings at {path}:{line}",
+            f"add the column, or --select the rule: {join_words(choices, 'or')}",
+        )
+    if found[0] in matched.open:
+        old, faults = None, [found[0], *twins_of(found[0], matched.open)]
+    else:
+        old, faults = matched.used[matched.covered.index(found[0])], found[:1]
+    added = [baseline.entry_for(fault)._replace(reason=reason) for fault in faults]
+    content = baseline_content(loaded.workspace.tree)
+    after = baseline.write_baseline([*(entry for entry in entries if entry is not old), *added], content)
+    return Waiver([FileChange(BASELINE_FILE, content, after)] * (after != content), findings[0], added)

@@ -1,0 +1,71 @@
+"""The result of a check, as the renderers and the API see it."""
+
+from typing import NamedTuple
+
+from validator.change.summary import Review
+from validator.engine.baseline import Entry
+from validator.model import ERROR, Finding
+
+
+class SinceSummary(NamedTuple):
+    """What `--since` found out. `dependents` and `claims` are filled in only on request."""
+
+    base: str
+    files: tuple[str, ...]
+    fixed: tuple[Finding, ...]
+    inherited: int
+    dependents: tuple[str, ...] = ()
+    claims: tuple[int, ...] = (0, 0, 0)
+    read: int | None = None  # in how many files the numbers were read, if not in all
+
+
+class Report(NamedTuple):
+    """`claims` counts the verdicts. `prefix` leads from the top of the git repository to the root."""
+
+    findings: tuple[Finding, ...]
+    records: int
+    references: int
+    baselined: int
+    claims: dict[str, int]
+    notices: tuple[str, ...] = ()
+    crashes: tuple[str, ...] = ()
+    stale_entries: tuple[Entry, ...] = ()
+    added_entries: tuple[Entry, ...] = ()
+    change: SinceSummary | None = None
+    strict: bool = False
+    growth_fails: bool = False
+    root: str = ""
+    files: frozenset[str] = frozenset()  # all that the check may read
+    prefix: str = ""
+    review: Review | None = None
+    loosening_fails: bool = False
+    shares: dict[str, int] | None = None  # all figures, by what accounts for them
+    waivers_fail: bool = False
+
+    @property
+    def fails_on_waivers(self) -> bool:
+        is_adoption = self.review and self.review.is_adoption
+        return self.waivers_fail and not is_adoption and any(entry.reason for entry in self.added_entries)
+
+    @property
+    def fails_on_loosening(self) -> bool:
+        return bool(
+            self.loosening_fails and self.review and self.review.loosenings and not self.review.is_adoption
+        )
+
+    @property
+    def errors(self) -> int:
+        return sum(finding.severity == ERROR for finding in self.findings)
+
+    @property
+    def warnings(self) -> int:
+        return len(self.findings) - self.errors
+
+    @property
+    def exit_status(self) -> int:
+        if self.crashes:
+            return 2
+        has_grown = (self.growth_fails and self.added_entries) or self.fails_on_waivers
+        return int(
+            bool(self.errors or (self.strict and self.findings) or has_grown or self.fails_on_loosening)
+        )

@@ -1,1 +1,0 @@
-"""Checks that a curator declares: claims, derived fields and policies."""

@@ -1,0 +1,77 @@
+"""Finds the files that may name some records, in their raw text and without parsing it."""
+
+import itertools
+import re
+import string
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator
+
+from validator.items import Item, stem
+from validator.kb.snapshot import Snapshot
+from validator.refs.names import brands_of
+from validator.refs.spelling import words
+from validator.syntax.encoding import decode_lossy
+from validator.syntax.errors import ReadError
+
+_MARKS = (string.punctuation + string.whitespace).encode()
+_ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|U(000[0-9a-fA-F]{5})|[nrt])")
+_NOT_A_LETTER = re.compile(r"[^\w\0-\x7f]")
+_MOST_WORDS = 200
+
+
+def _squeezed(text: str) -> bytes:
+    """Letters and digits alone, since a name may be spelled with any separators."""
+    if not text.isascii():
+        text = _NOT_A_LETTER.sub("", unicodedata.normalize("NFKC", text).casefold())
+    return text.encode().lower().translate(None, _MARKS)
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return chr(int(escape[escape.lastindex], 16)) if escape.lastindex else ""
+
+
+def _core(name: str, brands: Collection[str]) -> list[str]:
+    parts = words(name)
+    return list(itertools.dropwhile(brands.__contains__, parts)) or ["".join(parts)]
+
+
+def title_key(title: str, brands: Collection[str]) -> bytes:
+    """A title stands for its record only whole, but for the brands before it."""
+    return _squeezed("".join(_core(title, brands)))
+
+
+def telling_words(records: Iterable[Item], brands: Collection[str]) -> set[bytes]:
+    """Whatever stands for a record has its file's name, a title, or the first word of its id after the brands."""
+    found = set()
+    for record in records:
+        found.add(b"" if record.is_one_of_many else _squeezed(stem(record.path)))
+        found.update(_squeezed(_core(name, brands)[0]) for name in (record.id, record.other_id))
+        found.update(title_key(title, brands) for title in (*record.names, *record.aliases))
+    return found - {b""}
+
+
+def has_any(content: bytes, wanted: Collection[bytes]) -> bool:
+    if len(wanted) > _MOST_WORDS:
+        return True
+    text = decode_lossy(content)
+    letters = _squeezed(text) + (b" " + _squeezed(_ESCAPE.sub(_unescaped, text)) if "\\" in text else b"")
+    return any(word in letters for word in wanted)
+
+
+def files_with_any(kb: Snapshot, wanted: Collection[bytes]) -> Iterator[str]:
+    """Those of records and documents. One that cannot be read may have any."""
+    for path, file in kb.files.items():
+        try:
+            if file.items and file.items[0].subject == path and has_any(kb.read(path), wanted):
+                yield path
+        except ReadError:
+            yield path
+
+
+def items_that_may_name(kb: Snapshot, addresses: Collection[str]) -> Iterator[Item]:
+    """The records at these addresses are among them."""
+    if addresses:
+        records = [kb.by_address[address] for address in addresses]
+        wanted = telling_words(records, brands_of(kb.config, kb.records))
+        paths = {*files_with_any(kb, wanted), *(record.path for record in records)}
+        yield from (item for path in sorted(paths) for item in kb.files[path].items if item.readable)

@@ -1,0 +1,107 @@
+"""What a form is: a pattern, a small function, and the sentences that it must and must not read."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from validator.calc.figure import Figure
+from validator.calc.tree import Expression
+from validator.claims.prose.arithmetic import OPERATORS, RELATIONS
+from validator.claims.prose.statement import Statement
+from validator.text.patterns import Match, Pattern
+from validator.text.tokens import COUNT, FACTOR, MEASURE, PERCENT, Sentence
+from validator.text.words import word_set
+
+_PAUSES = word_set(", ; : ( ) — -- | and but while whereas so") | {""}
+_FIGURES = frozenset((COUNT, MEASURE, FACTOR, PERCENT))
+
+
+# A form is tried only where the raw text has its cue. Each choice opens with fixed text, which is quick to find.
+Cue = tuple[re.Pattern[str], ...]
+THEN_A_FIGURE = r"\s*+(?:(?:about|roughly|around|nearly|only|just)\s++)?[~≈$€£]{0,2}[0-9]"
+
+
+def cue(words: str, then: str = "") -> Cue:
+    return tuple(re.compile(re.escape(word) + then) for word in words.split("|"))
+
+
+class Reading(NamedTuple):
+    """What a form's function makes of a match. The fields are those of a `Statement`."""
+
+    stated: Figure
+    readings: tuple[Expression, ...]
+    doubt: str = ""
+    fallbacks: tuple[Expression, ...] = ()
+    is_loose: bool = False
+    is_arithmetic: bool = False
+
+
+_Function = Callable[[Match], Reading | None]
+
+
+def _is_closed(match: Match, *, is_self_contained: bool) -> bool:
+    """Whether the clauses that it starts and ends in hold no other figure, and no operator touches it."""
+    sentence = match.sentence
+    for at, step in ((match.first - 1, -1), (match.end, 1)):
+        word = sentence.word(at)
+        if word in RELATIONS or (word in OPERATORS and word not in ("-", "–")):
+            return False
+        if is_self_contained or (step > 0 and sentence.word(at - 1) == ")"):
+            continue
+        while (word := sentence.word(at)) not in _PAUSES:
+            if word in _FIGURES:
+                return False
+            at += step
+    return True
+
+
+class Form(NamedTuple):
+    """In `reads`, `{right|wrong}` is the stated figure."""
+
+    name: str
+    pattern: Pattern
+    cue: Cue
+    function: _Function
+    reads: Sequence[str]
+    leaves: Sequence[str]
+    is_self_contained: bool  # each figure has its own words, so that no other can bear on it
+
+    def statements(self, sentence: Sentence) -> Iterator[Statement]:
+        for match in self.pattern.matches(sentence):
+            if found := self.function(match):
+                span = sentence.span(match.first, match.end)
+                if found.readings and not _is_closed(match, is_self_contained=self.is_self_contained):
+                    found = Reading(
+                        found.stated, (), doubt="its clause holds another figure, which may bear on it"
+                    )
+                yield Statement(self.name, found.readings, found.stated, span, sentence, *found[2:])
+
+
+def form(
+    elements: str,
+    *,
+    cue: Cue,
+    reads: Sequence[str],
+    leaves: Sequence[str],
+    words: Mapping[str, str] = {},
+    is_self_contained: bool = False,
+) -> Callable[[_Function], Form]:
+    """`words` are the classes that the pattern names. The form is named after its function."""
+    return lambda function: Form(
+        function.__name__.replace("_", " "),
+        Pattern(elements, words),
+        cue,
+        function,
+        reads,
+        leaves,
+        is_self_contained,
+    )
+
+
+def alike(first: Figure, second: Figure) -> tuple[Figure, Figure] | None:
+    """Two figures that can be compared. In `60 vs 69 tok/s`, the first has the unit of the second."""
+    first = first.in_unit(second.unit)
+    if first.dimension != second.dimension or first.per != second.per[: len(first.per)]:
+        return None
+    is_plain = not any(figure.upper or figure.sign or figure.foreign for figure in (first, second))
+    return (first, second) if is_plain and first.value and second.value else None

@@ -1,0 +1,258 @@
+"""Writes a quotation for each figure that nothing accounts for."""
+
+import bisect
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from validator.calc.figure import Figure
+from validator.calc.units import without_counts
+from validator.claims.copies.names import name_of_cell, names_of_page
+from validator.claims.copies.slots import slots_of
+from validator.claims.tables.grid import grids
+from validator.claims.working.accounts import Account
+from validator.claims.working.lines import FIELD, HOLE, MAX_HOLES, MAX_LENGTH
+from validator.claims.working.naming import Names, identifier, noun_of
+from validator.claims.working.quoting import Finder, TooManyTries
+from validator.claims.working.sheet import Sheet
+from validator.claims.working.suggestions import Term, suggestion, term_of
+from validator.items import Record
+from validator.kb.source_file import SourceFile
+from validator.kb.worked import Worked
+from validator.model import FieldPath, Place, Span, format_field
+from validator.text.figures import figures_in
+from validator.text.page import Page
+from validator.text.sentences import sentence_spans
+from validator.text.tokens import NUMBERED, Sentence
+
+_CLAUSE_END = re.compile(r"[;:,](?=\s)|\s[—–]\s|\s--?\s(?=[A-Za-z])|—")
+_LONGEST_HOLE = 60
+_YEAR = re.compile("(?:199|20[0-3])[0-9]").fullmatch
+_BOLD = re.compile(r"(?<![0-9)])\*\*|\*\*(?![0-9(])")
+_FEWEST_LETTERS, _MOST_CONTEXT, _NEARBY, _MOST_TERMS, _MOST_FIELDS = 8, 120, 800, 12, 20
+
+
+class Quoted(NamedTuple):
+    """A figure that has been given a hole. `equation` is a guess at what it follows from."""
+
+    place: Place
+    text: str
+    name: str
+    equation: str
+
+
+class Draft(NamedTuple):
+    """`skipped` are the figures for which no quotation matches just one place."""
+
+    lines: list[str]
+    quoted: list[Quoted]
+    skipped: list[Account]
+
+
+class _Spot(NamedTuple):
+    """A figure, with the stretches to quote for it, the shortest first."""
+
+    figure: Figure
+    noun: str
+    stretches: tuple[Span, ...]
+    is_cell: bool = False
+
+
+def _clause(prose: str, sentence: Span, at: int) -> Span:
+    """One that is too short to be told from others takes in the one before it."""
+    cuts = [
+        sentence[0],
+        *(end for found in _CLAUSE_END.finditer(prose, *sentence) for end in found.span()),
+        sentence[1],
+    ]
+    index = (bisect.bisect_right(cuts, at) - 1) // 2 * 2
+    is_short = sum(map(str.isalpha, prose[cuts[index] : cuts[index + 1]])) < _FEWEST_LETTERS
+    return cuts[max(index - 2 * is_short, 0)], cuts[index + 1]
+
+
+def _wider(text: str, span: Span) -> Span:
+    """By some words on each side."""
+    start, end = max(span[0] - _MOST_CONTEXT, 0), span[1] + _MOST_CONTEXT
+    first = text.find(" ", start, span[0]) + 1 if start else 0
+    last = max(text.rfind(" ", span[1], end), span[1]) if end < len(text) else len(text)
+    return first, last
+
+
+def _spots(page: Page) -> dict[int, _Spot]:
+    """By where their digits start."""
+    found = {}
+    for block in page.blocks:
+        for span in sentence_spans(page.prose, block.start, block.end):
+            sentence = Sentence(page.prose, *span)
+            kinds = zip(sentence.words, sentence.at, strict=True)
+            for figure in (
+                each
+                for kind, each in kinds
+                if each and not each.is_spelled and (each.unit or not (kind == NUMBERED or _YEAR(each.text)))
+            ):
+                stretches = (_clause(page.prose, span, figure.start), span, _wider(page.source, span))
+                found[figure.digits[0]] = _Spot(figure, noun_of(figure, sentence), stretches)
+    for grid in grids(page):
+        for row, column in ((row, column) for row in range(len(grid.rows)) for column in range(grid.width)):
+            if cell := grid.figure(row, column):
+                label = identifier(name_of_cell(grid.rows[row][0].text)[0].rpartition("/")[2]) * bool(column)
+                noun = "_".join(filter(None, (identifier(grid.header[column].text.partition("(")[0]), label)))
+                last = max(each for each in range(grid.width) if grid.figure(row, each))
+                span = grid.rows[row][0].span[0], grid.rows[row][last].span[1]
+                found[cell.digits[0]] = _Spot(
+                    cell, noun or "cell", (span, grid.span_of(row), _wider(page.source, span)), True
+                )
+    return found
+
+
+def _fields_of(record: Record | None) -> list[Term]:
+    return [
+        Term(format_field(slot.fields[0]), float(slot.value), without_counts(slot.unit.dimension))
+        for slot in (slots_of(record, with_computed=False) if record else ())
+        if slot.unit.symbol and 0 < slot.value < 1e100
+    ][:_MOST_FIELDS]
+
+
+class _Drafter:
+    def __init__(self, source: SourceFile, sheet: Sheet | None) -> None:
+        self.source, self.draft = source, Draft([], [], [])
+        self.names = Names(
+            (*(sheet.names if sheet else ()), *(name for each in source.sources for name in each.own))
+        )
+        holes = [(name.name, hole) for name in (sheet.names.values() if sheet else ()) for hole in name.holes]
+        self.held = Worked(hole.place for _, hole in holes)
+        self.named: dict[tuple[FieldPath | None, int], tuple[str, Figure]] = {
+            (hole.place.in_file, hole.figure.digits[0]): (name, hole.figure)
+            for name, hole in holes
+            if hole.place.span
+        }
+
+    def _holes(
+        self,
+        at: FieldPath | None,
+        page: Page,
+        spots: dict[int, _Spot],
+        span: Span,
+        wanted: set[int],
+        names: Worked,
+    ) -> list[_Spot]:
+        """Every figure, so that the quotation holds no digits that may be corrected. Those of a name stay."""
+        inside = (spots.get(figure.digits[0]) for figure in figures_in(page.prose, *span))
+        return [
+            spot
+            for spot in inside
+            if spot and (spot.figure.digits[0] in wanted or Place("", at, spot.figure.digits) not in names)
+        ]
+
+    def _pieces(self, page: Page, span: Span, holes: list[_Spot]) -> list[str]:
+        edges = [span[0], *(end for hole in holes for end in hole.figure.span), span[1]]
+        texts = [
+            _BOLD.sub("", page.source[a:b]).replace("\n>", " ")
+            for a, b in zip(edges[::2], edges[1::2], strict=True)
+        ]
+        texts[0], texts[-1] = (
+            re.split(r"\{[^{}]*\}", texts[0])[-1].lstrip(),
+            re.split(r"\{[^{}]*\}", texts[-1])[0].rstrip(),
+        )
+        return [re.sub(r"\s+", " ", text) for text in texts]
+
+    def _hole(self, at: FieldPath | None, page: Page, spot: _Spot, is_wanted: bool) -> str:
+        figure = spot.figure
+        place = self.source.place(at, figure.span)
+        if (
+            (at, figure.digits[0]) in self.named
+            or place in self.held
+            or not (is_wanted or not (figure.unit or spot.is_cell))
+        ):
+            return "{}"
+        name = self.names.new(spot.noun)
+        self.named[at, figure.digits[0]] = name, figure
+        self.draft.quoted.append(Quoted(place, page.source[slice(*figure.span)], name, "?" * is_wanted))
+        written = next(figures_in(page.prose, *figure.span), figure)
+        return f"{{{name} {figure.unit.symbol}}}" if figure.unit and not written.unit else f"{{{name}}}"
+
+    def quote(self, at: FieldPath | None, page: Page, open_figures: list[Account]) -> Iterator[str]:
+        spots, wanted = _spots(page), {each.figure.digits[0] for each in open_figures}
+        names = Worked(Place("", at, span) for span in names_of_page(page))
+        stretches = {span for start in wanted if start in spots for span in spots[start].stretches}
+        holes = {span: self._holes(at, page, spots, span, wanted, names) for span in stretches}
+        pieces = {span: self._pieces(page, span, holes[span]) for span in stretches}
+        # Among many records, a quotation names its own, so that no other can come to match it.
+        fields, is_alone = self.source.names_of(at)[:1], self.source.path in self.source.by_address
+        texts = self.source.texts if is_alone or not fields else [(at, page.source)]
+        finder = Finder(texts, (piece for each in pieces.values() for piece in each), self.source.names_of)
+        fields = list(dict.fromkeys(("", *fields))) if is_alone or not fields else fields
+        for account in open_figures:
+            if (at, start := account.figure.digits[0]) in self.named:
+                continue
+            choices = (
+                (span, field)
+                for span in (spots[start].stretches if start in spots else ())
+                for field in fields
+            )
+            span, field = next(
+                ((s, f) for s, f in choices if _is_sound(finder, pieces[s], f, holes[s])), (None, "")
+            )
+            if span is None:
+                self.draft.skipped.append(account)
+                continue
+            gaps = [
+                *(self._hole(at, page, hole, hole.figure.digits[0] in wanted) for hole in holes[span]),
+                '"',
+            ]
+            yield f'{field} "'.lstrip() + "".join(map(str.__add__, pieces[span], gaps))
+
+    def suggest(self) -> None:
+        fields = {
+            address: _fields_of(self.source.by_address[address].record)
+            for address in {quoted.place.address for quoted in self.draft.quoted}
+        }
+        by_text: dict[FieldPath | None, list[tuple[int, Term]]] = {}
+        for (at, start), (name, figure) in sorted(self.named.items(), key=lambda item: item[0][1]):
+            by_text.setdefault(at, []).extend((start, term) for term in [term_of(name, figure)] if term)
+        figures = dict(self.named.values())
+        for index, quoted in enumerate(self.draft.quoted):
+            figure, terms = figures[quoted.name], by_text[quoted.place.in_file]
+            here = bisect.bisect_left(terms, figure.digits[0], key=lambda item: item[0])
+            nearby = [
+                term
+                for start, term in reversed(terms[max(here - _MOST_TERMS, 0) : here])
+                if figure.start - start < _NEARBY
+            ]
+            found = suggestion(figure, nearby, fields[quoted.place.address]) if quoted.equation else ""
+            self.draft.quoted[index] = quoted._replace(equation=found)
+
+
+def _is_sound(finder: Finder, pieces: list[str], field: str, holes: list[_Spot]) -> bool:
+    """It matches one place, and each hole takes the figure that it was meant for."""
+    is_too_long = len(holes) > MAX_HOLES or sum(map(len, pieces)) + _LONGEST_HOLE * len(holes) > MAX_LENGTH
+    if is_too_long or any(map(HOLE.search, pieces)) or not re.fullmatch(FIELD, field):
+        return False
+    try:
+        found = finder.places(pieces, field)
+    except TooManyTries:
+        return False
+    return len(found) == 1 and [f.digits for f in found[0].figures] == [hole.figure.digits for hole in holes]
+
+
+def draft(source: SourceFile, sheet: Sheet | None, open_figures: list[Account]) -> Draft:
+    """The lines to add to a file's working."""
+    drafter, by_text = _Drafter(source, sheet), dict[FieldPath | None, list[Account]]()
+    for account in open_figures:
+        by_text.setdefault(account.place.in_file, []).append(account)
+    quotations = [
+        (line, len(drafter.draft.quoted))
+        for each in source.sources
+        for own, page in each.pages
+        if (at := Place(each.address, own).in_file) in by_text
+        for line in drafter.quote(at, page, by_text[at])
+    ]
+    drafter.suggest()
+    done = 0
+    for line, count in quotations:
+        guesses = (
+            f"# {each.name} = {each.equation}" for each in drafter.draft.quoted[done:count] if each.equation
+        )
+        drafter.draft.lines.extend((line, *guesses))
+        done = count
+    return drafter.draft

@@ -1,0 +1,196 @@
+"""Parses a working file. Each line stands alone, so one that is broken hides no other."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from validator.calc import tree
+from validator.calc.evaluate import compiled
+from validator.calc.exact import CalcError
+from validator.calc.parser import parse
+from validator.calc.units import UNITS, Unit, find_unit
+from validator.model import Span, did_you_mean, quote
+from validator.presets import functions  # noqa: F401 - importing it completes the expression language
+from validator.text.whole_figures import whole_figure
+
+MAX_LINES, MAX_LENGTH, MAX_HOLES = 20_000, 2_000, 64
+NAME = r"[^\W\d]\w*"
+FIELD = r"(?:\[\[[^\[\]]+\]\])?[\w.\[\]-]*"
+HOLE = re.compile(rf"\{{\s*(?:({NAME})(?:\s+([^{{}}]*[^{{}}\s]))?\s*)?\}}")
+RESERVED = frozenset("x and or not in to true false outer record from assumed".split())
+
+_LINE = re.compile(r"[^\s\ufeff](?:[^\r\n]*[^\s])?")
+_QUOTATION = re.compile(rf"""(?P<field>{FIELD})\s*["“”„](?P<text>.*)["“”](?:\s*#.*)?""")
+_EQUATION = re.compile(rf"({NAME}(?:\.{NAME}|\[[0-9]{{1,6}}\])*)\s*=(?!=)\s*(.*)")
+_INPUT = re.compile(
+    rf"({NAME}(?:\s*,\s*{NAME})*)\s+(?:assumed|from\s*\[\[\s*([^\[\]|]*[^\[\]|\s])\s*(?:\|[^\[\]]*)?\]\])"
+)
+_COMMENT = re.compile(r"""(?:[^#"'\[]|"[^"]*"|'[^']*'|\[\[[^\[\]]*\]\]|["'\[])*+""")
+_THREE_KINDS = 'write `"text {name} text"`, `name = EXPRESSION`, `name from [[id]]` or `name assumed`'
+_ADVICE = (
+    (
+        r"""[\w.\[\]-]*\s*["“”„]""",
+        'a quotation stands on one line, from its first `"` to its last, with nothing after it',
+    ),
+    (r"['‘]", 'a quotation is in double quotation marks: `"text {name} text"`'),
+    (
+        r"[\w\s,]+\sfrom\b",
+        "write `name from [[id]]`, with one record's id; for a field's value, write `name = [[id]].field`",
+    ),
+    (r"[\w\s,]*\bassumed?\b", "write `name assumed`, and put any reason after a `#`"),
+    (r"[^=]+=", "the left side is one name of letters, digits and `_`, and one `=` follows it"),
+)
+
+
+class Gap(NamedTuple):
+    """A hole of a quotation."""
+
+    name: str
+    unit: Unit | None
+    span: Span
+
+
+class Quotation(NamedTuple):
+    """`pieces` are the texts around its gaps, one more than those. `inside` is all between its quotation marks."""
+
+    span: Span
+    field: str
+    pieces: list[str]
+    gaps: list[Gap]
+    inside: Span
+
+
+class Equation(NamedTuple):
+    """`start` is where its expression does."""
+
+    span: Span
+    name: str
+    expression: str
+    start: int
+
+
+class Input(NamedTuple):
+    """With no `source`, it is assumed."""
+
+    span: Span
+    name: str
+    source: str
+    source_span: Span
+
+
+class Broken(NamedTuple):
+    """`names` are those that it would have given a meaning."""
+
+    span: Span
+    message: str
+    help: str
+    names: tuple[str, ...] = ()
+    candidates: tuple[str, ...] = ()
+
+
+Line = Quotation | Equation | Input | Broken
+
+
+def _unit(symbol: str) -> Unit | None:
+    """Nouns may stand in it, as in `$/GPU-hour`."""
+    if symbol in ("x", "×"):
+        return None
+    figure = whole_figure(f"$1{symbol[1:]}" if symbol[0] == "$" else f"1{' ' * (symbol[0] != '/')}{symbol}")
+    if unit := find_unit(symbol) or (figure and figure.unit):
+        return unit
+    hint = did_you_mean(symbol, UNITS) or "a count of things needs none, and a name has no spaces"
+    raise CalcError(f"{quote(symbol)} is not a unit; {hint}")
+
+
+def _require_free(name: str) -> None:
+    if name in RESERVED:
+        raise CalcError(f"{quote(name)} is a word of the language, and so cannot be a name")
+
+
+def _quotation(found: re.Match[str], start: int) -> Line:
+    span, offset, text = (start, start + found.end()), start + found.start("text"), found["text"]
+    holes = list(HOLE.finditer(text))
+    names = tuple(hole[1] for hole in holes if hole[1])
+    if not holes or len(holes) > MAX_HOLES:
+        message = (
+            f"this quotation has more than the limit of {MAX_HOLES} holes"
+            if holes
+            else "this quotation has no hole"
+        )
+        return Broken(
+            span, message, "split it" if holes else "write `{name}` in place of a figure and its unit", names
+        )
+    gaps = []
+    for hole in holes:
+        place = (offset + hole.start(), offset + hole.end())
+        try:
+            _require_free(hole[1] or "")
+            gaps.append(Gap(hole[1] or "", _unit(hole[2]) if hole[2] else None, place))
+        except CalcError as error:
+            return Broken(place, error.message, "write `{name}`, or `{name UNIT}` as in `{price $/h}`", names)
+    edges = [0, *(end for hole in holes for end in hole.span()), len(text)]
+    pieces = [text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True)]
+    return Quotation(span, found["field"], pieces, gaps, (offset, offset + len(text)))
+
+
+def _equation(found: re.Match[str], start: int) -> Line:
+    span, (name, expression) = (start, start + found.end()), found.groups()
+    try:
+        _require_free(name)
+        compiled(expression)
+    except CalcError as error:
+        help = "`kbcheck calc --functions` lists the functions; only a number takes a unit, as in `n * 2 B`"
+        help = "write a name without its braces" if "{" in expression else help
+        help = (
+            "an equation has one `=`, and no result: that stands in the text"
+            if error.message.endswith("`=`")
+            else help
+        )
+        return Broken(span, error.message, help, (name,))
+    return Equation(span, name, expression, start + found.start(2))
+
+
+def _parsed(line: str, start: int) -> Iterator[Line]:
+    span = (start, start + len(line))
+    if len(line) > MAX_LENGTH:
+        yield Broken(span, f"this line is longer than the limit of {MAX_LENGTH:,} characters", "split it")
+        return
+    code = (_COMMENT.match(line) or [line])[0].rstrip()
+    if found := _QUOTATION.fullmatch(line):
+        yield _quotation(found, start)
+    elif found := _EQUATION.fullmatch(code):
+        yield _equation(found, start)
+    elif found := _INPUT.fullmatch(code):
+        source = (start + found.start(2), start + found.end(2)) if found[2] else span
+        for name in re.finditer(NAME, found[1]):
+            yield Input((start + name.start(), start + name.end()), name[0], found[2] or "", source)
+    else:
+        help = next((advice for shape, advice in _ADVICE if re.match(shape, line)), _THREE_KINDS)
+        names = tuple(hole[1] for hole in HOLE.finditer(line) if hole[1])
+        yield Broken(span, "this line is no quotation, equation or input", help, names)
+
+
+@lru_cache(maxsize=8)
+def parse_lines(text: str) -> list[Line]:
+    found: list[Line] = []
+    for number, line in enumerate(line for line in _LINE.finditer(text) if line[0][0] != "#"):
+        if number == MAX_LINES:
+            message = (
+                f"the file has more than the limit of {MAX_LINES:,} lines, so from here on it is not read"
+            )
+            return [*found, Broken(line.span(), message, "split the text that it is about")]
+        found += _parsed(line[0], line.start())
+    return found
+
+
+def references(lines: list[Line]) -> list[tuple[int, int, str]]:
+    """Each `[[id]]` that is read or cited."""
+    found = {(*line.source_span, line.source) for line in lines if isinstance(line, Input) and line.source}
+    for quotation in (line for line in lines if isinstance(line, Quotation) and line.field.startswith("[[")):
+        record, start = quotation.field[2:].partition("]]")[0], quotation.span[0] + 2
+        found.add((start, start + len(record), record))
+    for line in (line for line in lines if isinstance(line, Equation)):
+        nodes = (node for node in tree.walk(parse(line.expression)) if isinstance(node, tree.Record))
+        found.update((line.start + node.span[0], line.start + node.span[1], node.reference) for node in nodes)
+    return sorted(found)

@@ -1,0 +1,52 @@
+"""Names a hole after its nearest noun."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from validator.calc.figure import Figure
+from validator.calc.units import BANDWIDTH, DATA, ENERGY, MONEY, PERCENT, POWER, TIME, exponents
+from validator.claims.working.lines import RESERVED
+from validator.text.tokens import Sentence
+from validator.text.words import describes, word_set
+
+_LINKS = word_set("of is are was were : =")
+_BY_KIND = {DATA: "size", TIME: "time", BANDWIDTH: "bandwidth", POWER: "power", ENERGY: "energy", 0: "count"}
+_LONGEST = 24
+
+
+def identifier(words: str) -> str:
+    plain = unicodedata.normalize("NFKD", words).encode("ascii", "ignore").decode().lower()
+    return re.sub(r"^[0-9_]+", "", "_".join(re.findall(r"[a-z0-9]+", plain)))[:_LONGEST].rstrip("_")
+
+
+def _by_unit(figure: Figure) -> str:
+    if figure.is_factor or figure.unit is PERCENT:
+        return "ratio" if figure.is_factor else "share"
+    if exponents(figure.dimension)[5] == exponents(MONEY)[5]:
+        return "price"
+    return "tokens" if figure.unit and not figure.kind else _BY_KIND.get(figure.kind, "rate")
+
+
+def noun_of(figure: Figure, sentence: Sentence) -> str:
+    """`140 GB of weights`, or `the ridge is 295`, or else what its unit measures."""
+    index = sentence.index(figure.start)
+    is_described = sentence.word(index + 1) == "of" or not figure.kind
+    after = [word for word in sentence.nouns(index)[:1] if is_described and not word.startswith("[[")]
+    before = [sentence.word(index - 2)] * (
+        sentence.word(index - 1) in _LINKS and describes(sentence.word(index - 2))
+    )
+    return next((name for word in (*after, *before) if len(name := identifier(word)) > 1), _by_unit(figure))
+
+
+class Names:
+    def __init__(self, taken: Iterable[str]) -> None:
+        self._taken, self._counts = {*taken, *RESERVED}, dict[str, int]()
+
+    def new(self, noun: str) -> str:
+        name = noun
+        while name in self._taken:
+            self._counts[noun] = self._counts.get(noun, 1) + 1
+            name = f"{noun}_{self._counts[noun]}"
+        self._taken.add(name)
+        return name

@@ -1,0 +1,227 @@
+"""A working file, set against the text beside it: each name with its figures, equations and sources."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cached_property
+from typing import NamedTuple
+
+from validator.calc.exact import CalcError
+from validator.calc.figure import Figure
+from validator.calc.rounding import read_field
+from validator.calc.units import Unit, describe, find_unit, without_counts
+from validator.claims.working.lines import Broken, Equation, Gap, Input, Quotation, parse_lines
+from validator.claims.working.quoting import MAX_TRIES, Finder, Found, TooManyTries
+from validator.items import WORKING
+from validator.kb.scopes import Reads, RecordScope
+from validator.kb.source_file import SourceFile
+from validator.model import Place, Span, did_you_mean, format_field, quote
+from validator.syntax.document import value_at
+
+MAX_PLACES = 200
+_MOST_OFFERS = 20
+_STEP = re.compile(r"\[([0-9]+)\]|\w+")
+
+
+class Hole(NamedTuple):
+    """A figure of the text, or a numeric field. `gap` is where the working names it."""
+
+    place: Place
+    figure: Figure
+    gap: Span
+    as_written: Figure  # without the unit that the working gives it
+
+
+@dataclass
+class Name:
+    """It `is_broken` if a line that would give it a meaning has a finding."""
+
+    name: str
+    holes: list[Hole] = field(default_factory=list)
+    equations: list[Equation] = field(default_factory=list)
+    inputs: list[Input] = field(default_factory=list)
+    is_broken: bool = False
+
+
+def _with_unit(figure: Figure, unit: Unit | None) -> Figure:
+    """`$/h` extends `$`, and the text's own prefix stands."""
+    own = figure.unit
+    if unit is None or (own and without_counts(own.dimension) == without_counts(unit.dimension)):
+        return figure
+    if own is None:
+        return figure.replace(unit=unit, foreign="")
+    parts = unit.symbol.split("/")
+    for size in range(len(parts) - 1, 0, -1):
+        head = find_unit("/".join(parts[:size]))
+        if not parts[0] or (head and without_counts(head.dimension) == without_counts(own.dimension)):
+            ratio = own.scale / head.scale if head else own.scale
+            symbol, dimension = (
+                "/".join((own.symbol, *parts[size:])),
+                unit.dimension + (0 if head else own.dimension),
+            )
+            binary = unit.scale * ratio * own.binary / own.scale
+            return figure.replace(unit=Unit(symbol, unit.scale * ratio, dimension, binary, own.in_bits))
+    raise CalcError(
+        f"{quote(figure.text)} is {describe(own.dimension)}, which {quote(unit.symbol)} does not extend"
+    )
+
+
+class Sheet:
+    """`owner` is the file that it stands beside, and `text` that of its working."""
+
+    def __init__(self, owner: SourceFile, text: str) -> None:
+        self.owner, self.text, self.path = owner, text, owner.path + WORKING
+        self.names: dict[str, Name] = {}
+        self.broken: list[Broken] = []
+        self.unnamed: list[Hole] = []
+        self.quoted: list[tuple[Quotation, Found]] = []
+        lines, self._texts = parse_lines(text), owner.texts
+        quotations = [line for line in lines if isinstance(line, Quotation)]
+        finder = Finder(self._texts, (piece for line in quotations for piece in line.pieces), owner.names_of)
+        for line in lines:
+            if isinstance(line, Quotation):
+                self._quote(line, finder)
+            elif isinstance(line, Equation):
+                self._name(line.name).equations.append(line)
+            elif isinstance(line, Input):
+                self._name(line.name).inputs.append(line)
+            else:
+                self._break(line)
+        for name in self.names.values():
+            self._settle(name)
+
+    def home_of(self, name: str) -> str:
+        """The address of the record whose fields a name's equations read: that of its figure, or else of all figures."""
+        holes = self.names[name].holes if name in self.names else []
+        return holes[0].place.address if holes else self._only_home
+
+    @cached_property
+    def _only_home(self) -> str:
+        homes = {hole.place.address for name in self.names.values() for hole in name.holes}
+        return homes.pop() if len(homes) == 1 else self.owner.path
+
+    def place(self, span: Span) -> Place:
+        return Place(self.path, None, span)
+
+    def line(self, span: Span) -> str:
+        return self.text[slice(*span)]
+
+    def _name(self, name: str) -> Name:
+        return self.names.get(name) or self.names.setdefault(name, Name(name))
+
+    def _break(self, broken: Broken) -> None:
+        self.broken.append(broken)
+        for name in broken.names:
+            self._name(name).is_broken = True
+
+    def _unmatched(self, line: Quotation, found: list[Found]) -> tuple[str, str, tuple[str, ...]]:
+        if found:
+            fields = ["".join(self.owner.names_of(each.at)[:1]) for each in found]
+            where = f', or write its field before it, as in `{fields[0]} "…"`' * (fields[0] != fields[1])
+            return (
+                "this quotation matches more than one place",
+                f"quote more of the words around it{where}",
+                (),
+            )
+        help = "copy the text's words exactly; a hole takes one whole figure, with its unit"
+        if "\\" in self.line(line.span):
+            help = 'write the text as it reads, with no escapes: `"` and `×` stand as they are, and a line break is a space'
+        if len(self.broken) >= _MOST_OFFERS:
+            return "this quotation matches no place", help, ()
+        from validator.claims.working.nearest import nearest_text, no_figure
+
+        shown, offer = nearest_text(self.line(line.inside), line, self._texts)
+        help = f'the nearest text is "{shown}"; {help}' if shown else help
+        help = no_figure(line, self._texts) or (f"write {offer}" if offer else help)
+        return "this quotation matches no place", help, (offer,) * bool(offer)
+
+    def _quote(self, line: Quotation, finder: Finder) -> None:
+        names = tuple(gap.name for gap in line.gaps if gap.name)
+        if line.field and not finder.has_field(line.field):
+            fields = (
+                [name for at, _ in self._texts[:2000] for name in self.owner.names_of(at)]
+                if len(self.broken) < _MOST_OFFERS
+                else []
+            )
+            help = (
+                did_you_mean(line.field, fields) or "leave the field out, unless the words stand in several"
+            )
+            return self._break(Broken(line.span, f"there is no text in {quote(line.field)}", help, names))
+        try:
+            found = finder.places(line.pieces, line.field)
+        except TooManyTries:
+            message = f"the search for quotations has passed the limit of {MAX_TRIES:,} steps"
+            return self._break(Broken(line.span, message, "quote words that are rarer in the text", names))
+        if len(found) != 1:
+            message, help, offers = self._unmatched(line, found)
+            return self._break(Broken(line.span, message, help, names, offers))
+        self.quoted.append((line, found[0]))
+        for gap, figure in zip(line.gaps, found[0].figures, strict=True):
+            self._fill(gap, figure, self.owner.place(found[0].at, figure.span))
+        return None
+
+    def _fill(self, gap: Gap, figure: Figure, place: Place) -> None:
+        try:
+            hole = Hole(place, _with_unit(figure, gap.unit), gap.span, figure)
+        except CalcError as error:
+            self._break(Broken(gap.span, error.message, f"write `{{{gap.name}}}`, with no unit", (gap.name,)))
+            return
+        holes = self._name(gap.name).holes if gap.name else self.unnamed
+        if gap.name and len(holes) == MAX_PLACES:
+            self._break(
+                Broken(
+                    gap.span,
+                    f"{quote(gap.name)} has more than the limit of {MAX_PLACES} holes",
+                    "use a second name",
+                )
+            )
+        elif not gap.name or all(other.place != place for other in holes):
+            holes.append(hole)
+
+    def _field(self, name: str, gap: Span) -> list[Hole]:
+        value = None
+        at = tuple(int(step[1]) if step[1] else step[0] for step in _STEP.finditer(name))
+        with suppress(LookupError, TypeError):
+            value = value_at(self.owner.value, at)
+        place, source = Place(self.owner.path, at), self.owner.by_address.get(self.owner.path)
+        record = source.record if source else None
+        if not record or not isinstance(value, int | Decimal) or isinstance(value, bool):
+            return []
+        reads = Reads()
+        reads.has_own_units = True
+        unit = RecordScope(record, reads).unit_of(format_field(at, indices=False))
+        figure = Figure(read_field(-value if value < 0 else value), (0, 0)).replace(
+            unit=unit, sign="-" * (value < 0)
+        )
+        figure.text = f"{value} {unit.symbol}" if unit else str(value)
+        return [Hole(place, figure, gap, figure)]
+
+    def _settle(self, name: Name) -> None:
+        """With no hole, its figure is the numeric field of that name."""
+        lines: list[Equation | Input] = [*name.equations, *name.inputs]
+        if not (name.holes or name.is_broken) and lines:
+            name.holes = self._field(name.name, lines[0].span)
+        if name.equations and not (name.holes or name.name.isidentifier()):
+            help = "a step on the way has a name of letters, digits and `_`"
+            self._break(
+                Broken(name.equations[0].span, f"{quote(name.name)} is no numeric field", help, (name.name,))
+            )
+        if name.inputs and not (name.holes or name.is_broken):
+            hint = (
+                did_you_mean(name.name, (other for other, each in self.names.items() if each.holes))
+                if len(self.broken) < _MOST_OFFERS
+                else ""
+            )
+            help = (
+                hint
+                or f'quote it, as in `"text {{{name.name}}} text"`; a number that the text lacks goes in its equation'
+            )
+            self._break(
+                Broken(
+                    name.inputs[0].span,
+                    f"{quote(name.name)} is no hole and no numeric field",
+                    help,
+                    (name.name,),
+                )
+            )

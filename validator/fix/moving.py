@@ -1,0 +1,227 @@
+"""What renaming a record and renaming a document share: new links, the edits that write them, and what is left."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+from urllib.parse import quote as quote_url
+
+from validator.engine.locate import Locator
+from validator.engine.session import session_after
+from validator.fix.inherit import Conflict
+from validator.fix.keep_quotations import with_quotations_kept
+from validator.fix.rewrite import Rewrite, rewrite_file
+from validator.items import SAVED_TEXT, WORKING, Item
+from validator.kb.layout import DOCUMENT_SUFFIXES
+from validator.kb.snapshot import Snapshot
+from validator.kb.source_file import SourceFile
+from validator.model import FileChange, KbcheckError, Place, Related, format_field, quote
+from validator.refs.link_targets import link_path, link_text
+from validator.refs.names import ID, MISSING
+from validator.refs.uses import DOCUMENT, FILE_LINK, OUT_OF_REACH, WIKILINK, Use, named_file
+from validator.syntax.edits import Edit
+from validator.syntax.encoding import decode_lossy
+from validator.syntax.errors import ReadError
+from validator.syntax.formats import EditError
+from validator.workspace.loading import Loaded
+from validator.workspace.tree import Overlay, Tree
+
+_NOT_OURS = re.compile(r"(?:^|/)(?:node_modules|site-packages)/")
+
+
+class RenamePlan(NamedTuple):
+    """`dropped` lists what a merged duplicate said that the record which stays does not.
+
+    `adopted` are the broken references that already have the new id as their value, and `outside` the
+    mentions in files that are no record or document.
+    """
+
+    changes: list[FileChange]
+    old: Item
+    new_path: str
+    new_id: str
+    references: int
+    mentions: list[Related]
+    outside: list[Related]
+    adopted: Iterable[Related] = ()
+    dropped: Iterable[str] = ()
+    inherited: Iterable[str] = ()
+    conflicts: Iterable[Conflict] = ()
+
+
+def read(tree: Tree, path: str) -> bytes:
+    try:
+        return tree.read(path)
+    except ReadError as error:
+        raise KbcheckError(
+            f"{path} may refer to the record, but {error.message}", "mend that first"
+        ) from None
+
+
+def relative_path(path: str, source: str) -> str:
+    return posixpath.relpath(f"/{path}", f"/{posixpath.dirname(source)}")
+
+
+def relinked(use: Use, kb: Snapshot, source: str, moved: dict[str, str]) -> str:
+    """A Markdown link in the form that it had, once it stands in `source` and files have `moved`."""
+    written, led_to = link_path(use.value), kb.links.linked_path(use.value, use.source)
+    if not written:
+        return use.value
+    if use.target and use.target.path in moved:
+        new = moved[use.target.path]
+        led_to = (
+            new if led_to == use.target.path else new.rpartition(".")[0] + ".html" * written.endswith(".html")
+        )
+    is_from_root = written.startswith("/") or kb.links.starts_at_root(written, use.source)
+    path = "/" * written.startswith("/") + led_to if is_from_root else relative_path(led_to, source)
+    path = (
+        "./" * (written.startswith("./") and not path.startswith("../")) + path + "/" * written.endswith("/")
+    )
+    # A space stays a space where the link is already in `<…>` or in quotes.
+    text = (
+        quote_url(path)
+        if "%" in use.value
+        else link_text(path).replace("%20", " " if " " in use.value else "%20")
+    )
+    return text + re.sub(r"^(?:&#\w+;|[^#?])*", "", use.value)
+
+
+def wikilink_to(use: Use, source: str, target: str) -> str:
+    """With as much of the path, and of the extension, as it had."""
+    target = (
+        target
+        if use.value.lower().endswith(posixpath.splitext(target)[1].lower())
+        else target.rpartition(".")[0]
+    )
+    if use.value.startswith(("./", "../")):
+        path = relative_path(target, source)
+        return path if path.startswith("../") else f"./{path}"
+    is_whole = use.target is not None and use.target.path.startswith(use.value) and "/" in use.value
+    return target if is_whole else "/".join(target.split("/")[-1 - use.value.count("/") :])
+
+
+def from_new_place(use: Use, kb: Snapshot, path: str) -> str:
+    """A link of a file that moves to `path`, leading where it did."""
+    if use.via == WIKILINK and use.target and use.value.startswith("."):
+        return wikilink_to(use, path, use.target.path)
+    if use.via != FILE_LINK or use.resolution.kind == MISSING:
+        return use.value
+    if use.resolution.kind == OUT_OF_REACH and not use.value.startswith("/"):
+        return posixpath.normpath(
+            posixpath.join(relative_path(posixpath.dirname(use.source.path), path), use.value)
+        )
+    return relinked(use, kb, path, {})
+
+
+def file_references(kb: Snapshot, old: str, new: str) -> Iterator[Rewrite]:
+    """For the reference fields that name a file which moves."""
+    has_any = old != new and any(
+        field.file for kind in kb.config.types.values() for field in kind.refs.values()
+    )
+    for use in (use for item in kb.records if has_any for use in kb.field_uses(item)):
+        if use.field and use.field.file and named_file(use.value, use.field) == old:
+            head, _, tail = use.field.file.removeprefix("./").partition("{}")
+            if named_file(value := new.removeprefix(head).removesuffix(tail), use.field) != new:
+                raise KbcheckError(
+                    f"{quote(use.field.name)} of {use.source.key} could not name {new}; nothing was changed"
+                )
+            yield Rewrite(use, (value,), may_repeat=True)
+
+
+def rewritten(
+    kb: Snapshot, tree: Tree, path: str, rewrites: list[Rewrite], extra: Iterable[Edit] = ()
+) -> FileChange:
+    before, edits = read(tree, path), list(extra)
+    try:
+        after = rewrite_file(kb, path, before, rewrites, edits) if rewrites or edits else before
+        return FileChange(path, before, after)
+    except EditError as error:
+        raise KbcheckError(f"{path}: {error}; nothing was changed") from None
+
+
+def require_links_kept(loaded: Loaded, changes: list[FileChange], old: str, new: str) -> None:
+    """A file that moves must not take over the wikilinks of a namesake, or make them ambiguous."""
+    kb = loaded.kb
+    session = session_after(loaded.session.analyser, kb, changes)
+    for item in (item for item in kb.items if item.links):
+        twin = session.kb.by_address.get(item.address if item.path != old else new + item.address[len(old) :])
+        for before, after in zip(item.links, twin.links, strict=False) if twin else ():
+            was = kb.links.wikilink(before[3], item.path)
+            now = session.kb.links.wikilink(after[3], twin.path if twin else "")
+            paths = [new if each.path == old else each.path for each in was.records]
+            if was.kind in (ID, DOCUMENT) and paths != [each.path for each in now.records]:
+                raise KbcheckError(
+                    f"[[{before[3]}]] in {item.path} would no longer mean {paths[0]}; nothing was changed",
+                    "write more of its path in that link, or choose another name",
+                )
+
+
+def require_no_link_to(kb: Snapshot, tree: Tree, path: str) -> None:
+    for link in (each for each in kb.files if tree.link_target(each) == path):
+        raise KbcheckError(
+            f"{link} is a symbolic link to {path}, and would lead nowhere; nothing was changed",
+            "replace the link with a file, or delete it",
+        )
+
+
+def with_companions(kb: Snapshot, changes: list[FileChange], old: str, new: str) -> list[FileChange]:
+    """A file's working and its saved text move with it."""
+    by_path = {change.path: change for change in changes}
+    for suffix in (
+        suffix for suffix in (WORKING, SAVED_TEXT) if old != new and old + suffix in kb.by_address
+    ):
+        if kb.by_address[old + suffix].subject != old:
+            continue
+        if kb.around.exists(new + suffix):
+            raise KbcheckError(f"{new}{suffix} already exists", "delete it, or choose another name")
+        content = kb.read(old + suffix)
+        own = by_path.get(old + suffix) or FileChange(old + suffix, content, content)
+        by_path[new + suffix] = FileChange(new + suffix, None, own.after, own.path)
+        by_path[own.path] = own._replace(after=None)
+    return with_quotations_kept(kb, by_path.values())
+
+
+def located(tree: Tree, places: list[Place]) -> list[Related]:
+    return list(Locator(tree.read).related((place, format_field(place.at or ())) for place in places))
+
+
+def _mentions(file: SourceFile, name: str, word: re.Pattern[str]) -> Iterator[Place]:
+    for source in file.sources:
+        skipped = {source.id_at, *(at for found in source.reference_values.values() for at, _ in found)} - {
+            None
+        }
+        for at, prose in source.texts:
+            if at is None or ((" " in prose or "[[" in prose or prose == name) and at not in skipped):
+                yield from (Place(source.address, at, found.span()) for found in word.finditer(prose))
+
+
+def leftovers(
+    kb: Snapshot, base: Tree, changes: list[FileChange], name: str
+) -> tuple[list[Related], list[Related]]:
+    """Where a name still stands after the changes: in prose, and in text files outside the knowledge base."""
+    tree, word = (
+        Overlay(base, {change.path: change.after for change in changes}),
+        re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])"),
+    )
+    moved = {change.moved_from: change.path for change in changes if change.moved_from}
+    known = {moved.get(path, path): path for path, file in kb.files.items() if file.readable}
+    others = [
+        entry.path
+        for entry in tree.walk("")
+        if entry.path.lower().endswith(DOCUMENT_SUFFIXES)
+        and entry.path not in known
+        and not _NOT_OURS.search(entry.path)
+    ]
+    places: tuple[list[Place], list[Place]] = ([], [])
+    for path in (*known, *sorted(others)):
+        try:
+            content = tree.read(path) if tree.exists(path) else b""
+        except ReadError:
+            continue
+        if name not in (text := decode_lossy(content)):
+            continue
+        if path in known:
+            places[0].extend(_mentions(kb.parse(path, content, known[path]), name, word))
+        else:
+            places[1].extend(Place(path, None, found.span()) for found in word.finditer(text))
+    return located(tree, places[0]), located(tree, places[1])

@@ -1,0 +1,257 @@
+"""Plans the renaming of a record, or its merging into another, with everything that points at it."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from validator.engine import baseline
+from validator.fix.inherit import Inherited, inherit
+from validator.fix.moving import (
+    RenamePlan,
+    file_references,
+    from_new_place,
+    leftovers,
+    located,
+    read,
+    relinked,
+    require_links_kept,
+    rewritten,
+    wikilink_to,
+    with_companions,
+)
+from validator.fix.rename_document import find_document, plan_document_rename
+from validator.fix.rename_target import destination
+from validator.fix.rewrite import Rewrite
+from validator.items import WORKING, Item, stem
+from validator.kb.ids import as_written, declared_id, id_position
+from validator.kb.snapshot import Snapshot
+from validator.model import FileChange, KbcheckError, Related, position_of, quote
+from validator.query.lookup import find_record
+from validator.refs.link_targets import is_page
+from validator.refs.names import FORCED, ID, WRONG_TYPE, NameIndex
+from validator.refs.uses import FILE_LINK, MISPLACED, WIKILINK, Use
+from validator.rules import rule_of
+from validator.rules.references import target_types
+from validator.schema.wording import show
+from validator.syntax.document import value_at
+from validator.syntax.edits import Edit, RenameKey, Replace, same_value
+from validator.syntax.encoding import decode, encode_like
+from validator.workspace.baseline_file import baseline_content
+from validator.workspace.loading import Loaded
+from validator.workspace.settings import read_settings
+from validator.workspace.tree import Tree
+
+
+def _is_by_path(use: Use, record: Item, kb: Snapshot) -> bool:
+    """As `type/id`, `directory/id` or a path, and not as an id that has a slash."""
+    found = kb.names.by_path(use.value.strip()) if use.value != record.id else None
+    return use.value.startswith(("./", "../")) or bool(found and found.address == record.address)
+
+
+def _points_at(use: Use, record: Item, kb: Snapshot) -> bool:
+    """By id or by path. A looser name, or an id that two types share, is left to a person."""
+    kind, records, _ = use.resolution
+    if kind not in (ID, WRONG_TYPE, MISPLACED, FORCED) or [each.address for each in records] != [
+        record.address
+    ]:
+        return False
+    return record.id == use.value or (use.is_link and kind == ID) or _is_by_path(use, record, kb)
+
+
+def _new_value(use: Use, old: Item, new_id: str, new_path: str, kb: Snapshot) -> str:
+    """The reference in the form that it had: an id, `directory/id` or a path."""
+    if use.via == FILE_LINK:
+        return relinked(use, kb, use.source.path, {old.path: new_path})
+    if not _is_by_path(use, old, kb):
+        if use.via == WIKILINK and use.resolution.kind == ID and use.value not in (old.id, old.other_id):
+            return wikilink_to(use, use.source.path, new_path)
+        others = kb.names.with_id(new_id, target_types(use, kb))
+        return f"{old.type}/{new_id}" if any(other.type != old.type for other in others) else new_id
+    prefix = use.value.partition("/")[0]
+    suffix = "" if use.value.endswith((old.id, stem(old.path))) else "." + new_path.rpartition(".")[2]
+    if prefix in (old.type, kb.config.types[old.type].label) and use.value.startswith(f"{prefix}/{old.id}"):
+        return f"{prefix}/{new_id}{suffix}"
+    if use.via == WIKILINK and use.value.startswith(("./", "../")):
+        return wikilink_to(use, use.source.path, new_path)
+    return "./" * (prefix == ".") + new_path.rpartition(".")[0] + suffix
+
+
+def _id_edits(kb: Snapshot, old: Item, new_id: str) -> list[Edit]:
+    kind, fields, position = kb.config.types[old.type], kb.load(old.address), position_of(old.address)
+    edits: list[Edit] = [RenameKey(position, new_id)] if kind.is_keyed else []
+    if declared_id(kind, fields) == old.id:
+        at = id_position(kind, fields)
+        edits.insert(0, Replace((*position, *at), as_written(value_at(fields, at), new_id)))
+    return edits
+
+
+def _baseline_change(
+    tree: Tree,
+    old: Item,
+    new_path: str,
+    new_key: str,
+    new_id: str,
+    rewrites: list[Rewrite],
+    inherited: list[str] | None,
+) -> Iterator[FileChange]:
+    """In a merge, only the debts of `inherited` fields go on. A loose name that was rewritten is settled."""
+    if (before := baseline_content(tree)) is None:
+        return
+    entries, touched = (
+        baseline.read_baseline(before),
+        {r.use.source.key or r.use.source.path for r in rewrites},
+    )
+    settled = {
+        (use.source.key or use.source.path, rule_of(use).name, use.value)
+        for use in (rewrite.use for rewrite in rewrites)
+        if use.resolution.kind == FORCED and "/" not in use.value
+    }
+    moved = {old.key: new_key, old.path + WORKING: new_path + WORKING}
+    renamed = [
+        (
+            entry.with_id(old.id, new_id) if entry.record in touched or entry.record == old.key else entry
+        )._replace(record=moved.get(entry.record, entry.record))
+        for entry in entries
+        if (entry.record, entry.rule, entry.value) not in settled
+        and (inherited is None or entry.record != old.key or entry.field.partition(".")[0] in inherited)
+    ]
+    if renamed != entries:
+        yield FileChange(baseline.BASELINE_FILE, before, baseline.write_baseline(renamed, before))
+
+
+def _configuration_change(tree: Tree, old: Item, new_id: str) -> Iterator[FileChange]:
+    """A derived check may read the record, as `[[id]].field`."""
+    settings = read_settings(tree)
+    if old.id in settings.text:
+        before = read(tree, settings.path)
+        pattern = rf"(\[\[(?:[\w./-]+/)?){re.escape(old.id)}(?=(?:\.\w+)?\]\]\.)"
+        text, count = re.subn(pattern, lambda found: found[1] + new_id, decode(before))
+        if count:
+            yield FileChange(settings.path, before, encode_like(before, text))
+
+
+def _would_strand(use: Use, old: Item, kb: Snapshot, after: NameIndex, address: str) -> bool:
+    """A looser name that means the record today, and would mean nothing or another afterwards."""
+    if use.resolution.kind != FORCED or use.resolution.records[0].address != old.address:
+        return False
+    kind, records, _ = after.resolve(use.value, target_types(use, kb))
+    return kind not in (ID, FORCED) or records[0].address != address
+
+
+def _rewrites(
+    kb: Snapshot, old: Item, new_id: str, new_path: str, survivor: Item | None
+) -> dict[str, list[Rewrite]]:
+    """By path."""
+    new = survivor or old._replace(id=new_id)
+    after = NameIndex(
+        [*(each for each in kb.records if each.address != old.address), *[new] * (not survivor)],
+        kb.config,
+    )
+    rewrites: dict[str, list[Rewrite]] = defaultdict(list, {old.path: []})
+    for use in kb.uses():
+        is_own = use.source.address == old.address
+        if _points_at(use, old, kb) or _would_strand(use, old, kb, after, new.address):
+            value = _new_value(use, old, new_id, new_path, kb)
+            is_self = survivor and use.source.address in (survivor.address, old.address)
+            values = () if is_self and use.list_index is not None else (value,)
+            rewrites[use.source.path].append(
+                Rewrite(use, values, may_repeat=not survivor and use.value == old.id)
+            )
+        elif is_own and posixpath.dirname(new_path) != posixpath.dirname(old.path) and not survivor:
+            value = from_new_place(use, kb, new_path)
+            rewrites[old.path] += [Rewrite(use, (value,))] * (value != use.value)
+    for rewrite in (each for each in file_references(kb, old.path, new_path) if not each.use.target):
+        rewrites[rewrite.use.source.path].append(rewrite)
+    return rewrites
+
+
+def _edits(loaded: Loaded, old: Item, rewrites: dict[str, list[Rewrite]]) -> dict[str, FileChange]:
+    """To the other files. A symbolic link changes with the file that it leads to."""
+    tree = loaded.workspace.tree
+    others = (path for path in rewrites if path != old.path and tree.link_target(path) not in rewrites)
+    return {path: rewritten(loaded.kb, tree, path, rewrites[path]) for path in others}
+
+
+def _moved(
+    loaded: Loaded, old: Item, new_id: str, path: str, rewrites: dict[str, list[Rewrite]]
+) -> list[FileChange]:
+    kb, tree = loaded.kb, loaded.workspace.tree
+    own = rewritten(kb, tree, old.path, rewrites[old.path], _id_edits(kb, old, new_id))
+    others = _edits(loaded, old, rewrites).values()
+    if path == old.path:
+        return with_companions(kb, [own, *others], path, path)
+    changes = [FileChange(path, None, own.after, old.path), *others, own._replace(after=None)]
+    changes = with_companions(kb, changes, old.path, path)
+    if is_page(old):
+        require_links_kept(loaded, changes, old.path, path)
+    return changes
+
+
+def _merged(
+    loaded: Loaded, old: Item, survivor: Item, rewrites: dict[str, list[Rewrite]], *, inherits: bool
+) -> tuple[list[FileChange], Inherited]:
+    kb, tree, edited = loaded.kb, loaded.workspace.tree, _edits(loaded, old, rewrites)
+    own, taken = rewritten(kb, tree, old.path, rewrites[old.path] * inherits), Inherited(b"", [], [])
+    if inherits:
+        change = edited.get(survivor.path) or rewritten(kb, tree, survivor.path, [])
+        duplicate = kb.parse(old.path, own.after or b"")
+        taken = inherit(survivor, change.after or b"", duplicate, {old.id, survivor.id}, kb)
+        edited |= {survivor.path: change._replace(after=taken.content)} if taken.fields else {}
+    return with_companions(kb, [*edited.values(), own._replace(after=None)], old.path, old.path), taken
+
+
+def plan_rename(
+    loaded: Loaded, old_name: str, new_name: str, *, merge: bool, inherits: bool = False
+) -> RenamePlan:
+    kb, tree = loaded.kb, loaded.workspace.tree
+    if document := find_document(kb, old_name):
+        if merge:
+            raise KbcheckError(f"{document.path} is a document, and only records can be merged")
+        return plan_document_rename(loaded, document, new_name)
+    old = kb.by_address[find_record(kb, old_name).address]
+    new_id, path, survivor = destination(loaded, old, new_name, merge=merge)
+    rewrites, dropped = _rewrites(kb, old, new_id, path, survivor), list[str]()
+    if survivor:
+        changes, taken = _merged(loaded, old, survivor, rewrites, inherits=inherits)
+        dropped += [] if inherits else _dropped(kb, old, survivor)
+        dropped += ["the text after its front matter"] * bool(kb.source(old).text.strip())
+        del rewrites[old.path]
+    else:
+        changes, taken = _moved(loaded, old, new_id, path, rewrites), Inherited(b"", [], [])
+    done, key = [each for own in rewrites.values() for each in own], kb.config.types[old.type].key(new_id)
+    changes += _baseline_change(tree, old, path, key, new_id, done, taken.fields if merge else None)
+    changes += _configuration_change(tree, old, new_id)
+    return RenamePlan(
+        *(changes, old, path, new_id, len(done), *leftovers(kb, tree, changes, old.id)),
+        adopted=[] if merge else _adopted(kb, old, new_id, tree),
+        dropped=dropped,
+        inherited=taken.fields,
+        conflicts=taken.conflicts,
+    )
+
+
+def _adopted(kb: Snapshot, old: Item, new_id: str, tree: Tree) -> list[Related]:
+    uses = [
+        use for use in kb.uses(broken_only=True) if use.value == new_id and old.type in target_types(use, kb)
+    ]
+    for use in uses:
+        if use.resolution.kind == FORCED and use.resolution.records[0].address != old.address:
+            raise KbcheckError(
+                f"{use.source.path} uses {quote(new_id)} for {use.resolution.records[0].key}, and would come to mean {old.key}",
+                "run `kbcheck fix-refs` first",
+            )
+    return located(tree, [use.place for use in uses])
+
+
+def _dropped(kb: Snapshot, old: Item, survivor: Item) -> list[str]:
+    duplicate, kept, id_field = (
+        kb.load(old.path),
+        kb.load(survivor.path),
+        kb.config.types[old.type].id_field,
+    )
+    return [
+        f"{field}: {show(value)}"
+        for field, value in duplicate.items()
+        if field != id_field and not same_value(value, kept.get(field))
+    ]

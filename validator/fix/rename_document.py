@@ -1,0 +1,96 @@
+"""Plans the moving of a document, with the links to it and its own links."""
+
+import posixpath
+import re
+from collections import defaultdict
+
+from validator.engine import baseline
+from validator.fix.moving import (
+    RenamePlan,
+    file_references,
+    from_new_place,
+    leftovers,
+    relinked,
+    require_links_kept,
+    rewritten,
+    wikilink_to,
+    with_companions,
+)
+from validator.fix.rewrite import Rewrite
+from validator.items import WORKING, Item, stem
+from validator.kb.layout import DOCUMENT_SUFFIXES, Layout
+from validator.kb.snapshot import Snapshot
+from validator.model import FileChange, KbcheckError, quote
+from validator.refs.names import AMBIGUOUS
+from validator.refs.uses import DOCUMENT, FILE_LINK, SOUND, WIKILINK
+from validator.workspace.baseline_file import baseline_content
+from validator.workspace.loading import Loaded
+
+
+def find_document(kb: Snapshot, name: str) -> Item | None:
+    """By its path, or by a name that only it has."""
+    kind, found, _ = kb.links.wikilink(name)
+    if kind == AMBIGUOUS and any(each.is_document for each in found):
+        raise KbcheckError(f"{quote(name)} does not name one document", "give its path")
+    return found[0] if kind == DOCUMENT else None
+
+
+def _destination(loaded: Loaded, old: Item, name: str) -> str:
+    name += posixpath.splitext(old.path)[1] * (not name.lower().endswith(DOCUMENT_SUFFIXES))
+    path = posixpath.normpath(name if "/" in name else posixpath.join(posixpath.dirname(old.path), name))
+    if re.search(r'(?:^|/)\.|^/|[\[\]|#?<>:"*\\\x00-\x1f]', path):
+        raise KbcheckError(f"{quote(path)} is no path inside the root that a link can name")
+    if loaded.workspace.tree.exists(path) or path.casefold() in map(str.casefold, loaded.kb.files):
+        raise KbcheckError(f"{path} already exists, or differs from a file only in case")
+    if Layout(loaded.kb.config).type_of(path) != "":
+        raise KbcheckError(
+            f"{path} would not be checked as a document", "choose a path that `documents` matches"
+        )
+    rival = loaded.kb.links.wikilink(stem(path))
+    if stem(path) != stem(old.path) and rival.kind in SOUND and rival.records and rival.records[0] is not old:
+        raise KbcheckError(
+            f"{quote(stem(path))} already names {rival.records[0].path}, whose links it could take over"
+        )
+    return path
+
+
+def plan_document_rename(loaded: Loaded, old: Item, name: str) -> RenamePlan:
+    kb, tree = loaded.kb, loaded.workspace.tree
+    for item in (item for item in kb.items if not item.readable):
+        if item is old or stem(old.path) in kb.source(item).text:
+            raise KbcheckError(f"{item.path} cannot be read, and may link to {old.path}", "mend it first")
+    path = _destination(loaded, old, name)
+    rewrites: dict[str, list[Rewrite]] = defaultdict(list, {old.path: []})
+    for use in (use for item in kb.items for use in kb.text_uses(item)):
+        source, new = path if use.source.path == old.path else use.source.path, use.value
+        if use.target and use.target.path == old.path and use.via in (FILE_LINK, WIKILINK):
+            is_file_link = use.via == FILE_LINK
+            new = (
+                relinked(use, kb, source, {old.path: path})
+                if is_file_link
+                else wikilink_to(use, source, path)
+            )
+        elif source == path:
+            new = from_new_place(use, kb, path)
+        if new != use.value:
+            rewrites[use.source.path].append(Rewrite(use, (new,)))
+    for rewrite in file_references(kb, old.path, path):
+        rewrites[rewrite.use.source.path].append(rewrite)
+    own, *others = (rewritten(kb, tree, file, group) for file, group in rewrites.items())
+    changes = [FileChange(path, None, own.after, old.path), *others, own._replace(after=None)]
+    changes = with_companions(kb, changes, old.path, path)
+    require_links_kept(loaded, changes, old.path, path)
+    if (before := baseline_content(tree)) is not None:
+        entries = baseline.read_baseline(before)
+        paths = {old.path: path, old.path + WORKING: path + WORKING}
+        if (moved := [e._replace(record=paths.get(e.record, e.record)) for e in entries]) != entries:
+            changes.append(FileChange(baseline.BASELINE_FILE, before, baseline.write_baseline(moved, before)))
+    word = old.path.rpartition("/")[2] if stem(path) != stem(old.path) else old.path
+    return RenamePlan(
+        changes,
+        old._replace(id=stem(old.path)),
+        path,
+        stem(path),
+        sum(map(len, rewrites.values())),
+        *leftovers(kb, tree, changes, word),
+    )

@@ -1,0 +1,185 @@
+"""Turns new values for references into new file contents, proved safe."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from validator.kb.ids import as_written
+from validator.kb.snapshot import Snapshot
+from validator.kb.source import Source
+from validator.kb.source_file import SourceFile
+from validator.model import FieldPath, Place, Span, format_field, quote
+from validator.refs.spelling import name_key
+from validator.refs.uses import Use
+from validator.refs.values import is_readable_in
+from validator.schema.violations import violations
+from validator.syntax import document
+from validator.syntax.edits import Edit, Insert, Move, Remove, Replace, Set, apply_edits, spliced
+from validator.syntax.encoding import decode_lossy, encode_like
+from validator.syntax.formats import EditError
+
+
+class Rewrite(NamedTuple):
+    """Give a reference these values (none removes it), in the sibling field `move_to` if that is set."""
+
+    use: Use
+    values: tuple[str, ...]
+    move_to: str = ""
+    may_repeat: bool = False  # a rename keeps a list as it is, repeats included
+
+    @property
+    def position(self) -> int:
+        """In its list."""
+        return self.use.list_index or 0
+
+
+def _list_edits(
+    value: Any, at: FieldPath, rewrites: list[Rewrite], siblings: dict[FieldPath, list[Any]]
+) -> Iterator[Edit]:
+    """Edits to the list at `at` that leave no new duplicate in it or in its sibling."""
+    items = siblings.setdefault(at, list(document.value_at(value, at)))
+    changing = {rewrite.position for rewrite in rewrites}
+    present = [str(item) for index, item in enumerate(items) if index not in changing]
+    shift = 0
+    for rewrite in rewrites:
+        index = rewrite.position + shift
+        if rewrite.move_to:
+            destination = (*at[:-1], rewrite.move_to)
+            existing = document.value_at(value, at[:-1]).get(rewrite.move_to) or []
+            if not isinstance(existing, list):
+                raise EditError(f"{quote(rewrite.move_to)} is not a list")
+            there = siblings.setdefault(destination, list(existing))
+            is_there = name_key(rewrite.values[0]) in (
+                name_key(item) for item in there if isinstance(item, str)
+            )
+            there += [] if is_there else rewrite.values
+            yield Remove((*at, index)) if is_there else Move((*at, index), rewrite.move_to, rewrite.values[0])
+            fresh = []
+        else:
+            fresh = [
+                item for item in dict.fromkeys(rewrite.values) if rewrite.may_repeat or item not in present
+            ]
+            present += fresh
+            written = [as_written(items[index], item) for item in fresh]
+            yield Replace((*at, index), written[0]) if fresh else Remove((*at, index))
+            yield from (Insert((*at, index + offset), item) for offset, item in enumerate(written[1:]))
+        items[index : index + 1] = fresh
+        shift += len(fresh) - 1
+
+
+def edits_for(value: Any, rewrites: Iterable[Rewrite]) -> list[Edit]:
+    """For the references in the fields of a file whose whole value is given."""
+    in_text: list[Replace] = []
+    edits: list[Edit] = []
+    lists: dict[FieldPath, list[Rewrite]] = defaultdict(list)
+    for rewrite in rewrites:
+        at, span, field = rewrite.use.place.in_file or (), rewrite.use.place.span, rewrite.use.field
+        old = document.value_at(value, at)
+        for new in (
+            new for new in rewrite.values if field and not is_readable_in(field, str(old), span, new)
+        ):
+            raise EditError(f"the field's `pattern` would not take {quote(new)} for a reference")
+        if rewrite.use.list_index is not None:
+            lists[at[:-1]].append(rewrite)
+        elif len(rewrite.values) > 1:
+            raise EditError("only one record can be named here")
+        elif span is None:
+            edits.append(Replace(at, as_written(old, rewrite.values[0])) if rewrite.values else Set(at, None))
+        elif rewrite.values:
+            in_text.append(Replace(at, rewrite.values[0], span))
+        else:
+            raise EditError("a name inside a text can only be removed by hand")
+    edits = [*sorted(in_text, key=lambda edit: edit.span or (0, 0), reverse=True), *edits]
+    siblings: dict[FieldPath, list[Any]] = {}
+    for at, group in lists.items():
+        edits += _list_edits(value, at, sorted(group, key=lambda rewrite: rewrite.position), siblings)
+    return edits
+
+
+def _require_schema_kept(before: Source, after: Source) -> None:
+    old, new = (violations(each.schemas, each.type_name, each.own) for each in (before, after))
+    known = Counter((format_field(item.at, indices=False), item.keyword) for item in old)
+    for item in new:
+        known[key := (format_field(item.at, indices=False), item.keyword)] -= 1
+        if known[key] < 0:
+            raise EditError(f"the record would break its schema: {item.message}")
+
+
+def _edited(
+    kb: Snapshot, file: SourceFile, content: bytes, in_body: list[tuple[Span, str]], edits: list[Edit]
+) -> bytes:
+    """A body follows its front matter, so it is edited first."""
+    text = spliced(file.text, in_body)
+    if not edits:
+        return encode_like(content, text)
+    content = encode_like(content, apply_edits(file.as_document().with_text(text), edits))
+    if (edited := kb.parse(file.path, content)).error:
+        raise EditError(f"the file could no longer be read: {edited.error.message}")
+    for before, after in zip(file.sources, edited.sources, strict=True):
+        if before.own != after.own:
+            _require_schema_kept(before, after)
+    return content
+
+
+def rewrite_file(
+    kb: Snapshot, path: str, content: bytes, rewrites: list[Rewrite], extra: Iterable[Edit] = ()
+) -> bytes:
+    """Raises `EditError` if anything else would change, or if a record would newly break its schema."""
+    file = kb.parse(path, content)
+    try:
+        is_current = not file.error and all(
+            file.text_at(use.place)[slice(*use.place.span or (None,))] == use.value for use, *_ in rewrites
+        )
+    except (LookupError, TypeError):
+        is_current = False
+    if not is_current:
+        raise EditError("the file has changed since it was read")
+    in_body = [rewrite for rewrite in rewrites if rewrite.use.place.at is None]
+    if any(len(rewrite.values) != 1 for rewrite in in_body):
+        raise EditError("a link can only be pointed at one record")
+    spans = [(rewrite.use.place.span or (0, 0), rewrite.values[0]) for rewrite in in_body]
+    edits = edits_for(file.value, (rewrite for rewrite in rewrites if rewrite.use.place.at is not None))
+    return _edited(kb, file, content, spans, [*edits, *extra])
+
+
+def _number(text: str) -> int | Decimal:
+    return int(text) if text.lstrip("-").isdigit() else Decimal(text)
+
+
+def rewrite_spans(kb: Snapshot, path: str, content: bytes, edits: list[tuple[Place, str]]) -> bytes:
+    """Replaces stretches of a file's prose, or a number. Raises `EditError` as `rewrite_file` does."""
+    if (file := kb.source_file(path)).text != decode_lossy(content):
+        raise EditError("the file has changed since it was read")
+    in_fields: list[Edit] = [
+        Replace(at, new, place.span) if place.span else Set(at, _number(new))
+        for place, new in sorted(edits, key=lambda edit: edit[0].span or (0, 0), reverse=True)
+        if (at := place.in_file) is not None
+    ]
+    in_body = [(place.span or (0, 0), new) for place, new in edits if place.at is None]
+    return _edited(kb, file, content, in_body, in_fields)
+
+
+def rewrite_what_is_safe(
+    kb: Snapshot, path: str, content: bytes, rewrites: list[Rewrite]
+) -> tuple[bytes, dict[Place, str]]:
+    """The new content, and why each refused rewrite was refused. A refused batch is halved to find the cause."""
+    # The uses of one value go together for as long as they can, since a YAML alias may tie them.
+    groups: dict[str, list[Rewrite]] = defaultdict(list)
+    for rewrite in rewrites:
+        groups[rewrite.use.value].append(rewrite)
+    accepted: list[Rewrite] = []
+    result, refused, waiting = content, dict[Place, str](), [list(groups.values())]
+    while waiting:
+        batch = waiting.pop()
+        attempt = [rewrite for group in batch for rewrite in group]
+        try:
+            result = rewrite_file(kb, path, content, accepted + attempt)
+            accepted += attempt
+        except EditError as error:
+            parts = batch if len(batch) > 1 else [[rewrite] for rewrite in attempt]
+            if len(parts) == 1:
+                refused[attempt[0].use.place] = str(error)
+            else:
+                waiting += [parts[len(parts) // 2 :], parts[: len(parts) // 2]]
+    return result, refused

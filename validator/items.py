@@ -1,0 +1,183 @@
+"""All that linking needs to know about files and about what they hold. Plain data, so that it can be cached as JSON."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from validator.config.definitions import RecordType
+from validator.model import Fault, FieldPath, Place, path_of
+from validator.syntax.formats import RECORD_SUFFIXES
+
+# [path of the string or None in a document, start, end, target], and for a wikilink whether it is in doubt, or for
+# a link to a file whether it is HTML
+Link = Sequence[Any]
+CLAIM_PARTS = ("expr", "equals", "at_most", "at_least")
+
+# What is added to a file's name for its working, and to a source's for its saved text.
+WORKING, SAVED_TEXT = ".work", ".txt"
+
+
+def subject_of(path: str) -> str:
+    is_saved_text = path.endswith(SAVED_TEXT) and path[: -len(SAVED_TEXT)].lower().endswith(RECORD_SUFFIXES)
+    return path[: -len(SAVED_TEXT)] if is_saved_text else path.removesuffix(WORKING)
+
+
+def with_working(paths: Iterable[str]) -> set[str]:
+    """A file and its working are reported on together."""
+    return {each for path in paths for each in (path, path.removesuffix(WORKING), path + WORKING)}
+
+
+class Item(NamedTuple):
+    """A record, or else, with "" as its `type`, a document, a working file or a saved text.
+
+    An unreadable record still holds the id of its file's name. A record of a list may have none.
+    """
+
+    address: str
+    path: str
+    type: str
+    id: str
+    key: str | None
+    readable: bool
+    subject: str  # the path of the file that it stands beside, or else its own
+    id_at: Sequence[str | int] | None = None
+    other_id: str = ""  # its id field, where that disagrees with the file name
+    names: Sequence[str] = ()
+    aliases: Sequence[str] = ()
+    brand: str = ""
+    codenames: Sequence[str] = ()
+    refs: dict[str, list[str]] = {}  # noqa: RUF012 - never mutated
+    ref_places: str = ""  # the path and the span of each, by field; left as JSON, since few runs need them
+    parents: Sequence[Sequence[str]] = ()  # each inheriting field with a reference of its own
+    ancestors: Sequence[str] | None = None  # addresses; an heir is not analysed until they are known
+    lacks_ancestor: bool = False
+    inherited: Sequence[Sequence[Any]] = ()  # the path of each field that it takes, with its holder's address
+    links: Sequence[Link] = ()
+    file_links: Sequence[Link] = ()
+    code_links: Sequence[Link] = ()
+    id_like: Sequence[str] = ()  # the words of its text that could be ids, if some check asks for them
+    claim_reads: Sequence[Link] = ()
+    formula_reads: Sequence[Link] = ()
+    declares_claims: bool = False
+    reads_anything: bool = False  # a working file that finds records, or the date, as it is evaluated
+    collected: dict[str, Any] = {}  # noqa: RUF012 - by the name of the rule that collected it
+    verdicts: Sequence[int] = (0, 0, 0)
+    faults: Sequence[Fault] = ()
+
+    @property
+    def home(self) -> Place:
+        """Where its id is written."""
+        return Place(
+            self.address, None if self.id_at is None else tuple(self.id_at), None, self.id_at in ((), [])
+        )
+
+    @property
+    def is_one_of_many(self) -> bool:
+        return self.address != self.path
+
+    @property
+    def is_document(self) -> bool:
+        return not self.type and self.subject == self.path
+
+    @property
+    def is_working(self) -> bool:
+        return not self.type and self.path.endswith(WORKING)
+
+    @property
+    def naming(self) -> tuple[object, ...]:
+        """All that decides which names mean it."""
+        return (
+            self.type,
+            self.id,
+            self.readable,
+            self.other_id,
+            self.brand,
+            *map(list, (self.names, self.aliases, self.codenames)),
+        )
+
+
+class File(NamedTuple):
+    """`digest` is that of its content and its ancestors', where results may be remembered."""
+
+    path: str
+    type: str
+    digest: str
+    items: Sequence[Item]
+
+    @property
+    def readable(self) -> bool:
+        return not self.items or self.items[0].readable or self.items[0].is_one_of_many
+
+
+class Record(NamedTuple):
+    """A record while it is being checked."""
+
+    address: str
+    type: RecordType
+    key: str
+    value: dict[str, Any]
+
+    @property
+    def path(self) -> str:
+        return path_of(self.address)
+
+
+def claim_entries(record: Record) -> list[tuple[int, dict[str, Any]]]:
+    """The record's declared claims. A list of anything else under that name is ordinary data."""
+    entries = record.value.get(record.type.claims_field)
+    entries = entries if isinstance(entries, list) else []
+    return [
+        (i, item)
+        for i, item in enumerate(entries)
+        if isinstance(item, dict) and any(key in item for key in CLAIM_PARTS)
+    ]
+
+
+def stem(path: str) -> str:
+    name = path.rpartition("/")[2]
+    return name.rpartition(".")[0] or name
+
+
+def field_values(value: Any, field: str) -> list[tuple[FieldPath, Any]]:
+    """The values at a dotted field path, passing through lists. `*` stands for any key, and `**` for any depth."""
+    if "." not in field and field[:1] != "*":
+        item = value.get(field, value)
+        if item is value:
+            return []
+        if type(item) is list and item and list not in map(type, item):  # nearly every reference field
+            return [((field, index), inner) for index, inner in enumerate(item)]
+    found: list[tuple[FieldPath, Any]] = [((), value)]
+    for name in field.split("."):
+        if name == "**":
+            found = list({each[0]: each for at, item in found for each in _at_any_depth(item, at)}.values())
+        elif name == "*":
+            found = [((*at, key), item[key]) for at, item in found if type(item) is dict for key in item]
+        else:
+            found = [((*at, name), item[name]) for at, item in found if type(item) is dict and name in item]
+        while any(type(item) is list for _, item in found):
+            found = [
+                entry
+                for at, item in found
+                for entry in (
+                    [((*at, index), inner) for index, inner in enumerate(item)] or [(at, None)]
+                    if type(item) is list
+                    else [(at, item)]
+                )
+            ]
+    return [each for each in found if type(each[1]) is not dict] if field.endswith("**") else found
+
+
+def _at_any_depth(value: Any, at: FieldPath) -> Iterator[tuple[FieldPath, Any]]:
+    if type(value) is not list:
+        yield at, value
+    for step, item in (
+        value.items() if type(value) is dict else enumerate(value if type(value) is list else ())
+    ):
+        yield from _at_any_depth(item, (*at, step))
+
+
+def strings(value: Any, at: FieldPath = ()) -> Iterator[tuple[FieldPath, str]]:
+    for step, item in value.items() if type(value) is dict else enumerate(value):
+        if type(item) is str:
+            yield (*at, step), item
+        elif type(item) is dict or type(item) is list:
+            yield from strings(item, (*at, step))

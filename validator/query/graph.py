@@ -1,0 +1,111 @@
+"""Questions about the reference graph."""
+
+import itertools
+from typing import Any
+
+from validator.engine.locate import Locator
+from validator.kb import graph as graphs
+from validator.kb.neighbours import referrers
+from validator.model import format_field
+from validator.query.lookup import find_record
+from validator.refs.names import AMBIGUOUS, CODENAME, FORCED, ID, WRONG_TYPE
+from validator.refs.uses import MISPLACED, SOUND, Use
+from validator.workspace.loading import Loaded
+
+Row = dict[str, Any]
+
+
+class Queries:
+    def __init__(self, loaded: Loaded) -> None:
+        self._kb = loaded.kb
+        self._locator = Locator(loaded.workspace.tree.read)
+        self.graph = graphs.reference_graph(loaded.kb)
+        self._edges = graphs.edges_of(self.graph)
+
+    def node(self, name: str) -> str:
+        """The node of a record, a codename, a document, or a value that some reference dangles on."""
+        kind, records, _ = self._kb.resolve_anywhere(name)
+        if kind == CODENAME:
+            node = graphs.add_codename(self.graph, name, records)
+            self._edges = graphs.edges_of(self.graph)
+            return node
+        if kind == FORCED:
+            return records[0].key or ""
+        is_id = kind == ID or self._kb.names.with_id(name, self._kb.names.all_types)
+        known = (node for node in (name, f"broken:{name}") if node in self.graph and not is_id)
+        return next(known, None) or find_record(self._kb, name).key or ""
+
+    def _row(self, source: str, target: str, use: Use | None) -> Row:
+        row: Row = {"source": source, "target": target, "field": graphs.edge_label(use)}
+        if use is None:
+            return row | {"status": "ok"}
+        line, column, *_ = self._locator.region(use.place)
+        status = "ok" if use.resolution.kind in SOUND else use.resolution.kind
+        return row | {
+            "status": status,
+            "value": use.value,
+            "path": use.place.path,
+            "line": line,
+            "column": column,
+            "at": format_field(use.place.at or ()),
+            **(
+                {"fits": [each.key or each.path for each in use.resolution.records]}
+                if status == AMBIGUOUS
+                else {}
+            ),
+        }
+
+    def outgoing(self, node: str) -> list[Row]:
+        return _ordered([self._row(*edge) for edge in self._edges if edge[0] == node])
+
+    def incoming(self, node: str) -> list[Row]:
+        """What points at a node, soundly or by a name that can only mean it."""
+
+        def means_it(use: Use) -> bool:
+            kind, records, _ = use.resolution
+            return kind in (FORCED, MISPLACED, WRONG_TYPE) and records[0].key == node
+
+        edges = [
+            (source, use) for source, target, use in self._edges if use and (target == node or means_it(use))
+        ]
+        return _ordered([self._row(source, node, use) for source, use in edges])
+
+    def steps(self, start: str, end: str) -> list[Row]:
+        """The references along a shortest path, each as it is written."""
+        nodes, rows = graphs.route(self.graph, start, end), []
+        for here, there in itertools.pairwise(nodes):
+            source, target = (here, there) if self.graph.has_edge(here, there) else (there, here)
+            rows.append(
+                self._row(
+                    source, target, next(iter(self.graph.get_edge_data(source, target).values()))["use"]
+                )
+            )
+        return rows
+
+    def reach(self, node: str) -> tuple[dict[str, int], dict[str, int]]:
+        """What a change to a node would affect, and what it depends on, through references and copied figures."""
+        from validator.query.quotes import quoted_by, with_quotes
+
+        files = [item for item in self._kb.items if node == (item.key or item.path)]
+        graph = with_quotes(self.graph.copy(), self._kb, files)
+        graph.add_edges_from((node, key) for item in files for key in quoted_by(self._kb, item))
+        return graphs.dependents(graph, [node]), graphs.dependents(graph, [node], reverse=False)
+
+    def uncited(self) -> list[str]:
+        cited = self._kb.shared(referrers)
+        return sorted(
+            {item.key for item in self._kb.records if item.key and item.id and item.address not in cited}
+        )
+
+
+def _ordered(rows: list[Row]) -> list[Row]:
+    return sorted(
+        rows,
+        key=lambda row: (
+            row["field"],
+            row.get("path", ""),
+            row.get("line", 0),
+            row.get("column", 0),
+            row["target"],
+        ),
+    )

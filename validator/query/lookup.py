@@ -1,0 +1,65 @@
+"""Finds the record that a person names on the command line, and vets a new id."""
+
+import re
+
+from validator.config.definitions import RecordType
+from validator.items import Item
+from validator.kb.snapshot import Snapshot
+from validator.model import KbcheckError, join_words, quote
+from validator.refs.names import AMBIGUOUS, CODENAME, ID
+
+# It must work as a file name everywhere, and inside a [[wikilink]].
+_SAFE_ID = re.compile(r"[^\W_](?:[\w.+@-]{0,198}[\w+])?")
+_DEVICE_NAMES = re.compile(r"(?:con|prn|aux|nul|com[0-9]|lpt[0-9])(?:\..*)?", re.IGNORECASE)
+
+
+def find_record(kb: Snapshot, name: str) -> Item:
+    """By id, `type/id`, `directory/id` or path."""
+    kind, records, _ = kb.resolve_anywhere(name)
+    if kind == ID:
+        return records[0]
+    choices = [f"{record.type}/{record.id}" if record.id == name else record.id for record in records]
+    if kind in (AMBIGUOUS, CODENAME):
+        raise KbcheckError(
+            f"{quote(name)} does not name one record",
+            f"say which: {join_words(choices, 'or', 12)}" if choices else "",
+        )
+    near = kb.names.suggestions(kb.names.without_prefix(name), kb.names.all_types)
+    raise KbcheckError(
+        f"no record has the id {quote(name)}", f"did you mean {join_words(near, 'or')}?" if near else ""
+    )
+
+
+def is_a_file_name(record_id: str) -> bool:
+    return bool(_SAFE_ID.fullmatch(record_id)) and not _DEVICE_NAMES.fullmatch(record_id)
+
+
+def _require_valid(kind: RecordType, record_id: str) -> None:
+    if kind.records:
+        is_valid = record_id.isprintable() and record_id == record_id.strip() and 0 < len(record_id) <= 200
+    else:
+        is_valid = all(
+            map(
+                is_a_file_name, record_id.split("/") if kind.id_from_path or kind.id_is_field else [record_id]
+            )
+        )
+    if not is_valid:
+        help = (
+            "use one line of text" if kind.records else "use letters, digits and hyphens, as a file name can"
+        )
+        raise KbcheckError(f"{quote(record_id)} is not a valid id", help)
+
+
+def require_free_id(kb: Snapshot, type_name: str, record_id: str, if_taken: str = "") -> None:
+    _require_valid(kb.config.types[type_name], record_id)
+    types = kb.names.all_types if kb.config.ids_unique_across_types else (type_name,)
+    # Ids that differ only in case are one file on macOS and Windows.
+    holder = next(
+        (r for name in types for key, r in kb.names.ids[name].items() if key.lower() == record_id.lower()),
+        None,
+    )
+    if holder:
+        raise KbcheckError(
+            f"the id {quote(record_id)} is taken by {holder.path}",
+            if_taken if holder.type == type_name else "",
+        )

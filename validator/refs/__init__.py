@@ -1,0 +1,1 @@
+"""Works out which record, document or file a name or a link means."""

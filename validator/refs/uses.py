@@ -1,0 +1,48 @@
+"""One use of a record, a document or a file by another."""
+
+import posixpath
+from typing import NamedTuple
+
+from validator.config.definitions import RefField
+from validator.items import Item, Link
+from validator.model import Place
+from validator.refs.names import ID, Resolution
+
+FIELD, WIKILINK, CLAIM, FILE_LINK, CODE_SPAN = "field", "wikilink", "claim", "link", "code span"
+FORMULA = "formula"
+MISPLACED, DOCUMENT, KNOWN_CODENAME = "misplaced id", "document", "known codename"
+# A file that is no record or document, and a link that cannot be followed from inside the root.
+OTHER_FILE, OUT_OF_REACH, NO_FILE = "file", "out of reach", "missing file"
+SOUND = (ID, DOCUMENT, KNOWN_CODENAME, OTHER_FILE, OUT_OF_REACH)
+
+
+class Use(NamedTuple):
+    """One reference: a value of a reference field, a link in text, or a read in a declared claim."""
+
+    source: Item
+    via: str
+    place: Place
+    value: str
+    resolution: Resolution
+    field: RefField | None = None
+
+    @property
+    def is_link(self) -> bool:
+        return self.via not in (FIELD, CLAIM)
+
+    @property
+    def list_index(self) -> int | None:
+        last = self.place.at[-1] if self.place.at and self.via == FIELD and not self.place.span else None
+        return last if isinstance(last, int) else None
+
+    @property
+    def target(self) -> Item | None:
+        return self.resolution.records[0] if self.resolution.kind in (ID, DOCUMENT) else None
+
+
+def named_file(value: str, field: RefField) -> str:
+    return posixpath.normpath(field.file.replace("{}", value).lstrip("/"))
+
+
+def place_in_text(address: str, link: Link) -> Place:
+    return Place(address, None if link[0] is None else tuple(link[0]), (link[1], link[2]))

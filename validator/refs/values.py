@@ -1,0 +1,42 @@
+"""The references that a record's fields hold."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from validator.config.definitions import RefField
+from validator.model import FieldPath, KbcheckError, Span, quote
+
+PATTERN_SECONDS = 2
+
+
+def _matches(field: RefField, text: str, path: str) -> list[Span]:
+    import regex
+
+    try:
+        found = regex.finditer(field.pattern, text, timeout=PATTERN_SECONDS)
+        return [span for match in found if (span := match.span(min(match.re.groups, 1)))[0] < span[1]]
+    except TimeoutError:
+        raise KbcheckError(
+            f"{path}: the pattern of {quote(field.name)} has passed the limit of {PATTERN_SECONDS} s on one value",
+            "simplify it; a repeat inside a repeat is the usual cause",
+        ) from None
+
+
+def references_in(
+    field: RefField, values: list[tuple[FieldPath, Any]], path: str
+) -> Iterator[tuple[str, FieldPath, Span | None]]:
+    """Each with its span, if it is only part of a value."""
+    for at, value in values:
+        if type(value) is str or type(value) is int:
+            text = str(value)
+            if not field.pattern:
+                yield text, at, None
+            for span in _matches(field, text, path) if field.pattern else ():
+                yield text[slice(*span)], at, None if span == (0, len(text)) else span
+
+
+def is_readable_in(field: RefField, before: str, span: Span | None, new: str) -> bool:
+    """Whether a new value would still be read as one reference."""
+    start, end = span or (0, len(before))
+    text = before[:start] + new + before[end:]
+    return not field.pattern or (start, start + len(new)) in _matches(field, text, field.name)

@@ -1,0 +1,176 @@
+"""Plans what `kbcheck init` adds to a folder. It never replaces what is there."""
+
+import datetime
+import json
+import os
+import re
+from typing import NamedTuple
+
+from validator.items import field_values
+from validator.model import FileChange, KbcheckError
+from validator.scaffold import templates
+from validator.scaffold.inferring import infer
+from validator.scaffold.proposing import proposals
+from validator.syntax import layout
+from validator.syntax.document import Document
+from validator.syntax.edits import same_value
+from validator.syntax.encoding import decode, decode_lossy, encode_like
+from validator.syntax.errors import ReadError
+from validator.syntax.nodes import BLOCK, SEQUENCE
+from validator.workspace.discovery import open_workspace
+from validator.workspace.origin import Origin
+from validator.workspace.root import CONFIG_FILE, repository_prefix, repository_top
+from validator.workspace.schema_files import packaged_schemas
+from validator.workspace.settings import read_settings
+from validator.workspace.tree import WorkTree
+
+HOOK_FILE = ".pre-commit-config.yaml"
+_BOILERPLATE = re.compile(
+    r"(?i:readme|licen[cs]e|copying|contributing|code_of_conduct)[^/]*|kbcheck\.toml|schemas/[^/]*\.schema\.[^/]*"
+)
+
+
+class Scaffold(NamedTuple):
+    """Paths are relative to `top`, the top of the git repository, where hooks and workflows live."""
+
+    top: str
+    changes: list[FileChange]
+    kept: list[str]
+    notices: list[str]
+
+
+class OtherLayout(KbcheckError):
+    def __init__(self, options: list[str]) -> None:
+        help = "run this again with those of the options above that name your records"
+        super().__init__("this folder has a layout of its own, so nothing was written", help)
+        self.options = options
+
+
+def _has_hook(content: bytes, root: str) -> bool:
+    try:
+        hooks = [hook for _, hook in field_values(Document(HOOK_FILE, decode(content)).value, "repos.hooks")]
+    except ReadError:
+        return False
+    ours = (str(hook) for hook in hooks if isinstance(hook, dict) and hook.get("id") == "kbcheck")
+    return any(
+        re.search(rf"--root\W+{re.escape(root)}/?['\" ]", hook) if root else "--root" not in hook
+        for hook in ours
+    )
+
+
+def _with_hook(content: bytes, entry: list[str]) -> bytes | None:
+    """The configuration with one more item in `repos`, or None if that cannot be proved safe."""
+    try:
+        document = Document(HOOK_FILE, decode(content))
+        repos, text = document.root.children.get("repos"), document.text
+        if repos is None or repos.kind != SEQUENCE or (repos.style != BLOCK and repos.children):
+            return None
+        end, newline = layout.line_end(text, repos.end - 1), layout.newline_near(text, 0)
+        if repos.children:
+            indent, head = layout.indent_at(text, text.rindex("-", 0, repos.children[0].start)), text[:end]
+        else:
+            indent, head = "  ", text[: repos.start].rstrip(" ") + text[repos.end : end]
+        edited = head + "".join(newline + indent + line for line in entry) + text[end:]
+        intended = document.value | {
+            "repos": document.value["repos"] + Document(HOOK_FILE, "\n".join(entry)).value
+        }
+        return (
+            encode_like(content, edited) if same_value(Document(HOOK_FILE, edited).value, intended) else None
+        )
+    except (ReadError, ValueError):
+        return None
+
+
+def _is_new(tree: WorkTree) -> bool:
+    """Whether a folder holds no more than a new repository does."""
+    return all(_BOILERPLATE.fullmatch(entry.path) for entry in tree.walk(""))
+
+
+def _other_layout(tree: WorkTree) -> KbcheckError:
+    """A gate over a starter record would be green, and check none of the real ones."""
+    if not (options := proposals(tree)):
+        return KbcheckError(
+            f"no records found in {tree.root}, so nothing was written",
+            "name them with --type NAME=GLOB, or start a knowledge base in a folder of its own with --root",
+        )
+    return OtherLayout(options)
+
+
+def _knowledge_base_files(root: str, globs: dict[str, list[str]]) -> dict[str, bytes | None]:
+    """What the root needs; None for what it has already."""
+    tree = WorkTree(root)
+    settings = read_settings(tree)
+    is_configured = tree.exists(CONFIG_FILE) or bool(settings.tables)
+    if globs:
+        config = templates.inferred_config(infer(tree, globs)).encode(errors="replace")
+        if is_configured and tree.read(settings.path) != config:
+            raise KbcheckError(
+                f"{settings.path} exists, and --type does not change it",
+                "declare the type there, or delete it first",
+            )
+        return {CONFIG_FILE: None if is_configured else config}
+    workspace = open_workspace(tree)
+    if not (is_configured or workspace.has_records or _is_new(tree)):
+        raise _other_layout(tree)
+    files: dict[str, bytes | None] = (
+        {settings.path: None} if is_configured else {CONFIG_FILE: templates.CONFIG.encode()}
+    )
+    folder = workspace.config.schema_folder
+    if any(tree.walk(folder)):
+        files[f"{folder}/"] = None
+    elif workspace.config.uses_packaged_schemas:
+        files |= {f"{folder}/{name}": content for name, content in packaged_schemas().items()}
+        if _is_new(tree):
+            files[templates.STARTER_PATH] = templates.starter_record(
+                datetime.date.today().isoformat()
+            ).encode()
+    return files
+
+
+def _add_hook(plan: Scaffold, tree: WorkTree, entry: list[str], root: str) -> None:
+    try:
+        before = tree.read(HOOK_FILE) if tree.exists(HOOK_FILE) else None
+    except ReadError:
+        after = None
+    else:
+        if before and _has_hook(before, root):
+            plan.kept.append(HOOK_FILE)
+            return
+        fresh = "".join(f"{line}\n" for line in ("repos:", *(f"  {line}" for line in entry))).encode()
+        after = _with_hook(before, entry) if before and before.strip() else fresh
+    if after:
+        plan.changes.append(FileChange(HOOK_FILE, before, after))
+    else:
+        plan.kept.append(HOOK_FILE)
+        plan.notices.extend((f"add this to `repos` in {HOOK_FILE}:", *(f"  {line}" for line in entry)))
+
+
+def plan_scaffold(root: str, origin: Origin | None, globs: dict[str, list[str]]) -> Scaffold:
+    top, prefix = repository_top(root) or root, repository_prefix(root)
+    tree, entry = WorkTree(top), templates.hook_entry(origin, prefix.rstrip("/"))
+    files = {prefix + path: content for path, content in _knowledge_base_files(root, globs).items()}
+    workflow = ".github/workflows/kbcheck.yml"
+    if (
+        prefix
+        and tree.exists(workflow)
+        and json.dumps(prefix.rstrip("/")) not in decode_lossy(tree.read(workflow))
+    ):
+        workflow = (
+            f".github/workflows/kbcheck-{prefix.rstrip('/').replace('/', '-')}.yml"  # a second knowledge base
+        )
+    files[workflow] = (
+        None if tree.exists(workflow) else templates.workflow(origin, prefix.rstrip("/")).encode()
+    )
+    plan = Scaffold(top, [], [path for path, content in files.items() if content is None], [])
+    plan.changes.extend(
+        FileChange(path, None, content) for path, content in files.items() if content is not None
+    )
+    _add_hook(plan, tree, entry, prefix.rstrip("/"))
+    if files[workflow] and (origin is None or origin.is_local):
+        plan.notices.append(
+            "kbcheck was not installed from a public git URL, so the workflow takes it from the repository "
+            "variable KBCHECK_SOURCE; set that, or pass --repo and --rev"
+        )
+    if not os.path.lexists(os.path.join(top, ".git")):
+        plan.notices.append("this is not a git repository yet; run `git init`")
+    return plan

@@ -1,0 +1,130 @@
+"""The files that `kbcheck init` writes."""
+
+import json
+from collections.abc import Iterator
+
+from validator.model import plural
+from validator.scaffold.inferring import Guess
+from validator.syntax.toml_format import Toml
+from validator.workspace.origin import Origin
+
+CONFIG = """\
+# The preset knows the record types, their reference fields and their formulas.
+# Tables added here extend it. "inference" leaves out the audits that are a matter of opinion,
+# and with "none" you declare your own types under [types].
+preset = "inference-strict"
+"""
+
+STARTER_PATH = "data/flops/decode-gemm.yaml"
+_STARTER = """\
+# A first record, so that there is something to check. Delete it once you have your own.
+id: decode-gemm
+type: flop
+name: Matrix products during decoding
+class: decode_gemm
+bound_by: memory
+status: draft
+confidence: 0.5
+updated: {today}
+sources: []
+"""
+
+_WORKFLOW = """\
+name: kbcheck
+# No `paths:` filter: a required check that is skipped blocks the merge.
+on:
+  pull_request:
+  merge_group:
+permissions:
+  contents: read
+jobs:
+  kbcheck:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+        with: {{fetch-depth: 0, persist-credentials: false}}
+{steps}"""
+
+_PIP_STEPS = """\
+      - uses: actions/setup-python@v6
+        with: {{python-version: "3.12"}}
+      - name: Install kbcheck
+        env:
+          KBCHECK_SOURCE: {source}
+        run: pip install "${{KBCHECK_SOURCE:?set the repository variable KBCHECK_SOURCE to a pip URL of kbcheck}}"
+      - name: Check the knowledge base
+        env:
+          ROOT: {root}
+          TARGET: ${{{{ github.event.merge_group.base_ref || github.base_ref }}}}
+        run: >-
+          kbcheck check --root "$ROOT" --since "origin/${{TARGET#refs/heads/}}"
+          --fail-on-waiver --fail-on-loosening
+          --format github --format "markdown:$GITHUB_STEP_SUMMARY"
+"""
+
+
+def _type_table(guess: Guess) -> Iterator[str]:
+    toml = Toml()
+    yield f"[types.{toml.write_key(guess.name, '')}]"
+    count = plural(
+        len(guess.records), "record"
+    ) + f"; {plural(guess.unreadable, 'file')} cannot be read" * bool(guess.unreadable)
+    settings = {"files": (guess.globs if guess.globs[1:] else guess.globs[0], count)} | guess.settings
+    for key, (value, reason) in settings.items():
+        yield f"{key} = {toml.write(value, '')}" + f"  # {reason}" * bool(reason)
+    yield f"# schemas/{guess.name}.schema.json, if there is one, is its schema."
+    for name, targets, found, total, is_sure in sorted(guess.references, key=lambda each: not each.is_sure):
+        entry = f"refs.{toml.write_key(name, '')} = {toml.write(targets if targets[1:] else targets[0], '')}"
+        reason = (
+            f"{found:,} of {plural(total, 'value')} are such ids"
+            if total > 1
+            else "its one value is such an id"
+        )
+        yield f"{entry}  # {reason}" if is_sure else f"# {entry}  # perhaps: {reason}"
+
+
+def inferred_config(guesses: list[Guess]) -> str:
+    head = '# The ids and the references were inferred from the data. Read them, and correct what is wrong.\npreset = "none"'
+    return "\n\n".join([head, *("\n".join(_type_table(guess)) for guess in guesses)]) + "\n"
+
+
+def starter_record(today: str) -> str:
+    return _STARTER.format(today=today)
+
+
+def hook_entry(origin: Origin | None, root: str) -> list[str]:
+    """The lines of one item of `repos`. With no origin, the hook runs the kbcheck that is installed."""
+    # pre-commit hides the output of a hook that passes, and with it the warnings.
+    arguments = ["      verbose: true", *[f"      args: [--root, {json.dumps(root)}]"] * bool(root)]
+    if origin:
+        return [
+            f"- repo: {json.dumps(origin.url)}",
+            f"  rev: {json.dumps(origin.revision)}",
+            "  hooks:",
+            "    - id: kbcheck",
+            *arguments,
+        ]
+    settings = (
+        "name: kbcheck",
+        "entry: kbcheck check --tracked",
+        "language: system",
+        "always_run: true",
+        "pass_filenames: false",
+    )
+    return [
+        "- repo: local",
+        "  hooks:",
+        "    - id: kbcheck",
+        *(f"      {line}" for line in settings),
+        *arguments,
+    ]
+
+
+def workflow(origin: Origin | None, root: str) -> str:
+    if origin and origin.github_name:
+        inputs = f"        with: {{{f'root: {json.dumps(root)}, ' * bool(root)}fail-on-loosening: true, fail-on-waiver: true}}\n"
+        return _WORKFLOW.format(steps=f"      - uses: {origin.github_name}@{origin.revision}\n{inputs}")
+    source = (
+        json.dumps(origin.requirement) if origin and not origin.is_local else "${{ vars.KBCHECK_SOURCE }}"
+    )
+    return _WORKFLOW.format(steps=_PIP_STEPS.format(source=source, root=json.dumps(root or ".")))

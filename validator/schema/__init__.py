@@ -1,0 +1,1 @@
+"""Validates records against their JSON Schemas, and words each violation for a curator."""
