@@ -1,1 +1,1 @@
-"""Prose as blocks, sentences and figures, each with its span in the source."""
+"""Reads prose into blocks, sentences and figures, each with its span in the source."""

@@ -42,7 +42,7 @@ _LONGEST_LEAD, _LONGEST_NAME = 24, 80
 
 
 def _is_in_a_name(text: str, low: int, at: int) -> bool:
-    """`low` is where the figure before it ends."""
+    """Says whether the digits at `at` belong to a name or a URL. `low` is where the figure before them ends."""
     if at - low < 2 or text[at - 1] not in "-x/=?&:%":
         return False
     if text[at - 2 : at] == " x" and at - low > 2:  # `PCIe x16`, unless it goes on a calculation
@@ -51,7 +51,7 @@ def _is_in_a_name(text: str, low: int, at: int) -> bool:
 
 
 def _read_lead(figure: Figure, text: str, low: int) -> str:
-    """Takes in the hedge, the sign and the currency, and returns the last."""
+    """Extends a figure over the hedge, the sign and the currency before it, and returns the currency."""
     low = max(low, figure.start - _LONGEST_LEAD)
     if not text[low : figure.start].rstrip().lower().endswith(_LEAD_ENDINGS):
         return ""
@@ -64,12 +64,16 @@ def _read_lead(figure: Figure, text: str, low: int) -> str:
 
 
 def hedge_before(text: str, at: int) -> str:
+    """Returns the kind of hedge, such as `ABOUT`, that stands just before an offset, or "" if none does."""
     found = _LEAD.search(text, max(at - _LONGEST_LEAD, 0), at)
     return HEDGES[" ".join(found["hedge"].lower().split())] if found and found["hedge"] else ""
 
 
 def _read_range(figure: Figure, text: str, end: int) -> None:
-    """`40-45`. With the smaller number second, it is a difference."""
+    """Extends a figure over the upper end of a range, as in `40-45`.
+
+    With the smaller number second, it is a difference.
+    """
     found = _RANGE.match(text, figure.end, end)
     if (
         found
@@ -104,7 +108,10 @@ def _in_digits(text: str, low: int, at: int, end: int) -> Figure | None:
 
 
 def figure_in_words(text: str, low: int, at: int, end: int) -> Figure | None:
-    """`eight`, `twice`, `a third`. Its hedge starts no earlier than `low`."""
+    """Returns the figure that is spelled out at `at`, such as `eight`, `twice` or `a third`, or None.
+
+    Its hedge starts no earlier than `low`.
+    """
     if not (found := _IN_WORDS.match(text, at, end)):
         return None
     word = found[0].lower().replace("-", " ")
@@ -113,19 +120,26 @@ def figure_in_words(text: str, low: int, at: int, end: int) -> Figure | None:
     if found["count"]:
         return _completed(figure, text, low, end)
     _read_lead(figure, text, low)
-    figure.is_factor, figure.text = True, " ".join(text[figure.start : figure.end].split())
+    figure.is_factor = True
+    figure.text = " ".join(text[figure.start : figure.end].split())
     return figure
 
 
 def figures_in(text: str, start: int = 0, end: int | None = None) -> Iterator[Figure]:
-    """Those in digits. Digits in a name, a version or a date are none."""
-    low, end = start, len(text) if end is None else end
+    """Yields the figures that are written in digits. Digits in a name, a version or a date are no figure."""
+    low = start
+    if end is None:
+        end = len(text)
     while found := _FIRST_DIGIT.search(text, start, end):
         at, start = found.span()
-        if other := _NO_FIGURE.match(text, at, end) if text[at - 1 : at] != "." else None:
+        is_after_point = text[at - 1 : at] == "."
+        if not is_after_point and (other := _NO_FIGURE.match(text, at, end)):
             start = other.end()
-        elif not _is_in_a_name(text, low, at) and (
-            figure := _in_digits(text, low, at - (at > low and text[at - 1] == "."), end)
-        ):
+            continue
+        if _is_in_a_name(text, low, at):
+            continue
+        if is_after_point and at > low:  # `.5`
+            at -= 1
+        if figure := _in_digits(text, low, at, end):
             yield figure
             low = start = figure.end

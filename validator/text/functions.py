@@ -20,7 +20,7 @@ _LONGEST_FIELD = 60
 
 
 def _lone_figure(text: str) -> Quantity | None:
-    """The figure, if the text is that and at most a short remark: `~1 flop/byte at batch 1`."""
+    """Returns the figure, if the text is that and at most a short remark: `~1 flop/byte at batch 1`."""
     if len(text) >= _LONGEST_FIELD or not (figures := list(figures_in(text))):
         return None
     first, rest = figures[0], text[figures[0].end :]

@@ -14,7 +14,7 @@ _WHOLE, _IN_A_SET = re.compile(r"(\S(?:.*\S)?)"), re.compile(r"([^\s,]\S*?)(?:,?
 
 
 def attributes(text: str, offset: int) -> Iterator[tuple[str, str, Span, str]]:
-    """Each with its tag, its name, where its value is written, and that value decoded."""
+    """Yields each attribute's tag, its name, the span of its value moved by `offset`, and that value decoded."""
     for tag in _TAG.finditer(text):
         for found in _ATTRIBUTE.finditer(text, *tag.span(2)):
             start, end = found.span(found.lastindex or 0)
@@ -27,7 +27,7 @@ def attributes(text: str, offset: int) -> Iterator[tuple[str, str, Span, str]]:
 
 
 def targets(tag: str, name: str, span: Span, text: str) -> Iterator[tuple[Span, str]]:
-    """The links in an attribute's value, decoded."""
+    """Yields the span and the decoded target of each link in an attribute's value."""
     if name == "srcset" or (tag, name) in _LINKING:
         for found in (_IN_A_SET if name == "srcset" else _WHOLE).finditer(text, *span):
             yield found.span(1), html.unescape(found[1])

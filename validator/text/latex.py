@@ -45,7 +45,7 @@ _UNKNOWN = "¿"
 
 
 def _variable(letter: str) -> str:
-    """In mathematics a letter is a variable, never a unit or a times sign. Bold letters mark that."""
+    """Returns a letter in bold, which marks it as a variable: in mathematics it is never a unit or a times sign."""
     return chr(ord(letter) + (0x1D400 - ord("A") if letter.isupper() else 0x1D41A - ord("a")))
 
 
@@ -81,4 +81,5 @@ def _spell(found: re.Match[str]) -> str:
 
 
 def spelled_plainly(latex: str) -> str:
+    """Returns LaTeX as plain arithmetic of the same length."""
     return _DANGLING.sub(r"\1 ", _PART.sub(_spell, latex))

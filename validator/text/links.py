@@ -22,18 +22,21 @@ _EXPLICIT_ANCHOR = re.compile(r"\{:? ?#([\w:.-]++)")
 
 
 def may_be_something_else(target: str) -> bool:
-    """`[[1, 2]]` is a link only if something has that name."""
+    """Says whether a wikilink may be data. `[[1, 2]]` is a link only if something has that name."""
     return bool(_NOT_A_NAME.search(target))
 
 
 def _wikilinks(page: Page) -> Iterator[re.Match[str]]:
-    return _WIKILINK.finditer(
-        blanked(page.source, (*page.code, *page.hidden, *page.maths)) if "[[" in page.source else ""
-    )
+    if "[[" not in page.source:
+        return iter(())
+    return _WIKILINK.finditer(blanked(page.source, (*page.code, *page.hidden, *page.maths)))
 
 
 def wikilinks(page: Page) -> Iterator[tuple[int, int, str, bool]]:
-    """The offsets and the text of each one's target, and whether it may be data, or a citation before its URL."""
+    """Yields the offsets and the text of each wikilink's target, and whether it is in doubt.
+
+    A doubtful one may be data, or a citation before its URL.
+    """
     for link in _wikilinks(page):
         if target := link[1].rstrip().removesuffix("\\"):  # a table writes the bar as \|
             is_doubtful = may_be_something_else(target) or bool(_THEN_A_URL.match(page.source, link.end()))
@@ -41,18 +44,18 @@ def wikilinks(page: Page) -> Iterator[tuple[int, int, str, bool]]:
 
 
 def wikilink_headings(page: Page) -> Iterator[tuple[int, int, str, str]]:
-    """Each `[[target#heading]]`, at its heading."""
+    """Yields the offsets of the heading, the target and the heading of each `[[target#heading]]`."""
     found = (link for link in _wikilinks(page) if link[2] and not link[2].startswith("^"))
     return ((*link.span(2), link[1].strip(), link[2]) for link in found)
 
 
 def decoded(target: str) -> str:
-    """Without the escapes and the entities that it is written with."""
+    """Returns a link's target without the escapes and the entities that it is written with."""
     return _ESCAPE.sub(lambda found: found[1] or html.unescape(found[0]), target)
 
 
 def _stands_apart(text: str, start: int, end: int) -> bool:
-    """In a field, `x[a-z](b|c)` is a pattern."""
+    """Says whether a link in a field is really one: `x[a-z](b|c)` is a pattern."""
     return not (
         text[start - 1 : start].strip(" \t\r\n([*_\"'“")
         or set(text[start:end].rpartition("](")[2]) & set("|^")
@@ -60,45 +63,48 @@ def _stands_apart(text: str, start: int, end: int) -> bool:
 
 
 def file_links(page: Page, *, is_field: bool = False) -> list[tuple[int, int, str, bool]]:
-    """Links and images that are no URL, as written, and whether in HTML. One by reference stands at its definition."""
+    """Returns the offsets and the written target of each link or image that is no URL, and whether it is in HTML.
+
+    A link by reference stands at its definition.
+    """
     local = [link for link in page.links if link.target and not _ELSEWHERE.match(link.target)]
     spans, by_reference = set(), set()
     for (start, end), target, is_attribute in local:
         if is_attribute:
             spans.add((start, end))
         elif found := _INLINE_TARGET.search(page.source, max(start, end - 2000), end):
-            spans.update(
-                [found.span(found.lastindex or 0)] * (not is_field or _stands_apart(page.source, start, end))
-            )
+            if not is_field or _stands_apart(page.source, start, end):
+                spans.add(found.span(found.lastindex or 0))
         else:
             by_reference.add(target)
-    for found in _DEFINED_TARGET.finditer(
-        blanked(page.source, (*page.code, *page.hidden)) if by_reference else ""
-    ):
-        if decoded(found[found.lastindex or 0]) in by_reference:
-            spans.add(found.span(found.lastindex or 0))
+    if by_reference:
+        for found in _DEFINED_TARGET.finditer(blanked(page.source, (*page.code, *page.hidden))):
+            if decoded(found[found.lastindex or 0]) in by_reference:
+                spans.add(found.span(found.lastindex or 0))
     in_html = {link.span for link in local if link.is_attribute}
     return [(*span, page.source[slice(*span)], span in in_html) for span in sorted(spans)]
 
 
 def paths_in_code(page: Page) -> Iterator[tuple[int, int, str]]:
-    """Code spans that hold `directory/id` and nothing else."""
+    """Yields the offsets and the text of each `directory/id` that has a code span to itself."""
     found = (_PATH_IN_CODE.fullmatch(page.source, *span) for span in page.code)
     return ((*match.span(1), match[1]) for match in found if match)
 
 
 def slug(heading: str) -> str:
-    """As GitHub makes it."""
+    """Returns the anchor that GitHub makes of a heading."""
     return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
 
 
 def loose_slug(anchor: str) -> str:
-    """Renderers differ over punctuation and spaces, so those do not count."""
+    """Returns an anchor in lower case, without the punctuation and spaces over which renderers differ."""
     return re.sub(r"[\W_]", "", anchor.lower())
 
 
 def anchors(page: Page) -> list[str]:
-    found, seen = [], dict[str, int]()
+    """Returns the anchors that a page offers: its headings' slugs, its HTML ids and each explicit `{#anchor}`."""
+    found = []
+    seen: dict[str, int] = {}
     for name in map(slug, page.headings):
         found.append(f"{name}-{seen[name]}" if name in seen else name)
         seen[name] = seen.get(name, 0) + 1

@@ -42,7 +42,7 @@ _TAG_SPELLINGS = {"<sup>": "^(", "</sup>": ")", "<br>": ";", "<br/>": ";", "<br 
 
 
 def _character_offsets(text: str) -> Callable[[int], int]:
-    """The parser counts bytes."""
+    """Returns a function that turns the parser's offsets, which count bytes, into offsets in characters."""
     if text.isascii():
         return int
     ends, extra = [0], [0]
@@ -53,7 +53,7 @@ def _character_offsets(text: str) -> Callable[[int], int]:
 
 
 def _variant(value: Any) -> tuple[str, Any]:
-    """The parser gives a name alone, or a name with its details."""
+    """Returns the name of a parser's event or tag, and its details, which are None if it has only a name."""
     return (value, None) if isinstance(value, str) else next(iter(value.items()))
 
 
@@ -66,18 +66,27 @@ def _events(text: str, *, with_maths: bool) -> Any:
 
 
 def _as_list_items(text: str) -> str:
-    """The body of a MkDocs admonition or tab is indented, but no code. In a list item it reads so, at the same offsets."""
+    """Returns the text with each MkDocs admonition or tab made a list item, at the same offsets.
+
+    The body of one is indented, but no code, and in a list item it is read so.
+    """
     return _ADMONITION.sub(lambda found: found[1] + "*   ".ljust(len(found[2]), "%"), text)
 
 
 def _events_of_document(text: str, offset: Callable[[int], int]) -> Any:
-    """A dollar sign before a digit closes no maths, so in `$5 or $2` both are money, and the text is read again."""
+    """Returns the parser's events for a document, with maths told from money.
+
+    A dollar sign before a digit closes no maths, so in `$5 or $2` both are money, and the text is read again.
+    """
     if any(mark in text for mark in ("!!!", "???", '=== "')):
         text = _as_list_items(text)
-    text = _HOLDS_MARKDOWN.sub(lambda found: "%" * len(found[0]), text) if "markdown" in text else text
+    if "markdown" in text:
+        text = _HOLDS_MARKDOWN.sub(lambda found: "%" * len(found[0]), text)
     for _ in range(_MOST_REREADINGS):
         events = list(_events(text, with_maths=True))
-        maths = (where for event, where in (events if "$" in text else ()) if "InlineMath" in event)
+        if "$" not in text:
+            break
+        maths = (where for event, where in events if "InlineMath" in event)
         spans = ((offset(where["start"]), offset(where["end"])) for where in maths)
         if not (money := [(start, end) for start, end in spans if text[end : end + 1].isdigit()]):
             break
@@ -86,7 +95,7 @@ def _events_of_document(text: str, offset: Callable[[int], int]) -> Any:
 
 
 class _Reader:
-    """Starts from a blank page, and copies in what is prose."""
+    """Builds a `Page` from the parser's events: it starts from blank text, and copies in what is prose."""
 
     def __init__(self, text: str, *, is_field: bool) -> None:
         self.text, self.is_field = text, is_field
@@ -112,7 +121,8 @@ class _Reader:
         if start >= max(self.copied, self.skipped_until) and self.raw_since is None:
             self.pieces += [" " * (start - self.copied), prose]
             self.copied = start + len(prose)
-            self.block_start = start if self.block_start is None else self.block_start
+            if self.block_start is None:
+                self.block_start = start
 
     def close_block(self) -> None:
         self.raw_since = None  # a tag that is never closed hides no more than its own block
@@ -135,15 +145,19 @@ class _Reader:
         for found in _NOT_PROSE.finditer(source):
             span = (start + found.start(), start + found.end())
             self.hidden.append(span)
-            self.comments += [] if found[1] else [span]
+            if not found[1]:
+                self.comments.append(span)
         visible = _NOT_PROSE.sub(lambda found: " " * len(found[0]), source)
         self.tags(visible, start)
         self.put_plain(start, _TAG.sub(lambda found: ";".ljust(len(found[0])), visible))
 
     def tags(self, markup: str, start: int) -> None:
-        for tag, name, span, value in attributes(markup, start) if "=" in markup else ():
+        if "=" not in markup:
+            return
+        for tag, name, span, value in attributes(markup, start):
             self.links += (Link(*each, True) for each in targets(tag, name, span, self.text))
-            self.html_ids += [value] * (name in ("id", "name"))
+            if name in ("id", "name"):
+                self.html_ids.append(value)
 
     def inline_html(self, start: int, end: int) -> None:
         tag = self.text[start:end]
@@ -151,7 +165,8 @@ class _Reader:
             self.hidden.append((start, end))
             self.comments.append((start, end))
         elif not (raw := _RAW_TAG.match(tag)):
-            self.tags(tag if self.raw_since is None else "", start)
+            if self.raw_since is None:
+                self.tags(tag, start)
             self.put(start, _TAG_SPELLINGS.get(tag.lower(), ""))
         elif not raw[1]:
             self.raw_since = start
@@ -160,7 +175,7 @@ class _Reader:
             self.raw_since = None
 
     def is_arithmetic(self, start: int, end: int) -> bool:
-        """The parser takes the stars of `2*8*128` for emphasis."""
+        """Says whether what the parser took for emphasis is arithmetic, as the stars of `2*8*128` are."""
         before, after = self.text[start - 1 : start], self.text[end : end + 1]
         return self.text[start] == "*" and (
             before.isalnum() or before == ")" or after.isalnum() or after == "("
@@ -174,10 +189,10 @@ class _Reader:
         elif name == "Strikethrough":
             self.put(start, "~")
         elif name in ("Link", "Image"):
-            self.links.append(
-                Link((start, end), "mailto:" * (detail["link_type"] == "Email") + detail["dest_url"])
-            )
-            self.open_images += name == "Image"
+            scheme = "mailto:" if detail["link_type"] == "Email" else ""
+            self.links.append(Link((start, end), scheme + detail["dest_url"]))
+            if name == "Image":
+                self.open_images += 1
         if name in _INLINE:
             return
         self.close_block()
@@ -213,7 +228,10 @@ class _Reader:
             self.open.pop()
 
     def entity(self, start: int, end: int) -> str:
-        """One that groups digits, as in `1&nbsp;200`, must not part them."""
+        """Returns an HTML entity decoded, and padded to its length.
+
+        One that groups digits, as in `1&nbsp;200`, must not part them.
+        """
         is_in_number = self.text[start - 1 : start].isdigit() and self.text[end : end + 1].isdigit()
         return html.unescape(self.text[start:end]).ljust(end - start, FILLER if is_in_number else " ")
 
@@ -243,9 +261,12 @@ class _Reader:
         for event, where in events:
             start, end = offset(where["start"]), offset(where["end"])
             name, detail = _variant(event)
-            if name in ("Start", "End"):
+            if name == "Start":
                 tag, inner = _variant(detail)
-                self.start(tag, inner, start, end) if name == "Start" else self.end(tag, start, end)
+                self.start(tag, inner, start, end)
+            elif name == "End":
+                tag, _ = _variant(detail)
+                self.end(tag, start, end)
             else:
                 self.leaf(name, detail, start, end)
         prose = "".join(itertools.chain(self.pieces, " " * (len(text) - self.copied)))
@@ -254,16 +275,24 @@ class _Reader:
 
 
 def document_page(path: str, text: str) -> Page:
+    """Returns the page of a file, which is read as Markdown or as plain text according to its suffix."""
     is_markdown = path.lower().endswith(MARKDOWN_SUFFIXES)
     return _Reader(text, is_field=False).read() if is_markdown else plain_page(text)
 
 
 def field_page(text: str) -> Page:
-    """A field is plain text unless it holds markup. Even then, indents are layout and dollars are money."""
+    """Returns the page of a record's field.
+
+    A field is plain text unless it holds markup. Even then, indents are layout and dollars are money.
+    """
     return _Reader(text, is_field=True).read() if _FIELD_MARKUP(text) else plain_page(text)
 
 
 def without_code(text: str) -> str:
+    """Returns a field's text with its code, and all else that is no prose, blanked.
+
+    A text with no backtick or `~~~` is returned as it is.
+    """
     if "`" not in text and "~~~" not in text:
         return text
     page = field_page(text)

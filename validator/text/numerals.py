@@ -47,7 +47,7 @@ HEDGES = {
 
 @lru_cache(maxsize=8192)
 def written(numeral: str) -> Written:
-    """Raises `CalcError` if it is too large."""
+    """Returns the value and the precision of a numeral in digits. Raises `CalcError` if it is too large."""
     if not numeral.isdigit():
         numeral = re.sub("[×x*·]10", "e", numeral.translate(PLAIN_DIGITS))
     return read_number(numeral)

@@ -16,7 +16,7 @@ _BOLD = re.compile(r"(?<![\w)*])\*\*(?=[^\s*])|(?<=[^\s*])\*\*(?![\w(*])|`")
 
 
 class Block(NamedTuple):
-    """`depth` counts the lists around it."""
+    """A paragraph, a list item, a heading or a table's cell. `depth` counts the lists around it."""
 
     kind: str
     start: int
@@ -25,13 +25,14 @@ class Block(NamedTuple):
 
 
 class Table(NamedTuple):
-    """The cells' spans, row by row. The first row is the header."""
+    """A table, as its cells' spans, row by row. The first row is the header."""
 
     rows: list[list[Span]]
     start: int
 
     @property
     def end(self) -> int:
+        """Returns the offset at which the last cell ends."""
         return self.rows[-1][-1][1]
 
 
@@ -47,9 +48,10 @@ class Link(NamedTuple):
 
 
 class Page(NamedTuple):
-    """`prose` is `source` with markup blanked and LaTeX spelled plainly, at the same offsets.
+    """A text, and what its markup says about each part of it.
 
-    `code` are the code spans. They are prose for arithmetic, but hold no links. `hidden` is no prose at all.
+    `prose` is `source` with markup blanked and LaTeX spelled plainly, at the same offsets. `code` are the code
+    spans. They are prose for arithmetic, but hold no links. `hidden` is no prose at all.
     """
 
     source: str
@@ -66,16 +68,17 @@ class Page(NamedTuple):
     maths: Sequence[Span] = ()
 
     def up_to(self, offset: int) -> "Page":
-        """Without the sentence or the row that holds an offset, and all after it."""
+        """Returns the page without the sentence or the row that holds an offset, and without all after it."""
         tables = [table for table in self.tables if table.start < offset]
         if tables and offset < tables[-1].end:
             rows, start = tables.pop()
             offset = max((row[0][0] for row in rows[1:] if row[0][0] <= offset), default=start)
             if offset > start:
                 tables.append(Table([row for row in rows if row[0][0] < offset], start))
-        for block in (block for block in self.blocks if block.start <= offset < block.end):
-            starts = (start for start, _ in sentence_spans(self.prose, block.start, block.end))
-            offset = max(start for start in starts if start <= offset)
+        for block in self.blocks:
+            if block.start <= offset < block.end:
+                starts = (start for start, _ in sentence_spans(self.prose, block.start, block.end))
+                offset = max(start for start in starts if start <= offset)
         return self._replace(
             prose=self.prose[:offset],
             blocks=[b._replace(end=min(b.end, offset)) for b in self.blocks if b.start < offset],
@@ -86,6 +89,7 @@ class Page(NamedTuple):
 
 
 def blanked(text: str, spans: Iterable[Span]) -> str:
+    """Returns the text with spaces in place of these spans, which may overlap."""
     pieces, copied = [], 0
     for start, end in sorted(spans):
         if end > copied:
@@ -95,11 +99,13 @@ def blanked(text: str, spans: Iterable[Span]) -> str:
 
 
 def plain_blocks(text: str, start: int, end: int) -> Iterator[Block]:
+    """Yields the paragraphs and the list items in a stretch of plain text."""
     for found in _PARAGRAPH.finditer(text, start, end):
         bullet = _BULLET.match(text, found.start())
         yield Block(ITEM, bullet.end(), found.end(), 1) if bullet else Block(PARAGRAPH, *found.span())
 
 
 def plain_page(text: str) -> Page:
+    """Returns the page of a plain text, in which only backticks and the stars of bold text are markup."""
     prose = _BOLD.sub(lambda found: " " * len(found[0]), text) if "**" in text or "`" in text else text
     return Page(text, prose, list(plain_blocks(text, 0, len(text))))

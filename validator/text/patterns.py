@@ -27,7 +27,7 @@ _ELEMENT = re.compile(
 
 
 class Match:
-    """It covers the tokens from `first` to `end`."""
+    """One match of a pattern in a sentence. It covers the tokens from `first` up to `end`."""
 
     def __init__(self, found: re.Match[str], sentence: Sentence) -> None:
         self.sentence, self._found = sentence, found
@@ -37,21 +37,26 @@ class Match:
         return self._found.string.count(" ", 0, offset)
 
     def index(self, name: str) -> int:
-        """Negative if the pattern did not capture it."""
+        """Returns the index of the first token that was captured under a name, or -1 if nothing was."""
         start = self._found.start(name) if name in self._found.re.groupindex else -1
         return self._token(start) if start >= 0 else -1
 
     def words(self, name: str) -> list[str]:
+        """Returns the words that were captured under a name."""
         return (self._found.groupdict().get(name) or "").split()
 
     @cached_property
     def figures(self) -> dict[str, Figure]:
+        """Returns, by name, the figure of each capture that is one figure and nothing more."""
         found = ((name, self.sentence.figure(self.index(name))) for name in self._found.re.groupindex)
         return {name: figure for name, figure in found if figure and len(self.words(name)) == 1}
 
 
 class Pattern:
-    """`classes` gives names in capitals to further choices."""
+    """A pattern over tokens, which is compiled when first used.
+
+    `classes` gives names in capitals to further choices.
+    """
 
     def __init__(self, elements: str, classes: Mapping[str, str] = {}) -> None:
         self.elements = elements
@@ -75,17 +80,17 @@ class Pattern:
             body = f"(?: (?:{also}|{tokens.NUMBERED}|{word})(?= )){{0,{parts['gap']}}}?"
         else:
             body = f" (?:{self._choices(parts['choices'])})(?= )"
-            body += r"|(?= \Z)" * ("$" in parts["choices"].split("|"))
-        return (f"(?P<{parts['name']}>{body})" if parts["name"] else f"(?:{body})") + (
-            parts["optional"] or ""
-        )
+            if "$" in parts["choices"].split("|"):
+                body += r"|(?= \Z)"
+        group = f"(?P<{parts['name']}>{body})" if parts["name"] else f"(?:{body})"
+        return group + (parts["optional"] or "")
 
     @cached_property
     def _regex(self) -> re.Pattern[str]:
         return re.compile("".join(map(self._compile, self.elements.split())))
 
     def matches(self, sentence: Sentence) -> Iterator[Match]:
-        """The match that starts at each token, so that they may overlap."""
+        """Yields the match that starts at each token, so matches may overlap."""
         offset = 0
         while found := self._regex.search(sentence.shape, offset):
             yield Match(found, sentence)

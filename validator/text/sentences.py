@@ -20,7 +20,7 @@ _GAP = re.compile(r"(?<=[^\Wx])\s+(?=[^\Wx])")
 
 
 def _ends_a_calculation(text: str, start: int, at: int, end: int) -> bool:
-    """Lines that each hold an equation are separate, unless an operator joins them."""
+    """Says whether the line break at `at` parts two equations that no operator joins."""
     following = text[at + 1 : min(at + 200, end)].partition("\n")[0].strip()
     line = text[max(start, at - 200) : at].rpartition("\n")[2].strip()
     is_joined = not line or not following or line[-1] in _CARRIES_ON or following[0] in _CARRIES_ON
@@ -32,7 +32,10 @@ def _ends_a_calculation(text: str, start: int, at: int, end: int) -> bool:
 
 
 def _pieces(text: str, start: int, end: int) -> Iterator[Span]:
-    """A sentence that runs on is cut where that parts least, since readers look all over a sentence."""
+    """Yields a sentence's span, or several if it runs on.
+
+    Readers look all over a sentence, so a long one is cut, where that parts least.
+    """
     while end - start > _LONGEST:
         earliest = start + _LONGEST // 2
         cut = _CLAUSE_END.search(text, earliest, start + _LONGEST) or _GAP.search(text, earliest, end)
@@ -44,6 +47,7 @@ def _pieces(text: str, start: int, end: int) -> Iterator[Span]:
 
 
 def sentence_spans(text: str, start: int, end: int) -> Iterator[Span]:
+    """Yields the span of each sentence in a stretch of prose."""
     for found in _END.finditer(text, start, end):
         at = found.start()
         if found[0] == "\n":

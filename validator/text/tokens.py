@@ -14,14 +14,12 @@ from validator.text.numerals import COUNTS, FACTORS, SUPERSCRIPTS
 from validator.text.words import describes, singular
 
 # The words that stand for figures. A number that may be part of a name, as in `RTX 4090`, is `NUMBERED`.
-COUNT, MEASURE, FACTOR, PERCENT, NUMBERED, NAME = (
-    "#count",
-    "#measure",
-    "#factor",
-    "#percent",
-    "#numbered",
-    "#name",
-)
+COUNT = "#count"
+MEASURE = "#measure"
+FACTOR = "#factor"
+PERCENT = "#percent"
+NUMBERED = "#numbered"
+NAME = "#name"
 
 _MOST_NOUNS = 4
 _PART = rf"[^\W{SUPERSCRIPTS}]"
@@ -35,7 +33,10 @@ _NUMBER_WORDS |= {word.replace(" ", "-") for word in FACTORS} | {f"{word}fold" f
 
 
 class Sentence:
-    """Parallel lists, one item a token. Words are in lower case. Each of `names` is a span that is one token."""
+    """A sentence's tokens, in parallel lists: `words` in lower case, their `spans`, and the figure `at` each.
+
+    Each of `names` is a span that is one token.
+    """
 
     def __init__(self, prose: str, start: int, end: int, names: Iterable[Span] = ()) -> None:
         self.prose, self.start, self.end = prose, start, end
@@ -95,48 +96,57 @@ class Sentence:
 
     @cached_property
     def figures(self) -> list[Figure]:
+        """Returns the sentence's figures, in order."""
         return [figure for figure in self.at if figure]
 
     @cached_property
     def shape(self) -> str:
-        """What patterns match: each word after a space, and a space at the end."""
+        """Returns the text that patterns match: each word after a space, and a space at the end."""
         return " " + " ".join(word.replace(" ", "_") for word in self.words) + " "
 
     def word(self, index: int) -> str:
+        """Returns the word at an index, or "" outside the sentence."""
         return self.words[index] if 0 <= index < len(self.words) else ""
 
     def figure(self, index: int) -> Figure | None:
+        """Returns the figure at an index, or None if there is none."""
         return self.at[index] if 0 <= index < len(self.at) else None
 
     def raw(self, index: int) -> str:
+        """Returns the token at an index as it stands in the prose."""
         return self.prose[slice(*self.spans[index])]
 
     def index(self, offset: int) -> int:
-        """The first token that starts at or after an offset."""
+        """Returns the index of the first token that starts at or after an offset."""
         return bisect.bisect_left(self.spans, (offset, 0))
 
     def span(self, first: int, end: int) -> Span:
+        """Returns the span of the tokens from `first` up to `end`."""
         return self.spans[first][0], self.spans[end - 1][1]
 
     def is_joined(self, index: int) -> bool:
-        """Whether a token follows the one before it with no space."""
+        """Says whether a token follows the one before it with no space."""
         return 0 < index < len(self.spans) and self.spans[index][0] == self.spans[index - 1][1]
 
     def nouns(self, index: int) -> list[str]:
-        """The words that describe the figure at an index, as in `KV heads` and `of payload`."""
+        """Returns the words that describe the figure at an index, as in `KV heads` and `of payload`."""
         start = index + 1 + (self.word(index + 1) == "of")
         return list(itertools.takewhile(describes, self.words[start : start + _MOST_NOUNS]))
 
     def per(self, figure: Figure) -> frozenset[str]:
-        """The things that it is said to be for one of: `GB/node`, `GB of cache per query`."""
+        """Returns the things that a figure is given for one of, as in `GB/node` and `GB of cache per query`."""
         index = self.index(figure.start)
-        at, found = index + 1 + (self.word(index + 1) == "of") + len(self.nouns(index)), list(figure.per)
+        at = index + 1 + (self.word(index + 1) == "of") + len(self.nouns(index))
+        found = list(figure.per)
         while self.word(at) in ("per", "a", "an", "each", "apiece"):
-            found += (nouns := self.nouns(at)[:2]) or ["each"] * (self.word(at) in ("each", "apiece"))
+            if nouns := self.nouns(at)[:2]:
+                found += nouns
+            elif self.word(at) in ("each", "apiece"):
+                found.append("each")
             at += 1 + len(nouns)
         return frozenset(map(singular, found))
 
     def has(self, words: Collection[str], start: int = 0, end: int | None = None) -> bool:
-        """Whether any of these words, or pairs of words, is among some of its tokens."""
+        """Says whether any of these words, or pairs of words, is among the tokens from `start` up to `end`."""
         part = self.words[max(start, 0) : None if end is None else max(end, 0)]
         return any(word in words for word in (*part, *map(" ".join, itertools.pairwise(part))))

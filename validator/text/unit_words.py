@@ -53,6 +53,7 @@ _DIVISOR = re.compile(
 
 @lru_cache(maxsize=4096)
 def unit_named(word: str) -> Unit | None:
+    """Returns the unit that a word of prose names, or None. It also knows loose spellings, such as `gb`."""
     lower = word.lower()
     return UNITS.get(word) or UNITS.get(_SPELLINGS.get(lower, lower if len(word) > 3 else ""))
 
@@ -64,7 +65,7 @@ def _divided(unit: Unit, by: Unit, count: int) -> Unit:
 
 
 class _Tail:
-    """`parts` are the attributes of the figure, and `at` is how much of the text it takes."""
+    """Reads the text after a number. `parts` are the figure's attributes, and `at` is how much text it takes."""
 
     def __init__(self, text: str, unit: Unit | None) -> None:
         self.text, self.at, self.unit = text, 0, unit
@@ -91,7 +92,8 @@ class _Tail:
         elif word == "x" or gap == "-":
             return
         elif not gap or _FOREIGN.fullmatch(word + rest.removesuffix("/s")):
-            self.parts["foreign"], self.at = word + rest.partition("(")[0], found.end() - rest.count("(")
+            self.parts["foreign"] = word + rest.partition("(")[0]
+            self.at = found.end() - rest.count("(")
         else:
             self._read_qualified_unit()
 
@@ -102,14 +104,20 @@ class _Tail:
         if found and not is_plural and FUNCTION_WORDS.isdisjoint(words) and "x" not in words:
             unit = unit_named(found[2])
             if unit and unit.dimension in (THROUGHPUT, OPERATIONS, TOKENS, TOKEN_RATE):
-                self.unit, self.at, self.parts["qualifiers"] = unit, found.end(), words
+                self.unit, self.at = unit, found.end()
+                self.parts["qualifiers"] = words
 
     def read_divisor(self) -> bool:
-        """A unit divides the figure's own. A noun is taken only after a slash."""
+        """Reads one divisor, such as `/s` or ` per hour`, and says whether there was one.
+
+        A unit divides the figure's own. A noun is taken only after a slash.
+        """
         if not (found := _DIVISOR.match(self.text, self.at)) or not (found["word"] or found["count"]):
             return False
-        word, count = found["word"] or "", COUNT_SUFFIXES.get(found["count"], 1)
-        by, end, nouns = unit_named(word), found.end(), [found["noun"]]
+        word = found["word"] or ""
+        count = COUNT_SUFFIXES.get(found["count"], 1)
+        by, end = unit_named(word), found.end()
+        nouns = [found["noun"]]
         if by is None and count > 1:
             by, end = PLAIN, found.end("count")
         if by is None and found["slash"] and self.unit and len(word) > 1:
@@ -133,11 +141,11 @@ class _Tail:
 
 @lru_cache(maxsize=16384)
 def read_tail(text: str, currency: str) -> tuple[int, dict[str, Any]]:
-    """How much of the text after a number belongs to it, and the attributes that this gives the figure."""
+    """Returns how much of the text after a number belongs to it, and the attributes that this gives the figure."""
     tail = _Tail(text, UNITS["$"] if currency == "$" else None)
     tail.read_suffix()
     if currency:
-        tail.parts["foreign"] = currency * (currency != "$")
+        tail.parts["foreign"] = "" if currency == "$" else currency
     elif tail.take(_FACTOR):
         return tail.at, tail.parts | {"is_factor": True}
     elif tail.take(_PERCENT):

@@ -21,6 +21,7 @@ _RANGE = re.compile(r"(.*?[^\s-])(?:\s+(?:to|or)\s+|\s*[-–—]\s*)(\S.*)", re.
 
 
 def shifted(figure: Figure, by: int) -> Figure:
+    """Returns a copy of a figure with all its offsets moved along by `by`."""
     digits, upper = ((start + by, end + by) for start, end in (figure.digits, figure.upper_digits))
     return figure.replace(start=figure.start + by, end=figure.end + by, digits=digits, upper_digits=upper)
 
@@ -32,7 +33,7 @@ def _single(text: str) -> Figure | None:
 
 
 def _range(text: str) -> Figure | None:
-    """`4 to 5 GB`, `2x-3x`, `500 ms to 2 s`."""
+    """Returns the range that a text is, such as `4 to 5 GB`, `2x-3x` or `500 ms to 2 s`, or None."""
     parts = _RANGE.fullmatch(text)
     low, high = (_single(parts[1]), _single(parts[2])) if parts else (None, None)
     if not (parts and low and high) or low.upper or high.upper or high.sign or high.hedge:
@@ -48,21 +49,23 @@ def _range(text: str) -> Figure | None:
 
 
 def _ratio(text: str) -> Figure | None:
-    """`1/8`, and words that are a figure only where the writer says that one stands."""
+    """Returns the ratio that a text is, such as `1/8` or `half again`, or None.
+
+    Such words are a figure only where the writer says that one stands.
+    """
     if not (found := _RATIO.fullmatch(text)):
         return None
-    value = (
-        Fraction(int(found[1]), int(found[2]))
-        if found[1]
-        else _RATIO_WORDS[" ".join(found[3].lower().split())]
-    )
-    step = value / (int(found[2]) + 1) if found[1] else ONE  # 1/8 is nearer to its value than 1/9 is
+    if found[1]:
+        value = Fraction(int(found[1]), int(found[2]))
+        step = value / (int(found[2]) + 1)  # 1/8 is nearer to its value than 1/9 is
+    else:
+        value, step = _RATIO_WORDS[" ".join(found[3].lower().split())], ONE
+    hedge = ABOUT if "order" in text else ""
     figure = Figure(Written(value, step, False), (0, len(text)))
-    return figure.replace(
-        text=" ".join(text.split()), is_factor=not found[1], is_spelled=True, hedge=ABOUT * ("order" in text)
-    )
+    return figure.replace(text=" ".join(text.split()), is_factor=not found[1], is_spelled=True, hedge=hedge)
 
 
 @lru_cache(maxsize=16384)
 def whole_figure(text: str) -> Figure | None:
+    """Returns the one figure, range or ratio that the whole of a text is, or None."""
     return _single(text) or _range(text) or _ratio(text)

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 
 def word_set(words: str) -> frozenset[str]:
+    """Returns the set of the words in a text, which whitespace parts."""
     return frozenset(words.split())
 
 
@@ -37,12 +38,13 @@ _DESCRIBES = re.compile(r"[^\W\d]|[0-9]+['’]s$|\[\[").match
 
 
 def describes(word: str) -> bool:
-    """Whether a word may be a noun or an adjective."""
+    """Says whether a word may be a noun or an adjective."""
     return word not in FUNCTION_WORDS and bool(_DESCRIBES(word))
 
 
 @lru_cache(maxsize=16384)
 def singular(word: str) -> str:
+    """Returns the singular of a regular English plural, judging by its ending alone."""
     if word.endswith(("sses", "ches", "xes")) and word != "caches":
         return word[:-2]
     if word.endswith("ies") and len(word) > 4:
