@@ -34,13 +34,18 @@ class ExpressionLimit(CalcError):
 
 
 def bounded(number: Fraction) -> Fraction:
+    """Returns the number unchanged. Raises `CalcError` if its numerator or denominator is over `MAX_BITS` long."""
     if number.numerator.bit_length() > MAX_BITS or number.denominator.bit_length() > MAX_BITS:
         raise CalcError("the result is too large to work out exactly")
     return number
 
 
 def format_number(number: Fraction, digits: int = 4) -> str:
-    """Exact where that is short; otherwise the whole part, and at least `digits` significant digits."""
+    """Returns a number as text, exactly where that is short.
+
+    Otherwise it gives the whole part, and at least `digits` significant digits. A very large or small number gets
+    an exponent.
+    """
     with localcontext(prec=40):
         value = Decimal(number.numerator) / Decimal(number.denominator)
         if value and not -7 < value.adjusted() < 16:

@@ -97,7 +97,7 @@ def floor(value: Value) -> Value:
 
 
 def _rising(value: Value, curve: Callable[[float], float], name: str) -> Quantity:
-    """A rising function whose values are seldom rational, so its ends are widened past a float's error."""
+    """Applies a rising function. Its values are seldom rational, so the ends are widened past a float's error."""
     number = as_quantity(value).require(NUMBER, f"the argument of `{name}`")
     try:
         middle, low, high = (Fraction(curve(float(end))) for end in (number.value, number.low, number.high))
@@ -175,7 +175,10 @@ def opens_with(text: Value, *phrases: Value) -> Value:
 
 
 def _strict_class(found: re.Match[str]) -> str:
-    """JavaScript also takes `[^]` for any character, `[]` for none, and the dash of `[\\w-.]` for itself."""
+    """Returns a JavaScript character class as a stricter engine needs it.
+
+    JavaScript also takes `[^]` for any character, `[]` for none, and the dash of `[\\w-.]` for itself.
+    """
     dashes = re.sub(
         r"(\\[wdsWDS])-|-(?=\\[wdsWDS])|(\\.)", lambda part: part[2] or (part[1] or "") + r"\-", found[0]
     )
@@ -184,7 +187,11 @@ def _strict_class(found: re.Match[str]) -> str:
 
 @lru_cache(maxsize=256)
 def text_pattern(pattern: str) -> Any:
-    """The engine that checks schemas' patterns, since it can be told when to give up."""
+    """Returns a validator that searches texts for a regular expression.
+
+    Raises `CalcError` if it is none. It uses the engine that checks schemas' patterns, since that can be told
+    when to give up.
+    """
     import jsonschema_rs
 
     options = jsonschema_rs.FancyRegexOptions(backtrack_limit=_MAX_BACKTRACKING)
@@ -201,7 +208,9 @@ def matches(text: Value, pattern: Value) -> Value:
     """Whether a regular expression is found in a text, or in any text of a list. `(?i)` ignores case."""
     if not isinstance(pattern, str):
         raise CalcError("a pattern must be text, in quotes")
-    for item in (item for item in as_list(text) if isinstance(item, str)):
+    for item in as_list(text):
+        if not isinstance(item, str):
+            continue
         if (error := next(text_pattern(pattern).iter_errors(item), None)) is None:
             return True
         if error.kind.name != "pattern" or "Error executing regex" in error.message[:60]:

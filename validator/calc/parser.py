@@ -93,7 +93,8 @@ class _Parser:
             symbol = self._take().replace("x", "*")
             if symbol == "not":
                 self._expect("in")
-            rest.append(("not in" if symbol == "not" else symbol, self.expression(level + 1)))
+                symbol = "not in"
+            rest.append((symbol, self.expression(level + 1)))
         return Chain(first, tuple(rest)) if rest else first
 
     def _signed(self) -> Expression:
@@ -170,7 +171,7 @@ class _Parser:
         return Call(function, tuple(arguments), tuple(keywords))
 
     def _range(self, low: Number) -> Expression:
-        """`4 to 5 GB` is the list of its ends."""
+        """Reads on after a number in case it opens a range. `4 to 5 GB` is the list of its ends."""
         if self.token != "to":
             return low
         self._take()
@@ -216,7 +217,7 @@ class _Parser:
         return Number(written, self._unit(self.token, self.end), hedged, suffix)
 
     def _unit(self, symbol: str, end: int) -> Unit:
-        """Read on through `/unit` for as long as it is written without spaces."""
+        """Returns the unit that opens with `symbol`, reading on through each `/unit` that has no spaces."""
         while self.text[end : end + 1] == "/" and (word := _UNIT_WORD.match(self.text, end + 1)):
             if not find_unit(f"{symbol}/{word.group()}"):
                 break
@@ -236,6 +237,7 @@ class _Parser:
 
 @lru_cache(maxsize=4096)
 def parse(text: str) -> Expression:
+    """Returns the tree of an expression. Raises `CalcError` if it is malformed, too long or too deep."""
     if len(text) > MAX_LENGTH:
         raise ExpressionLimit(f"the expression is longer than the limit of {MAX_LENGTH:,} characters")
     parser = _Parser(text)

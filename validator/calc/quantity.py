@@ -21,7 +21,10 @@ _MAX_BUSES = 64
 
 
 class Quantity:
-    """In base units. An exact quantity has `low is high`, which keeps its arithmetic short."""
+    """A value in base units, with its dimension and the interval from `low` to `high` in which it lies.
+
+    An exact quantity has `low is high`, which keeps its arithmetic short.
+    """
 
     __slots__ = ("dimension", "high", "low", "unit", "value")
 
@@ -41,7 +44,7 @@ class Quantity:
 
     @classmethod
     def of(cls, value: int | Fraction, unit: Unit | None = None, margin: Fraction = ZERO) -> "Quantity":
-        """`value ± margin`, both in `unit`."""
+        """Returns the quantity `value ± margin`, where both are in `unit`."""
         number = value * (unit.scale if unit else ONE)
         dimension = unit.dimension if unit else NUMBER
         if not margin:
@@ -93,13 +96,14 @@ class Quantity:
         return self.dimension == DATA and self.unit is not None and self.unit.scale == 1
 
     def _wider_bus(self, other: "Quantity") -> Unit | None:
-        """A few buses side by side are still a bus: `5 x 1024 bit`."""
+        """Returns the unit that a product keeps if it is a few buses side by side, as in `5 x 1024 bit`."""
         bus, count = (self, other) if self.dimension else (other, self)
         return (
             bus.unit if bus._is_bus_width() and bus.value >= 16 and 1 <= count.value <= _MAX_BUSES else None
         )
 
     def inverse(self) -> "Quantity":
+        """Returns one over this quantity. Raises `CalcError` if its interval holds zero."""
         if self.low <= ZERO <= self.high:
             raise CalcError("division by zero" if not self.value else "division by a value that may be zero")
         if self.low is self.high:
@@ -120,14 +124,18 @@ class Quantity:
             raise CalcError("the result is too large to work out exactly")
         if any(abs(exponent * power) > _MAX_DIMENSION_POWER for exponent in exponents(self.dimension)):
             raise CalcError("the unit is raised to too high a power")
-        base, power = (self.inverse(), -power) if power < 0 else (self, power)
+        base = self.inverse() if power < 0 else self
+        power = abs(power)
         value, dimension = bounded(base.value**power), base.dimension * power
         if base.low is base.high:
             return Quantity(value, dimension)
-        ends = [base.low**power, base.high**power, *([ZERO] if base.low < 0 < base.high and power else [])]
+        ends = [base.low**power, base.high**power]
+        if base.low < 0 < base.high and power:
+            ends.append(ZERO)
         return Quantity(value, dimension, min(ends), max(ends))
 
     def scaled(self, factor: int | Fraction, dimension: Dimension | None = None) -> "Quantity":
+        """Returns this quantity times an exact factor, with another dimension if one is given."""
         dimension = self.dimension if dimension is None else dimension
         if self.low is self.high:
             return Quantity(self.value * factor, dimension)
@@ -137,20 +145,25 @@ class Quantity:
         return Quantity(self.value * factor, dimension, low * factor, high * factor)
 
     def spanning(self, low: Fraction, high: Fraction) -> "Quantity":
+        """Returns this quantity with its interval widened to take in `low` and `high`."""
         return Quantity(self.value, self.dimension, min(self.low, low), max(self.high, high), self.unit)
 
     def overlaps(self, other: "Quantity") -> bool:
+        """Says whether the two intervals share a value. Dimensions are not compared."""
         return self.low <= other.high and other.low <= self.high
 
     def is_comparable(self, dimension: Dimension) -> bool:
+        """Says whether this quantity has a dimension, leaving tokens aside."""
         return self.dimension == dimension or without_tokens(self.dimension) == without_tokens(dimension)
 
     def require(self, dimension: Dimension, name: str) -> "Quantity":
+        """Returns this quantity if it is comparable to a dimension, or raises a `CalcError` about `name`."""
         if not self.is_comparable(dimension):
             raise CalcError(f"{name} must be {describe(dimension)}, not {describe(self.dimension)}")
         return self
 
     def format(self, unit: Unit | None = None, digits: int = 4) -> str:
+        """Returns the value as text: in `unit`, or else in its own unit, or else in one that reads well."""
         unit = unit or self.unit or readable_unit(self.value, self.dimension)
         number = format_number(self.value / unit.scale, digits)
         if unit.symbol.startswith("$"):

@@ -33,10 +33,11 @@ SPECIAL_FORMS = LOOKUPS | {
 
 @cache
 def bind(function: str, positional: int, keywords: tuple[str, ...]) -> tuple[str, ...]:
-    """The parameter that each argument of a call goes to. Raises `CalcError` for a wrong call."""
+    """Returns the parameter that each argument of a call goes to. Raises `CalcError` for a wrong call."""
     if function in SPECIAL_FORMS:
-        if keywords or positional != len(re.findall(r"\w+", SPECIAL_FORMS[function][0])) - 1:
-            raise CalcError(f"write {SPECIAL_FORMS[function][0]}")
+        usage, _ = SPECIAL_FORMS[function]
+        if keywords or positional != len(re.findall(r"\w+", usage)) - 1:
+            raise CalcError(f"write {usage}")
         return ()
     implementation = FUNCTIONS.get(function) or FORMULAS.get(function)
     if implementation is None:
@@ -65,15 +66,15 @@ def _signature(name: str, implementation: Callable[..., Value]) -> str:
             parts.append(f"{parameter.name}...")
         elif default is parameter.empty:
             parts.append(parameter.name)
+        elif isinstance(default, str):
+            parts.append(f'{parameter.name}="{default}"')
         else:
-            parts.append(
-                f"{parameter.name}=" + (f'"{default}"' if isinstance(default, str) else default.format())
-            )
+            parts.append(f"{parameter.name}={default.format()}")
     return f"{name}({', '.join(parts)})"
 
 
 def describe_functions() -> dict[str, str]:
-    """Each function's signature, with what it computes and assumes."""
+    """Returns each function's signature, mapped to what it computes and assumes."""
     implementations: dict[str, Callable[..., Value]] = {**FORMULAS, **FUNCTIONS}
     described = {_signature(name, item): inspect.getdoc(item) or "" for name, item in implementations.items()}
     return described | dict(SPECIAL_FORMS.values())

@@ -9,11 +9,12 @@ from validator.model import Span
 
 
 class Expression:
-    """Operators build a larger tree, so that a reader can write `new / old - 1`."""
+    """A node of the tree. Operators build a larger tree, so that a reader can write `new / old - 1`."""
 
     __slots__ = ()
 
     def joined(self, symbol: str, other: "Expression | int") -> "Chain":
+        """Returns the tree of `self symbol other`."""
         operand = Number(read_number(str(other)), None) if isinstance(other, int) else other
         return Chain(self, ((symbol, operand),))
 
@@ -38,6 +39,8 @@ class Expression:
 
 @dataclass(slots=True, eq=False)
 class Number(Expression):
+    """A number as it is written, with its unit: `~80 GB`."""
+
     written: Written
     unit: Unit | None
     hedged: bool = False
@@ -46,17 +49,21 @@ class Number(Expression):
 
 @dataclass(slots=True, eq=False)
 class Text(Expression):
+    """A text in quotes."""
+
     text: str
 
 
 @dataclass(slots=True, eq=False)
 class Name(Expression):
+    """A bare name, such as that of a field."""
+
     name: str
 
 
 @dataclass(slots=True, eq=False)
 class Record(Expression):
-    """`[[id]]`. `span` covers the id alone."""
+    """A reference to a record: `[[id]]`. `span` covers the id alone."""
 
     reference: str
     span: Span
@@ -64,20 +71,22 @@ class Record(Expression):
 
 @dataclass(slots=True, eq=False)
 class Items(Expression):
-    """`["a", "b"]`."""
+    """A list: `["a", "b"]`."""
 
     items: tuple[Expression, ...]
 
 
 @dataclass(slots=True, eq=False)
 class Member(Expression):
+    """A field of another value: `owner.name`."""
+
     owner: Expression
     name: str
 
 
 @dataclass(slots=True, eq=False)
 class Select(Expression):
-    """`rows[2]` or `rows[condition]`."""
+    """A choice from a list: `rows[2]` or `rows[condition]`."""
 
     rows: Expression
     selector: Expression
@@ -85,6 +94,8 @@ class Select(Expression):
 
 @dataclass(slots=True, eq=False)
 class Call(Expression):
+    """A call of a function: `function(argument, keyword=value)`."""
+
     function: str
     arguments: tuple[Expression, ...]
     keywords: tuple[tuple[str, Expression], ...] = ()
@@ -92,7 +103,7 @@ class Call(Expression):
 
 @dataclass(slots=True, eq=False)
 class Chain(Expression):
-    """Operators of one precedence, left to right. Flat, so that a long sum is not a deep tree."""
+    """A run of operators of one precedence, left to right. It is flat, so that a long sum is not a deep tree."""
 
     first: Expression
     rest: tuple[tuple[str, Expression], ...]
@@ -100,16 +111,19 @@ class Chain(Expression):
 
 @dataclass(slots=True, eq=False)
 class Prefix(Expression):
+    """An operator before its operand: `-x`, `+x` or `not x`."""
+
     operator: str
     operand: Expression
 
 
 def total(terms: Sequence[Expression], symbol: str = "+") -> Expression:
+    """Returns the tree that joins one or more terms by an operator. A single term is returned as it is."""
     return Chain(terms[0], tuple((symbol, term) for term in terms[1:])) if terms[1:] else terms[0]
 
 
 def walk(expression: Expression) -> Iterator[Expression]:
-    """Every node, with the leaves in the order in which they are written."""
+    """Yields every node, with the leaves in the order in which they are written."""
     waiting = [expression]
     while waiting:
         yield (node := waiting.pop())

@@ -36,7 +36,7 @@ _NAMES = {
 
 
 class Unit:
-    """`scale` converts to base units. `binary` is the scale if GB was written for GiB."""
+    """A unit of measure. `scale` converts to base units. `binary` is the scale if GB was written for GiB."""
 
     __slots__ = ("binary", "dimension", "in_bits", "scale", "symbol")
 
@@ -51,9 +51,11 @@ class Unit:
 
     @property
     def is_width(self) -> bool:
+        """Says whether this is plain bits, in which the width of a bus or of a number is given."""
         return self.symbol in ("bit", "bits")
 
     def per(self, other: "Unit") -> "Unit":
+        """Returns this unit divided by another."""
         return Unit(
             f"{self.symbol}/{other.symbol}",
             self.scale / other.scale,
@@ -153,7 +155,7 @@ PERCENT = UNITS["%"]
 
 @lru_cache(maxsize=4096)
 def find_unit(text: str) -> Unit | None:
-    """A unit such as `GB`, `GB/s`, `billion` or `USD/GB/h`."""
+    """Returns the unit that a text such as `GB`, `GB/s`, `billion` or `USD/GB/h` names, or None."""
     if text in UNITS:
         return UNITS[text]
     if len(text) > 1 and text in COUNT_SUFFIXES:
@@ -170,6 +172,7 @@ def find_unit(text: str) -> Unit | None:
 
 @lru_cache(maxsize=1024)
 def exponents(dimension: Dimension) -> tuple[int, ...]:
+    """Returns a dimension's powers of data, time, operations, tokens, energy and money, in that order."""
     result = []
     for _ in _BASES:
         result.append((dimension + 128) % 256 - 128)
@@ -179,38 +182,51 @@ def exponents(dimension: Dimension) -> tuple[int, ...]:
 
 @lru_cache(maxsize=1024)
 def without_tokens(dimension: Dimension) -> Dimension:
-    """Tokens are a count, which people leave unwritten: `B/token x 4096` is a number of bytes."""
+    """Returns a dimension without its tokens.
+
+    Tokens are a count, which people leave unwritten: `B/token x 4096` is a number of bytes.
+    """
     return dimension - exponents(dimension)[3] * TOKENS
 
 
 @lru_cache(maxsize=1024)
 def without_counts(dimension: Dimension) -> Dimension:
-    """So are operations: twice a count of parameters is so many FLOP."""
+    """Returns a dimension without its tokens and operations.
+
+    Operations are a count too: twice a count of parameters is so many FLOP.
+    """
     return without_tokens(dimension) - exponents(dimension)[2] * OPERATIONS
 
 
 def base_unit(dimension: Dimension) -> Unit:
-    """The unprefixed unit of a dimension, with data in bytes."""
+    """Returns the unprefixed unit of a dimension, with data in bytes."""
     if dimension == POWER:
         return UNITS["W"]
     powers = list(zip(_BASE_SYMBOLS, exponents(dimension), strict=True))
     above = "·".join(symbol + (f"^{n}" if n > 1 else "") for symbol, n in powers if n > 0)
     below = "".join(f"/{symbol}" + (f"^{-n}" if n < -1 else "") for symbol, n in powers if n < 0)
-    return _unit((above or ("1" if below else "")) + below, Fraction(8) ** powers[0][1], dimension)
+    if below and not above:
+        above = "1"
+    _, data_power = powers[0]
+    return _unit(above + below, Fraction(8) ** data_power, dimension)
 
 
 def describe(dimension: Dimension) -> str:
+    """Returns a dimension's name for a message, such as `bandwidth (B/s)`."""
     symbol = base_unit(dimension).symbol
     name = _NAMES.get(dimension)
-    return f"{name} ({symbol})" if name and symbol else name or symbol
+    if name and symbol:
+        return f"{name} ({symbol})"
+    return name or symbol
 
 
 def readable_unit(value: Fraction, dimension: Dimension) -> Unit:
-    """The unit in which a person would write this value."""
+    """Returns the unit in which a person would write this value."""
     base = base_unit(dimension)
     if dimension == TIME:
         ladder = [UNITS[symbol] for symbol in ("ns", "us", "ms", "s")]
-        ladder += [UNITS["h"]] if abs(value) >= 7200 else []
+        if abs(value) >= 7200:
+            ladder.append(UNITS["h"])
     else:
         symbol = "Hz" if dimension == FREQUENCY else base.symbol
         ladder = [unit for prefix in ("", *"kMGTPE") if (unit := find_unit(prefix + symbol)) and symbol]
