@@ -37,7 +37,7 @@ _ONE = read_number("1")
 
 
 def is_label(word: str) -> bool:
-    """A letter by itself is a variable."""
+    """Says whether a word may describe an operand, as `layers` does. A letter by itself is a variable."""
     is_word = len(word) > 1 and describes(word) and (word.isascii() or not _MATHEMATICAL(word))
     return is_word and word not in OPERATORS and word not in OPAQUE
 
@@ -58,15 +58,17 @@ class Side:
 
     @property
     def figure(self) -> Figure | None:
+        """Returns the figure, if the side is one that is written out, and not a name that stands for one."""
         return self.tree if isinstance(self.tree, Figure) and not self.has_names else None
 
     @property
     def is_arithmetic(self) -> bool:
+        """Says whether the side is more than a single figure."""
         return not isinstance(self.tree, Figure)
 
 
 def _with_shared_unit(terms: list[Expression]) -> list[Expression]:
-    """In `640 GB - 405`, the bare number is in GB too."""
+    """Gives the bare terms of a sum the unit that the others share: in `640 GB - 405`, 405 is in GB too."""
     units = [term.unit for term in terms if isinstance(term, Figure) and term.unit not in (None, PERCENT)]
     if len({unit.scale for unit in units if unit}) != 1:
         return terms
@@ -74,7 +76,7 @@ def _with_shared_unit(terms: list[Expression]) -> list[Expression]:
 
 
 def _so_many(power: Expression, unit: Unit | None) -> Expression:
-    """`2^30 B` is so many bytes."""
+    """Returns a power times one of its unit, if it has a unit: `2^30 B` is so many bytes."""
     return power * Figure(_ONE, (-1, -1)).replace(unit=unit, text=f"1 {unit.symbol}") if unit else power
 
 
@@ -85,7 +87,10 @@ class _Parser:
         self.operators = self.depth = 0
 
     def _past_remark(self, at: int) -> int:
-        """Past `(K and V)`. A bracket that is joined to its operand multiplies it."""
+        """Returns the index past a remark such as `(K and V)`, or `at` if there is none.
+
+        A bracket that is joined to its operand multiplies it.
+        """
         if self.word(at) == "(" and not self.sentence.is_joined(at):
             for end in range(at + 1, at + _MAX_REMARK):
                 if self.word(end) == ")":
@@ -104,7 +109,7 @@ class _Parser:
         return self._past_remark(at)
 
     def past_labels(self, start: int) -> int:
-        """Past the words about an operand, if the arithmetic goes on after them."""
+        """Returns the index past the words about an operand if the arithmetic goes on there, or else `start`."""
         at = start
         for _ in range(_MAX_LABELS):
             word, following = self.word(at), self._past_label(at)
@@ -116,7 +121,7 @@ class _Parser:
         return start
 
     def _unwritten_times(self, left: Expression) -> int:
-        """The size of a sign that multiplies in `2(3 + 4)`, `5% of 80` or `320-bit at 14 Gbps`; or else -1."""
+        """Returns how many tokens stand for "times" in `2(3 + 4)`, `5% of 80` or `320-bit at 14 Gbps`, or else -1."""
         word, following = self.word(self.at), self.sentence.figure(self.at + 1)
         if word == "(" and self.sentence.is_joined(self.at):
             return 0
@@ -126,7 +131,7 @@ class _Parser:
         return 1 if is_bus or (left.unit is PERCENT and word == "of") else -1
 
     def _operator(self, symbols: str, left: Expression) -> tuple[str, int]:
-        """The next operator, if it is one of `symbols`, and where its operand starts."""
+        """Returns the next operator, or "" if it is not one of `symbols`, and where its operand starts."""
         if "*" in symbols and (size := self._unwritten_times(left)) >= 0:
             return "*", self.at + size
         at = self.past_labels(self.at)
@@ -141,27 +146,34 @@ class _Parser:
             self.side.restarts.append(operand)
 
     def chain(self, symbols: str = "+-") -> Expression | None:
+        """Parses a sum, or a product if `symbols` is `*/`. Returns None if no operand starts here."""
+
         def operand() -> Expression | None:
             return self.chain("*/") if symbols == "+-" else self._power()
 
         if (first := operand()) is None:
             return None
         terms, signs = [first], []
-        while (found := self._operator(symbols, terms[-1]))[0]:
-            before, self.at = self.at, self._past_leading_label(found[1])
+        while True:
+            symbol, operand_at = self._operator(symbols, terms[-1])
+            if not symbol:
+                break
+            before = self.at
+            self.at = self._past_leading_label(operand_at)
             if (term := operand()) is None:
                 self.at = before
                 break
-            self._note_operator(*found)
+            self._note_operator(symbol, operand_at)
             terms.append(term)
-            signs.append(found[0])
+            signs.append(symbol)
         if not signs:
             return first
-        terms = _with_shared_unit(terms) if symbols == "+-" else terms
+        if symbols == "+-":
+            terms = _with_shared_unit(terms)
         return Chain(terms[0], tuple(zip(signs, terms[1:], strict=True)))
 
     def _past_leading_label(self, at: int) -> int:
-        """`x head_dim 128`."""
+        """Returns the index past a label that stands before its figure, as in `x head_dim 128`."""
         is_named = is_label(self.word(at)) and self.word(at) not in FUNCTIONS and self.sentence.figure(at + 1)
         return at + bool(is_named)
 
@@ -195,7 +207,7 @@ class _Parser:
         return inner
 
     def _arguments(self) -> list[Expression]:
-        """What stands between the bracket at `at` and its partner."""
+        """Parses what stands between the bracket at `at` and its partner. Returns an empty list if it cannot."""
         found: list[Expression] = []
         while not found or self.word(self.at) in (",", SEPARATOR):
             self.at += 1
@@ -221,7 +233,7 @@ class _Parser:
         return None if figure.is_spelled else figure
 
     def _name(self) -> Figure | None:
-        """In `TP=8`, the name is being set."""
+        """Returns the value that the passage gives a name. In `TP=8` the name is being set, and has none."""
         self.at += 1
         if self.word(self.at) == "=" and self.sentence.is_joined(self.at):
             return None
@@ -247,10 +259,12 @@ class _Parser:
 
 
 def side_at(sentence: Sentence, passage: Passage | None, first: int) -> Side | None:
-    """The longest expression that starts at a token. Raises `ExpressionLimit`."""
+    """Returns the longest expression that starts at a token, or None. Raises `ExpressionLimit`."""
     parser = _Parser(sentence, passage, first)
     if not (tree := parser.chain()):
         return None
     side = parser.side
-    side.tree, side.end, side.after = tree, parser.at, parser.past_labels(parser.at)
+    side.tree = tree
+    side.end = parser.at
+    side.after = parser.past_labels(parser.at)
     return side

@@ -52,7 +52,7 @@ class _Equations:
         return max(sign - _MOST_TOKENS, 0)
 
     def _left(self, sign: int) -> Side | None:
-        """The longest expression that ends at the sign."""
+        """Returns the longest expression that ends at the sign, or None."""
         at = self._clause_start(sign)
         while at < sign:
             side = side_at(self.sentence, self.passage, at)
@@ -62,7 +62,7 @@ class _Equations:
         return None
 
     def _is_dash(self, at: int, step: int) -> bool:
-        """A dash with spaces around it and words on its far side is punctuation."""
+        """Says whether a token is a dash that is punctuation: it has spaces around it, and words on its far side."""
         is_spaced = not (self.sentence.is_joined(at) or self.sentence.is_joined(at + 1))
         far = self.word(at + step), self.word(at + 2 * step)
         return (
@@ -73,7 +73,7 @@ class _Equations:
         )
 
     def _is_clear(self, at: int, step: int) -> bool:
-        """Whether the token beside an equation is no part of it."""
+        """Says whether the token beside an equation is no part of it. `step` is -1 on the left and 1 on the right."""
         word = self.word(at)
         if word in _PUNCTUATION or word in RELATIONS or word in (OPEN if step < 0 else CLOSE):
             return True
@@ -81,7 +81,7 @@ class _Equations:
         return is_apart and (_is_word(word) or (step > 0 and word in OPEN) or self._is_dash(at, step))
 
     def _is_an_argument(self, first: int, end: int) -> bool:
-        """`MUL(32x32=64)` names an operation, and `(16x16=32)+32` is part of one."""
+        """Says whether an equation stands inside an operation, as in `MUL(32x32=64)` and `(16x16=32)+32`."""
         opens = first
         while self.word(opens - 1) in OPEN:
             opens -= 1
@@ -91,7 +91,7 @@ class _Equations:
         )
 
     def _is_no_sign(self, first: int, sign: int) -> bool:
-        """It defines what is quoted, or it is one of a list of settings, as in `a=230W / 3090=290W`."""
+        """Says whether the sign defines what is quoted, or is in a list of settings, as in `a=230W / 3090=290W`."""
         sentence = self.sentence
         if any(
             mark in sentence.prose[sentence.spans[sign - 1][1] : sentence.spans[sign][0]] for mark in "\"”’'"
@@ -102,7 +102,7 @@ class _Equations:
         return is_tight and is_spaced and (self.word(first - 1) == "=" or is_label(self.word(sign - 1)))
 
     def _is_tied_on(self, at: int, step: int) -> bool:
-        """Whether nouns alone part an equation from more arithmetic, as in `4 nodes of 8 x 80 GB = 2,560 GB`."""
+        """Says whether nouns alone part an equation from more arithmetic, as in `4 nodes of 8 x 80 GB = 2,560 GB`."""
         for _ in range(_MOST_WORDS):
             word = self.word(at)
             if not (is_label(word) or (step < 0 and (word in _BINDS or word == "a"))):
@@ -113,7 +113,7 @@ class _Equations:
         return False
 
     def _carried_on(self, left: Side, last: Figure | None) -> None:
-        """`= 200 per port, x12 = 2,400` goes on from the last result."""
+        """Puts the last result in front of a left side that goes on from it, as in `= 200 per port, x12 = 2,400`."""
         symbol, pause = OPERATORS.get(self.word(left.first - 1)), left.first - 2
         pause -= self.word(pause) in ("and", "then")
         if last and left.figure and symbol in ("*", "/") and self.word(pause) == ",":
@@ -127,7 +127,8 @@ class _Equations:
             is_exact = (
                 self.word(end + (self.word(end) == ",")) == "exactly" or self.word(first - 1) == "exactly"
             )
-            stated = stated.replace(hedge=ABOUT if self.word(sign) != "=" else EXACTLY if is_exact else "")
+            hedge = EXACTLY if is_exact else ""
+            stated = stated.replace(hedge=hedge if self.word(sign) == "=" else ABOUT)
         found = Statement(EQUATION, (working.tree,), stated, sentence.span(first, end), sentence)
         is_clear = self._is_clear(first - 1, -1) and self._is_clear(end, 1)
         if not is_clear or self._is_an_argument(first, end) or self._is_no_sign(first, sign):
@@ -160,7 +161,10 @@ class _Equations:
         return found
 
     def _result_first(self, left: Side, right: Side, sign: int) -> Statement | None:
-        """`70,272 = 61 x 576 x 2`. In `at batch 8 = 2 x 4`, the figure is a setting."""
+        """Reads an equation that opens with its result: `70,272 = 61 x 576 x 2`.
+
+        In `at batch 8 = 2 x 4`, the figure is a setting.
+        """
         stated = left.figure
         if (
             not stated
@@ -170,14 +174,14 @@ class _Equations:
             return None
         found = self._statement(right, stated, left.first, right.end, sign)
         is_setting = stated.is_bare and stated.precision < 2 + _is_word(self.word(left.first - 1))
-        found.doubt = (
-            found.doubt or _doubt_of_nouns(right, left) or "its figure may be a setting" * is_setting
-        )
+        found.doubt = found.doubt or _doubt_of_nouns(right, left)
+        if is_setting and not found.doubt:
+            found.doubt = "its figure may be a setting"
         found.is_loose = True
         return found
 
     def _conversion(self, left: Side, right: Side, sign: int, *, is_result: bool) -> Statement | None:
-        """`24,576 B = 24 KiB`."""
+        """Reads an equation of two figures: `24,576 B = 24 KiB`."""
         old, new = left.figure, right.figure
         if not (old and new) or old.is_factor or new.is_factor:
             return None
@@ -187,12 +191,13 @@ class _Equations:
         found = self._statement(left, new, left.first, right.end, sign)
         has_words = left.after > left.end or (not is_result and right.nouns[new])
         is_certain = is_alike and not has_words and (old.unit or new.unit in (None, PERCENT))
-        found.doubt = found.doubt or "its two figures may be of different things" * (not is_certain)
+        if not is_certain and not found.doubt:
+            found.doubt = "its two figures may be of different things"
         found.is_loose = True
         return found
 
     def _explained(self, sign: int, right: Side) -> Statement | None:
-        """`630 (= 384² / 16²)`."""
+        """Reads a figure whose working follows in brackets: `630 (= 384² / 16²)`."""
         stated = self.sentence.figure(sign - 2)
         if not (stated and right.is_arithmetic and self.word(right.after) == ")"):
             return None
@@ -232,18 +237,26 @@ def _gives(tree: Expression, figure: Figure) -> bool:
 def _doubt_of_two_sides(left: Side, right: Side) -> str:
     if _symbols(right.tree) <= {"/", "-"} or right.restarts:
         return "its right side may be a list or a remark"
-    return "its numbers may count different things" * any((*left.nouns.values(), *right.nouns.values()))
+    if any(left.nouns.values()) or any(right.nouns.values()):
+        return "its numbers may count different things"
+    return ""
 
 
 def _doubt_of_nouns(working: Side, result: Side) -> str:
-    """Unlike things may be put together without being added, as in `32 outliers + 96 others = 2.5 bits`."""
-    if not isinstance(working.tree, Chain) or working.tree.rest[0][0] not in "+-^":
+    """Returns the doubt that the nouns cast on a sum or a power, or "" if they cast none.
+
+    Unlike things may be put together without being added, as in `32 outliers + 96 others = 2.5 bits`.
+    """
+    if not isinstance(working.tree, Chain):
         return ""
-    if working.tree.rest[0][0] == "^":  # one number, as in `10^9 gwei = 1 ETH`
-        named = [
+    symbol, _ = working.tree.rest[0]
+    if symbol not in "+-^":
+        return ""
+    if symbol == "^":  # one number, as in `10^9 gwei = 1 ETH`
+        ours, theirs = (
             {singular(words[-1]) for words in side.nouns.values() if words} for side in (working, result)
-        ]
-        return "its two figures may be of different things" * bool(all(named) and named[0] != named[1])
+        )
+        return "its two figures may be of different things" if ours and theirs and ours != theirs else ""
     terms = [
         term
         for term in (working.tree.first, *(term for _, term in working.tree.rest))
@@ -255,20 +268,21 @@ def _doubt_of_nouns(working: Side, result: Side) -> str:
         if words and not figure.unit and (figure in terms or figure is result.tree)
     }
     is_unlike = len(nouns) > 1 or (nouns and result.figure and result.figure.unit)
-    return (
-        "its terms may be parts, and not amounts"
-        if is_unlike or any(term.is_adjective for term in terms)
-        else ""
-    )
+    if is_unlike or any(term.is_adjective for term in terms):
+        return "its terms may be parts, and not amounts"
+    return ""
 
 
 def _may_be_a_shape(left: Side, right: Side) -> bool:
-    """Two numbers that give some other thing, as in `2 x 4090 = 48 GB` and `512x512 crop = 1024 tokens`."""
+    """Says whether two numbers may give some other thing.
+
+    They do in `2 x 4090 = 48 GB` and `512x512 crop = 1024 tokens`.
+    """
     figures = figures_of(left.tree)
     is_named = bool(right.figure and (right.figure.unit or right.nouns[right.figure]))
     return len(figures) == 2 and not any(f.unit for f in figures) and (is_named or any(left.nouns.values()))
 
 
 def equations(sentence: Sentence, passage: Passage) -> Iterator[Statement]:
-    """Raises `ExpressionLimit`."""
+    """Yields a statement for each equation in a sentence. Raises `ExpressionLimit`."""
     return _Equations(sentence, passage).read()

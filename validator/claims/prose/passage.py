@@ -24,19 +24,22 @@ _BINARY = re.compile(r"\b(?:binary|base[ -](?:2|two)|boolean|bitwise)\b", re.IGN
 
 
 def plain_name(name: str) -> str:
-    """LaTeX spells a variable in a font of its own, and pads a subscript."""
+    """Returns a variable's name without the font that LaTeX spells it in, or the padding of its subscript."""
     return re.sub("_+", "_", unicodedata.normalize("NFKC", name)).rstrip("_")
 
 
 class Passage:
-    """A paragraph, or a list. `source` is the text before its markup was blanked."""
+    """The paragraph or the list around an equation. `source` is the text before its markup was blanked."""
 
     def __init__(self, prose: str, source: str, span: Span) -> None:
         self._prose, self._source, self._span = prose, source, span
 
     @cached_property
     def _values(self) -> dict[str, Figure | None]:
-        """None for a name that is given several values, or one that is more than a figure."""
+        """Returns the figure that each name is set to.
+
+        It is None for a name that is given several values, or one that is more than a figure.
+        """
         values: dict[str, Figure | None] = {}
         for found in _SIGN.finditer(self._prose, *self._span):
             before = self._prose[max(found.start() - _LONGEST_NAME, self._span[0]) : found.start()][::-1]
@@ -53,11 +56,12 @@ class Passage:
         return values
 
     def value_of(self, name: str, before: int) -> Figure | None:
+        """Returns the one figure that the passage sets a name to, if it does so before an offset."""
         value = self._values.get(plain_name(name))
         return value if value and value.end <= before else None
 
     def has_other_unit(self, operands: list[Figure], result: Figure) -> bool:
-        """Whether bare operands, whose result has a unit, were given just before with another prefix."""
+        """Says whether bare operands, whose result has a unit, were given just before with another prefix."""
         if not result.kind or not operands or not all(figure.is_bare for figure in operands):
             return False
         end, values = operands[0].start, {figure.value for figure in operands}
@@ -81,7 +85,7 @@ class Passage:
         ]
 
     def may_count_otherwise(self, figures: list[Figure]) -> bool:
-        """Whether these numbers may be residues, or digits of another base."""
+        """Says whether these numbers may be residues, or digits of another base."""
         if not all(figure.is_bare and figure.text.isdigit() for figure in figures) or not self._systems:
             return False
         return self._systems != [_BINARY] or not "".join(figure.text for figure in figures).strip("01")

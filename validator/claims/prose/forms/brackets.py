@@ -27,6 +27,7 @@ _PRODUCT = cue("(", r"[~$]?[0-9][^()]{0,40}?(?:[×÷*]| [x/] |[0-9]x[0-9])")
     ],
 )
 def product_in_brackets(match: Match) -> Reading | None:
+    """Reads a figure as the result of the arithmetic in the brackets after it."""
     stated, side = match.figures["stated"], side_at(match.sentence, None, match.index("open") + 1)
     if not side or side.after != match.end - 1 or not isinstance(side.tree, Chain):
         return None

@@ -30,16 +30,22 @@ _RELATED = cue("x|×|%", rf"(?<![^0-9 ].){_LINKED}") + cue("-fold| times|percent
 
 
 def _direction(match: Match, stated: Figure) -> int:
-    """1 if the words or the sign say that it rises, -1 if it falls, and 0 if they do not say."""
+    """Returns 1 if the words or the sign say that it rises, -1 if it falls, and 0 if they do not say."""
     at = match.index("stated")
     words = set(match.sentence.words[max(at - 1, 0) : at + 3])
-    ways = {1} if words & _UP else set()
-    ways |= {-1} if words & _DOWN else set()
-    return sum(ways) if ways or not stated.sign or words & _EITHER else int(f"{stated.sign}1")
+    rises, falls = bool(words & _UP), bool(words & _DOWN)
+    if rises != falls:
+        return 1 if rises else -1
+    if rises or not stated.sign or words & _EITHER:
+        return 0
+    return int(f"{stated.sign}1")
 
 
 def _percentages(match: Match, stated: Figure, low: Figure, high: Figure, falls: bool | None) -> Reading:
-    """`falls` is None where the text does not say which figure came first."""
+    """Reads a percentage as the change between two figures.
+
+    `falls` is None where the text does not say which figure came first.
+    """
     changes: dict[int, Expression] = {1: high / low - 1, -1: 1 - low / high}
     way, others = _direction(match, stated), (low / high, high / low)
     ways = [each for each in changes if way in (0, each) and (not way or falls in (None, each < 0))]
@@ -54,7 +60,10 @@ def _percentages(match: Match, stated: Figure, low: Figure, high: Figure, falls:
 
 
 def _of_pair(match: Match) -> Reading | None:
-    """The pair needs a unit, or digits that no setting has."""
+    """Reads the stated factor or percentage as comparing `old` with `new`.
+
+    The pair needs a unit, or digits that no setting has.
+    """
     stated, link = match.figures["stated"], match.words("link")
     old, new = match.figures["old"], match.figures["new"]
     has_own_noun = new.unit and not old.unit and match.index("link") > match.index("old") + 1
@@ -71,9 +80,9 @@ def _of_pair(match: Match) -> Reading | None:
     if stated.unit is PERCENT:
         falls = None if link[0].startswith("v") else pair[0] is high
         found = _percentages(match, stated, low, high, falls)
-        return found._replace(
-            doubt=found.doubt or "it may be a percentage like the others" * (low.unit is PERCENT)
-        )
+        if low.unit is PERCENT and not found.doubt:
+            return found._replace(doubt="it may be a percentage like the others")
+        return found
     ratio = high / low if stated.value >= 1 else low / high
     return Reading(stated, (ratio,), fallbacks=(high / low - 1,), is_loose=True)
 
@@ -94,6 +103,7 @@ def _of_pair(match: Match) -> Reading | None:
     ],
 )
 def pair_in_brackets(match: Match) -> Reading | None:
+    """Reads a ratio that is followed by its two figures in brackets."""
     return _of_pair(match)
 
 
@@ -105,11 +115,12 @@ def pair_in_brackets(match: Match) -> Reading | None:
     leaves=["It is 2x faster (at 300 W vs 250 W).", "It is 2x faster (new at 300 W vs old at 250 W)."],
 )
 def named_pair_in_brackets(match: Match) -> Reading | None:
-    """Each figure has its own name. After `at`, anything but a speed or a time may be a setting."""
-    is_measured = "at" not in match.sentence.words[match.first : match.end] or match.figures["new"].kind in (
-        TIME,
-        -TIME,
-    )
+    """Reads a ratio that is followed by two figures in brackets, each with its own name.
+
+    After `at`, anything but a speed or a time may be a setting.
+    """
+    has_at = "at" in match.sentence.words[match.first : match.end]
+    is_measured = not has_at or match.figures["new"].kind in (TIME, -TIME)
     return _of_pair(match) if match.words("first") and match.words("second") and is_measured else None
 
 
@@ -121,6 +132,7 @@ def named_pair_in_brackets(match: Match) -> Reading | None:
     leaves=["Batches of 2 to 8 (95%) fit.", "It takes 2 to 8 ms (95%)."],
 )
 def ratio_in_brackets(match: Match) -> Reading | None:
+    """Reads two figures that are followed by their ratio in brackets."""
     return _of_pair(match)
 
 
@@ -132,6 +144,7 @@ def ratio_in_brackets(match: Match) -> Reading | None:
     leaves=["Decode fell from 12.1 tok/s to 4.2 tok/s, with the kernel growing 28.3x."],
 )
 def ratio_after_pair(match: Match) -> Reading | None:
+    """Reads two figures that are followed by a comma or a dash, and then their ratio."""
     return _of_pair(match)
 
 
@@ -143,6 +156,7 @@ def ratio_after_pair(match: Match) -> Reading | None:
     leaves=["It reads 9,000 MB, a factor of 3 too much."],
 )
 def factor_after_pair(match: Match) -> Reading | None:
+    """Reads two figures that are followed by "a factor of" and a number."""
     return _of_pair(match)
 
 
@@ -157,6 +171,7 @@ def factor_after_pair(match: Match) -> Reading | None:
     ],
 )
 def ratio_before_pair(match: Match) -> Reading | None:
+    """Reads a ratio that is followed by "from" one figure "to" another."""
     return _of_pair(match)
 
 
@@ -192,6 +207,7 @@ _SUBJECT = "MEASURE:own ..3+of|it IS"
     ],
 )
 def multiple_of_another(match: Match) -> Reading | None:
+    """Reads one figure that is said to be a multiple or a percentage of another."""
     return _of_reference(match)
 
 
@@ -206,6 +222,7 @@ def multiple_of_another(match: Match) -> Reading | None:
     leaves=["The 48 GB card is 30% faster than the 24 GB card."],
 )
 def change_from_another(match: Match) -> Reading | None:
+    """Reads one figure that is said to be so much higher or lower than another."""
     return None if match.words("way")[0] in _EITHER else _of_reference(match)
 
 
@@ -213,7 +230,7 @@ def change_from_another(match: Match) -> Reading | None:
     "RATIO:stated COMPARATIVE", cue=_RELATED, words=_WORDS, reads=[], leaves=["The refresh is 1.6x faster."]
 )
 def lone_ratio(match: Match) -> Reading | None:
-    """It is counted, so that nobody takes it for checked."""
+    """Reads a ratio whose figures are not given. It is counted, so that nobody takes it for checked."""
     return Reading(
         match.figures["stated"], (), doubt="the figures that it compares are not given in a closed form"
     )

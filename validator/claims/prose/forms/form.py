@@ -22,6 +22,7 @@ THEN_A_FIGURE = r"\s*+(?:(?:about|roughly|around|nearly|only|just)\s++)?[~â‰ˆ$â‚
 
 
 def cue(words: str, then: str = "") -> Cue:
+    """Returns a cue that finds any of `words`, which `|` parts, followed by the regular expression `then`."""
     return tuple(re.compile(re.escape(word) + then) for word in words.split("|"))
 
 
@@ -40,7 +41,7 @@ _Function = Callable[[Match], Reading | None]
 
 
 def _is_closed(match: Match, *, is_self_contained: bool) -> bool:
-    """Whether the clauses that it starts and ends in hold no other figure, and no operator touches it."""
+    """Says whether the clauses that a match starts and ends in hold no other figure, and no operator touches it."""
     sentence = match.sentence
     for at, step in ((match.first - 1, -1), (match.end, 1)):
         word = sentence.word(at)
@@ -56,7 +57,11 @@ def _is_closed(match: Match, *, is_self_contained: bool) -> bool:
 
 
 class Form(NamedTuple):
-    """In `reads`, `{right|wrong}` is the stated figure."""
+    """One way to make a claim in words.
+
+    `reads` are sentences that it must read, in which `{right|wrong}` is the stated figure, and `leaves` are those
+    that it must not.
+    """
 
     name: str
     pattern: Pattern
@@ -67,6 +72,7 @@ class Form(NamedTuple):
     is_self_contained: bool  # each figure has its own words, so that no other can bear on it
 
     def statements(self, sentence: Sentence) -> Iterator[Statement]:
+        """Yields a statement for each place in a sentence that has this form."""
         for match in self.pattern.matches(sentence):
             if found := self.function(match):
                 span = sentence.span(match.first, match.end)
@@ -74,7 +80,17 @@ class Form(NamedTuple):
                     found = Reading(
                         found.stated, (), doubt="its clause holds another figure, which may bear on it"
                     )
-                yield Statement(self.name, found.readings, found.stated, span, sentence, *found[2:])
+                yield Statement(
+                    self.name,
+                    found.readings,
+                    found.stated,
+                    span,
+                    sentence,
+                    found.doubt,
+                    found.fallbacks,
+                    found.is_loose,
+                    found.is_arithmetic,
+                )
 
 
 def form(
@@ -86,7 +102,10 @@ def form(
     words: Mapping[str, str] = {},
     is_self_contained: bool = False,
 ) -> Callable[[_Function], Form]:
-    """`words` are the classes that the pattern names. The form is named after its function."""
+    """Returns a decorator that makes a function into a `Form` of the same name.
+
+    `words` are the classes that the pattern names.
+    """
     return lambda function: Form(
         function.__name__.replace("_", " "),
         Pattern(elements, words),
@@ -99,7 +118,10 @@ def form(
 
 
 def alike(first: Figure, second: Figure) -> tuple[Figure, Figure] | None:
-    """Two figures that can be compared. In `60 vs 69 tok/s`, the first has the unit of the second."""
+    """Returns the two figures if they can be compared, or else None.
+
+    In `60 vs 69 tok/s`, the first is given the unit of the second.
+    """
     first = first.in_unit(second.unit)
     if first.dimension != second.dimension or first.per != second.per[: len(first.per)]:
         return None

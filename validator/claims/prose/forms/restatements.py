@@ -16,7 +16,10 @@ _DIRECTED = cue("bi", "-?di") + cue("BI", "-?DI") + cue("both|duplex|two-way")
 
 
 def _converted(match: Match) -> Reading | None:
-    """Only a slip of a prefix, of bits for bytes or of a digit is near enough to fail."""
+    """Reads the stated figure as `old` in another unit.
+
+    Only a slip of a prefix, of bits for bytes or of a digit is near enough to fail.
+    """
     old, stated = match.figures["old"], match.figures["stated"]
     assert old.unit and stated.unit
     if old.dimension != stated.dimension or old.unit.scale == stated.unit.scale or old.per != stated.per:
@@ -31,6 +34,7 @@ def _converted(match: Match) -> Reading | None:
     leaves=["It needs 14 GB (16 GB).", "It takes 3 s (20 W).", "The file is 14.3 GiB (4.04 BPW)."],
 )
 def conversion_in_brackets(match: Match) -> Reading | None:
+    """Reads a figure that is said again in brackets, in another unit."""
     return _converted(match)
 
 
@@ -41,12 +45,18 @@ def conversion_in_brackets(match: Match) -> Reading | None:
     leaves=["It takes 2 s, or 300 ms with a warm cache.", "Avoid 1280 MB, 512 MB, or 1.5 GB."],
 )
 def conversion(match: Match) -> Reading | None:
-    """After a comma, the two may end a list."""
+    """Reads a figure that is said again in another unit, after "or", "i.e." or "that is".
+
+    If a comma stands before the two, they may end a list, and are left alone.
+    """
     return None if match.sentence.word(match.first - 1) == "," else _converted(match)
 
 
 def _both_ways(match: Match) -> Reading | None:
-    """Parts named on one side only, as in `per link`, must be what the sentence counts."""
+    """Reads the rate for both directions as twice the rate for one.
+
+    Parts named on one side only, as in `per link`, must be what the sentence counts.
+    """
     one, both = match.figures["one"], match.figures["both"]
     sentence, after = match.sentence, match.sentence.words[match.end : match.end + 2]
     if not (one.dimension == both.dimension == BANDWIDTH) or one.per != both.per:
@@ -55,11 +65,9 @@ def _both_ways(match: Match) -> Reading | None:
     before = " ".join(sentence.words[: match.first])
     is_of_a_part = after[:1] == ["per"] and after[-1] not in before
     doubt = "they may count different parts" if is_total or is_of_a_part else ""
-    return (
-        Reading(both, (one * 2,), doubt=doubt)
-        if one.start < both.start
-        else Reading(one, (both / 2,), doubt=doubt)
-    )
+    if one.start < both.start:
+        return Reading(both, (one * 2,), doubt=doubt)
+    return Reading(one, (both / 2,), doubt=doubt)
 
 
 @form(
@@ -71,6 +79,7 @@ def _both_ways(match: Match) -> Reading | None:
     leaves=["It moves 64 GB/s per direction, and the switch 900 GB/s bidirectional."],
 )
 def direction(match: Match) -> Reading | None:
+    """Reads a rate for one direction that is followed by the rate for both."""
     return _both_ways(match)
 
 
@@ -83,6 +92,7 @@ def direction(match: Match) -> Reading | None:
     leaves=["It moves 900 GB/s bidirectional over links of 25 GB/s each way."],
 )
 def direction_last(match: Match) -> Reading | None:
+    """Reads a rate for both directions that is followed by the rate for one."""
     return _both_ways(match)
 
 

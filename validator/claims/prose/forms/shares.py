@@ -14,9 +14,12 @@ _RATE = cue("gives|yields|means| is", THEN_A_FIGURE)
 
 def _part(match: Match) -> Reading | None:
     pair = alike(match.figures["part"], match.figures["whole"])
-    if not pair or pair[0].unit is PERCENT or pair[0].value > pair[1].value:
+    if not pair:
         return None
-    share = pair[0] / pair[1]
+    part, whole = pair
+    if part.unit is PERCENT or part.value > whole.value:
+        return None
+    share = part / whole
     return Reading(match.figures["stated"], (share,), fallbacks=(1 - share,))
 
 
@@ -28,6 +31,7 @@ def _part(match: Match) -> Reading | None:
     leaves=["It is run 3 of 5 (92% accuracy).", "Take 8 GB of 4 cards (50%)."],
 )
 def part_of_a_whole(match: Match) -> Reading | None:
+    """Reads a part of a whole that is followed by its percentage in brackets."""
     return _part(match)
 
 
@@ -39,6 +43,7 @@ def part_of_a_whole(match: Match) -> Reading | None:
     leaves=["It reaches 92% accuracy (3 of 5 runs)."],
 )
 def share_of_a_whole(match: Match) -> Reading | None:
+    """Reads a percentage that is followed by its part and its whole in brackets."""
     return _part(match)
 
 
@@ -53,12 +58,11 @@ def _is_count(figure: Figure) -> bool:
     leaves=["It has 12 TB/s over 5 dies, 24 GB each."],
 )
 def equal_shares(match: Match) -> Reading | None:
+    """Reads a total that is spread over several things, and the share that each gets."""
     whole, count, stated = (match.figures[name] for name in ("whole", "count", "stated"))
-    return (
-        Reading(stated, (whole / count,))
-        if whole.dimension == stated.dimension and _is_count(count)
-        else None
-    )
+    if whole.dimension != stated.dimension or not _is_count(count):
+        return None
+    return Reading(stated, (whole / count,))
 
 
 @form(
@@ -68,12 +72,11 @@ def equal_shares(match: Match) -> Reading | None:
     leaves=["It has 192 GB (8 stacks at 600 GB/s each)."],
 )
 def total_of_shares(match: Match) -> Reading | None:
+    """Reads a total that is followed by the count and the size of its shares in brackets."""
     share, count, stated = (match.figures[name] for name in ("share", "count", "stated"))
-    return (
-        Reading(stated, (count * share,))
-        if share.dimension == stated.dimension and _is_count(count)
-        else None
-    )
+    if share.dimension != stated.dimension or not _is_count(count):
+        return None
+    return Reading(stated, (count * share,))
 
 
 @form(
@@ -83,6 +86,7 @@ def total_of_shares(match: Match) -> Reading | None:
     leaves=["A node with 4x 48GB cards has 900 GB/s.", "A node with 4x 48GB cards has 512 GB of host RAM."],
 )
 def several_of_a_size(match: Match) -> Reading | None:
+    """Reads several things of one size, and the total that they are said to have."""
     share, count, stated = (match.figures[name] for name in ("share", "count", "stated"))
     rest = match.sentence.words[match.end : match.end + 2]
     is_plain = rest in ([], ["of", "memory"], ["in", "all"], ["in", "total"]) or rest[0] in (",", "total")
@@ -100,7 +104,10 @@ def several_of_a_size(match: Match) -> Reading | None:
     ],
 )
 def rate(match: Match) -> Reading | None:
-    """The units leave one way to combine the two. A time may be a measurement, and is left alone."""
+    """Reads a figure as the product or the quotient of two others.
+
+    The units leave one way to combine the two. A time may be a measurement, and is left alone.
+    """
     first, second, stated = (match.figures[name] for name in ("first", "second", "stated"))
     if not (first.kind and second.dimension) or stated.unit is None:
         return None
