@@ -1,4 +1,4 @@
-"""One module an output format. Each `render` takes a report and returns text."""
+"""Turns reports and other results into text. Each format of a report has a module with a `render` function."""
 
 from importlib import import_module
 
@@ -8,7 +8,10 @@ FORMATS = ("text", "concise", "json", "github", "markdown", "sarif", "gitlab", "
 
 
 def render(name: str, report: Report, *, statistics: bool = False) -> str:
-    """Text formats carry colour codes, which the caller strips for anything but a terminal."""
+    """Returns a report in the named format.
+
+    Text formats carry colour codes, which the caller strips for anything but a terminal.
+    """
     if statistics and name in ("text", "concise", "json"):
         from validator.render import statistics as grouped
 

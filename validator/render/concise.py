@@ -7,8 +7,11 @@ from validator.render.text import rule_tag, summary_lines
 
 
 def render(report: Report) -> str:
+    """Returns one line for each finding, and then the summary."""
     lines = [
         f"{plain(common.location(f))}: {rule_tag(f)}: {plain(common.full_message(f))}"
         for f in report.findings
     ]
-    return "\n".join((*lines, *[""] * bool(lines), *summary_lines(report))) + "\n"
+    if lines:
+        lines.append("")
+    return "\n".join((*lines, *summary_lines(report))) + "\n"

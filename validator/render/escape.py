@@ -17,36 +17,37 @@ def _spell_out(match: re.Match[str]) -> str:
     return match.group().encode("unicode_escape").decode()
 
 
+def _entity(match: re.Match[str]) -> str:
+    entity = f"&#{ord(match.group())};"
+    # GitHub finds mentions and links after it has decoded entities, so those get a word joiner too.
+    return f"{entity}&#8288;" if match.group() in "@:." else entity
+
+
 def plain(text: str) -> str:
-    """One line that neither a terminal nor a CI runner takes for a command."""
+    """Returns a text as one line that neither a terminal nor a CI runner takes for a command."""
     text = _UNSAFE.sub(_spell_out, text).replace("##[", "##\\[").replace("##vso[", "##vso\\[")
     return re.sub(r"^(\s*)::", r"\1\\::", text) if "::" in text else text
 
 
 def visible(text: str) -> str:
-    """With its line breaks and tabs, and with all else that does not show spelled out."""
+    """Returns a text with its line breaks and tabs kept, and with all else that does not show spelled out."""
     return _UNSAFE.sub(lambda found: found[0] if found[0] in "\t\r\n" else _spell_out(found), text)
 
 
 def markdown(text: str) -> str:
-    """Text in which nothing is markup, a link or a mention."""
-    # GitHub finds mentions and links after it has decoded entities, so those get a word joiner too.
-    return _MARKDOWN.sub(
-        lambda match: f"&#{ord(match.group())};" + "&#8288;" * (match.group() in "@:."),
-        _UNSAFE.sub(_spell_out, text),
-    )
+    """Returns a text escaped for Markdown, so that nothing in it is markup, a link or a mention."""
+    return _MARKDOWN.sub(_entity, _UNSAFE.sub(_spell_out, text))
 
 
 def markdown_code(text: str) -> str:
-    return (
-        f"`{text}`"
-        if _TAME.fullmatch(text) and not _UNSAFE.search(text)
-        else f"<code>{markdown(text)}</code>"
-    )
+    """Returns a text as Markdown code: in backticks where that is safe, and otherwise escaped in `<code>`."""
+    if _TAME.fullmatch(text) and not _UNSAFE.search(text):
+        return f"`{text}`"
+    return f"<code>{markdown(text)}</code>"
 
 
 def markdown_message(text: str) -> str:
-    """A message, whose backticks mark code."""
+    """Returns a message escaped for Markdown, with what stands between its backticks as code."""
     parts = text.split("`")
     if len(parts) % 2 == 0:
         return markdown(text)
@@ -54,6 +55,7 @@ def markdown_message(text: str) -> str:
 
 
 def dump_json(value: Any) -> str:
+    """Returns a value as JSON that ends in a line break, and in which a CI runner finds no command."""
     text = json.dumps(value, indent=2) if _is_small(value) else _one_item_a_line(value)
     return text.replace("##[", "#\\u0023[").replace("##vso[", "#\\u0023vso[") + "\n"
 
@@ -65,14 +67,12 @@ def _is_small(value: Any) -> bool:
 
 
 def _one_item_a_line(value: dict[str, Any]) -> str:
-    """Python indents JSON ten times as slowly as it writes it."""
-    members = (
-        f"  {json.dumps(key)}: "
-        + (
-            "[\n    " + ",\n    ".join(map(json.dumps, item)) + "\n  ]"
-            if item and isinstance(item, list)
-            else json.dumps(item)
-        )
-        for key, item in value.items()
-    )
+    """Returns JSON with each item of a list on one line. Python indents JSON ten times as slowly as it writes it."""
+    members = []
+    for key, item in value.items():
+        if item and isinstance(item, list):
+            text = "[\n    " + ",\n    ".join(map(json.dumps, item)) + "\n  ]"
+        else:
+            text = json.dumps(item)
+        members.append(f"  {json.dumps(key)}: {text}")
     return "{\n" + ",\n".join(members) + "\n}"

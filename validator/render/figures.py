@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from validator.fix.figures import Correction, FigurePlan
-from validator.model import VERDICTS, plural, quote, shorten
+from validator.model import HOLDS, VERDICTS, plural, quote, shorten
 from validator.query.quotes import Copy
 from validator.render.claims import STYLES
 from validator.render.escape import dump_json, plain
@@ -16,33 +16,34 @@ def _counts(copies: Sequence[Copy]) -> dict[str, int]:
 
 
 def copies_text(record: str, field: str | None, copies: Sequence[Copy]) -> str:
+    """Returns the copies of a record's figures, grouped by what they quote, and then their counts."""
     groups: dict[str, list[Copy]] = {}
     for copy in copies:
-        groups.setdefault("computed from " * copy.is_computed + ", ".join(copy.quotes), []).append(copy)
+        quoted = ", ".join(copy.quotes)
+        groups.setdefault(f"computed from {quoted}" if copy.is_computed else quoted, []).append(copy)
     lines = []
-    for heading, group in sorted(groups.items(), key=lambda item: (item[1][0].is_computed, item[0])):
+    for heading in sorted(groups, key=lambda heading: (groups[heading][0].is_computed, heading)):
         lines.append(paint(plain(heading), BOLD))
-        for copy in group:
+        for copy in groups[heading]:
             verdict = paint(f"{copy.verdict:<9}", STYLES[copy.verdict])
             lines.append(
                 f"  {verdict} "
                 + plain(f"{copy.path}:{copy.line}:{copy.column}  {shorten(' '.join(copy.text.split()))}")
             )
-            lines += [f"{'':<12}{plain(copy.working)}"] * (copy.verdict != VERDICTS[0])
+            if copy.verdict != HOLDS:
+                lines.append(f"{'':<12}{plain(copy.working)}")
     subject = f"{quote(field)} of {record}" if field else f"the figures of {record}"
+    if not copies:
+        return plain(f"No copy of {subject} was found.") + "\n"
     holds, fails, unchecked = _counts(copies).values()
     files = plural(len({copy.path for copy in copies}), "file")
     summary = f"{plural(len(copies), 'copy', 'copies')} of {subject} in {files} "
     summary += f"({holds:,} hold, {fails:,} fail, {unchecked:,} unchecked)."
-    return (
-        "\n".join(
-            [*lines, *[""] * bool(lines), plain(summary if copies else f"No copy of {subject} was found.")]
-        )
-        + "\n"
-    )
+    return "\n".join([*lines, "", plain(summary)]) + "\n"
 
 
 def copies_json(record: str, field: str | None, copies: Sequence[Copy], notices: list[str]) -> str:
+    """Returns the copies of a record's figures, their counts and the notices as JSON."""
     rows = [copy._asdict() for copy in copies]
     return dump_json(
         {
@@ -62,16 +63,16 @@ def _line(row: Correction) -> str:
 
 
 def corrections_text(plan: FigurePlan, *, written: bool) -> str:
-    lines = [*map(_line, plan.corrections), *[""] * bool(plan.corrections)]
-    lines += [paint("Left for a person:", BOLD), *map(_line, plan.left), ""] if plan.left else []
+    """Returns the figures that were corrected, or would be if not `written`, and those left for a person."""
+    lines = []
+    if plan.corrections:
+        lines += [*map(_line, plan.corrections), ""]
+    if plan.left:
+        lines += [paint("Left for a person:", BOLD), *map(_line, plan.left), ""]
     if plan.corrections:
         files = plural(len({row.path for row in plan.corrections}), "file")
-        lines.append(
-            paint(
-                f"{'Corrected' if written else 'Would correct'} {plural(len(plan.corrections), 'figure')} in {files}.",
-                GREEN,
-            )
-        )
+        verb = "Corrected" if written else "Would correct"
+        lines.append(paint(f"{verb} {plural(len(plan.corrections), 'figure')} in {files}.", GREEN))
     elif not plan.left:
         lines.append(plain(f"No copy gives a value that was replaced since {plan.base}."))
     if plan.left:
@@ -82,6 +83,7 @@ def corrections_text(plan: FigurePlan, *, written: bool) -> str:
 
 
 def corrections_json(plan: FigurePlan, notices: list[str], *, written: bool) -> str:
+    """Returns a plan's corrections, and the figures that it leaves, as JSON."""
     return dump_json(
         {
             "version": VERSION,

@@ -39,21 +39,22 @@ def _annotation(finding: Finding, prefix: str) -> str:
 
 
 def failure(message: str, help: str, prefix: str) -> str:
-    """A message about a configuration, schema or baseline opens with its position."""
+    """Returns the annotation for a run that could not check.
+
+    A message about a configuration, schema or baseline opens with its position, and the annotation is put there.
+    """
     properties: dict[str, object] = {}
     if place := re.match(r"(.+?):([0-9]+):([0-9]+): ", message):
         properties = {"file": common.repository_path(place[1], prefix), "line": place[2], "col": place[3]}
-    return (
-        _command(
-            ERROR,
-            properties | {"title": "kbcheck (could not check)"},
-            [message, *[f"help: {help}"] * bool(help)],
-        )
-        + "\n"
-    )
+    properties["title"] = "kbcheck (could not check)"
+    lines = [message]
+    if help:
+        lines.append(f"help: {help}")
+    return _command(ERROR, properties, lines) + "\n"
 
 
 def render(report: Report) -> str:
+    """Returns a report as workflow commands, followed by two lines of summary."""
     on_baseline: dict[str, object] = {
         "file": report.prefix + BASELINE_FILE,
         "line": 1,

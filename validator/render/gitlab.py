@@ -23,22 +23,21 @@ def _issue(
 
 
 def render(report: Report) -> str:
+    """Returns a report as a JSON list of Code Quality issues."""
     issues = [
         _issue(
-            *(
-                common.full_message(finding),
-                finding.rule,
-                fingerprint,
-                "major" if finding.severity == ERROR else "minor",
-            ),
-            *(common.repository_path(finding.path, report.prefix), (finding.line, finding.end_line)),
+            common.full_message(finding),
+            finding.rule,
+            fingerprint,
+            "major" if finding.severity == ERROR else "minor",
+            common.repository_path(finding.path, report.prefix),
+            (finding.line, finding.end_line),
         )
         for finding, fingerprint in zip(report.findings, common.fingerprints(report.findings), strict=True)
     ]
     # An issue needs a file, and these are about the gate as a whole.
-    remarks = dict.fromkeys(report.notices, ("not-checked", "info")) | dict.fromkeys(
-        report.crashes, ("not-checked", "blocker")
-    )
+    remarks = dict.fromkeys(report.notices, ("not-checked", "info"))
+    remarks |= dict.fromkeys(report.crashes, ("not-checked", "blocker"))
     remarks |= dict.fromkeys(
         common.loosening_lines(report)[1:], ("loosening", "major" if report.fails_on_loosening else "info")
     )

@@ -19,7 +19,7 @@ _RED, _AMBER = "#c62828", "#b26a00"
 
 
 def _rows(graph: "nx.MultiDiGraph[str]") -> tuple[Rows, Rows]:
-    """Nodes and edges in a stable order. Repeats of one reference are one edge, with a count."""
+    """Returns the nodes and the edges in a stable order. Repeats of one reference are one edge, with a count."""
     nodes = [{"id": node, **graph.nodes[node]} for node in sorted(graph)]
     counts: dict[tuple[str, str, str, str], int] = {}
     for source, target, use in edges_of(graph):
@@ -118,11 +118,12 @@ GRAPH_FORMATS: dict[str, Callable[[Rows, Rows], str]] = {
 
 
 def render_graph(name: str, graph: "nx.MultiDiGraph[str]") -> str:
+    """Returns a graph in the named one of `GRAPH_FORMATS`."""
     return GRAPH_FORMATS[name](*_rows(graph))
 
 
 def mermaid_notices(text: str) -> list[str]:
-    """Mermaid's default limits, which GitHub and GitLab keep."""
+    """Returns a notice if a diagram is past Mermaid's default limits, which GitHub and GitLab keep."""
     edges = len(re.findall(r"(?m)^  n[0-9]+ -", text))
     if edges <= _MERMAID_EDGES and len(text) <= _MERMAID_CHARACTERS:
         return []

@@ -10,12 +10,14 @@ VERSION = 1
 
 
 def finding_json(finding: Finding) -> dict[str, Any]:
+    """Returns a finding as the JSON object that reports hold."""
     fields = finding._asdict() | {"related": [item._asdict() for item in finding.related]}
     del fields["excerpt_column"]
     return fields
 
 
 def fields(report: Report) -> dict[str, Any]:
+    """Returns a report as a JSON object, to which a caller may add keys."""
     document: dict[str, Any] = {
         "version": VERSION,
         "findings": [finding_json(finding) for finding in report.findings],
@@ -62,4 +64,5 @@ def fields(report: Report) -> dict[str, Any]:
 
 
 def render(report: Report) -> str:
+    """Returns a report as JSON text."""
     return dump_json(fields(report))

@@ -10,11 +10,14 @@ from validator.render.escape import plain
 
 
 def render(report: Report) -> str:
-    suite, names = Element("testsuite", name="kbcheck"), Counter[tuple[str, str]]()
+    """Returns a report as a JUnit XML document with one test suite."""
+    suite = Element("testsuite", name="kbcheck")
+    names: Counter[tuple[str, str]] = Counter()
 
     def add(group: str, name: str, outcome: str, message: str, lines: list[str]) -> Element:
         names[group, name] += 1  # GitLab keeps only the first of cases with one name
-        name += f" ({names[group, name]})" * (names[group, name] > 1)
+        if names[group, name] > 1:
+            name += f" ({names[group, name]})"
         case = SubElement(suite, "testcase", classname=plain(group), name=plain(name))
         attributes = {} if outcome == "system-out" else {"message": plain(message)}
         SubElement(case, outcome, attributes).text = "\n".join(map(plain, (message, *lines)))

@@ -36,21 +36,23 @@ def _list(items: Iterable[str]) -> Iterator[str]:
 def _section(
     heading: str, lines: Iterable[str], *, head: str = "", is_open: bool = True, budget: int = _LIST_BUDGET
 ) -> list[str]:
-    """A long list is folded after its first lines, and a lesser one whole. `head` opens a table."""
-    lines, top = list(lines), [head] * bool(head)
+    """Returns the lines of a section, or none if it is empty.
+
+    A long list is folded after its first lines, and a lesser one whole. `head` opens a table.
+    """
+    lines = list(lines)
+    if not lines:
+        return []
+    top = [head] if head else []
     shown = _MOST_SHOWN if is_open or len(lines) <= _MOST_LESSER else 0
-    parts = [f"### {heading}", "", *top * bool(shown), *lines[:shown]] if lines else []
+    parts = [f"### {heading}", ""]
+    if shown:
+        parts += [*top, *lines[:shown]]
     if rest := lines[shown:]:
+        if shown:
+            parts.append("")
         label = f"{len(rest):,} more" if shown else f"Show {len(rest):,}"
-        parts += [
-            *[""] * bool(shown),
-            f"<details><summary>{label}</summary>",
-            "",
-            *top,
-            *_within(budget, rest),
-            "",
-            "</details>",
-        ]
+        parts += [f"<details><summary>{label}</summary>", "", *top, *_within(budget, rest), "", "</details>"]
     return parts
 
 
@@ -62,13 +64,19 @@ def _spot(prefix: str, figure: NotedFigure | OldValue) -> str:
     return f"- {markdown_code(f'{prefix}{figure.path}:{figure.line}')} {markdown_code(figure.text)}"
 
 
+def _changed_figures(review: Review) -> Iterator[str]:
+    for change in review.figures:
+        field = markdown_code(change.field)
+        if change.row:
+            field += markdown(f" ({change.row})")
+        old = markdown(_figure(change.old, change.unit if change.new is None else ""))
+        new = markdown(_figure(change.new, change.unit))
+        slip = f"**a slip?** {change.slip}" if change.slip else ""
+        yield f"| {markdown_code(change.record)} | {field} | {old} → {new} | {slip} |"
+
+
 def _figures(review: Review, prefix: str) -> Iterator[list[str]]:
-    rows = (
-        f"| {markdown_code(c.record)} | {markdown_code(c.field)}{markdown(f' ({c.row})') * bool(c.row)} "
-        f"| {markdown(_figure(c.old, c.unit if c.new is None else ''))} → {markdown(_figure(c.new, c.unit))} "
-        f"| {f'**a slip?** {c.slip}' * bool(c.slip)} |"
-        for c in review.figures
-    )
+    rows = _changed_figures(review)
     yield _section("Changed figures", rows, head="| Record | Field | Change | |\n|---|---|---|---|")
     yield _section(
         "Where an old value still stands",
@@ -96,24 +104,27 @@ def _allowances(report: Report) -> Iterator[list[str]]:
         )[2:]
     if report.added_entries:
         yield [f"{common.growth_headline(report)}. These findings no longer fail the check."]
-    for heading, has_reason in (("Waived, with a reason", True), ("In the baseline, with no reason", False)):
-        entries = (entry for entry in report.added_entries if bool(entry.reason) == has_reason)
-        lines = (
-            f"- {markdown_code(common.describe_entry(e))}" + f": {markdown(e.reason)}" * has_reason
-            for e in entries
-        )
-        yield _section(heading, lines, is_open=has_reason)
+    waived, baselined = [], []
+    for entry in report.added_entries:
+        line = f"- {markdown_code(common.describe_entry(entry))}"
+        if entry.reason:
+            waived.append(f"{line}: {markdown(entry.reason)}")
+        else:
+            baselined.append(line)
+    yield _section("Waived, with a reason", waived)
+    yield _section("In the baseline, with no reason", baselined, is_open=False)
 
 
 def failure(message: str, help: str) -> str:
-    return (
-        f"## kbcheck: could not check\n\n{markdown_message(message)}\n"
-        + f"\n{markdown_message(help)}\n" * bool(help)
-    )
+    """Returns the summary of a run that could not check."""
+    text = f"## kbcheck: could not check\n\n{markdown_message(message)}\n"
+    if help:
+        text += f"\n{markdown_message(help)}\n"
+    return text
 
 
 def _sections(report: Report) -> Iterator[list[str]]:
-    """What fails, what loosens, which figures changed and what is unaccounted for; and then the rest."""
+    """Yields what fails, what loosens, which figures changed and what is unaccounted for; and then the rest."""
     change, prefix = report.change, report.prefix
     yield [f"## kbcheck: {'failed' if report.exit_status else 'passed'}"]
     yield [markdown(common.outcome_line(report))]
@@ -149,4 +160,5 @@ def _sections(report: Report) -> Iterator[list[str]]:
 
 
 def render(report: Report) -> str:
+    """Returns a report as Markdown."""
     return "\n\n".join("\n".join(section) for section in _sections(report) if section) + "\n"

@@ -19,7 +19,7 @@ def _name(side: str, path: str) -> bytes:
 
 
 class _Matcher(difflib.SequenceMatcher[bytes]):
-    """difflib's own search is quadratic in a long list of like records."""
+    """Compares lines with rapidfuzz, since difflib's own search is quadratic in a long list of like records."""
 
     def __init__(self, before: list[bytes], after: list[bytes]) -> None:
         self._sides = before, after
@@ -34,25 +34,35 @@ def _range(start: int, end: int) -> bytes:
     return b"%d" % end if end - start == 1 else b"%d,%d" % (start + (end > start), end - start)
 
 
+def _header_name(name: bytes) -> bytes:
+    """Returns a name for a `---` or `+++` line, where git ends one that holds a space with a tab."""
+    return name + b"\t" if b" " in name else name
+
+
 def _hunks(before: bytes, after: bytes, old: bytes, new: bytes) -> Iterator[bytes]:
     if before == after:
         return
-    yield b"--- %b\n+++ %b\n" % tuple(name + b"\t" * (b" " in name) for name in (old, new))
+    yield b"--- %b\n+++ %b\n" % (_header_name(old), _header_name(new))
     was, now = _LINE.findall(before), _LINE.findall(after)
     for group in _Matcher(was, now).get_grouped_opcodes():
-        yield b"@@ -%b +%b @@\n" % (_range(group[0][1], group[-1][2]), _range(group[0][3], group[-1][4]))
+        _, start, _, new_start, _ = group[0]
+        _, _, end, _, new_end = group[-1]
+        yield b"@@ -%b +%b @@\n" % (_range(start, end), _range(new_start, new_end))
         for tag, start, end, new_start, new_end in group:
-            sides = (
-                [(b" ", was[start:end])]
-                if tag == "equal"
-                else [(b"-", was[start:end]), (b"+", now[new_start:new_end])]
-            )
-            for line in (sign + line for sign, lines in sides for line in lines):
+            if tag == "equal":
+                lines = [b" " + line for line in was[start:end]]
+            else:
+                lines = [b"-" + line for line in was[start:end]]
+                lines += [b"+" + line for line in now[new_start:new_end]]
+            for line in lines:
                 yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
 
 
 def render_patch(changes: Iterable[FileChange], prefix: str = "") -> bytes:
-    """`prefix` makes paths relative to the top of the repository, as git has them."""
+    """Returns the changes as one git patch.
+
+    `prefix` makes paths relative to the top of the repository, as git has them.
+    """
     changes = list(changes)
     contents = {change.path: change.before for change in changes}
     moved = {change.moved_from for change in changes}

@@ -44,6 +44,10 @@ def _left(findings: tuple[Finding, ...]) -> Iterator[str]:
 
 
 def render_text(plan: FixPlan, *, written: bool, list_left: bool = True) -> str:
+    """Returns what is left for a person, the repairs that were or would be made, and what to run next.
+
+    Without `list_left`, a finding is listed only if its help opens with "left".
+    """
     shown = tuple(finding for finding in plan.left if list_left or finding.help.startswith("left"))
     lines = [paint("Left for a person:", BOLD), *_left(shown), ""] if shown else []
     lines += [plain(f"{path}: gains a field for codenames") for path in plan.extended_schemas]
@@ -53,14 +57,12 @@ def render_text(plan: FixPlan, *, written: bool, list_left: bool = True) -> str:
     ]
     files = plural(len({repair.path for repair in plan.repairs}), "file")
     done = f"{'Repaired' if written else 'Would repair'} {plural(len(plan.repairs), 'reference')} in {files}."
-    lines += [
-        *[""] * bool(plan.repairs),
-        paint(done, GREEN)
-        if plan.repairs
-        else "Nothing to repair without a decision."
-        if plan.left
-        else "Nothing to repair.",
-    ]
+    if plan.repairs:
+        lines += ["", paint(done, GREEN)]
+    elif plan.left:
+        lines.append("Nothing to repair without a decision.")
+    else:
+        lines.append("Nothing to repair.")
     if plan.left:
         values = plural(len({(finding.rule, finding.message) for finding in plan.left}), "distinct problem")
         lines.append(
@@ -82,6 +84,7 @@ def render_text(plan: FixPlan, *, written: bool, list_left: bool = True) -> str:
 
 
 def render_json(plan: FixPlan, *, written: bool) -> str:
+    """Returns a plan's repairs, and the findings that it leaves, as JSON."""
     return dump_json(
         {
             "version": VERSION,

@@ -19,7 +19,7 @@ def _location(path: str, prefix: str, region: dict[str, int]) -> dict[str, Any]:
 
 
 def _text(message: str) -> dict[str, str]:
-    """In a SARIF message, `[text](target)` is a link and `{0}` an argument."""
+    """Returns a SARIF message, escaped because `[text](target)` is a link there and `{0}` an argument."""
     return {"text": plain(message).replace("](", "\\](").replace("{", "{{").replace("}", "}}")}
 
 
@@ -46,6 +46,7 @@ def _result(finding: Finding, fingerprint: str, prefix: str) -> dict[str, Any]:
 
 
 def render(report: Report) -> str:
+    """Returns a report as a SARIF log. Past the limit on results, errors are kept first."""
     rules = [
         {
             "id": rule.name,
@@ -57,7 +58,9 @@ def render(report: Report) -> str:
         for rule in RULES.values()
     ]
     found = list(zip(report.findings, common.fingerprints(report.findings), strict=True))
-    notes = [*report.crashes, *report.notices, *[common.growth_headline(report)] * bool(report.added_entries)]
+    notes = [*report.crashes, *report.notices]
+    if report.added_entries:
+        notes.append(common.growth_headline(report))
     notes += common.loosening_lines(report)
     if len(found) > _MAX_RESULTS:
         notes.append(f"only {_MAX_RESULTS:,} of {len(found):,} results are listed, errors first")

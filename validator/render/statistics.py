@@ -15,6 +15,8 @@ _ASKS = "kbcheck fix-refs --interactive"
 
 
 class Cause(NamedTuple):
+    """A group of findings that one action clears: how many, in how many files, why, and the command to run."""
+
     findings: int
     files: int
     rule: str
@@ -27,25 +29,25 @@ def _is_wrong_number(finding: Finding) -> bool:
 
 
 def causes(findings: Sequence[Finding]) -> list[Cause]:
+    """Returns the causes of some findings, the one with the most findings first."""
     return [cause for cause, _ in by_cause(findings)]
 
 
 def by_cause(findings: Sequence[Finding]) -> list[tuple[Cause, list[Finding]]]:
-    """What one action would clear, most first."""
+    """Returns each cause with the findings that one action on it would clear, the largest group first."""
     groups: dict[tuple[str, str], list[Finding]] = {}
     for finding in findings:
         is_one_action = finding.command and finding.command != _ASKS
-        groups.setdefault(
-            (finding.command, "") if is_one_action else (finding.rule, finding.message), []
-        ).append(finding)
+        key = (finding.command, "") if is_one_action else (finding.rule, finding.message)
+        groups.setdefault(key, []).append(finding)
     found = []
     for group in groups.values():
-        first, paths, kinds = (
-            group[0],
-            {finding.path for finding in group},
-            len({finding.message for finding in group}),
-        )
-        cause = first.message + f", and {kinds - 1:,} more like it" * (kinds > 1)
+        first = group[0]
+        paths = {finding.path for finding in group}
+        kinds = len({finding.message for finding in group})
+        cause = first.message
+        if kinds > 1:
+            cause += f", and {kinds - 1:,} more like it"
         command = first.command or f"kbcheck check --select {first.rule}"
         found.append((Cause(len(group), len(paths), first.rule, cause, command), group))
     return sorted(found, key=lambda each: (-each[0].findings, each[0].rule, each[0].cause))
@@ -57,7 +59,9 @@ def _lines(report: Report) -> Iterator[str]:
         yield from (
             plain(f"  {common.location(f)}  {shorten(f.message, _WIDTH)}") for f in numbers[:_MOST_NUMBERS]
         )
-        yield from (*[f"  and {len(numbers) - _MOST_NUMBERS:,} more"] * (len(numbers) > _MOST_NUMBERS), "")
+        if len(numbers) > _MOST_NUMBERS:
+            yield f"  and {len(numbers) - _MOST_NUMBERS:,} more"
+        yield ""
     if ranked := causes(
         [finding for finding in report.findings if finding.command or not _is_wrong_number(finding)]
     ):
@@ -72,16 +76,19 @@ def _lines(report: Report) -> Iterator[str]:
             yield f"{left:>6,}  from {plural(len(rest), 'smaller cause')}; `--format json` lists them"
         yield ""
     yield from map(plain, common.loosening_lines(report))
-    yield from [common.shares_line(report.shares)] if report.shares else ()
+    if report.shares:
+        yield common.shares_line(report.shares)
     yield common.scope_line(report)
     yield paint(plain(common.outcome_line(report)), RED if report.exit_status else GREEN)
 
 
 def render(report: Report) -> str:
+    """Returns the wrong numbers and the largest causes of a report, and then its summary."""
     return "\n".join(_lines(report)) + "\n"
 
 
 def render_json(report: Report) -> str:
+    """Returns the JSON report with every cause added under `statistics`."""
     return dump_json(
         json_report.fields(report) | {"statistics": [cause._asdict() for cause in causes(report.findings)]}
     )

@@ -15,14 +15,17 @@ _MAX_ENTRIES = 10
 
 
 def paint(text: str, style: str) -> str:
+    """Returns a text inside the terminal codes for a style, such as `BOLD` or `RED`."""
     return f"\x1b[{style}m{text}\x1b[0m"
 
 
 def severity_style(severity: str) -> str:
+    """Returns the colour of a severity: red for an error, and otherwise yellow."""
     return RED if severity == ERROR else YELLOW
 
 
 def rule_tag(finding: Finding) -> str:
+    """Returns a finding's `severity[rule]`, in the colour of its severity."""
     return paint(f"{finding.severity}[{finding.rule}]", severity_style(finding.severity))
 
 
@@ -33,10 +36,8 @@ def _shown(text: str) -> str:
 def _width(text: str) -> int:
     if text.isascii():
         return len(text)
-    return sum(
-        0 if unicodedata.combining(char) else 1 + (unicodedata.east_asian_width(char) in "WF")
-        for char in text
-    )
+    spacing = (char for char in text if not unicodedata.combining(char))
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in spacing)
 
 
 def _excerpt(finding: Finding, gutter: str) -> Iterator[str]:
@@ -48,7 +49,8 @@ def _excerpt(finding: Finding, gutter: str) -> Iterator[str]:
     )
     # Long lines are cut a little after the mark, so that it stays in view.
     stop = max(end + 30, 100)
-    lead, tail = "…" * (finding.excerpt_column > 1), "…" * (len(finding.excerpt) > stop)
+    lead = "…" if finding.excerpt_column > 1 else ""
+    tail = "…" if len(finding.excerpt) > stop else ""
     before = lead + _shown(finding.excerpt[:start])
     marks = "^" * max(_width(lead + _shown(finding.excerpt[:end])) - _width(before), 1)
     bar = paint(f"{gutter} |", BLUE)
@@ -80,7 +82,7 @@ def _block(finding: Finding, repeats: Sequence[Finding]) -> Iterator[str]:
 
 
 def finding_lines(findings: Iterable[Finding]) -> Iterator[str]:
-    """A finding that repeats is shown once, with its other places."""
+    """Yields the lines that show findings. A finding that repeats is shown once, with its other places."""
     groups: dict[tuple[object, ...], list[Finding]] = {}
     for finding in findings:
         groups.setdefault(
@@ -95,9 +97,11 @@ def _counts_by_rule(findings: Sequence[Finding]) -> Iterator[str]:
     fixable = Counter(finding.rule for finding in findings if finding.fixable)
     distinct = Counter(rule for rule, _ in {(finding.rule, finding.message) for finding in findings})
     for rule, count in counts.most_common():
-        asides = [f"{distinct[rule]:,} distinct"] * (distinct[rule] < count) + [
-            f"{fixable[rule]:,} fixable"
-        ] * bool(fixable[rule])
+        asides = []
+        if distinct[rule] < count:
+            asides.append(f"{distinct[rule]:,} distinct")
+        if fixable[rule]:
+            asides.append(f"{fixable[rule]:,} fixable")
         yield f"{count:>6,}  {rule:<18}{', '.join(asides)}".rstrip()
 
 
@@ -106,7 +110,8 @@ def _next_steps(report: Report) -> Iterator[str]:
     if len(findings) > 20:
         yield "To see what to fix first, run `kbcheck check --statistics`."
     if stale := sum(finding.command == "kbcheck fix-figures" for finding in findings):
-        yield f"Next: `kbcheck fix-figures{' --since REF' * bool(report.change)}` corrects {stale:,} of these."
+        since = " --since REF" if report.change else ""
+        yield f"Next: `kbcheck fix-figures{since}` corrects {stale:,} of these."
     elif fixable := sum(finding.fixable for finding in findings):
         yield f"Next: `kbcheck fix-refs` repairs {fixable:,} of these."
     elif any("--extend-schema" in finding.help for finding in findings):
@@ -114,43 +119,47 @@ def _next_steps(report: Report) -> Iterator[str]:
     elif any(finding.rule.startswith("ref") and finding.candidates for finding in findings):
         yield "Next: `kbcheck fix-refs --interactive` settles the references, one value at a time."
     else:
-        yield f"Next: `kbcheck rule {Counter(finding.rule for finding in findings).most_common(1)[0][0]}` explains the rule."
+        commonest, _ = Counter(finding.rule for finding in findings).most_common(1)[0]
+        yield f"Next: `kbcheck rule {commonest}` explains the rule."
     if len(findings) > 20 and not (report.baselined or report.change):
         yield "To turn the gate on today, `kbcheck baseline` records the rest as known debt."
 
 
+def _entry_lines(headline: str, style: str, lines: Sequence[str]) -> Iterator[str]:
+    yield paint(f"{headline}:", style)
+    yield from (f"  - {plain(line)}" for line in lines[:_MAX_ENTRIES])
+    if len(lines) > _MAX_ENTRIES:
+        yield f"  - and {len(lines) - _MAX_ENTRIES:,} more"
+    yield ""
+
+
 def summary_lines(report: Report) -> Iterator[str]:
-    for headline, entries in (
-        (common.stale_headline(report), report.stale_entries),
-        (common.growth_headline(report), report.added_entries),
-    ):
-        if entries:
-            yield paint(
-                f"{headline}:",
-                RED
-                if entries is report.added_entries and (report.growth_fails or report.fails_on_waivers)
-                else YELLOW,
-            )
-            lines = common.describe_entries(entries)
-            yield from (f"  - {plain(line)}" for line in lines[:_MAX_ENTRIES])
-            if len(lines) > _MAX_ENTRIES:
-                yield f"  - and {len(lines) - _MAX_ENTRIES:,} more"
-            yield ""
+    """Yields the lines after the findings: remarks on the baseline and the change, counts, and next steps."""
+    if report.stale_entries:
+        lines = common.describe_entries(report.stale_entries)
+        yield from _entry_lines(common.stale_headline(report), YELLOW, lines)
+    if report.added_entries:
+        lines = common.describe_entries(report.added_entries)
+        style = RED if report.growth_fails or report.fails_on_waivers else YELLOW
+        yield from _entry_lines(common.growth_headline(report), style, lines)
     if loosened := common.loosening_lines(report):
         yield paint(f"{loosened[0]}:", RED if report.fails_on_loosening else YELLOW)
         yield from (*(f"  - {plain(line)}" for line in loosened[1:]), "")
-    if slips := [change for change in (report.review.figures if report.review else ()) if change.slip]:
+    if report.review and (slips := [change for change in report.review.figures if change.slip]):
         yield paint("These changes look like slips:", YELLOW)
         yield from (
             plain(f"  - {c.record}: {c.field} {c.old} -> {c.new} {c.unit}".rstrip() + f" ({c.slip})")
             for c in slips[:_MAX_ENTRIES]
         )
-        yield from (*[f"  - and {len(slips) - _MAX_ENTRIES:,} more"] * (len(slips) > _MAX_ENTRIES), "")
-    if places := report.review.old_values if report.review else ():
+        if len(slips) > _MAX_ENTRIES:
+            yield f"  - and {len(slips) - _MAX_ENTRIES:,} more"
+        yield ""
+    if report.review and (places := report.review.old_values):
         yield paint("An old value still stands in these places, which may or may not be copies:", YELLOW)
         yield from (plain(f"  - {p.path}:{p.line}: `{p.text}`: {p.message}") for p in places[:_MAX_ENTRIES])
-        more = f"  - and {len(places) - _MAX_ENTRIES:,} more, which `kbcheck fix-figures --diff` lists"
-        yield from (*[more] * (len(places) > _MAX_ENTRIES), "")
+        if len(places) > _MAX_ENTRIES:
+            yield f"  - and {len(places) - _MAX_ENTRIES:,} more, which `kbcheck fix-figures --diff` lists"
+        yield ""
     if report.findings:
         yield from (*_counts_by_rule(report.findings), "")
     yield common.scope_line(report)
@@ -160,4 +169,5 @@ def summary_lines(report: Report) -> Iterator[str]:
 
 
 def render(report: Report) -> str:
+    """Returns a report's findings with their excerpts, and then its summary."""
     return "\n".join((*finding_lines(report.findings), *summary_lines(report))) + "\n"
