@@ -27,6 +27,8 @@ _Columns = dict[tuple[str, str], list[str]]
 
 
 class Reference(NamedTuple):
+    """A field that seems to refer to records: `found` of its `total` values are ids of the `targets` types."""
+
     field: str
     targets: list[str]
     found: int
@@ -36,7 +38,10 @@ class Reference(NamedTuple):
 
 @dataclass
 class Guess:
-    """`settings` are keys of the configuration, each with its value and the reason for it."""
+    """What was inferred about one type of record.
+
+    `settings` are keys of the configuration, each with its value and the reason for it.
+    """
 
     name: str
     globs: list[str]
@@ -49,7 +54,7 @@ class Guess:
 
 
 def _read(tree: Tree, guess: Guess, taken: set[str]) -> dict[str, Any]:
-    """The value of each file, by path."""
+    """Returns the value of each file of a type, by path. It skips the paths in `taken`, and adds those it reads."""
     values = {}
     for glob in guess.globs:
         listed = (entry.path for entry in tree.walk(fixed_folder(glob)) if not entry.is_folder_link)
@@ -62,7 +67,9 @@ def _read(tree: Tree, guess: Guess, taken: set[str]) -> dict[str, Any]:
             )
         if refused := refusal(paths[0]):
             raise KbcheckError(f"{paths[0]}: {refused.message}", refused.help)
-        for path in (path for path in paths if path not in taken):
+        for path in paths:
+            if path in taken:
+                continue
             guess.unreadable += 1
             with suppress(ReadError):
                 values[path] = document.load(path, decode(tree.read(path), MANY_RECORDS), MANY_RECORDS)
@@ -76,25 +83,36 @@ def _are_records(values: Any) -> bool:
 
 
 def _are_alike(records: list[Any]) -> bool:
-    """The sections of one record share no fields."""
+    """Says whether most of these mappings share a field, as records do and the sections of one record do not."""
     names = Counter(name for record in records if isinstance(record, dict) for name in record)
     return len(records) > 1 and 2 * max(names.values(), default=0) > max(len(records), 2)
 
 
 def _scalars(records: list[dict[str, Any]], name: str) -> list[str]:
-    """One for each record, or "" where it has none."""
+    """Returns a field's one text or whole number in each record, as text, or "" where it has none."""
     found = (field_values(record, name) for record in records)
     return [str(own[0][1]) if len(own) == 1 and type(own[0][1]) in (str, int) else "" for own in found]
 
 
+def _one_level_flatter(values: list[Any]) -> list[Any]:
+    items = []
+    for each in values:
+        if isinstance(each, list):
+            items += each
+        else:
+            items.append(each)
+    return items
+
+
 def _fields(values: list[Any], prefix: str = "", *, through_lists: bool = True) -> Iterator[str]:
     while through_lists and any(isinstance(each, list) for each in values):
-        values = [item for each in values for item in (each if isinstance(each, list) else [each])]
+        values = _one_level_flatter(values)
     if prefix and any(type(each) in (str, int) for each in values):
         yield prefix[:-1]
     inner: dict[str, list[Any]] = {}
-    for name, value in (item for each in values if isinstance(each, dict) for item in each.items()):
-        inner.setdefault(name, []).append(value)
+    for mapping in _mappings(values):
+        for name, value in mapping.items():
+            inner.setdefault(name, []).append(value)
     if prefix and len(inner) > _MOST_FIELDS:
         inner = {"*": [value for own in inner.values() for value in own]}
     for name, own in inner.items():
@@ -103,13 +121,17 @@ def _fields(values: list[Any], prefix: str = "", *, through_lists: bool = True) 
 
 
 def _id_fields(records: list[dict[str, Any]]) -> dict[str, list[str]]:
-    """The fields that tell nearly all records apart, the likeliest first, with their values."""
+    """Returns the fields that tell nearly all records apart, the likeliest first, with their values."""
 
     def rank(name: str) -> tuple[int, int]:
         last = name.rpartition(".")[2].lower()
-        return _ID_NAMES.index(last) if last in _ID_NAMES else len(_ID_NAMES) + (
-            not last.endswith("id")
-        ), name.count(".")
+        if last in _ID_NAMES:
+            place = _ID_NAMES.index(last)
+        elif last.endswith("id"):
+            place = len(_ID_NAMES)
+        else:
+            place = len(_ID_NAMES) + 1
+        return place, name.count(".")
 
     columns = (
         (name, _scalars(records, name)) for name in sorted(_fields(records, through_lists=False), key=rank)
@@ -128,13 +150,13 @@ def _are_keyed_by_id(mappings: list[dict[str, Any]]) -> bool:
 
 
 def _is_all_there_is(mappings: list[dict[str, Any]], key: str) -> bool:
-    """What stands beside the records would go unchecked, so it must be no more than a heading."""
+    """Says whether no more than a heading stands beside the records under a key. Anything more would go unchecked."""
     rest = [item for each in mappings for name, item in each.items() if name != key]
     return not (any(isinstance(item, list | dict) for item in rest) or (rest and len(mappings) > 1))
 
 
 def _holder(values: list[Any]) -> tuple[str, list[Any]] | None:
-    """The `records` key of files that keep many, and those records."""
+    """Returns the `records` key of files that keep many records, and those records; or else None."""
     if all(isinstance(each, list) for each in values):
         return ".", [item for each in values for item in each]
     if _are_keyed_by_id(mappings := _mappings(values)):
@@ -143,8 +165,11 @@ def _holder(values: list[Any]) -> tuple[str, list[Any]] | None:
         if "." in key or not _is_all_there_is(mappings, key):
             continue
         found = _holder([each[key] for each in mappings if key in each])
-        if found and (found[0][-1] == "*" or (_are_records(found[1]) and _id_fields(_mappings(found[1])))):
-            return f"{key}.{found[0]}".rstrip("."), found[1]
+        if not found:
+            continue
+        where, records = found
+        if where.endswith("*") or (_are_records(records) and _id_fields(_mappings(records))):
+            return f"{key}.{where}".rstrip("."), records
     return None
 
 
@@ -155,7 +180,8 @@ def _mappings(values: list[Any]) -> list[dict[str, Any]]:
 def _with_many(guess: Guess, where: str, found: list[Any]) -> dict[str, list[str]]:
     if where.endswith("*"):
         guess.settings["records"] = where, "a mapping, whose keys are the ids"
-        guess.ids, guess.records = [key for key, _ in found], _mappings([value for _, value in found])
+        guess.ids = [key for key, _ in found]
+        guess.records = _mappings([value for _, value in found])
         return {}
     guess.settings["records"] = where, "a list at the top" if where == "." else "a list under this key"
     guess.records = _mappings(found)
@@ -164,15 +190,18 @@ def _with_many(guess: Guess, where: str, found: list[Any]) -> dict[str, list[str
 
 def _with_one_a_file(guess: Guess, values: dict[str, Any]) -> dict[str, list[str]]:
     paths = [path for path, value in values.items() if isinstance(value, dict)]
-    guess.records, guess.ids = (
-        [values[path] for path in paths],
-        [id_by_wildcards(guess.globs, path) for path in paths],
-    )
-    columns, stems = _id_fields(guess.records) if paths else {}, list(map(stem, paths))
-    for ids in (stems, guess.ids) if len(set(stems)) == len(stems) else (guess.ids,):
+    guess.records = [values[path] for path in paths]
+    guess.ids = [id_by_wildcards(guess.globs, path) for path in paths]
+    columns = _id_fields(guess.records) if paths else {}
+    stems = list(map(stem, paths))
+    candidates = [guess.ids]
+    if len(set(stems)) == len(stems):
+        candidates.insert(0, stems)
+    for ids in candidates:
         for name, column in columns.items():
             if sum(map(str.__eq__, column, ids)) >= SURE * len(ids):
-                guess.settings |= {} if ids == stems else {"id-from": ("path", "what the wildcards matched")}
+                if ids != stems:
+                    guess.settings["id-from"] = "path", "what the wildcards matched"
                 guess.settings |= {"id-field": (name, ""), "id-matches-file": (True, "the two must agree")}
                 guess.ids, guess.id_field = ids, name
                 return {}
@@ -182,7 +211,7 @@ def _with_one_a_file(guess: Guess, values: dict[str, Any]) -> dict[str, list[str
 
 
 def _choose_id(guess: Guess, choices: dict[str, list[str]], columns: _Columns) -> None:
-    """The likeliest by its name, unless other fields name the values of another far more."""
+    """Sets the id field to the likeliest by its name, unless other fields name the values of another far more."""
 
     def uses(name: str) -> int:
         ids = set(choices[name])
@@ -210,7 +239,10 @@ def _are_small_numbers(values: list[str]) -> bool:
 
 
 def _may_be_chance(name: str, values: list[str], targets: list[str], records: int) -> bool:
-    """So may a rare setting deep in a record, or one word that many records repeat."""
+    """Says whether a field's values may be ids by chance.
+
+    So may a few small numbers, a rare setting deep in a record, or one word that many records repeat.
+    """
     is_named = any(target.removesuffix("s") in name for target in targets)
     most_common = Counter(values).most_common(1)[0][1]
     if "." in name and len(values) < min(_OFTEN * records, _MANY):
@@ -223,21 +255,28 @@ def _may_be_chance(name: str, values: list[str], targets: list[str], records: in
 def _reference(guess: Guess, name: str, values: list[str], ids: dict[str, set[str]]) -> Reference:
     counts = {target: sum(value in known for value in values) for target, known in ids.items()}
     repeats_id = sum(map(str.__eq__, _scalars(guess.records, name), guess.ids))
-    counts[guess.name] *= repeats_id < WORTH_A_LOOK * len(values)
+    if repeats_id >= WORTH_A_LOOK * len(values):
+        counts[guess.name] = 0
     # Where two types have the same ids, the field's name says which it means.
     order = sorted(counts, key=lambda target: (-counts[target], target.removesuffix("s") not in name))
     targets, found = order[:1], counts[order[0]]
     if found < SURE * len(values):
         together = [target for target in order if counts[target]]
         in_any = sum(any(value in ids[target] for target in together) for value in values)
-        targets, found = (together, in_any) if in_any >= SURE * len(values) else (targets, found)
+        if in_any >= SURE * len(values):
+            targets, found = together, in_any
     is_sure = found >= SURE * len(values) and not _may_be_chance(name, values, targets, len(guess.records))
     return Reference(name, targets, found, len(values), is_sure)
 
 
 def infer(tree: Tree, globs: dict[str, list[str]]) -> list[Guess]:
-    """Raises `KbcheckError` for a glob that matches nothing."""
-    guesses, choices, taken = [Guess(name, own) for name, own in globs.items()], {}, set[str]()
+    """Returns a guess for each type, given the types' globs.
+
+    Raises `KbcheckError` for a glob that matches nothing.
+    """
+    guesses = [Guess(name, own) for name, own in globs.items()]
+    choices = {}
+    taken: set[str] = set()
     for guess in guesses:
         values = _read(tree, guess, taken)
         many = (
@@ -256,8 +295,9 @@ def infer(tree: Tree, globs: dict[str, list[str]]) -> list[Guess]:
         for guess in guesses
         for name in _fields(guess.records)
     }
-    for guess in (guess for guess in guesses if choices[guess.name]):
-        _choose_id(guess, choices[guess.name], columns)
+    for guess in guesses:
+        if choices[guess.name]:
+            _choose_id(guess, choices[guess.name], columns)
     ids = {guess.name: set(guess.ids) for guess in guesses}
     for guess in guesses:
         own = ((name, values) for (owner, name), values in columns.items() if owner == guess.name)

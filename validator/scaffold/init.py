@@ -31,7 +31,10 @@ _BOILERPLATE = re.compile(
 
 
 class Scaffold(NamedTuple):
-    """Paths are relative to `top`, the top of the git repository, where hooks and workflows live."""
+    """What `init` writes, keeps as it is, and tells the user.
+
+    Paths are relative to `top`, the top of the git repository, where hooks and workflows live.
+    """
 
     top: str
     changes: list[FileChange]
@@ -40,6 +43,8 @@ class Scaffold(NamedTuple):
 
 
 class OtherLayout(KbcheckError):
+    """The folder has a layout of its own. `options` are the `--type` options that may describe it."""
+
     def __init__(self, options: list[str]) -> None:
         help = "run this again with those of the options above that name your records"
         super().__init__("this folder has a layout of its own, so nothing was written", help)
@@ -59,7 +64,7 @@ def _has_hook(content: bytes, root: str) -> bool:
 
 
 def _with_hook(content: bytes, entry: list[str]) -> bytes | None:
-    """The configuration with one more item in `repos`, or None if that cannot be proved safe."""
+    """Returns the configuration with one more item in `repos`, or None if that cannot be proved safe."""
     try:
         document = Document(HOOK_FILE, decode(content))
         repos, text = document.root.children.get("repos"), document.text
@@ -82,12 +87,15 @@ def _with_hook(content: bytes, entry: list[str]) -> bytes | None:
 
 
 def _is_new(tree: WorkTree) -> bool:
-    """Whether a folder holds no more than a new repository does."""
+    """Says whether a folder holds no more than a new repository does."""
     return all(_BOILERPLATE.fullmatch(entry.path) for entry in tree.walk(""))
 
 
 def _other_layout(tree: WorkTree) -> KbcheckError:
-    """A gate over a starter record would be green, and check none of the real ones."""
+    """Returns the error for a folder that is not new, and in which no records were found.
+
+    A gate over a starter record would be green, and check none of the real ones.
+    """
     if not (options := proposals(tree)):
         return KbcheckError(
             f"no records found in {tree.root}, so nothing was written",
@@ -97,7 +105,7 @@ def _other_layout(tree: WorkTree) -> KbcheckError:
 
 
 def _knowledge_base_files(root: str, globs: dict[str, list[str]]) -> dict[str, bytes | None]:
-    """What the root needs; None for what it has already."""
+    """Returns the content of each file that the root needs, by path, and None for what it has already."""
     tree = WorkTree(root)
     settings = read_settings(tree)
     is_configured = tree.exists(CONFIG_FILE) or bool(settings.tables)
@@ -146,26 +154,21 @@ def _add_hook(plan: Scaffold, tree: WorkTree, entry: list[str], root: str) -> No
 
 
 def plan_scaffold(root: str, origin: Origin | None, globs: dict[str, list[str]]) -> Scaffold:
+    """Returns the plan that gives a root its configuration, schemas, workflow and hook. It writes nothing."""
     top, prefix = repository_top(root) or root, repository_prefix(root)
-    tree, entry = WorkTree(top), templates.hook_entry(origin, prefix.rstrip("/"))
+    folder = prefix.rstrip("/")
+    tree = WorkTree(top)
+    entry = templates.hook_entry(origin, folder)
     files = {prefix + path: content for path, content in _knowledge_base_files(root, globs).items()}
     workflow = ".github/workflows/kbcheck.yml"
-    if (
-        prefix
-        and tree.exists(workflow)
-        and json.dumps(prefix.rstrip("/")) not in decode_lossy(tree.read(workflow))
-    ):
-        workflow = (
-            f".github/workflows/kbcheck-{prefix.rstrip('/').replace('/', '-')}.yml"  # a second knowledge base
-        )
-    files[workflow] = (
-        None if tree.exists(workflow) else templates.workflow(origin, prefix.rstrip("/")).encode()
-    )
+    if prefix and tree.exists(workflow) and json.dumps(folder) not in decode_lossy(tree.read(workflow)):
+        workflow = f".github/workflows/kbcheck-{folder.replace('/', '-')}.yml"  # a second knowledge base
+    files[workflow] = None if tree.exists(workflow) else templates.workflow(origin, folder).encode()
     plan = Scaffold(top, [], [path for path, content in files.items() if content is None], [])
     plan.changes.extend(
         FileChange(path, None, content) for path, content in files.items() if content is not None
     )
-    _add_hook(plan, tree, entry, prefix.rstrip("/"))
+    _add_hook(plan, tree, entry, folder)
     if files[workflow] and (origin is None or origin.is_local):
         plan.notices.append(
             "kbcheck was not installed from a public git URL, so the workflow takes it from the repository "

@@ -27,7 +27,11 @@ _SUFFIXES = (".yaml", ".yml", ".json", ".toml", ".md", ".markdown")
 
 
 class Skeleton(NamedTuple):
-    """`blanks` maps each field that a person must fill in to what it takes, and `optional` those that neighbours fill."""
+    """The change that adds a new record, and what is left to fill in.
+
+    `blanks` maps each field that a person must fill in to what it takes, and `optional` those that neighbours
+    fill.
+    """
 
     change: FileChange
     blanks: dict[str, str]
@@ -39,11 +43,12 @@ def _required(schema: dict[str, Any]) -> list[str]:
 
 
 def _flattened(schemas: SchemaSet, schema: Any, path: str, depth: int = 0) -> dict[str, Any]:
-    """A schema with what it takes in through `$ref` and `allOf`; properties keep their file."""
+    """Returns a schema merged with what it takes in through `$ref` and `allOf`. Properties keep their file."""
     if not isinstance(schema, dict) or depth > 8:
         return {}
     parts = [(part, path) for part in schema.get("allOf", ())]
-    parts += [schemas.follow(schema["$ref"], path)] if isinstance(schema.get("$ref"), str) else []
+    if isinstance(schema.get("$ref"), str):
+        parts.append(schemas.follow(schema["$ref"], path))
     result = schema | {
         "properties": {name: (item, path) for name, item in schema.get("properties", {}).items()}
     }
@@ -58,7 +63,7 @@ def _flattened(schemas: SchemaSet, schema: Any, path: str, depth: int = 0) -> di
 
 
 def _blank(schema: dict[str, Any]) -> Any:
-    """Null, unless the schema itself gives the value: any other would be a guess."""
+    """Returns the value that a schema itself gives, or else an empty list or null: any other would be a guess."""
     if "const" in schema or "default" in schema:
         value = schema.get("const", schema.get("default"))
         return value if value in ([], {}) else plain_value(value)
@@ -75,7 +80,10 @@ def _hint(schema: dict[str, Any]) -> str:
 
 
 def _parsed(name: str, text: str, schema: dict[str, Any]) -> Any:
-    """Text stays text where the schema takes nothing else. A list may be written `a,b`."""
+    """Returns the value that a text from `--set` stands for.
+
+    Text stays text where the schema takes nothing else. A list may be written `a,b`.
+    """
     kinds = schema.get("type", [])
     kinds = {kinds} if isinstance(kinds, str) else {kind for kind in kinds if isinstance(kind, str)}
     if text in schema.get("enum", ()) or (
@@ -92,7 +100,7 @@ def _parsed(name: str, text: str, schema: dict[str, Any]) -> Any:
 
 
 def _id_entry(kind: RecordType, record_id: str, neighbours: list[dict[str, Any]]) -> tuple[str, Any]:
-    """The field that holds the id, however deep, and its value."""
+    """Returns the top-level field that holds the id, however deep, and its value."""
     like = neighbours[0] if neighbours else {}
     first, *rest = id_position(kind, like)
     value: Any = as_written(next((each for _, each in field_values(like, kind.id_field)), None), record_id)
@@ -102,7 +110,7 @@ def _id_entry(kind: RecordType, record_id: str, neighbours: list[dict[str, Any]]
 
 
 def _described(schemas: SchemaSet, kind: RecordType) -> tuple[dict[str, dict[str, Any]], list[str]]:
-    """The schema of each field, and the required ones."""
+    """Returns the schema of each field, and the names of the required ones."""
     path = schemas.by_type.get(kind.name)
     schema = _flattened(schemas, schemas.schema(path), path) if path and schemas.validator(kind.name) else {}
     declared = {name: _flattened(schemas, *item) for name, item in schema.get("properties", {}).items()}
@@ -131,12 +139,14 @@ def _set(given: dict[str, Any], steps: list[str], value: Any) -> None:
 def _rejected(
     schemas: SchemaSet, kind: RecordType, record_id: str, fields: dict[str, Any], chosen: Collection[str]
 ) -> set[str]:
-    """The fields that the schema refuses. It is an error if the user has given one of them."""
+    """Returns the fields that the schema refuses. It is an error if the user has given one of them."""
     found = {str(item.at[0]): item for item in violations(schemas, kind.name, fields) if item.at}
     if kind.id_field in found:
         raise KbcheckError(f"{quote(record_id)} is not a valid id: {found[kind.id_field].message}")
-    for name in (name for name in chosen if name in found):
-        declared = _described(schemas, kind)[0]
+    for name in chosen:
+        if name not in found:
+            continue
+        declared, _ = _described(schemas, kind)
         help = found[name].help if name in declared else did_you_mean(name, declared)
         raise KbcheckError(f"--set {name}: {found[name].message}", help)
     return set(found)
@@ -149,14 +159,17 @@ def _fields(
     neighbours: list[dict[str, Any]],
     settings: dict[str, str],
 ) -> tuple[dict[str, Any], dict[str, str], dict[str, str]]:
-    """The skeleton, what must be filled in, and what may be."""
-    (declared, required), filled = _described(schemas, kind), _filled(neighbours)
+    """Returns the skeleton's fields, the hints for those that must be filled in, and for those that may be."""
+    declared, required = _described(schemas, kind)
+    filled = _filled(neighbours)
     id_name, own_id = _id_entry(kind, record_id, neighbours)
-    required = [*filter(None, (id_name,)), *required]
+    if id_name:
+        required = [id_name, *required]
     usual = [
         name for name in filled if (name in declared if declared else 2 * filled[name] > len(neighbours))
     ]
-    given, chosen = _configured(kind, {*declared, *usual}) | {id_name: own_id}, []
+    given = _configured(kind, {*declared, *usual}) | {id_name: own_id}
+    chosen = []
     for name, text in settings.items():
         if name in (kind.id_field, kind.type_field):
             raise KbcheckError(f"--set cannot change {quote(name)}", "TYPE and ID give it")
@@ -180,25 +193,20 @@ def _path(kind: RecordType, record_id: str, neighbours: list[Item]) -> str:
     )
     fallbacks = [(fixed_folder(glob), suffix) for glob in kind.files for suffix in _SUFFIXES]
     name = record_id.replace("/", "-")
-    paths = (
-        path
-        for folder, suffix in (*(place for place, _ in places.most_common()), *fallbacks)
-        for path in (
-            paths_for(kind, record_id, suffix)
-            if kind.id_from_path
-            else [f"{folder}/{name}{suffix}".lstrip("/")]
-        )
-    )
-    path = next((path for path in paths if matches(kind.files, path)), None)
-    if path is None:
-        raise KbcheckError(f"no file named after {quote(record_id)} would match {quote(kind.files[0])}")
-    return path
+    for folder, suffix in (*(place for place, _ in places.most_common()), *fallbacks):
+        named = f"{folder}/{name}{suffix}".lstrip("/")
+        paths = paths_for(kind, record_id, suffix) if kind.id_from_path else [named]
+        for path in paths:
+            if matches(kind.files, path):
+                return path
+    raise KbcheckError(f"no file named after {quote(record_id)} would match {quote(kind.files[0])}")
 
 
 def _in_new_file(
     loaded: Loaded, kind: RecordType, record_id: str, fields: dict[str, Any], remarks: dict[str, str]
 ) -> FileChange:
-    tree, models = loaded.workspace.tree, [item for item in loaded.kb.records if item.readable]
+    tree = loaded.workspace.tree
+    models = [item for item in loaded.kb.records if item.readable]
     neighbours = [item for item in models if item.type == kind.name]
     folder = fixed_folder(kind.files[0])
     path = _path(
@@ -215,9 +223,8 @@ def _in_new_file(
     ]
     like = max(texts, key=lambda text: styles.count(styles[texts.index(text)]), default="")
     lines = format_of(path, like).write_file(fields, remarks, like)
-    return FileChange(
-        path, None, ("\r\n" if "\r\n" in like else "\n").join([*lines, ""]).encode(errors="replace")
-    )
+    newline = "\r\n" if "\r\n" in like else "\n"
+    return FileChange(path, None, newline.join([*lines, ""]).encode(errors="replace"))
 
 
 def _in_file_of_many(
@@ -238,6 +245,7 @@ def _in_file_of_many(
 
 
 def plan_skeleton(loaded: Loaded, type_name: str, record_id: str, settings: dict[str, str]) -> Skeleton:
+    """Returns the skeleton of a new record, with the values of `settings` filled in. It writes nothing."""
     kb = loaded.kb
     kinds = {name: kind for kind in kb.config.types.values() for name in (kind.label, kind.name)}
     if type_name not in kinds:
@@ -256,10 +264,9 @@ def plan_skeleton(loaded: Loaded, type_name: str, record_id: str, settings: dict
     fields, blanks, optional = _fields(kb.schemas, kind, record_id, values, settings)
     # An optional field that takes no null waits in a comment.
     remarks = blanks | {name: hint for name, hint in optional.items() if fields and name not in fields}
+    add = _in_file_of_many if kind.records else _in_new_file
     try:
-        change = (_in_file_of_many if kind.records else _in_new_file)(
-            loaded, kind, record_id, fields, remarks
-        )
+        change = add(loaded, kind, record_id, fields, remarks)
     except EditError as error:
         raise KbcheckError(f"{quote(record_id)} cannot be added: {error}", "add it by hand") from None
     return Skeleton(change, blanks, optional)

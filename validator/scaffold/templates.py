@@ -66,12 +66,13 @@ _PIP_STEPS = """\
 def _type_table(guess: Guess) -> Iterator[str]:
     toml = Toml()
     yield f"[types.{toml.write_key(guess.name, '')}]"
-    count = plural(
-        len(guess.records), "record"
-    ) + f"; {plural(guess.unreadable, 'file')} cannot be read" * bool(guess.unreadable)
+    count = plural(len(guess.records), "record")
+    if guess.unreadable:
+        count += f"; {plural(guess.unreadable, 'file')} cannot be read"
     settings = {"files": (guess.globs if guess.globs[1:] else guess.globs[0], count)} | guess.settings
     for key, (value, reason) in settings.items():
-        yield f"{key} = {toml.write(value, '')}" + f"  # {reason}" * bool(reason)
+        entry = f"{key} = {toml.write(value, '')}"
+        yield f"{entry}  # {reason}" if reason else entry
     yield f"# schemas/{guess.name}.schema.json, if there is one, is its schema."
     for name, targets, found, total, is_sure in sorted(guess.references, key=lambda each: not each.is_sure):
         entry = f"refs.{toml.write_key(name, '')} = {toml.write(targets if targets[1:] else targets[0], '')}"
@@ -84,18 +85,25 @@ def _type_table(guess: Guess) -> Iterator[str]:
 
 
 def inferred_config(guesses: list[Guess]) -> str:
+    """Returns the text of a configuration that declares the guessed types, with the reasons in comments."""
     head = '# The ids and the references were inferred from the data. Read them, and correct what is wrong.\npreset = "none"'
     return "\n\n".join([head, *("\n".join(_type_table(guess)) for guess in guesses)]) + "\n"
 
 
 def starter_record(today: str) -> str:
+    """Returns the text of the first record of a new knowledge base."""
     return _STARTER.format(today=today)
 
 
 def hook_entry(origin: Origin | None, root: str) -> list[str]:
-    """The lines of one item of `repos`. With no origin, the hook runs the kbcheck that is installed."""
+    """Returns the lines of one item of pre-commit's `repos`.
+
+    With no origin, the hook runs the kbcheck that is installed.
+    """
     # pre-commit hides the output of a hook that passes, and with it the warnings.
-    arguments = ["      verbose: true", *[f"      args: [--root, {json.dumps(root)}]"] * bool(root)]
+    arguments = ["      verbose: true"]
+    if root:
+        arguments.append(f"      args: [--root, {json.dumps(root)}]")
     if origin:
         return [
             f"- repo: {json.dumps(origin.url)}",
@@ -121,8 +129,13 @@ def hook_entry(origin: Origin | None, root: str) -> list[str]:
 
 
 def workflow(origin: Origin | None, root: str) -> str:
+    """Returns the text of the GitHub workflow.
+
+    It uses kbcheck's action if the origin is on GitHub, and otherwise installs kbcheck with pip.
+    """
     if origin and origin.github_name:
-        inputs = f"        with: {{{f'root: {json.dumps(root)}, ' * bool(root)}fail-on-loosening: true, fail-on-waiver: true}}\n"
+        root_input = f"root: {json.dumps(root)}, " if root else ""
+        inputs = f"        with: {{{root_input}fail-on-loosening: true, fail-on-waiver: true}}\n"
         return _WORKFLOW.format(steps=f"      - uses: {origin.github_name}@{origin.revision}\n{inputs}")
     source = (
         json.dumps(origin.requirement) if origin and not origin.is_local else "${{ vars.KBCHECK_SOURCE }}"
