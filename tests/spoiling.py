@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 
 from validator.claims.prose.reader import read_claims
+from validator.model import Place
 from validator.text.figures import figures_in
 from validator.text.markdown import field_page
 
@@ -11,8 +12,17 @@ _DIGITS = re.compile(r"([0-9][0-9,]*(?:\.[0-9]+)?)([eE][-+]?[0-9]+)?")
 
 
 def results_that_hold(text):
-    spans = (claim.result for claim in read_claims(field_page(text)) if claim.verdict == "holds")
-    return [figure for span in spans for figure in figures_in(text, *span) if figure.span == span]
+    spans = (
+        each.claim.figure_place.span
+        for each in read_claims(Place(""), field_page(text))
+        if each.verdict == "holds"
+    )
+    return [
+        figure
+        for span in spans
+        for figure in figures_in(text, *span)
+        if figure.span == span and not figure.is_bound
+    ]
 
 
 def times(text, figure, factor):

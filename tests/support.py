@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from validator.cli import run
-from validator.engine.analyse import Analyser
-from validator.engine.session import Session
+from validator.query.claims import located_claims
 from validator.rules import expand
-from validator.schema.schema_set import SchemaSet
-from validator.workspace.settings import load_config
+from validator.workspace.discovery import open_workspace
+from validator.workspace.loading import load
+from validator.workspace.store import RunSettings
 from validator.workspace.tree import WorkTree
 
 PROJECT = Path(__file__).parents[1]
@@ -28,18 +28,17 @@ FLOP_YAML = (
 
 
 @functools.cache
-def _session():
-    """Records without a schema, under the preset, with every rule about claims."""
+def _empty_snapshot():
+    """No files, under the preset, with every rule about claims."""
     with tempfile.TemporaryDirectory() as root:
-        config = load_config(WorkTree(root))
-    return Session(Analyser(config, SchemaSet({}, {}), expand(["claim"])), [], read=None)
+        return load(open_workspace(WorkTree(root)), expand(["claim"]), RunSettings(cache=False)).kb
 
 
 def read_text(text, *, in_record=False):
     """The claims that the engine finds in a Markdown document, or in a record's notes."""
     path, content = ("data/flops/a.json", json.dumps({"notes": text})) if in_record else ("docs/a.md", text)
-    _session().update(path, content.encode(errors="replace"))
-    return _session().claims([path])
+    kb = _empty_snapshot().with_files({path: content.encode(errors="replace")})
+    return located_claims(kb, kb.items)
 
 
 def verdicts(text, *, in_record=True):

@@ -13,10 +13,11 @@ with ForeignImportsBarred():
     from validator.engine.locate import LocatedClaim
     from validator.fix import work
     from validator.fix.references import FixPlan, Repair, load_references, plan_repairs
-    from validator.fix.work import LocatedFigure, WorkPlan
+    from validator.fix.work import WorkPlan
     from validator.model import Finding, KbcheckError, Place, Related
-    from validator.workspace.loading import RunSettings
+    from validator.query.figures import LocatedFigure, list_figures
     from validator.workspace.opening import Root, opened
+    from validator.workspace.store import RunSettings
 
 __all__ = [
     "Finding",
@@ -115,7 +116,7 @@ def claims(root: Root = None, subjects: Paths = (), *, cache: bool = True) -> li
 def figures(root: Root = None, subjects: Paths = (), *, cache: bool = True) -> list[LocatedFigure]:
     """Each figure of the given ids and paths, or of the whole knowledge base, with what accounts for it."""
     with ForeignImportsBarred(root):
-        return work.list_figures(root, _strings(subjects), RunSettings(cache))
+        return list_figures(root, _strings(subjects), RunSettings(cache))
 
 
 def plan_working(

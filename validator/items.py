@@ -1,6 +1,7 @@
-"""All that linking needs to know about files and about what they hold. Plain data, so that it can be cached as JSON."""
+"""Files and the items that they hold, and what is known of each. It is plain data, so that it can be cached as JSON."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum
 from typing import Any, NamedTuple
 
 from validator.config.definitions import RecordType
@@ -45,23 +46,10 @@ class Item(NamedTuple):
     aliases: Sequence[str] = ()
     brand: str = ""
     codenames: Sequence[str] = ()
-    refs: dict[str, list[str]] = {}  # noqa: RUF012 - never mutated
-    ref_places: str = ""  # the path and the span of each, by field; left as JSON, since few runs need them
     parents: Sequence[Sequence[str]] = ()  # each inheriting field with a reference of its own
     ancestors: Sequence[str] | None = None  # addresses; an heir is not analysed until they are known
     lacks_ancestor: bool = False
     inherited: Sequence[Sequence[Any]] = ()  # the path of each field that it takes, with its holder's address
-    links: Sequence[Link] = ()
-    file_links: Sequence[Link] = ()
-    code_links: Sequence[Link] = ()
-    id_like: Sequence[str] = ()  # the words of its text that could be ids, if some check asks for them
-    claim_reads: Sequence[Link] = ()
-    formula_reads: Sequence[Link] = ()
-    declares_claims: bool = False
-    reads_anything: bool = False  # a working file that finds records, or the date, as it is evaluated
-    collected: dict[str, Any] = {}  # noqa: RUF012 - by the name of the rule that collected it
-    verdicts: Sequence[int] = (0, 0, 0)
-    faults: Sequence[Fault] = ()
 
     @property
     def home(self) -> Place:
@@ -95,12 +83,49 @@ class Item(NamedTuple):
         )
 
 
+class Facts(NamedTuple):
+    """An item's references and links, and what the rules found in it alone, apart from its numbers."""
+
+    refs: dict[str, list[str]] = {}  # noqa: RUF012 - never mutated
+    ref_places: str = ""  # the path and the span of each, by field; left as JSON, since few runs need them
+    links: Sequence[Link] = ()
+    file_links: Sequence[Link] = ()
+    code_links: Sequence[Link] = ()
+    id_like: Sequence[str] = ()  # the words of its text that could be ids, if some check asks for them
+    claim_reads: Sequence[Link] = ()
+    formula_reads: Sequence[Link] = ()
+    declares_claims: bool = False
+    reads_anything: bool = False  # a working file that finds records, or the date, as it is evaluated
+    collected: dict[str, Any] = {}  # noqa: RUF012 - by the name of the rule that collected it
+    faults: Sequence[Fault] = ()
+
+
+class Numbers(NamedTuple):
+    """What the rules found in an item's numbers. `verdicts` counts the claims that hold, fail and are unchecked."""
+
+    collected: dict[str, Any] = {}  # noqa: RUF012 - by the name of the rule that collected it
+    verdicts: Sequence[int] = (0, 0, 0)
+    faults: Sequence[Fault] = ()
+
+
+class Stage(Enum):
+    """The steps in which a file is analysed. Each is cached apart, and only the first is done for every file."""
+
+    NAMES = "names"  # gives a `File`
+    FACTS = "facts"
+    NUMBERS = "numbers"
+
+
 class File(NamedTuple):
-    """`digest` is that of its content and its ancestors', where results may be remembered."""
+    """A file, with the ids and names of its items.
+
+    `digest` is that of its content, and `version` also covers its ancestors. Both are "" if it cannot be read.
+    """
 
     path: str
     type: str
     digest: str
+    version: str
     items: Sequence[Item]
 
     @property

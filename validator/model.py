@@ -14,13 +14,10 @@ Progress = Callable[[str, int, int], None]
 
 HOLDS, FAILS, UNCHECKED = "holds", "fails", "unchecked"
 VERDICTS = (HOLDS, FAILS, UNCHECKED)
-COMPUTED, CITED, ASSUMED, WRONG, UNACCOUNTED = STATES = (
-    "computed",
-    "cited",
-    "assumed",
-    "wrong",
-    "unaccounted",
-)
+COMPUTED, CITED, ASSUMED, UNACCOUNTED = "computed", "cited", "assumed", "unaccounted"
+WRONG, STALE = "wrong", "stale"
+# What may vouch for a figure, in the order in which they are shown.
+STATES = (COMPUTED, CITED, ASSUMED, UNCHECKED, STALE, WRONG, UNACCOUNTED)
 ERROR, WARNING, OFF = "error", "warning", "off"
 
 
@@ -40,15 +37,19 @@ class KbcheckError(Exception):
 
 
 def address_of(path: str, position: FieldPath) -> str:
-    """Names one record of a file that has many. Any other record, and any document, has its path as its address."""
+    """Returns the address of one record of a file that has many.
+
+    Any other record, and any document, has its path as its address."""
     return f"{path}\0{json.dumps(position)}" if position else path
 
 
 def path_of(address: str) -> str:
+    """Returns the path of the file that holds an address."""
     return address.partition("\0")[0]
 
 
 def position_of(address: str) -> FieldPath:
+    """Returns where in its file an address is, or () for a whole file."""
     position = address.partition("\0")[2]
     return tuple(json.loads(position)) if position else ()
 
@@ -66,6 +67,7 @@ class Place(NamedTuple):
 
     @property
     def path(self) -> str:
+        """That of its file."""
         return self.address.partition("\0")[0]
 
     @property
@@ -91,8 +93,11 @@ class Fault(NamedTuple):
     passage: Passage | None = None
     severity: str = ""  # that of the configured check behind it, if it has its own
     command: str = ""  # one that clears it, along with others of its cause
-    figure: Span | None = None  # the result that was read unaided, which working may take over
+    figure: Span | None = None  # the figure that its claim states
     texts: tuple[str, ...] = ()  # the fields of its record whose figures it took on trust
+    is_declared: bool = False  # the writer has said what its figure follows from
+    usual_severity: str = ""  # what it has in place of its rule's, until the user sets that
+    about: FieldPath | None = None  # the value that it is about, if that is more than its place
     is_inherited: bool = False  # it was found in the related records, which inherit its field
 
 
@@ -129,30 +134,6 @@ class Finding(NamedTuple):
     command: str = ""
 
 
-class Claim(NamedTuple):
-    """A numeric claim and its verdict, whether or not it fails."""
-
-    rule: str
-    place: Place
-    record: str | None
-    text: str
-    verdict: str
-    working: str
-    hint: str = ""
-    inputs: tuple[tuple[Place, str], ...] = ()
-
-
-class Judgement(NamedTuple):
-    """The verdict on a claim in one text. `describe` gives its working and a hint, which few runs need."""
-
-    form: str
-    span: Span
-    result: Span  # the figure that it states
-    verdict: str
-    describe: Callable[[], tuple[str, str]]
-    reach: Span | None = None  # a cell's row
-
-
 class FileChange(NamedTuple):
     """`before` is None for a new file, and `after` for a deleted one. `moved_from` passes on its mode."""
 
@@ -163,6 +144,7 @@ class FileChange(NamedTuple):
 
 
 def revived_place(row: list[Any]) -> Place:
+    """Rebuilds a place from the lists that JSON made of it."""
     path, at, span, on_key = row
     return Place(
         path, None if at is None else tuple(at), None if span is None else (span[0], span[1]), on_key
@@ -173,7 +155,7 @@ _PLACE, _RELATED = map(Fault._fields.index, ("place", "related"))
 
 
 def revived_fault(row: list[Any]) -> Fault:
-    """From the lists that JSON made of it."""
+    """Rebuilds a fault from the lists that JSON made of it."""
     parts: list[Any] = [tuple(part) if type(part) is list else part for part in row]
     parts[_PLACE] = revived_place(row[_PLACE])
     parts[_RELATED] = tuple((revived_place(place), note) for place, note in row[_RELATED])
@@ -181,11 +163,11 @@ def revived_fault(row: list[Any]) -> Fault:
 
 
 def no_progress(stage: str, done: int, total: int) -> None:
-    """The default `Progress`."""
+    """Shows nothing. It is the default `Progress`."""
 
 
 def format_field(at: Iterable[str | int], *, indices: bool = True) -> str:
-    """`("flops", 2, "tflops")` as `flops[2].tflops`."""
+    """Writes `("flops", 2, "tflops")` as `flops[2].tflops`."""
     text = ""
     for step in at:
         if isinstance(step, str):
@@ -196,21 +178,24 @@ def format_field(at: Iterable[str | int], *, indices: bool = True) -> str:
 
 
 def plain_value(value: Any) -> Any:
-    """A record's value as findings carry it: a JSON scalar, or None for a list or a mapping."""
+    """Returns a record's value as findings carry it: a JSON scalar, or None for a list or a mapping."""
     if isinstance(value, Decimal):
         return float(value)
     return None if isinstance(value, dict | list) else value
 
 
 def shorten(text: str, limit: int = 80) -> str:
+    """Cuts a long text off with an ellipsis."""
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
 def quote(value: object) -> str:
+    """Returns a value in backticks, for a message."""
     return f"`{shorten(str(value))}`"
 
 
 def join_words(words: Iterable[str], conjunction: str = "and", limit: int = 6) -> str:
+    """Returns "a, b and c". Past the `limit`, the rest are counted."""
     items = list(words)
     if len(items) > limit:
         items = [*items[: limit - 1], f"{len(items) - limit + 1} more"]
@@ -218,10 +203,12 @@ def join_words(words: Iterable[str], conjunction: str = "and", limit: int = 6) -
 
 
 def plural(count: int, noun: str, nouns: str = "") -> str:
+    """Returns a count with its noun, as in "1 file" and "2 files"."""
     return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"
 
 
 def with_article(noun: str) -> str:
+    """Returns a noun after "a" or "an"."""
     return f"{'an' if noun[:1].lower() in 'aeiou' else 'a'} {noun}"
 
 
@@ -232,7 +219,9 @@ def _model_numbers(name: str) -> set[tuple[str, ...]]:
 
 
 def differs_in_number(name: str, other: str) -> bool:
-    """`mi300a` is another part than `mi300x`, and no misspelling of it. `mi300` may be short for either."""
+    """Says whether two names have other model numbers.
+
+    `mi300a` is another part than `mi300x`, and no misspelling of it. `mi300` may be short for either."""
     own, theirs = _model_numbers(name), _model_numbers(other)
     is_short = all(
         any(a[1] == b[1] and a[0] in ("", b[0]) and a[2] in ("", b[2]) for b in theirs) for a in own
@@ -241,7 +230,7 @@ def differs_in_number(name: str, other: str) -> bool:
 
 
 def nearest(word: str, choices: Iterable[str]) -> str | None:
-    """The choice that `word` is most likely a misspelling of."""
+    """Returns the choice that `word` is most likely a misspelling of."""
     from rapidfuzz import fuzz, process
 
     found = process.extract(
@@ -251,5 +240,6 @@ def nearest(word: str, choices: Iterable[str]) -> str | None:
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """Returns "did you mean …?" for the nearest choice, or "" if none is near."""
     match = nearest(word, choices)
     return f"did you mean {quote(match)}?" if match else ""

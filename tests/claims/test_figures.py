@@ -247,7 +247,7 @@ def test_what_is_not_certain_is_only_offered(parts, text):
 
 @pytest.mark.parametrize(
     ("text", "reason"),
-    [("## K100 (3,350 GB/s)", "heading"), ("The K100 has 3,350 GB/s (5 x 670 GB/s).", "`claim-comparison`")],
+    [("## K100 (3,350 GB/s)", "heading"), ("The K100 has 3,350 GB/s (5 x 670 GB/s).", "arithmetic")],
 )
 def test_even_unsafe_breaks_nothing(parts, text, reason):
     parts.write("docs/a.md", text)

@@ -9,6 +9,7 @@ from tests import spoiling
 from tests.support import PROJECT, labelled, variants, verdicts
 from validator.claims.prose.forms import FORMS
 from validator.claims.prose.reader import read_claims
+from validator.model import Place
 from validator.text.page import plain_page
 
 RUNS = "| Run | Tokens | Time (s) | Rate | Speed-up |\n|---|---|---|---|---|\n"
@@ -19,7 +20,7 @@ RUNS += "| d | 5313 | 4.2 | 1265 | 6.14x |\n| e | 8127 | 6.3 | 1290 | 6.26x |\n|
 
 
 def forms_of(text):
-    return [(claim.form, claim.verdict) for claim in read_claims(plain_page(text))]
+    return [(each.claim.name, each.verdict) for each in read_claims(Place(""), plain_page(text))]
 
 
 @pytest.mark.parametrize(("name", "template"), [(form.name, text) for form in FORMS for text in form.reads])

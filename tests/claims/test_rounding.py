@@ -24,7 +24,12 @@ CASES = [
     # Trailing zeros may be rounding, by 3% at most.
     ("8,241", "*", "1 W", "8,000 W", FAILS),
     ("7,759", "*", "1 W", "8,000 W", FAILS),
+    ("8,239", "*", "1 W", "8,000 W", HOLDS),
+    ("7,761", "*", "1 W", "8,000 W", HOLDS),
+    ("8", "*", "192 GB", "1,500 GB", HOLDS),
+    ("8", "*", "1050 GB", "8,000 GB", FAILS),
     # They round at the last other digit.
+    ("8,149", "*", "1 W", "8,100 W", HOLDS),
     ("8,151", "*", "1 W", "8,100 W", FAILS),
     # A hedge allows 10%.
     ("461", "*", "1 W", "~421 W", HOLDS),
@@ -38,6 +43,32 @@ CASES = [
 
 # Text may do these things, and data may not.
 TEXT_ONLY = [
+    # Digits may be cut off.
+    ("768 W", "/", "5", "153 W", HOLDS),
+    ("770 W", "/", "5", "153 W", FAILS),
+    # A whole measurement may have been rounded, unless the operands give other digits exactly.
+    ("1,000 J", "/", "44 s", "22.9 W", HOLDS),
+    ("1,000 J", "/", "44 s", "23.1 W", FAILS),
+    ("2", "*", "24 W", "49 W", FAILS),
+    # GB may be GiB, and K 1,024, but that never parts a figure from a multiple of it.
+    ("131,072", "*", "320 KiB", "40 GB", HOLDS),
+    ("131,072", "*", "320 KB", "42.9 GB", HOLDS),
+    ("128K", "*", "320 KiB", "40.0 GiB", HOLDS),
+    ("2", "*", "128 GB", "275 GB", FAILS),
+    ("2", "*", "128 GB", "238 GB", FAILS),
+    ("4", "*", "1,024 MB/s", "4.00 GB/s", FAILS),
+    ("2", "*", "$512M", "$1.074B", FAILS),
+    # A bound has one side.
+    ("4", "*", "27 ms", "≤100 ms", FAILS),
+    ("4", "*", "25.7 ms", "≤100 ms", HOLDS),
+    ("4", "*", "2 ms", "≤100 ms", HOLDS),
+    ("4", "*", "25 ms", "<100 ms", FAILS),
+    ("4", "*", "2 ms", "<100 ms", HOLDS),
+    ("4", "*", "25 ms", ">100 ms", FAILS),
+    ("4", "*", "250 ms", ">100 ms", HOLDS),
+    ("4", "*", "24 ms", "≥100 ms", FAILS),
+    ("4", "*", "24.3 ms", "≥100 ms", HOLDS),
+    ("4", "*", "27 ms", "up to 100 ms", FAILS),
     # A round figure with a hedge gets up to 20%.
     ("239", "*", "1 W", "~200 W", HOLDS),
     ("241", "*", "1 W", "~200 W", FAILS),

@@ -82,7 +82,7 @@ def test_a_finding_shows_the_value_and_each_input(cost):
     )
     assert [item["message"] for item in finding["related"]] == [
         "cost = price * 1e6 / rate",
-        "price is $2.40/h, from cloud-price-list",
+        "price is $2.40 per GPU-hour, from cloud-price-list",
         "rate is 22.7 tok/s",
     ]
     assert cost.only(COST) == cost.only(COST + ".work") == finding
@@ -141,7 +141,8 @@ def test_what_a_hole_and_an_equation_may_be(cost, text, working):
         ('nots "needs {a}"', "leave the field out"),
         ('"needs {a}"\na = 80 GB', "`a assumed`"),
         ('"needs {a}"\n"in {b}"\na = b * 40', "a factor in B/s is missing"),
-        ('"needs {a} GB"\n"in {b}"\na = b * 40 GB/s', "{a B}"),
+        ('"needs {a}"\n"in {b}"\na = 80 GB + 0 * b * 1 GB/s', "`a assumed`"),
+        ('"needs {a}"\n"It needs {c} of"\na = c', "`a assumed`"),
         ('"needs {a}"\n"in {b}"\na = b\nb = a', "make one of them an input"),
         ('"needs {a}"\na = bb * 2', "kbcheck calc --record"),
         ('"needs {a}"\na = {b} * 2', "without its braces"),
@@ -159,10 +160,7 @@ def test_a_field_may_be_the_figure_and_gets_its_unit_from_its_record(cost):
     cost.record("benchmarks", "benchmark", "run", value=1000, unit="output tokens/s (aggregate)")
     cost.record("supply", "supply", "rent", price_usd=3.6, price_basis="per H100 GPU-hour", node_usd=28.8)
     cost.write("data/supply/rent.json.work", "node_usd = 8 * price_usd * 1 h / (1 USD)\n")
-    assert (
-        worked(cost, "It is $1.00 a million.", '"is {c} a"\nc = [[rent]].price_usd * 1e6 / [[run]].value')
-        == []
-    )
+    assert worked(cost, "It is $1.00 a million.", '"is {c} a"\nc = [[rent]].price_usd / [[run]].value') == []
     cost.edit("data/supply/rent.json", "28.8", "82.8")
     assert (cost.only()["field"], cost.only()["candidates"]) == ("node_usd", ["28.8"])
     assert cost.run("calc", "--record", "decode-cost", "step * 2 in ms").out == "88 ms\n"
@@ -178,7 +176,7 @@ def test_a_saved_source_must_print_the_figure(cost):
     cost.write(SOURCE + ".txt", "On demand, a device is $2.40/hr.")
     assert cost.findings() == []
     cost.write(SOURCE + ".txt", "On demand, a device is $4.20/hr.")
-    assert cost.underlined(cost.only()) == "$2.40"
+    assert cost.underlined(cost.only()) == "$2.40 per GPU-hour"
 
 
 def test_an_equation_takes_its_figure_over_but_an_operand_silences_nothing(cost):

@@ -4,16 +4,18 @@ import pytest
 
 from validator import __version__
 from validator.rules import RULES
+from validator.rules.base import split_example
 
 
-def load(kb, rule, files):
+def load(kb, files):
     """Returns the options that the rule needs."""
-    if rule.before:
-        write(kb, rule.before)
+    before, files = split_example(files)
+    if before:
+        write(kb, before)
         kb.git("init", "-q")
         kb.commit()
     write(kb, files)
-    return ["--tracked"] if rule.before else []
+    return ["--tracked"] if before else []
 
 
 def write(kb, files):
@@ -25,7 +27,7 @@ def write(kb, files):
 
 @pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
 def test_failing_example_gives_exactly_its_rule(empty, rule):
-    options = load(empty, rule, rule.failing)
+    options = load(empty, rule.failing)
     finding = empty.only(*options)
     assert (finding["rule"], finding["severity"]) == (rule.name, "error" if rule.is_opt_in else rule.severity)
     assert rule.summary in empty.run("rule", rule.name).out
@@ -33,7 +35,7 @@ def test_failing_example_gives_exactly_its_rule(empty, rule):
 
 @pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
 def test_passing_example_is_clean(empty, rule):
-    assert empty.findings(*load(empty, rule, rule.passing)) == []
+    assert empty.findings(*load(empty, rule.passing)) == []
 
 
 def test_rule_list_and_typo(empty):

@@ -146,7 +146,10 @@ def test_hover_definition_references_and_rename(kb):
             False,
         )
         working = await client.text_document_hover_async(lsp.HoverParams(*editor.at(PAGE, "7 x")))
-        assert working.contents.value == "holds: 7 × 128 is 896 GB/s"
+        assert (
+            working.contents.value
+            == "holds: 7 × 128 is 896 GB/s; only its number was checked, since no operand has its unit"
+        )
 
         (home,) = await client.text_document_definition_async(lsp.DefinitionParams(document, position))
         assert (home.uri, home.range.start.line) == (editor.uri(MI300X), 1)

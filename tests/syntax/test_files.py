@@ -198,7 +198,9 @@ def test_a_closed_pipe_ends_quietly(kb):
 
 
 def test_ctrl_c_ends_quietly(kb, monkeypatch):
-    monkeypatch.setattr("validator.check.run.assess", lambda *_, **__: signal.raise_signal(signal.SIGINT))
+    monkeypatch.setattr(
+        "validator.check.run.assess_loaded", lambda *_, **__: signal.raise_signal(signal.SIGINT)
+    )
     assert kb.run("check") == (130, "", "")
 
 

@@ -210,8 +210,8 @@ def test_a_script_needs_no_main_guard(kb):
 
 
 def test_workers_end_with_their_parent(kb):
-    stall = "import time; from validator.workspace import workers; from validator.cli import main; "
-    stall += "workers.analyse_file = lambda *_: (print('busy', flush=True), time.sleep(600)); main()"
+    stall = "import time; from validator.workspace import store; from validator.cli import main; "
+    stall += "store.do_job = lambda *_: (print('busy', flush=True), time.sleep(600)); main()"
     with subprocess.Popen(
         [sys.executable, "-c", stall, "check", "-j2"], cwd=kb.root, stdout=subprocess.PIPE
     ) as process:

@@ -4,9 +4,10 @@ import operator
 from collections.abc import Callable, Mapping
 
 from validator.calc.exact import Fraction, format_number
-from validator.calc.figure import AS_WRITTEN, Figure
+from validator.calc.figure import Figure
 from validator.calc.functions import FUNCTIONS
 from validator.calc.quantity import Quantity
+from validator.calc.readings import AS_WRITTEN
 from validator.calc.tree import Call, Chain, Expression, Number, Prefix
 from validator.calc.values import as_quantity
 
@@ -29,7 +30,7 @@ def value_of(
     corrected: Mapping[int, Fraction] = {},
     operators: dict[str, Callable[[Quantity, Quantity], Quantity]] = OPERATORS,
 ) -> Quantity:
-    """With no `reading`, units are left out. If it `is_measured`, whole numbers with units were rounded.
+    """Works a tree out. With no `reading`, units are left out. If it `is_measured`, whole numbers with units were rounded.
 
     `corrected` gives other digits to the figures that start at its offsets.
     """
@@ -54,6 +55,7 @@ def value_of(
 
 
 def written_out(node: Expression, binding: int = 0) -> str:
+    """Returns a tree as text, in brackets if it binds less tightly than what is around it."""
     if isinstance(node, Chain):
         level = _PRECEDENCE[node.rest[0][0]]
         rest = (_SHOWN[symbol] + written_out(operand, level + 1) for symbol, operand in node.rest)

@@ -8,11 +8,11 @@ from functools import lru_cache
 from typing import Any
 
 from validator.calc.arithmetic import OPERATORS
-from validator.calc.exact import ONE, CalcError, Fraction
-from validator.calc.figure import BINARY_SUFFIXES, BINARY_UNITS
+from validator.calc.exact import ZERO, CalcError, Fraction
 from validator.calc.functions import FORMULAS, FUNCTIONS, date
 from validator.calc.parser import parse
 from validator.calc.quantity import Quantity
+from validator.calc.readings import EXACT_CONSTANTS, factor_of, flags_of
 from validator.calc.rounding import HEDGE_SLACK
 from validator.calc.signatures import LOOKUPS, bind
 from validator.calc.tree import (
@@ -29,7 +29,7 @@ from validator.calc.tree import (
     Text,
     walk,
 )
-from validator.calc.units import DATA, describe
+from validator.calc.units import describe
 from validator.calc.values import Absent, Scope, Value, as_list, as_quantities, as_quantity
 from validator.model import quote
 
@@ -44,6 +44,7 @@ class _Budget:
     steps = MAX_STEPS
 
     def spend(self, steps: int) -> None:
+        """Counts some steps. Raises `CalcError` past the limit."""
         self.steps -= steps
         if self.steps < 0:
             raise CalcError(f"the expression takes more than the limit of {MAX_STEPS:,} steps")
@@ -61,15 +62,20 @@ def _constant(value: Value) -> _Step:
 
 def _number(node: Number) -> _Step:
     written, unit = node.written, node.unit
-    plain = Quantity.of(
-        written.value, unit, max(written.operand_margin, written.value * HEDGE_SLACK * node.hedged)
-    )
-    flag, factor = BINARY_SUFFIXES.get(node.suffix, (0, ONE))
-    if unit and unit.dimension == DATA and unit.binary != unit.scale:
-        flag, factor = BINARY_UNITS, unit.binary / unit.scale
-    if not flag:
-        return _constant(plain)
-    return lambda scopes, _: plain.scaled(factor) if scopes[0].is_read_as(flag) else plain
+    hedge = written.value * HEDGE_SLACK if node.hedged else ZERO
+    rounded = Quantity.of(written.value, unit, max(written.operand_margin, hedge))
+    exact = Quantity.of(written.value, unit, hedge)
+    flags = flags_of(unit, node.suffix) | (EXACT_CONSTANTS if written.is_decimal else 0)
+    if not flags:
+        return _constant(rounded)
+
+    def number(scopes: _Scopes, _: _Budget) -> Value:
+        reading = scopes[0].reading_of(flags)
+        value = exact if reading & EXACT_CONSTANTS else rounded
+        factor = factor_of(unit, node.suffix, reading)
+        return value if factor == 1 else value.scaled(factor)
+
+    return number
 
 
 def _name(name: str) -> _Step:
@@ -262,13 +268,9 @@ def _call(node: Call) -> _Step:
         ]
         return _broadcast(apply, choices, budget)
 
-    return (
-        _records(steps[0])
-        if node.function == "records"
-        else function
-        if node.function in FUNCTIONS
-        else formula
-    )
+    if node.function == "records":
+        return _records(steps[0])
+    return function if node.function in FUNCTIONS else formula
 
 
 def _compile(node: Expression) -> _Step:
@@ -302,9 +304,10 @@ def _compile(node: Expression) -> _Step:
 
 @lru_cache(maxsize=4096)
 def compiled(text: str) -> _Step:
-    """Raises `CalcError` if the text is no expression, or calls a function wrongly."""
+    """Returns an expression ready to run. Raises `CalcError` if the text is no expression, or calls a function wrongly."""
     return _compile(parse(text))
 
 
 def evaluate(text: str, scope: Scope) -> Value:
+    """Returns the value of an expression among the fields of a scope. Raises `CalcError`."""
     return compiled(text)((scope,), _Budget())

@@ -27,6 +27,7 @@ class Written:
         self._result_margin = self.operand_margin
 
     def times(self, factor: int | Fraction) -> "Written":
+        """Returns the same digits with a scale, such as the billion of `70B`."""
         return Written(self.value * factor, self.step * factor, self.is_decimal)
 
     @property
@@ -53,7 +54,7 @@ class Written:
 
 @lru_cache(maxsize=8192)
 def read_number(digits: str) -> Written:
-    """Read `1,075.2`, `8_192` or `70e9`."""
+    """Reads `1,075.2`, `8_192` or `70e9`."""
     if len(digits) < 16 and digits.isdigit():
         return Written(Fraction(int(digits)), ONE, False)
     mantissa, _, exponent = digits.replace(",", "").replace("_", "").lower().partition("e")
@@ -66,4 +67,5 @@ def read_number(digits: str) -> Written:
 
 
 def read_field(number: int | Decimal) -> Written:
+    """Reads a record's number, with the digits that it is written with."""
     return read_number(str(number))

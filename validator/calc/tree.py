@@ -1,6 +1,6 @@
 """The one expression tree, for declared claims, configured checks and prose alike."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from validator.calc.rounding import Written, read_number
@@ -140,3 +140,15 @@ def walk(expression: Expression) -> Iterator[Expression]:
             waiting.append(node.owner)
         elif isinstance(node, Prefix):
             waiting.append(node.operand)
+
+
+def with_leaves(node: Expression, change: Callable[[Expression], Expression]) -> Expression:
+    """Returns a tree of operators and calls in which each leaf has been changed."""
+    if isinstance(node, Chain):
+        rest = tuple((symbol, with_leaves(operand, change)) for symbol, operand in node.rest)
+        return Chain(with_leaves(node.first, change), rest)
+    if isinstance(node, Call):
+        return Call(node.function, tuple(with_leaves(argument, change) for argument in node.arguments))
+    if isinstance(node, Prefix):
+        return Prefix(node.operator, with_leaves(node.operand, change))
+    return change(node)

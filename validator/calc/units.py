@@ -1,5 +1,6 @@
 """Units and their dimensions. The base units are bit, second, FLOP, token, joule and dollar."""
 
+import hashlib
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -17,6 +18,8 @@ TOKEN_RATE = TOKENS - TIME
 POWER = ENERGY - TIME
 INTENSITY = OPERATIONS - DATA
 
+CURRENCY_SIGNS = "$€£¥₹"
+_MONTH = "month months mo"
 _BASE_SYMBOLS = ("B", "s", "FLOP", "token", "J", "USD")
 _NAMES = {
     NUMBER: "a plain number",
@@ -36,18 +39,28 @@ _NAMES = {
 
 
 class Unit:
-    """A unit of measure. `scale` converts to base units. `binary` is the scale if GB was written for GiB."""
+    """A unit of measure. `scale` converts to base units.
 
-    __slots__ = ("binary", "dimension", "in_bits", "scale", "symbol")
+    `binary` is the scale if GB was written for GiB, and `months` the power of a month in it, whose length varies.
+    """
+
+    __slots__ = ("binary", "dimension", "in_bits", "months", "scale", "symbol")
 
     def __init__(
-        self, symbol: str, scale: Fraction, dimension: Dimension, binary: Fraction, in_bits: bool = False
+        self,
+        symbol: str,
+        scale: Fraction,
+        dimension: Dimension,
+        binary: Fraction,
+        in_bits: bool = False,
+        months: int = 0,
     ) -> None:
         self.symbol = symbol
         self.scale = scale
         self.dimension = dimension
         self.binary = binary
         self.in_bits = in_bits
+        self.months = months
 
     @property
     def is_width(self) -> bool:
@@ -62,12 +75,25 @@ class Unit:
             self.dimension - other.dimension,
             self.binary / other.binary,
             self.in_bits,
+            self.months - other.months,
+        )
+
+    def times(self, other: "Unit") -> "Unit":
+        """Returns this unit multiplied by another, as in `GB-month`."""
+        return Unit(
+            f"{self.symbol}-{other.symbol}",
+            self.scale * other.scale,
+            self.dimension + other.dimension,
+            self.binary * other.binary,
+            self.in_bits,
+            self.months + other.months,
         )
 
 
 def _unit(symbol: str, scale: int | Fraction, dimension: Dimension) -> Unit:
     exact = Fraction(scale)
-    return Unit(symbol, exact, dimension, exact, symbol.endswith("bE"))
+    months = 1 if symbol in _MONTH.split() else 0
+    return Unit(symbol, exact, dimension, exact, symbol.endswith("bE"), months)
 
 
 COUNT_SUFFIXES = {
@@ -92,7 +118,7 @@ _FIXED: tuple[tuple[str, int | Fraction, Dimension], ...] = (
     ("h hr hrs hour hours", 3600, TIME),
     ("day days", 86400, TIME),
     ("week weeks", 7 * 86400, TIME),
-    ("month months mo", 730 * 3600, TIME),
+    (_MONTH, 730 * 3600, TIME),
     ("year years yr", 8760 * 3600, TIME),
     ("token tokens tok toks", 1, TOKENS),
     ("Ktok", 10**3, TOKENS),
@@ -198,6 +224,23 @@ def without_counts(dimension: Dimension) -> Dimension:
     return without_tokens(dimension) - exponents(dimension)[2] * OPERATIONS
 
 
+def has_money(dimension: Dimension) -> bool:
+    """Says whether a dimension has a currency in it."""
+    return any(exponents(dimension)[5:6])
+
+
+@lru_cache(maxsize=4096)
+def unknown_unit(symbol: str) -> Unit:
+    """Returns a unit for a symbol that is not known. Its dimension lies above all the bases, and is its own."""
+    number = int.from_bytes(hashlib.blake2b(symbol.encode(errors="replace"), digest_size=8).digest())
+    return _unit(symbol, 1, number << 8 * len(_BASES))
+
+
+def has_unknown_unit(dimension: Dimension) -> bool:
+    """Says whether a dimension has a symbol in it that is not known."""
+    return dimension != sum(power * base for power, base in zip(exponents(dimension), _BASES, strict=True))
+
+
 def base_unit(dimension: Dimension) -> Unit:
     """Returns the unprefixed unit of a dimension, with data in bytes."""
     if dimension == POWER:
@@ -207,6 +250,8 @@ def base_unit(dimension: Dimension) -> Unit:
     below = "".join(f"/{symbol}" + (f"^{-n}" if n < -1 else "") for symbol, n in powers if n < 0)
     if below and not above:
         above = "1"
+    if has_unknown_unit(dimension):
+        above = f"{above}·?".lstrip("1·")
     _, data_power = powers[0]
     return _unit(above + below, Fraction(8) ** data_power, dimension)
 

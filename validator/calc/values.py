@@ -11,25 +11,27 @@ class Scope:
     """Something with named fields: a record, or one of its rows. This one has none."""
 
     def field(self, name: str) -> "Value":
-        """The field's value, or `Absent` if it is null or missing."""
+        """Returns the field's value, or `Absent` if it is null or missing."""
         return Absent(f"{quote(name)} is not a known field")
 
     def record(self, reference: str) -> "Scope":
+        """Returns the record that `[[reference]]` means."""
         raise CalcError(f"there is no knowledge base in which to look up {quote(reference)}")
 
     def earlier(self) -> "Scope | None":
-        """The same record or row, as it was at the base."""
+        """Returns the same record or row as it was at the base, if it was there."""
         return None
 
     def content(self) -> object:
-        """What makes two records or rows the same."""
+        """Returns what makes two records or rows the same."""
         return self
 
-    def is_read_as(self, flag: int) -> bool:
-        """Whether to take one of the other readings of a figure, such as 1,024 for `K`."""
-        return False
+    def reading_of(self, flags: int) -> int:
+        """Returns those of a figure's other readings that are taken here, such as 1,024 for `K`."""
+        return 0
 
     def look_up(self, function: str, arguments: list["Value"]) -> "Value":
+        """Calls one of the functions that need a record, such as `referrers`."""
         raise CalcError(f"{function}() needs a record")
 
 
@@ -43,6 +45,7 @@ class Absent:
         return False
 
     def explain(self) -> str:
+        """Says why there is no value."""
         return self.reason
 
 
@@ -50,10 +53,14 @@ Value = Quantity | str | bool | Absent | Scope | list[Any]
 
 
 def as_list(value: Value) -> list[Value]:
-    return value if isinstance(value, list) else [] if isinstance(value, Absent) else [value]
+    """Returns a list as it is, nothing for a missing value, and any other value as a list of one."""
+    if isinstance(value, list):
+        return value
+    return [] if isinstance(value, Absent) else [value]
 
 
 def as_quantity(value: Value) -> Quantity:
+    """Returns the one number that a value holds. Raises `CalcError` if it holds none, or several."""
     if isinstance(value, Quantity):
         return value
     if isinstance(value, Absent):
@@ -70,7 +77,7 @@ def as_quantity(value: Value) -> Quantity:
 
 
 def as_quantities(value: Value) -> list[Quantity]:
-    """One number, or each of several alternatives."""
+    """Returns one number, or each of several alternatives."""
     if isinstance(value, list) and value:
         return [as_quantity(item) for item in value]
     return [as_quantity(value)]

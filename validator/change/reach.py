@@ -3,15 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from validator.change.revision import Revision
-from validator.claims.copies.search import files_with_any, telling_words, title_key
 from validator.claims.copies.slots import slots_of
-from validator.engine.baseline import Entry
+from validator.claims.search import files_with_any, telling_words, title_key
+from validator.engine.baseline import BaselineEntry
 from validator.items import Item, with_working
+from validator.kb.change import Change
 from validator.kb.snapshot import Snapshot
 from validator.refs.names import brands_of
 from validator.refs.spelling import words
-from validator.workspace.loading import Loaded
 
 _FORMULAS = b"kbcheck"  # a table's stated formula may read any record
 
@@ -41,35 +40,26 @@ def _words(before: Snapshot, kb: Snapshot, paths: Iterable[str], brands: frozens
         yield from telling_words(altered, brands)
 
 
-def _working(kb: Snapshot, changed: set[str]) -> Iterator[str]:
-    for item in (item for item in kb.items if item.is_working):
-        from validator.claims.working.reach import reach
-
-        if (paths := reach(kb, item)) is None or not changed.isdisjoint(paths):
-            yield item.path
+def _settings(kb: Snapshot) -> object:
+    return kb.config.for_numbers, kb.config.severity, kb.config.overrides, brands_of(kb.config, kb.records)
 
 
 def reached(
-    old: Loaded, new: Loaded, revision: Revision, entries: tuple[list[Entry], list[Entry]]
+    change: Change, old_entries: list[BaselineEntry], entries: list[BaselineEntry]
 ) -> set[str] | None:
-    """None stands for all. `entries` are those of the baseline, before and after."""
-    before, kb = old.kb, new.kb
-    settings = [
-        (
-            each.config.for_numbers,
-            each.config.severity,
-            each.config.overrides,
-            brands_of(each.config, each.records),
-        )
-        for each in (before, kb)
-    ]
-    if settings[0] != settings[1]:
+    """Returns the files whose numbers a change can reach, or None for all. The entries are the baseline's."""
+    before, kb = change.before, change.after
+    if before is None or _settings(before) != _settings(kb):
         return None
-    changed = before.with_heirs(revision.files) | revision.reached
-    wanted = set(_words(before, kb, changed, settings[0][-1])) - {b""}
-    counts = [Counter((entry.identity, entry.reason) for entry in each) for each in entries]
-    owners = {identity[0] for identity, _ in (counts[0] - counts[1]) + (counts[1] - counts[0])}
-    found = changed | {item.path for item in kb.items if (item.key or item.path) in owners}
-    found.update(files_with_any(kb, wanted | {_FORMULAS}) if changed else ())
-    found.update(path for each in (before, kb) for path in _working(each, changed))
+    found = set(change.reached)
+    if found:
+        wanted = set(_words(before, kb, found, brands_of(kb.config, kb.records))) - {b""}
+        found.update(files_with_any(kb, wanted | {_FORMULAS}))
+    old, new = (Counter((entry.identity, entry.reason) for entry in each) for each in (old_entries, entries))
+    owners = {identity[0] for identity, _ in (old - new) + (new - old)}
+    found.update(item.path for item in kb.items if (item.key or item.path) in owners)
+    if before.working_files or kb.working_files:
+        from validator.claims.dependents import worked_files
+
+        found.update(worked_files(before, change.reached), worked_files(kb, change.reached))
     return with_working(found)

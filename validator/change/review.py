@@ -4,18 +4,17 @@ import itertools
 from collections.abc import Iterator
 
 from validator.calc.exact import Fraction
+from validator.change.base import Base
 from validator.change.loosening import is_adoption, loosenings
-from validator.change.revision import Base, Revision
 from validator.change.summary import FigureChange, OldValue, Review
 from validator.claims.copies.slots import Slot, slots_of
-from validator.engine.baseline import Entry
+from validator.engine.baseline import BaselineEntry
 from validator.engine.locate import Locator
 from validator.items import WORKING, Record
-from validator.kb.snapshot import Snapshot
-from validator.kb.worked import Worked
+from validator.kb.change import Change
 from validator.model import Place, format_field, plain_value
 from validator.syntax.document import value_at
-from validator.workspace.loading import Loaded
+from validator.workspace.discovery import Workspace
 
 _SLIPS = {
     10: "ten times",
@@ -61,13 +60,13 @@ def _pairs(old: Record, new: Record) -> Iterator[tuple[Slot | None, Slot | None]
         )
 
 
-def figure_changes(old: Record, new: Record, kb: Snapshot) -> Iterator[tuple[Fraction, FigureChange]]:
+def figure_changes(old: Record, new: Record, change: Change) -> Iterator[tuple[Fraction, FigureChange]]:
     """Each with its size. A figure that is only given or withdrawn has none."""
     for before, after in _pairs(old, new):
         slot = after or before
         assert slot
-        holder = kb.held(Place(new.address, slot.fields[0])).address
-        if holder != new.address and holder in kb.earlier:
+        holder = change.after.held(Place(new.address, slot.fields[0])).address
+        if holder != new.address and holder in change.earlier:
             continue  # the change is listed where it was made
         values = [
             value_at(record.value, each.fields[0]) if each else None
@@ -92,49 +91,40 @@ def figure_changes(old: Record, new: Record, kb: Snapshot) -> Iterator[tuple[Fra
         )
 
 
-def _old_values(loaded: Loaded, worked: Worked) -> Iterator[OldValue]:
-    from validator.claims.copies.aftermath import aftermath
+def _old_values(change: Change) -> Iterator[OldValue]:
+    if "claim-stale" not in change.after.rules:
+        return
+    from validator.claims.correct import stale_copies
+    from validator.claims.leftovers import Leftovers
 
-    locator, is_asked = Locator(loaded.workspace.tree.read), "claim-stale" in loaded.session.analyser.rules
-    for place, text, record, reason in loaded.kb.shared(aftermath).old_values if is_asked else ():
-        if place not in worked:
-            yield OldValue(place.path, *locator.region(place)[:2], " ".join(text.split()), record, reason)
+    locator = Locator(change.after.read)
+    for place, text, record, reason in Leftovers(change, stale_copies(change)).old_values:
+        region = locator.region(place)
+        yield OldValue(place.path, region.line, region.column, " ".join(text.split()), record, reason)
 
 
 def review(
-    base: Base,
-    revision: Revision,
-    loaded: Loaded,
-    added_entries: list[Entry],
-    worked: Worked,
-    *,
-    in_full: bool,
+    base: Base, change: Change, workspace: Workspace, added_entries: list[BaselineEntry], *, in_full: bool
 ) -> Review:
-    """The figures of changed text are accounted for if it is asked for `in_full`, or where working is in use."""
-    kb = loaded.kb
+    """Reviews a change. Its figures are accounted for if it is asked for `in_full`, or where working is in use."""
+    kb = change.after
     sized = [
-        item
-        for address, old in revision.earlier.items()
-        for item in figure_changes(old, kb.record(kb.by_address[address]), kb)
+        each
+        for address, old in change.earlier.items()
+        for each in figure_changes(old, kb.record(kb.by_address[address]), change)
     ]
-    loosened, found = tuple(loosenings(base, revision, loaded, added_entries)), Review()
-    if in_full or any(path.endswith(WORKING) for path in (*revision.files, *kb.files)):
-        from validator.change.working_review import WorkingReview
+    loosened, found = tuple(loosenings(base, change, workspace, added_entries)), Review()
+    if in_full or kb.working_files or any(path.endswith(WORKING) for path in change.files):
+        from validator.change.working_review import lost_working, noted_figures
 
-        working = WorkingReview(base, revision, loaded)
-        loosened += tuple(working.loosenings())
-        shares, assumed, unaccounted = working.figures()
-        found = Review(shares=shares, assumed=assumed, unaccounted=unaccounted)
+        loosened += tuple(lost_working(change))
+        found = noted_figures(change)
     return found._replace(
-        added=revision.added,
-        removed=revision.removed,
-        renamed={
-            old: new
-            for old, new in revision.renamed.items()
-            if new not in kb.files and not new.endswith(WORKING)
-        },
-        figures=tuple(change for _, change in sorted(sized, key=lambda item: -item[0])),
+        added=change.added,
+        removed=change.removed,
+        renamed=dict(change.renamed_records),
+        figures=tuple(figure for _, figure in sorted(sized, key=lambda each: -each[0])),
         loosenings=loosened,
         is_adoption=bool(loosened or added_entries) and is_adoption(base),
-        old_values=tuple(_old_values(loaded, worked)) if sized else (),
+        old_values=tuple(_old_values(change)) if sized else (),
     )

@@ -5,32 +5,28 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from validator.change.revision import Base, Revision
-from validator.change.summary import Loosening, NotedFigure
-from validator.claims.working.accounts import Account, accounts
+from validator.change.summary import Loosening, NotedFigure, Review
+from validator.claims.figures import Account, new_figures
+from validator.claims.states import figures
 from validator.claims.working.inputs import saved_text
 from validator.claims.working.lines import NAME, Equation
 from validator.claims.working.quoting import squeezed
-from validator.claims.working.sheet import Hole, Name, Sheet
-from validator.claims.working.solver import sheet_of
+from validator.claims.working.sheet import Hole, Name, Sheet, sheet_of
 from validator.engine.locate import Locator
-from validator.fix.work import new_figures
 from validator.items import WORKING, Item
+from validator.kb.change import Change
 from validator.kb.snapshot import Snapshot
 from validator.kb.source_file import SourceFile
 from validator.model import ASSUMED, STATES, UNACCOUNTED, join_words, quote
-from validator.syntax.encoding import decode_lossy
-from validator.syntax.errors import ReadError
-from validator.workspace.loading import Loaded
 
 _PART = re.compile(rf"\[\[[^\[\]]*\]\]|\.{NAME}|{NAME}")
 _LONGEST = 4000
 
 
-def shares(loaded: Loaded, files: list[Item]) -> dict[str, int]:
-    """How many figures are in each state."""
-    counts = loaded.session.spread(
-        lambda index: Counter(each.state for each in accounts(loaded.kb, files[index])), range(len(files))
+def shares(change: Change, items: list[Item]) -> dict[str, int]:
+    """Counts the figures of some items that are in each state."""
+    counts = change.after.spread(
+        lambda index: Counter(each.state for each in figures(change, items[index])), range(len(items))
     )
     total = sum(counts, Counter[str]())
     return {state: total[state] for state in STATES}
@@ -106,66 +102,75 @@ def _lost_equations(old: Sheet, new: Sheet | None, ids: dict[str, str]) -> list[
     ]
 
 
-class WorkingReview:
-    """Of the records and documents that a change edits, or whose working it does."""
+def _edited(change: Change) -> list[str]:
+    """Returns the records and documents that a change edits, or whose working it does."""
+    files = (
+        change.after.files.get(path)
+        for path in dict.fromkeys(path.removesuffix(WORKING) for path in change.files)
+    )
+    return [
+        file.path
+        for file in files
+        if file and file.items and file.readable and file.items[0].subject == file.path
+    ]
 
-    def __init__(self, base: Base, revision: Revision, loaded: Loaded) -> None:
-        self._loaded, kb = loaded, loaded.kb
-        self._ids = revision.new_ids
-        subjects = (kb.files.get(path.removesuffix(WORKING)) for path in revision.files)
-        paths = [f.path for f in subjects if f and f.items and f.readable and f.items[0].subject == f.path]
-        was = revision.old_paths
-        self._old = {path: self._earlier(base, was.get(path, path), path) for path in paths}
 
-    def _earlier(self, base: Base, old: str, path: str) -> Sheet | None:
-        try:
-            owner = self._loaded.kb.parse(old, base.tree.read(old), path) if base.tree.exists(old) else None
-            working = decode_lossy(base.tree.read(old + WORKING)) if base.tree.exists(old + WORKING) else ""
-        except ReadError:
-            return None
-        return Sheet(owner, working) if owner and not owner.error else None
+def _old_sheet(change: Change, path: str) -> Sheet | None:
+    old = change.old_path(path)
+    return sheet_of(change.before, old) if change.before and old else None
 
-    def loosenings(self) -> Iterator[Loosening]:
-        kb = self._loaded.kb
-        for path, old in ((path, old) for path, old in self._old.items() if old and old.names):
-            new = sheet_of(kb, path)
-            for what, lost in (
-                ("drops or edits the equation of", _lost_equations(old, new, self._ids)),
-                ("drops the saved source of", _lost_citations(kb, old, new)),
-            ):
-                if names := _staying(old, kb.source_file(path), new, lost):
-                    figures = join_words(names, limit=4)
-                    yield Loosening(
-                        "working", f"{path}{WORKING} {what} {figures}, while the figure stays the same"
-                    )
 
-    def _noted(self, found: Iterable[Account]) -> tuple[NotedFigure, ...]:
-        locator = Locator(self._loaded.kb.read)
-        return tuple(
+def lost_working(change: Change) -> Iterator[Loosening]:
+    """Yields a loosening for each working file that stops checking figures which stay the same."""
+    kb = change.after
+    for path in _edited(change):
+        if not (old := _old_sheet(change, path)):
+            continue
+        new = sheet_of(kb, path)
+        for what, lost in (
+            ("drops or edits the equation of", _lost_equations(old, new, change.new_ids)),
+            ("drops the saved source of", _lost_citations(kb, old, new)),
+        ):
+            if names := _staying(old, kb.source_file(path), new, lost):
+                yield Loosening(
+                    "working",
+                    f"{path}{WORKING} {what} {join_words(names, limit=4)}, while the figure stays the same",
+                )
+
+
+def _noted(kb: Snapshot, found: Iterable[Account]) -> tuple[NotedFigure, ...]:
+    locator, noted = Locator(kb.read), []
+    for each in found:
+        region = locator.region(each.place)
+        noted.append(
             NotedFigure(
-                each.place.path,
-                *locator.region(each.place)[:2],
-                " ".join(each.text.split()),
-                each.name or None,
+                each.place.path, region.line, region.column, " ".join(each.text.split()), each.name or None
             )
-            for each in found
         )
+    return tuple(noted)
 
-    def figures(self) -> tuple[dict[str, int], tuple[NotedFigure, ...], tuple[NotedFigure, ...]]:
-        """How many are in each state, those that are newly assumed, and those that are new and unaccounted for."""
-        counts, assumed, unaccounted = Counter[str](), list[Account](), list[Account]()
-        kb = self._loaded.kb
-        for path, old in self._old.items():
-            found = [each for item in kb.files[path].items for each in accounts(kb, item)]
-            counts.update(each.state for each in found)
-            names = (
-                name
-                for name in (old.names.values() if old else ())
-                if any(not each.source for each in name.inputs)
-            )
-            known = {hole.figure.text for name in names for hole in name.holes}
-            assumed += (each for each in found if each.state == ASSUMED and each.figure.text not in known)
-            unaccounted += (
-                each for each in new_figures(found, old.owner if old else None) if each.state == UNACCOUNTED
-            )
-        return {state: counts[state] for state in STATES}, self._noted(assumed), self._noted(unaccounted)
+
+def _assumed_before(change: Change, path: str) -> set[str]:
+    if not (old := _old_sheet(change, path)):
+        return set()
+    assumed = (name for name in old.names.values() if any(not line.source for line in name.inputs))
+    return {hole.figure.text for name in assumed for hole in name.holes}
+
+
+def noted_figures(change: Change) -> Review:
+    """Returns the review's part about the edited files' figures: their states, and what is newly assumed or unaccounted for."""
+    kb = change.after
+    counts, assumed, unaccounted = Counter[str](), list[Account](), list[Account]()
+    for path in _edited(change):
+        found = [each for item in kb.files[path].items for each in figures(change, item)]
+        counts.update(each.state for each in found)
+        known = _assumed_before(change, path)
+        assumed += (each for each in found if each.state == ASSUMED and each.figure.text not in known)
+        unaccounted += (
+            each for each in new_figures(found, change.file_before(path)) if each.state == UNACCOUNTED
+        )
+    return Review(
+        shares={state: counts[state] for state in STATES},
+        assumed=_noted(kb, assumed),
+        unaccounted=_noted(kb, unaccounted),
+    )

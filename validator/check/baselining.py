@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from validator.engine import baseline
-from validator.engine.baseline import BASELINE_FILE, Entry
+from validator.engine.assess import Assessment, assess
+from validator.engine.baseline import BASELINE_FILE, BaselineEntry
 from validator.engine.gate import (
     concerns,
     enabled,
@@ -13,11 +14,13 @@ from validator.engine.gate import (
     twins_of,
     within,
 )
-from validator.engine.link import Linked
+from validator.engine.link import Linked, link
 from validator.engine.locate import Locator
-from validator.engine.session import Assessment, session_after
 from validator.items import Item
+from validator.kb.change import Change
 from validator.kb.layout import DOCUMENT_SUFFIXES
+from validator.kb.renames import moved_documents
+from validator.kb.snapshot import Snapshot
 from validator.kb.text_limits import paths_cut_short
 from validator.model import OFF, Fault, FileChange, Finding, KbcheckError, join_words
 from validator.rules import RULES
@@ -25,7 +28,7 @@ from validator.workspace.baseline_file import baseline_content, baseline_entries
 from validator.workspace.loading import Loaded
 
 
-def current_entries(loaded: Loaded) -> list[Entry]:
+def current_entries(loaded: Loaded) -> list[BaselineEntry]:
     """The baseline's entries, with those of a document that has moved following it."""
     tree = loaded.workspace.tree
     entries = baseline_entries(tree)
@@ -34,16 +37,17 @@ def current_entries(loaded: Loaded) -> list[Entry]:
         *(item.path for item in loaded.kb.items if not item.type),
         *filter(tree.exists, named),
     ]
-    moved = baseline.moved_documents(named, present)
+    moved = moved_documents(named, present)
     return [
         entry._replace(record=moved[entry.record]) if entry.record in moved else entry for entry in entries
     ]
 
 
-def assess(loaded: Loaded, entries: list[Entry], scopes: frozenset[str] = frozenset()) -> Assessment:
-    """With `scopes`, the faults of other files may be missing."""
-    paths = [item.path for item in loaded.kb.items if within(item.path, scopes)] if scopes else None
-    return loaded.session.assess(paths, entries, loaded.workspace.strays)
+def assess_loaded(
+    loaded: Loaded, entries: list[BaselineEntry], scopes: frozenset[str] = frozenset()
+) -> Assessment:
+    """Checks a knowledge base that has no base. With `scopes`, the faults of other files may be missing."""
+    return assess(Change(loaded.kb), entries, loaded.workspace.strays, scopes)
 
 
 def _switched_off(loaded: Loaded, item: Item | None) -> set[tuple[str, str]]:
@@ -54,7 +58,7 @@ def _switched_off(loaded: Loaded, item: Item | None) -> set[tuple[str, str]]:
 
 def looked_at(
     loaded: Loaded, linked: Linked, selected: frozenset[str], scopes: frozenset[str]
-) -> Callable[[Entry], bool]:
+) -> Callable[[BaselineEntry], bool]:
     """Whether this run would have found an entry's fault, were it still there."""
     files = {item.key or item.path: item for item in loaded.kb.items}
     is_whole = selected == frozenset(RULES)
@@ -65,13 +69,13 @@ def looked_at(
     types = [loaded.kb.config.types[item.type] for item in loaded.kb.records if not item.readable]
     blind_labels = {kind.label for kind in types if kind.id_is_field or kind.records}
 
-    def was_looked_at(entry: Entry) -> bool:
+    def was_looked_at(entry: BaselineEntry) -> bool:
         if not is_whole and entry.rule not in selected:
             return False
         item, rule = files.get(entry.record), RULES.get(entry.rule)
         if rule and severity_of(rule.name, item.path if item else entry.record, loaded.kb.config) == OFF:
             return False
-        if item and rule and (rule.read or rule.is_about_reading) and not loaded.has_read(item.path):
+        if item and rule and (rule.read or rule.is_about_reading) and not linked.has_read(item.path):
             return False
         if rule and item and item.readable and rule.lasts(loaded.kb, item, entry.value):
             return False
@@ -101,8 +105,8 @@ def looked_at(
 class BaselinePlan(NamedTuple):
     changes: list[FileChange]
     total: int
-    added: list[Entry]
-    removed: list[Entry]
+    added: list[BaselineEntry]
+    removed: list[BaselineEntry]
     findings: int  # as `check` counts them: two rules may see one fault, and each has an entry
 
 
@@ -113,7 +117,7 @@ def plan_baseline(
     *,
     prune_only: bool,
 ) -> BaselinePlan:
-    assessment = assess(loaded, current_entries(loaded))
+    assessment = assess_loaded(loaded, current_entries(loaded))
     if crashes := loaded.crashes + assessment.linked.crashes:
         raise KbcheckError(crashes[0], "the baseline was left as it is")
     was_looked_at, matched = looked_at(loaded, assessment.linked, selected, scopes), assessment.matched
@@ -138,17 +142,17 @@ def plan_baseline(
     )
 
 
-def pruned_after(loaded: Loaded, changes: Sequence[FileChange], rules: frozenset[str]) -> list[FileChange]:
-    """The baseline without the entries that these edits settle. What was stale before is not theirs to remove."""
+def pruned_after(
+    loaded: Loaded, changes: Sequence[FileChange], base: Snapshot | None = None
+) -> list[FileChange]:
+    """Returns the change that removes the baseline's entries which these edits settle. What was stale before stays."""
     entries = current_entries(loaded) if changes else []
     if not entries:
         return []
-    kb, paths = loaded.kb, [change.path for change in changes]
-    repaired = session_after(loaded.session.analyser, kb, changes)
-    repaired.kb.earlier = kb.earlier
+    paths = [change.path for change in changes]
     before, after = (
-        baseline.match(enabled(session.link(paths).faults, rules, kb.config), entries)
-        for session in (loaded.session, repaired)
+        baseline.match(enabled(link(Change(kb, base), paths).faults, kb.rules, kb.config), entries)
+        for kb in (loaded.kb, loaded.kb.with_changes(changes))
     )
     settled = set(map(id, before.used)) - set(map(id, after.used))
     content = baseline_content(loaded.workspace.tree)
@@ -159,13 +163,16 @@ def pruned_after(loaded: Loaded, changes: Sequence[FileChange], rules: frozenset
 class Waiver(NamedTuple):
     changes: list[FileChange]
     finding: Finding
-    entries: list[Entry]
+    entries: list[BaselineEntry]
 
 
-def plan_waiver(loaded: Loaded, path: str, line: int, column: int | None, reason: str) -> Waiver:
+def plan_waiver(
+    loaded: Loaded, change: Change, path: str, line: int, column: int | None, reason: str
+) -> Waiver:
     """A finding that the baseline already holds gets the reason instead."""
     config, locator = loaded.kb.config, Locator(loaded.workspace.tree.read)
-    linked, _, matched = assess(loaded, entries := current_entries(loaded), frozenset([path]))
+    entries = current_entries(loaded)
+    linked, _, matched = assess(change, entries, loaded.workspace.strays, frozenset([path]))
     if crashes := loaded.crashes + linked.crashes:
         raise KbcheckError(crashes[0], "the baseline was left as it is")
 

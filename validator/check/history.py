@@ -1,24 +1,25 @@
 """Sets a knowledge base's faults against those of an earlier commit."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from validator.change.revision import Base, Revision
-from validator.check.baselining import assess, looked_at
+from validator.change.base import Base
+from validator.check.baselining import looked_at
 from validator.check.report import SinceSummary
-from validator.engine.baseline import Entry, added_entries
-from validator.engine.gate import active_rules, compare, one_for_each_fault
+from validator.engine.assess import Assessment, assess
+from validator.engine.baseline import BaselineEntry, added_entries
+from validator.engine.gate import compare, one_for_each_fault
+from validator.engine.link import Linked
 from validator.engine.locate import Locator
-from validator.engine.session import Assessment
 from validator.items import Item
+from validator.kb.change import Change
 from validator.kb.snapshot import Snapshot
 from validator.model import Fault, KbcheckError
 from validator.rules import RULES
 from validator.rules.base import TEXT
 from validator.workspace.baseline_file import baseline_entries
-from validator.workspace.cache import Cache
-from validator.workspace.loading import Loaded, RunSettings, load, with_opted_in
+from validator.workspace.loading import Loaded
 
 
 class Earlier(NamedTuple):
@@ -26,27 +27,10 @@ class Earlier(NamedTuple):
 
     loaded: Loaded
     open: list[Fault]
-    repaid: list[Entry]
+    repaid: list[BaselineEntry]
 
 
-def load_base(
-    base: Base,
-    selected: frozenset[str],
-    head: Loaded,
-    settings: RunSettings,
-    cache: Cache,
-    read: Collection[str] | None,
-) -> Loaded:
-    """Raises `KbcheckError` if it cannot be. What the change opts in to is asked of it too."""
-    if base.workspace is None:
-        raise KbcheckError(base.problem)
-    workspace = with_opted_in(base.workspace, head.session.analyser.rules)
-    loaded = load(workspace, active_rules(selected, workspace.config), settings, cache, read=read)
-    loaded.kb.added = ()  # there, each record is as it was
-    return loaded
-
-
-def _is_used_anew(entry: Entry, *versions: tuple[Snapshot, dict[str, Item]]) -> bool:
+def _is_used_anew(entry: BaselineEntry, *versions: tuple[Snapshot, dict[str, Item]]) -> bool:
     """Whether a record or a document has more of the text that a waiver is about."""
     if entry.value_is != TEXT or not isinstance(entry.value, str):
         return False
@@ -60,36 +44,46 @@ def _is_used_anew(entry: Entry, *versions: tuple[Snapshot, dict[str, Item]]) -> 
 
 def check_base(
     loaded: Loaded,
-    head: Loaded,
+    head: Snapshot,
     selected: frozenset[str],
-    entries: list[Entry],
+    entries: list[BaselineEntry],
     scopes: frozenset[str] = frozenset(),
+    read: Collection[str] | None = None,
 ) -> Earlier:
-    """A waiver is a decision and no debt, and lapses only if it would come to cover a new figure."""
-    linked, _, matched = assess(loaded, entries, scopes)
+    """Checks the base, where each record is as it was. Raises `KbcheckError` if it cannot be checked.
+
+    A waiver is a decision and no debt, and lapses only if it would come to cover a new figure.
+    """
+    linked, _, matched = assess(Change(loaded.kb, loaded.kb), entries, loaded.workspace.strays, scopes, read)
     # What needs a base of its own was not looked for.
-    debts = [e for e in matched.unused if not e.reason and not (e.rule in RULES and RULES[e.rule].before)]
-    waivers = [entry for entry in matched.unused if entry.reason]
-    versions = [
-        (each.kb, {item.key or item.path: item for item in each.kb.items if head.has_read(item.path)})
-        for each in ((loaded, head) if waivers else ())
+    debts = [
+        e for e in matched.unused if not e.reason and not (e.rule in RULES and RULES[e.rule].needs_a_base)
     ]
-    lapsed = [entry for entry in waivers if _is_used_anew(entry, *versions)]
+    waivers = [entry for entry in matched.unused if entry.reason]
+    lapsed = []
+    if waivers:
+        versions = [
+            (kb, {item.key or item.path: item for item in kb.items if linked.has_read(item.path)})
+            for kb in (loaded.kb, head)
+        ]
+        lapsed = [entry for entry in waivers if _is_used_anew(entry, *versions)]
     repaid = list(filter(looked_at(loaded, linked, selected, scopes), debts)) if debts else []
     return Earlier(loaded, matched.open, repaid + lapsed)
 
 
-def without_repaid(entries: list[Entry], repaid: list[Entry]) -> tuple[list[Entry], list[Entry]]:
+def without_repaid(
+    entries: list[BaselineEntry], repaid: list[BaselineEntry]
+) -> tuple[list[BaselineEntry], list[BaselineEntry]]:
     """The entries that still count, and those that do not: a debt that was repaid cannot be run up again."""
     left = Counter((entry.identity, entry.reason) for entry in repaid)
-    parts: tuple[list[Entry], list[Entry]] = ([], [])
+    parts: tuple[list[BaselineEntry], list[BaselineEntry]] = ([], [])
     for entry in entries if repaid else ():
         left[entry.identity, entry.reason] -= 1
         parts[left[entry.identity, entry.reason] >= 0].append(entry)
     return parts if repaid else (entries, [])
 
 
-def new_entries(base: Base, entries: list[Entry], renamed: dict[str, str]) -> list[Entry]:
+def new_entries(base: Base, entries: list[BaselineEntry], renamed: Mapping[str, str]) -> list[BaselineEntry]:
     """The baseline's entries that the base did not have. Renaming a record adds none."""
     try:
         old = baseline_entries(base.tree)
@@ -103,57 +97,34 @@ def new_entries(base: Base, entries: list[Entry], renamed: dict[str, str]) -> li
     return min(added, added_entries(old, entries), key=len)
 
 
-def _with_impact(
-    change: SinceSummary, old: Loaded | None, new: Loaded, assessment: Assessment
-) -> SinceSummary:
-    from validator.kb.graph import dependents, reference_graph
-    from validator.query.quotes import with_quotes
+def _with_impact(summary: SinceSummary, change: Change, linked: Linked) -> SinceSummary:
+    """Adds the other files that rest on the changed ones, and counts the claims of both."""
+    from validator.change.impact import affected
 
-    reached: dict[str, int] = {}
-    for loaded in filter(None, (old, new)):
-        files = filter(None, map(loaded.kb.files.get, change.files))
-        changed = [item for file in files for item in file.items]
-        graph = with_quotes(reference_graph(loaded.kb), loaded.kb, changed)
-        reached |= dependents(graph, list(map(loaded.kb.node_of, changed)))
-    paths, changed_paths = (
-        {facts.key or facts.path: facts.path for facts in new.kb.items},
-        set(change.files),
-    )
-    others = tuple(sorted(node for node in reached if node in paths and paths[node] not in changed_paths))
-    rerun = [
-        assessment.linked.verdicts.get(path, [0, 0, 0])
-        for path in {*change.files, *map(paths.__getitem__, others)}
-    ]
-    return change._replace(
-        dependents=others, claims=tuple(sum(counts[i] for counts in rerun) for i in range(3))
+    paths = {item.key or item.path: item.path for item in change.after.items}
+    changed = set(change.files)
+    others = tuple(sorted(node for node in affected(change) if node in paths and paths[node] not in changed))
+    rerun = [linked.verdicts.get(path, [0, 0, 0]) for path in {*changed, *(paths[node] for node in others)}]
+    return summary._replace(
+        dependents=others, claims=tuple(sum(counts[index] for counts in rerun) for index in range(3))
     )
 
 
 def compare_with(
-    base: Base,
-    revision: Revision,
-    earlier: Earlier | None,
-    new: Loaded,
-    assessment: Assessment,
-    *,
-    impact: bool,
+    base: Base, change: Change, earlier: Earlier | None, assessment: Assessment, *, impact: bool
 ) -> tuple[list[Fault], SinceSummary]:
-    """The faults that the change brings, and the rest of what it does to them."""
-    config, current = new.kb.config, assessment.matched
+    """Returns the faults that a change brings, and the rest of what it does to them."""
+    config, current, linked = change.after.config, assessment.matched, assessment.linked
     old_config = earlier.loaded.kb.config if earlier else config
-    fresh, gone = compare(earlier.open if earlier else [], old_config, current.open, config, revision.renamed)
+    fresh, gone = compare(earlier.open if earlier else [], old_config, current.open, config, change.renamed)
     # A finding that went into the baseline is not fixed.
-    fixed = one_for_each_fault(
-        compare(gone, old_config, current.covered, config, revision.renamed)[1], old_config
-    )
+    _, fixed = compare(gone, old_config, current.covered, config, change.renamed)
     inherited = len(one_for_each_fault(current.open, config)) - len(one_for_each_fault(fresh, config))
-    change = SinceSummary(
+    summary = SinceSummary(
         base.name,
-        revision.files,
-        tuple(Locator(base.tree.read).findings(fixed, old_config)),
+        change.files,
+        tuple(Locator(base.tree.read).findings(one_for_each_fault(fixed, old_config), old_config)),
         max(inherited, 0),
-        read=None if new.read is None else sum(path in new.read for path in new.kb.files),
+        read=None if linked.read is None else sum(map(linked.has_read, change.after.files)),
     )
-    return fresh, _with_impact(
-        change, earlier.loaded if earlier else None, new, assessment
-    ) if impact else change
+    return fresh, _with_impact(summary, change, linked) if impact else summary

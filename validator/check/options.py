@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from validator.change.summary import Review
 from validator.check.report import SinceSummary
-from validator.engine.baseline import Entry
-from validator.engine.session import Assessment
+from validator.engine.assess import Assessment
+from validator.engine.baseline import BaselineEntry
+from validator.kb.change import Change
 from validator.model import Fault, KbcheckError
 from validator.rules import RULES, expand
-from validator.workspace.loading import Loaded
 
 
 class CheckOptions(NamedTuple):
@@ -41,11 +41,13 @@ def selected_rules(select: tuple[str, ...], ignore: tuple[str, ...]) -> frozense
 
 
 class CheckOutcome(NamedTuple):
-    loaded: Loaded
+    """`faults` are those that the check objects to."""
+
+    change: Change
     assessment: Assessment
     faults: list[Fault]
-    change: SinceSummary | None = None
+    summary: SinceSummary | None = None
     review: Review | None = None
-    added_entries: Sequence[Entry] = ()
-    repaid_entries: Sequence[Entry] = ()
+    added_entries: Sequence[BaselineEntry] = ()
+    repaid_entries: Sequence[BaselineEntry] = ()
     notices: Sequence[str] = ()

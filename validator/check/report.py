@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from validator.change.summary import Review
-from validator.engine.baseline import Entry
+from validator.engine.baseline import BaselineEntry
 from validator.model import ERROR, Finding
 
 
@@ -29,8 +29,8 @@ class Report(NamedTuple):
     claims: dict[str, int]
     notices: tuple[str, ...] = ()
     crashes: tuple[str, ...] = ()
-    stale_entries: tuple[Entry, ...] = ()
-    added_entries: tuple[Entry, ...] = ()
+    stale_entries: tuple[BaselineEntry, ...] = ()
+    added_entries: tuple[BaselineEntry, ...] = ()
     change: SinceSummary | None = None
     strict: bool = False
     growth_fails: bool = False

@@ -1,24 +1,28 @@
 """A whole check, from options to report."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
-from validator.check.baselining import assess, current_entries, looked_at
+from validator.check.baselining import assess_loaded, current_entries, looked_at
 from validator.check.options import CheckOptions, CheckOutcome, selected_rules
 from validator.check.report import Report
+from validator.engine import assess
+from validator.engine.assess import Assessment
 from validator.engine.baseline import BASELINE_FILE
 from validator.engine.gate import active_rules, within
 from validator.engine.locate import Locator
-from validator.engine.session import Assessment
-from validator.items import Item
+from validator.items import Item, Stage
+from validator.kb import usage
+from validator.kb.change import Change
 from validator.kb.text_limits import paths_cut_short
 from validator.model import VERDICTS, Fault, KbcheckError, plural
 from validator.rules import named_rules
 from validator.workspace.cache import Cache
-from validator.workspace.loading import Loaded, RunSettings, load, with_opted_in
+from validator.workspace.loading import Loaded, load, with_opted_in
 from validator.workspace.opening import Root, opened
 from validator.workspace.root import CONFIG_FILE, PYPROJECT, repository_prefix
+from validator.workspace.store import RunSettings
 from validator.workspace.tree import Tree
 
 
@@ -45,13 +49,13 @@ def _is_a_broken_record(item: Item, tree: Tree) -> bool:
     return bool(item.id or item.is_one_of_many) and not tree.is_link(item.path)
 
 
-def _shares(loaded: Loaded, scopes: frozenset[str]) -> dict[str, int] | None:
+def _shares(change: Change, scopes: frozenset[str]) -> dict[str, int] | None:
     """A knowledge base with no working pays nothing for it."""
-    if not any(item.is_working for item in loaded.kb.items):
+    if not change.after.working_files:
         return None
     from validator.change.working_review import shares
 
-    return shares(loaded, [item for item in loaded.kb.items if within(item.path, scopes)])
+    return shares(change, [item for item in change.after.items if within(item.path, scopes)])
 
 
 def _require_a_base(options: CheckOptions) -> None:
@@ -64,31 +68,24 @@ def _require_a_base(options: CheckOptions) -> None:
 
 
 def _outcome(
-    loaded: Loaded, scopes: frozenset[str], options: CheckOptions, settings: RunSettings, cache: Cache
+    loaded: Loaded, scopes: frozenset[str], options: CheckOptions, open_trees: ExitStack
 ) -> CheckOutcome:
     entries = current_entries(loaded) if options.baseline else []
     if options.base is None:
-        assessment = assess(loaded, entries, scopes)
-        return CheckOutcome(loaded, assessment, assessment.matched.open)
-    from validator.change.revision import base_of
+        assessment = assess_loaded(loaded, entries, scopes)
+        return CheckOutcome(Change(loaded.kb), assessment, assessment.matched.open)
+    from validator.change.base import base_of
     from validator.check.against_base import AgainstBase
 
-    with base_of(loaded.workspace, options.base) as base:
-        return AgainstBase(base, loaded, entries, options, settings, cache).outcome()
+    base = open_trees.enter_context(base_of(loaded.workspace, options.base))
+    return AgainstBase(base, loaded, entries, options).outcome()
 
 
 def _report(
-    outcome: CheckOutcome,
-    shown: list[Fault],
-    scopes: frozenset[str],
-    options: CheckOptions,
-    settings: RunSettings,
+    loaded: Loaded, outcome: CheckOutcome, shown: list[Fault], scopes: frozenset[str], options: CheckOptions
 ) -> Report:
-    loaded, workspace, selected = (
-        outcome.loaded,
-        outcome.loaded.workspace,
-        selected_rules(options.select, options.ignore),
-    )
+    workspace, settings = loaded.workspace, loaded.store.settings
+    selected = selected_rules(options.select, options.ignore)
     findings = Locator(workspace.tree.read, settings.progress).findings(shown, workspace.config)
     unread = _unread_files(loaded, {finding.path for finding in findings}, scopes)
     unread += _text_cut_short(outcome.assessment.linked.faults, shown, scopes)
@@ -98,14 +95,14 @@ def _report(
     return Report(
         findings=tuple(findings),
         records=sum(each.readable or _is_a_broken_record(each, workspace.tree) for each in loaded.kb.records),
-        references=loaded.kb.reference_count(),
-        baselined=len(loaded.session.shown(matched.covered, scopes)),
+        references=usage.reference_count(loaded.kb),
+        baselined=len(assess.shown(matched.covered, scopes, workspace.config)),
         claims={verdict: sum(counts[index] for counts in verdicts) for index, verdict in enumerate(VERDICTS)},
-        notices=(*workspace.notices, *loaded.session.notices(), *outcome.notices, *unread),
+        notices=(*workspace.notices, *assess.notices(loaded.kb, linked), *outcome.notices, *unread),
         crashes=(*loaded.crashes, *linked.crashes),
         stale_entries=tuple(filter(looked_at(loaded, linked, selected, scopes), unused)) if unused else (),
         added_entries=tuple(outcome.added_entries),
-        change=outcome.change,
+        change=outcome.summary,
         strict=options.strict,
         growth_fails=options.growth_fails,
         root=workspace.tree.root,
@@ -113,42 +110,42 @@ def _report(
         prefix=repository_prefix(workspace.tree.root),
         review=outcome.review,
         loosening_fails=options.loosening_fails,
-        shares=_shares(loaded, scopes) if options.statistics else None,
+        shares=_shares(outcome.change, scopes) if options.statistics else None,
         waivers_fail=options.waivers_fail,
     )
 
 
 class Checked(NamedTuple):
-    """`shown` are the faults behind the report's findings."""
+    """A check's report, with all that lies behind it. `shown` are the faults behind its findings."""
 
     report: Report
-    loaded: Loaded
+    change: Change
     assessment: Assessment
     shown: list[Fault]
 
 
 def run_check(root: Root, options: CheckOptions, settings: RunSettings) -> Report:
+    """Checks a knowledge base. Raises `KbcheckError` if it cannot be checked."""
     with checked(root, options, settings) as found:
         return found.report
 
 
 @contextmanager
 def checked(root: Root, options: CheckOptions, settings: RunSettings) -> Iterator[Checked]:
+    """Checks a knowledge base, and keeps its files and those of the base readable inside the `with` block."""
     selected = selected_rules(options.select, options.ignore)
     _require_a_base(options)
-    with opened(root, options.paths, staged=options.staged, tracked=options.tracked, draft=options.draft) as (
-        workspace,
-        scopes,
-    ):
-        workspace = with_opted_in(workspace, named_rules(options.select))
-        folder, config = workspace.tree.root, workspace.config
-        rules = active_rules(selected, config)
-        cache = Cache(
-            folder, persistent=settings.cache and workspace.is_a_base, read_only=options.draft is not None
+    with ExitStack() as open_trees:
+        workspace, scopes = open_trees.enter_context(
+            opened(root, options.paths, staged=options.staged, tracked=options.tracked, draft=options.draft)
         )
-        loaded = load(workspace, rules, settings, cache, read=None if options.since is None else ())
-        outcome = _outcome(loaded, scopes, options, settings, cache)
-        shown = outcome.loaded.session.shown(outcome.faults, scopes)
-        report = _report(outcome, shown, scopes, options, settings)
+        workspace = with_opted_in(workspace, named_rules(options.select))
+        is_persistent = settings.cache and workspace.is_a_base
+        cache = Cache(workspace.tree.root, persistent=is_persistent, read_only=options.draft is not None)
+        ahead = Stage.NUMBERS if options.since is None else Stage.FACTS
+        loaded = load(workspace, active_rules(selected, workspace.config), settings, cache, ahead=ahead)
+        outcome = _outcome(loaded, scopes, options, open_trees)
+        shown = assess.shown(outcome.faults, scopes, workspace.config)
+        report = _report(loaded, outcome, shown, scopes, options)
         cache.save()
-        yield Checked(report, outcome.loaded, outcome.assessment, shown)
+        yield Checked(report, outcome.change, outcome.assessment, shown)

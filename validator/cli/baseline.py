@@ -9,8 +9,9 @@ from validator.engine.baseline import BASELINE_FILE
 from validator.engine.gate import active_rules
 from validator.model import plural
 from validator.render.common import describe_entry
-from validator.workspace.loading import RunSettings, load
+from validator.workspace.loading import load
 from validator.workspace.opening import opened
+from validator.workspace.store import RunSettings
 
 
 def write_baseline(

@@ -11,9 +11,9 @@ from validator.calc.units import UNITS, Unit, describe, find_unit, readable_unit
 from validator.calc.values import Value, as_quantity
 from validator.cli import options, output
 from validator.model import KbcheckError, did_you_mean, quote
-from validator.query.claims import calculate
+from validator.query.calc import calculate
 from validator.render.escape import dump_json
-from validator.workspace.loading import RunSettings
+from validator.workspace.store import RunSettings
 
 
 def _unit_for(quantity: Quantity, symbol: str | None) -> Unit:

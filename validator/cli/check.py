@@ -11,8 +11,8 @@ from validator.model import KbcheckError, did_you_mean, quote
 from validator.render import FORMATS, render
 from validator.render.common import growth_headline
 from validator.syntax.errors import MAX_FILE_BYTES
-from validator.workspace.loading import RunSettings
 from validator.workspace.root import find_root, relative_path, repository_prefix
+from validator.workspace.store import RunSettings
 from validator.workspace.tree import read_regular_file
 
 

@@ -4,7 +4,7 @@ from validator.cli import options, output
 from validator.model import VERDICTS
 from validator.query.claims import list_claims
 from validator.render import claims as rendering
-from validator.workspace.loading import RunSettings
+from validator.workspace.store import RunSettings
 
 
 @click.command("claims")

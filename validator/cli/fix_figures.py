@@ -4,10 +4,12 @@ import click
 
 from validator.cli import options, output
 from validator.fix.figures import plan_corrections
+from validator.items import Stage
 from validator.render import figures
 from validator.rules import expand
-from validator.workspace.loading import RunSettings, load_whole
+from validator.workspace.loading import load_whole
 from validator.workspace.opening import opened
+from validator.workspace.store import RunSettings
 
 
 @click.command("fix-figures")
@@ -43,8 +45,8 @@ def command(
     folder, _ = options.ready_to_write(root, paths, diff=diff)
     with opened(folder, paths, tracked=tracked) as (workspace, scopes), output.progress() as progress:
         settings = RunSettings(not no_cache, 0, progress)
-        loaded = load_whole(workspace, expand(["claim", "working-broken"]), settings)
-        plan = plan_corrections(loaded, since, scopes, settings, unsafe=unsafe)
+        loaded = load_whole(workspace, expand(["claim", "working-broken"]), settings, ahead=Stage.FACTS)
+        plan = plan_corrections(loaded, since, scopes, unsafe=unsafe)
     output.carry_out(folder, plan.changes, "fix-figures", diff=diff, format_name=format_name)
     output.notes(notices := [*workspace.notices, *loaded.unread_notices])
     if format_name == "json":

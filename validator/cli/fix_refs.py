@@ -7,8 +7,8 @@ from validator.cli import options, output
 from validator.fix.references import load_references, plan_repairs
 from validator.model import KbcheckError, Place, quote
 from validator.render import repairs
-from validator.workspace.loading import RunSettings
 from validator.workspace.opening import opened
+from validator.workspace.store import RunSettings
 
 
 def _mappings(items: tuple[str, ...]) -> dict[str | Place, Sequence[str]]:

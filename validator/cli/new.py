@@ -4,8 +4,9 @@ from validator.cli import options, output
 from validator.model import KbcheckError, quote, shorten
 from validator.scaffold.new import plan_skeleton
 from validator.syntax.encoding import decode_lossy
-from validator.workspace.loading import RunSettings, load
+from validator.workspace.loading import load
 from validator.workspace.opening import opened
+from validator.workspace.store import RunSettings
 
 
 def _settings(items: tuple[str, ...]) -> dict[str, str]:

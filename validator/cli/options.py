@@ -45,7 +45,8 @@ def _completer(
 
 def _record_ids(workspace: "Workspace") -> Iterable[str]:
     from validator.kb.ids import id_of_path
-    from validator.workspace.loading import RunSettings, load
+    from validator.workspace.loading import load
+    from validator.workspace.store import RunSettings
 
     types = workspace.config.types
     if any(kind.id_is_field or kind.records for kind in types.values()):

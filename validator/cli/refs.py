@@ -9,8 +9,9 @@ from validator.fix.references import GRAPH_RULES
 from validator.model import join_words, plural
 from validator.query.graph import Queries, Row
 from validator.render.escape import dump_json
-from validator.workspace.loading import QUOTE_RULES, RunSettings, load_whole
+from validator.workspace.loading import QUOTE_RULES, load_whole
 from validator.workspace.opening import opened
+from validator.workspace.store import RunSettings
 
 
 def load_queries(root: str | None, *, with_quotes: bool = False) -> Queries:

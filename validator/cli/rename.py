@@ -8,8 +8,8 @@ from validator.fix.moving import RenamePlan
 from validator.fix.references import load_references
 from validator.fix.rename import plan_rename
 from validator.model import Related, plural
-from validator.workspace.loading import RunSettings
 from validator.workspace.opening import opened
+from validator.workspace.store import RunSettings
 
 
 def _places(heading: str, places: Iterable[Related]) -> list[str]:

@@ -8,8 +8,8 @@ from validator.query.site_data import open_site_data
 from validator.render import common
 from validator.render.site import Site
 from validator.workspace import report_folder
-from validator.workspace.loading import RunSettings
 from validator.workspace.root import find_root
+from validator.workspace.store import RunSettings
 
 
 @click.command("report")
@@ -38,9 +38,7 @@ def command(root: str | None, folder: str | None, since: str | None, no_cache: b
     ):
         site, addresses = Site(data), list(data.entries)
         report_folder.prepare(folder)
-        written = data.loaded.session.spread(
-            lambda each: report_folder.write(folder, *site.page(each)), addresses
-        )
+        written = data.kb.spread(lambda each: report_folder.write(folder, *site.page(each)), addresses)
         for done, _ in enumerate(written, 1):
             progress("Writing", done, len(addresses))
         for name, text in site.front():

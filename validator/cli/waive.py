@@ -1,19 +1,22 @@
 import re
 import sys
+from contextlib import ExitStack
 
 import click
 
-from validator.change.revision import base_of, revise
+from validator.change.base import base_of, change_since
 from validator.check.baselining import plan_waiver
 from validator.check.options import selected_rules
 from validator.cli import options, output
 from validator.engine.gate import active_rules
+from validator.kb.change import Change
 from validator.model import KbcheckError, quote
 from validator.render.common import full_message, location
 from validator.render.json_report import finding_json
-from validator.workspace.loading import RunSettings, load
+from validator.workspace.loading import load
 from validator.workspace.opening import opened
 from validator.workspace.root import relative_path, repository_top
+from validator.workspace.store import RunSettings
 
 
 @click.command("waive")
@@ -41,15 +44,19 @@ def command(
     if not reason.strip():
         raise KbcheckError("--reason is empty", "say why the finding may stand")
     folder, _ = options.ready_to_write(root, (parts[1],), diff=diff)
-    with opened(folder, [parts[1]]) as (workspace, _scopes), output.progress() as progress:
+    with (
+        opened(folder, [parts[1]]) as (workspace, _scopes),
+        output.progress() as progress,
+        ExitStack() as open_trees,
+    ):
         rules = active_rules(selected_rules(select, ()), workspace.config)
         loaded = load(workspace, rules, RunSettings(not no_cache, 0, progress))
+        change = Change(loaded.kb)
         if since is not None or repository_top(folder):
-            with base_of(workspace, since or "HEAD") as base:
-                revise(base, loaded)
+            change = change_since(open_trees.enter_context(base_of(workspace, since or "HEAD")), loaded)
         column = int(parts[3]) if parts[3] else None
         changes, finding, entries = plan_waiver(
-            loaded, relative_path(folder, parts[1]), int(parts[2]), column, reason.strip()
+            loaded, change, relative_path(folder, parts[1]), int(parts[2]), column, reason.strip()
         )
     output.carry_out(folder, changes, "waive", diff=diff, format_name=format_name)
     if format_name == "json":

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 import click
 
 from validator.cli import options, output
-from validator.fix.work import LocatedFigure, WorkPlan, plan_working
+from validator.fix.work import WorkPlan, plan_working
 from validator.model import plural, quote
-from validator.workspace.loading import RunSettings
+from validator.query.figures import LocatedFigure
+from validator.workspace.store import RunSettings
 
 _MOST_LISTED = 40
 

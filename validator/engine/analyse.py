@@ -1,17 +1,17 @@
-"""From one file's bytes to its facts. It depends on no other file but its ancestors, so results can be cached."""
+"""Analyses one file, in stages. The result depends on no other file but its ancestors, so it can be cached."""
 
+import hashlib
 import json
 import re
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from validator.config.definitions import LOOKS_AROUND, Config
 from validator.config.globs import fixed_folder
-from validator.items import WORKING, File, Item, Record, claim_entries, strings
+from validator.items import WORKING, Facts, File, Item, Numbers, Record, claim_entries, strings
 from validator.kb.inheritance import Ancestry
+from validator.kb.origin import Analysis
 from validator.kb.source import Source
 from validator.kb.source_file import SourceFile
-from validator.model import Claim, Fault
 from validator.refs.values import references_in
 from validator.rules import RULES
 from validator.rules.base import LINKS, NAMES, REFERENCES, Tally
@@ -31,22 +31,31 @@ def _texts(record: Record, fields: tuple[str, ...]) -> list[str]:
     ]
 
 
-def _names(record: Record) -> dict[str, Any]:
+def _names(source: Source) -> dict[str, Any]:
+    """Returns the fields of an `Item` that name it. A record inherits none of them."""
+    if not source.record:
+        return {}
+    record = source.record._replace(value=source.own) if source.inherited else source.record
     kind = record.type
-    found: dict[str, Any] = {
+    return {
         "names": _texts(record, kind.name_fields),
         "aliases": _texts(record, kind.alias_fields),
         "codenames": _texts(record, kind.codename_fields),
         "brand": "".join(_texts(record, (kind.brand_field,))[:1]),
     }
-    if claim_entries(record):
+
+
+def _expression_reads(source: Source) -> dict[str, Any]:
+    """Returns the fields of `Facts` that say which records its declared claims or its working read."""
+    if source.record:
+        own = source.record._replace(value=source.own) if source.inherited else source.record
+        if not claim_entries(own):
+            return {}
         from validator.kb.declarations import record_reads
 
-        found |= {"declares_claims": True, "claim_reads": record_reads(record)}
-    return found
-
-
-def _working(source: Source) -> dict[str, Any]:
+        return {"declares_claims": True, "claim_reads": record_reads(own)}
+    if not source.path.endswith(WORKING):
+        return {}
     from validator.claims.working.lines import parse_lines, references
 
     reads = [[None, *link] for link in references(parse_lines(source.text))]
@@ -78,7 +87,7 @@ def _links(source: Source) -> dict[str, Any]:
         for link in file_links(page, is_field=at is not None)
     ]
     if any(page.comments for _, page in source.pages):
-        from validator.claims.copies.stated import records_in_formulas
+        from validator.claims.tables.comments import records_in_formulas
 
         found["formula_reads"] = [
             [at, *link] for at, page in source.pages for link in records_in_formulas(page)
@@ -96,25 +105,8 @@ def _links(source: Source) -> dict[str, Any]:
     return found
 
 
-class Numbers(NamedTuple):
-    """What the rules found in an item's numbers."""
-
-    collected: dict[str, Any]
-    verdicts: Sequence[int]
-    faults: Sequence[Fault]
-
-
-def _with_own_numbers(item: Item, numbers: Numbers) -> Item:
-    collected, verdicts, faults = numbers
-    return Item._make((*item[:-3], item.collected | collected, verdicts, [*item.faults, *faults]))
-
-
-def with_numbers(file: File, numbers: Sequence[Numbers] | None) -> File:
-    return File(*file[:3], list(map(_with_own_numbers, file.items, numbers))) if numbers else file
-
-
 def _waits(source: Source) -> bool:
-    """An heir is checked only with what it inherits."""
+    """Says whether a source is an heir whose ancestors are not known yet. It is checked only with what it inherits."""
     return source.ancestors is None and bool(source.parents)
 
 
@@ -134,54 +126,70 @@ class Analyser:
     def open(
         self, path: str, type_name: str, content: bytes | ReadError, ancestry: Ancestry | None = None
     ) -> SourceFile:
+        """Parses a file, ready for any stage."""
         return SourceFile(self.config, self.schemas, path, type_name, content, ancestry)
 
-    def numbers(self, source: Source, claims: list[Claim] | None = None) -> Numbers:
-        """`claims`, if given, receives every claim that the source alone settles."""
-        tally, readers = (
-            Tally(keep_claims=claims is not None),
-            () if source.error or _waits(source) else self.readers,
+    def names(self, file: SourceFile, digest: str) -> File:
+        """Returns the first stage: the file's items, with their ids and names."""
+        return File(
+            file.path, file.type_name, digest, digest, [self._item(source) for source in file.sources]
         )
-        collected = {
-            rule.name: found for rule in readers if rule.read and (found := rule.read(source, tally))
-        }
-        if claims is not None:
-            claims += tally.claims
-        return Numbers(collected, tally.counts, tally.faults)
 
-    def facts(self, file: SourceFile, digest: str = "") -> File:
-        """All but its numbers."""
-        return File(file.path, file.type_name, digest, list(map(self._item, file.sources)))
+    def facts(self, file: SourceFile) -> dict[str, Facts]:
+        """Returns the second stage, by address: references, links, and the faults that need no other file."""
+        return {source.address: self._facts(source) for source in file.sources}
 
-    def _item(self, source: Source) -> Item:
-        facts: dict[str, Any] = {} if _waits(source) else self._collected(source)
-        if source.declared_id and source.id and source.declared_id != source.id and source.must_agree:
-            facts["other_id"] = source.declared_id
-        if source.parents:
-            names = ("parents", "ancestors", "lacks_ancestor", "inherited")
-            facts |= {name: getattr(source, name) for name in names}
-        identity = (source.address, source.path, source.type_name, source.id, source.key)
-        return Item(*identity, not source.error, source.subject, source.id_at, **facts)
-
-    def _collected(self, source: Source) -> dict[str, Any]:
-        tally, record = Tally(), source.record
-        collectors = (rule for rule in self.collectors if rule.is_about_reading or not source.error)
-        collected = {
-            rule.name: found for rule in collectors if rule.collect and (found := rule.collect(source, tally))
-        }
-        facts: dict[str, Any] = {"collected": collected, "faults": tally.faults}
-        if source.error:
-            return facts
-        if LINKS in self.needs:
-            facts |= _links(source)
-        if NAMES in self.needs and record:
-            facts |= _names(record._replace(value=source.own) if source.inherited else record)
-        elif NAMES in self.needs and source.path.endswith(WORKING):
-            facts |= _working(source)
-        return facts | _references(source, record) if record and REFERENCES in self.needs else facts
+    def numbers(self, file: SourceFile) -> dict[str, Numbers]:
+        """Returns the third stage, by address: the claims that need no other file."""
+        return {source.address: self._numbers(source) for source in file.sources}
 
     def analyse(
         self, path: str, type_name: str, content: bytes | ReadError, ancestry: Ancestry | None = None
-    ) -> File:
+    ) -> Analysis:
+        """Returns every stage of a file that exists only in memory."""
         file = self.open(path, type_name, content, ancestry)
-        return with_numbers(self.facts(file), list(map(self.numbers, file.sources)))
+        digest = (
+            "" if isinstance(content, ReadError) else hashlib.blake2b(content, digest_size=12).hexdigest()
+        )
+        return Analysis(self.names(file, digest), self.facts(file), self.numbers(file))
+
+    def _item(self, source: Source) -> Item:
+        more = _names(source) if NAMES in self.needs else {}
+        if source.declared_id and source.id and source.declared_id != source.id and source.must_agree:
+            more["other_id"] = source.declared_id
+        if source.parents:
+            more |= {
+                name: getattr(source, name)
+                for name in ("parents", "ancestors", "lacks_ancestor", "inherited")
+            }
+        identity = (source.address, source.path, source.type_name, source.id, source.key)
+        return Item(*identity, not source.error, source.subject, source.id_at, **more)
+
+    def _facts(self, source: Source) -> Facts:
+        if _waits(source):
+            return Facts()
+        tally, collected = Tally(), {}
+        for rule in self.collectors:
+            if (
+                rule.collect
+                and (rule.is_about_reading or not source.error)
+                and (found := rule.collect(source, tally))
+            ):
+                collected[rule.name] = found
+        more: dict[str, Any] = {}
+        if LINKS in self.needs and not source.error:
+            more |= _links(source)
+        if NAMES in self.needs and not source.error:
+            more |= _expression_reads(source)
+        if REFERENCES in self.needs and source.record:
+            more |= _references(source, source.record)
+        return Facts(collected=collected, faults=tally.faults, **more)
+
+    def _numbers(self, source: Source) -> Numbers:
+        if source.error or _waits(source):
+            return Numbers()
+        tally, collected = Tally(), {}
+        for rule in self.readers:
+            if rule.read and (found := rule.read(source, tally)):
+                collected[rule.name] = found
+        return Numbers(collected, tally.counts, tally.faults)

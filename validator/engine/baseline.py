@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from validator.items import stem
 from validator.model import (
     Fault,
     KbcheckError,
@@ -31,7 +30,7 @@ _KEYS = ("record", "rule", "field", "value", "reason")
 Identity = tuple[str, str, str, str]
 
 
-class Entry(NamedTuple):
+class BaselineEntry(NamedTuple):
     """`record` is a record's key, or the path of any other file."""
 
     record: str
@@ -54,7 +53,7 @@ class Entry(NamedTuple):
         rule = (RULES[self.rule].known_as if self.rule in RULES else "") or self.rule
         return self.record, rule, self.field, json.dumps(value)
 
-    def with_id(self, old: str, new: str) -> "Entry":
+    def with_id(self, old: str, new: str) -> "BaselineEntry":
         """The entry as it will be once references to the record `old` are renamed."""
         value = self.value
         if isinstance(value, str) and self.value_is == RECORD_ID and value == old:
@@ -68,21 +67,12 @@ class Entry(NamedTuple):
         return {key: value for key, value in self._asdict().items() if key != "reason" or value}
 
 
-def moved_documents(before: Iterable[str], after: Iterable[str]) -> dict[str, str]:
-    """New paths by old, for files that have left one folder and turned up in just one other."""
-    old, new = set(before), set(after)
-    arrivals: dict[str, list[str]] = {}
-    for path in new - old:
-        arrivals.setdefault(stem(path), []).append(path)
-    return {path: found[0] for path in old - new if len(found := arrivals.get(stem(path), [])) == 1}
-
-
-def entry_for(fault: Fault) -> Entry:
+def entry_for(fault: Fault) -> BaselineEntry:
     field = format_field(fault.place.at or (), indices=False)
-    return Entry(fault.record or fault.place.path, fault.rule, field, fault.value)
+    return BaselineEntry(fault.record or fault.place.path, fault.rule, field, fault.value)
 
 
-def read_baseline(content: bytes) -> list[Entry]:
+def read_baseline(content: bytes) -> list[BaselineEntry]:
     text = decode_lossy(content, UNBOUNDED)
 
     def broken(offset: int, problem: str, help: str = "") -> KbcheckError:
@@ -122,7 +112,7 @@ def read_baseline(content: bytes) -> list[Entry]:
         if not isinstance(item.get("reason", ""), str):
             raise broken_at(("entries", index, "reason"), "`reason` must be text")
         entries.append(
-            Entry(
+            BaselineEntry(
                 item["record"],
                 item["rule"],
                 item["field"],
@@ -133,7 +123,7 @@ def read_baseline(content: bytes) -> list[Entry]:
     return entries
 
 
-def write_baseline(entries: Iterable[Entry], like: bytes | None = None) -> bytes:
+def write_baseline(entries: Iterable[BaselineEntry], like: bytes | None = None) -> bytes:
     """One entry a line, sorted, in the encoding and line ends of the file that it replaces."""
     ordered = sorted(entries, key=lambda entry: (entry.identity, entry.reason))
     # A comma on a line of its own lets git merge branches that remove different entries.
@@ -148,15 +138,15 @@ def write_baseline(entries: Iterable[Entry], like: bytes | None = None) -> bytes
 class Matched(NamedTuple):
     open: list[Fault]
     covered: list[Fault]
-    used: list[Entry]
-    unused: list[Entry]
+    used: list[BaselineEntry]
+    unused: list[BaselineEntry]
 
 
-def match(faults: Iterable[Fault], entries: list[Entry]) -> Matched:
+def match(faults: Iterable[Fault], entries: list[BaselineEntry]) -> Matched:
     """Each entry covers one fault. Entries with a reason are used first, so that they survive."""
     if not entries:
         return Matched(list(faults), [], [], [])
-    waiting: dict[Identity, list[Entry]] = {}
+    waiting: dict[Identity, list[BaselineEntry]] = {}
     for entry in sorted(entries, key=lambda entry: bool(entry.reason)):
         waiting.setdefault(entry.identity, []).append(entry)
     result = Matched([], [], [], [])
@@ -174,7 +164,7 @@ def match(faults: Iterable[Fault], entries: list[Entry]) -> Matched:
     return _with_recut_claims(result, [entry for group in waiting.values() for entry in group])
 
 
-def _is_cut_from(entry: Entry, text: str, figure: Span) -> bool:
+def _is_cut_from(entry: BaselineEntry, text: str, figure: Span) -> bool:
     """Whether the entry's text still stands, whole, where the wrong figure does."""
     pattern = (
         r"(?<![0-9])(?<![0-9][.,])" + r"\s+".join(map(re.escape, entry.value.split())) + r"(?![.,]?[0-9])"
@@ -182,7 +172,9 @@ def _is_cut_from(entry: Entry, text: str, figure: Span) -> bool:
     return any(found.start() < figure[1] and figure[0] < found.end() for found in re.finditer(pattern, text))
 
 
-def _recut(fault: Fault, waiting: dict[tuple[object, ...], list[Entry]], sizes: set[int]) -> Entry | None:
+def _recut(
+    fault: Fault, waiting: dict[tuple[object, ...], list[BaselineEntry]], sizes: set[int]
+) -> BaselineEntry | None:
     """Entries are looked up by their numerals, and taken from `waiting`."""
     if not (fault.passage and fault.place.span and fault.figure):
         return None
@@ -199,9 +191,9 @@ def _recut(fault: Fault, waiting: dict[tuple[object, ...], list[Entry]], sizes: 
     return None
 
 
-def _with_recut_claims(matched: Matched, unused: list[Entry]) -> Matched:
+def _with_recut_claims(matched: Matched, unused: list[BaselineEntry]) -> Matched:
     """Another release may have cut a claim's text differently, or have given it to a sibling rule."""
-    waiting, sizes = dict[tuple[object, ...], list[Entry]](), set[int]()
+    waiting, sizes = dict[tuple[object, ...], list[BaselineEntry]](), set[int]()
     for entry in (
         each
         for each in unused
@@ -221,7 +213,7 @@ def _with_recut_claims(matched: Matched, unused: list[Entry]) -> Matched:
     return matched._replace(open=still_open, unused=[entry for entry in unused if id(entry) not in taken])
 
 
-def added_entries(before: Iterable[Entry], after: Iterable[Entry]) -> list[Entry]:
+def added_entries(before: Iterable[BaselineEntry], after: Iterable[BaselineEntry]) -> list[BaselineEntry]:
     known = Counter(entry.identity for entry in before)
     added = []
     for entry in after:

@@ -1,13 +1,15 @@
 """Decides which faults count, and how much."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
+from validator.claims.places import Places
 from validator.config.definitions import Config
 from validator.config.globs import matches
 from validator.engine.baseline import Identity, entry_for
 from validator.model import ERROR, OFF, Fault, FieldPath, Span
 from validator.rules import RULES
+from validator.rules.base import SCHEMAS
 
 _MOST_OVERLAPPING = 50
 
@@ -22,7 +24,9 @@ def severity_of(rule: str, path: str, config: Config, own: str = "") -> str:
 
 
 def fault_severity(fault: Fault, config: Config) -> str:
-    return severity_of(fault.rule, fault.place.path, config, fault.severity)
+    """Returns how much a fault counts."""
+    usual = "" if fault.rule in config.severity else fault.usual_severity
+    return severity_of(fault.rule, fault.place.path, config, fault.severity or usual)
 
 
 def active_rules(selected: frozenset[str], config: Config) -> frozenset[str]:
@@ -36,21 +40,22 @@ def active_rules(selected: frozenset[str], config: Config) -> frozenset[str]:
 
 
 def _same_value(faults: list[Fault]) -> Iterator[tuple[Fault, Fault]]:
-    """Pairs of faults of two rules that object to one value."""
+    """Yields pairs of faults of two rules that object to one value. A schema may object to any."""
     general: dict[tuple[str, FieldPath], list[Fault]] = {}
+    others = []
     for fault in faults:
-        if RULES[fault.rule].overlaps and (at := fault.place.at) is not None:
+        at = fault.place.at
+        if at is None:
+            continue
+        if SCHEMAS in RULES[fault.rule].needs:
             for size in range(min(len(at), 1), len(at) + 1):
                 general.setdefault((fault.place.address, at[:size]), []).append(fault)
-    for fault in faults if general else ():
-        rule, (address, at, span, _) = RULES[fault.rule], fault.place
-        if at is not None and not rule.overlaps and (span is None or rule.subject):
-            others = general.get((address, rule.subject(fault) if rule.subject else at), ())
-            yield from (
-                (fault, other)
-                for other in others
-                if rule.subject or (other.place.at == at and not other.place.on_key)
-            )
+        elif fault.place.span is None:
+            others.append((fault, at))
+    for fault, at in others:
+        for other in general.get((fault.place.address, fault.about or at), ()):
+            if fault.about or (other.place.at == at and not other.place.on_key):
+                yield fault, other
 
 
 def _same_text(faults: list[Fault]) -> Iterator[tuple[Fault, Fault]]:
@@ -90,10 +95,26 @@ def one_for_each_fault(faults: list[Fault], config: Config) -> list[Fault]:
         return fault_severity(fault, config) == ERROR, RULES[fault.rule].rank(fault) or 0
 
     dropped = {id(min(pair, key=weight)) for pair in _twins(faults)}
-    wrong = {f.place[:2]: f for f in faults if RULES[f.rule].is_declared and f.place.span}
+    wrong = {f.place[:2]: f for f in faults if f.is_declared and f.place.span}
     for fault in (fault for fault in faults if fault.texts) if wrong else ():
         causes = filter(None, (wrong.get((fault.place.address, (name,))) for name in fault.texts))
         dropped.update(id(fault) for cause in causes if weight(cause)[0] >= weight(fault)[0])
+    return [fault for fault in faults if id(fault) not in dropped]
+
+
+def one_for_each_figure(faults: list[Fault], config: Config) -> list[Fault]:
+    """Where a figure fails both its working and another check, keeps the more severe fault, or else the working's.
+
+    This comes before the baseline, so that one entry covers the figure.
+    """
+    worked = Places((fault.place, fault) for fault in faults if fault.is_declared)
+    dropped = set()
+    for fault in faults:
+        if fault.is_declared or RULES[fault.rule].family != "claim":
+            continue
+        for other in worked.at(fault.place._replace(span=fault.figure)):
+            is_worse = fault_severity(fault, config) == ERROR != fault_severity(other, config)
+            dropped.add(id(other if is_worse else fault))
     return [fault for fault in faults if id(fault) not in dropped]
 
 
@@ -127,11 +148,11 @@ def concerns(fault: Fault, scopes: frozenset[str]) -> bool:
 
 
 def compare(
-    before: list[Fault], old: Config, after: list[Fault], new: Config, renamed: dict[str, str]
+    before: list[Fault], old: Config, after: list[Fault], new: Config, renamed: Mapping[str, str]
 ) -> tuple[list[Fault], list[Fault]]:
     """The faults that are new or have become errors, and those that are gone."""
 
-    def identity(fault: Fault, keys: dict[str, str]) -> Identity:
+    def identity(fault: Fault, keys: Mapping[str, str]) -> Identity:
         entry = entry_for(fault)
         return entry._replace(record=keys.get(entry.record, entry.record)).identity
 

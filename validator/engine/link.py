@@ -1,170 +1,51 @@
-"""Runs the checks that need the whole knowledge base."""
+"""Runs the checks that need the whole knowledge base, and gathers every fault."""
 
-import hashlib
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from datetime import date
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from validator.items import Item
+from validator.engine.references import check_references
+from validator.engine.remembering import check_remembering
+from validator.items import Item, Numbers, Stage, with_working
+from validator.kb.change import Change
 from validator.kb.snapshot import Snapshot
-from validator.kb.worked import Worked
-from validator.model import Claim, Fault, KbcheckError, Place, path_of, revived_fault, revived_place
-from validator.refs.uses import SOUND, Use
+from validator.model import Fault, path_of
 from validator.rules import RULES
-from validator.rules.base import Inputs, Rule, Tallies, Tally
-
-_FIELDS = "\nfields"
-_WORTH_KEEPING = 0.02  # of all files; fewer are linked faster than the result is written
+from validator.rules.base import Rule, Tallies
 
 
 class Linked(NamedTuple):
-    """`verdicts` counts each file's claims. `crashes` are internal errors, each naming its file."""
+    """Every fault, before severities and the baseline have their say."""
 
     faults: list[Fault]
-    verdicts: dict[str, list[int]]
-    claims: list[Claim]
-    crashes: list[str]
-    worked: Worked
+    verdicts: dict[str, list[int]]  # how many claims of each file hold, fail and are unchecked
+    crashes: list[str]  # internal errors, each naming its file
+    notices: list[str]  # what could not be checked
+    read: Collection[str] | None  # the files whose numbers were read, if not all
+
+    def has_read(self, path: str) -> bool:
+        """Says whether the numbers of a file were read."""
+        return self.read is None or path in self.read
 
 
-def crash_message(path: str, error: Exception) -> str:
-    return f"{path}: internal error, so this file was not fully checked: {type(error).__name__}: {error}"
-
-
-@contextmanager
-def contained(path: str, crashes: list[str]) -> Iterator[None]:
-    """A rule that crashes on one file must not hide the findings of the others."""
-    try:
-        yield
-    except KbcheckError:
-        raise
-    except Exception as error:
-        crashes.append(crash_message(path, error))
-
-
-# Does some work on each of many items, perhaps in other processes.
-Spread = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
-
-
-def _all_digests(kb: Snapshot) -> str:
-    return hashlib.blake2b(
-        ascii([(file.path, file.digest) for file in kb.files.values()]).encode()
-    ).hexdigest()
-
-
-def _key(kb: Snapshot, item: Item, inputs: Inputs) -> str:
-    """An expression may ask for the date."""
-    others = (kb.files.get(path) for path in sorted(inputs.paths or ()))
-    digests = [(other.path, other.digest) for other in others if other]
-    everything = kb.shared(_all_digests) if inputs.paths is None else ""
-    parts = (kb.files[item.path].digest, digests, everything, inputs.looked_up, date.today())
-    return hashlib.blake2b(ascii(parts).encode(), digest_size=12).hexdigest()
-
-
-def _check_remembering(
-    kb: Snapshot,
-    rule: Rule,
-    files: Sequence[Item],
-    spread: Spread,
-    tallies: Tallies,
-    crashes: list[str],
-) -> None:
-    """A result is remembered only if the check has read no file but those in its key."""
-    check, memory, waiting = rule.check, kb.memory, list[tuple[Item, Inputs, str]]()
-    assert check and rule.depends
-
-    def work(index: int) -> tuple[list[Any], bool, list[str]]:
-        (item, inputs, _), tally, failures = waiting[index], Tally(), list[str]()
-        kb.seen = set()
-        with contained(item.path, failures):
-            check(kb, item, item.collected[rule.name], tally)
-        is_keyed = inputs.paths is None or kb.seen <= {item.path, *inputs.paths}
-        return [tally.counts, tally.faults, tally.worked], is_keyed and not failures, failures
-
-    def add(item: Item, counts: list[int], faults: Iterable[Fault], worked: Iterable[Place]) -> None:
-        tally = tallies[item.path]
-        tally.counts = list(map(int.__add__, tally.counts, counts))
-        tally.faults += faults
-        tally.worked += worked
-
-    for item in (item for item in files if rule.name in item.collected):
-        if (inputs := rule.depends(kb, item, item.collected[rule.name])) is None:
-            continue
-        key = _key(kb, item, inputs) if memory is not None and kb.files[item.path].digest else ""
-        if known := memory.get(f"{item.address}\n{rule.name}", key) if memory is not None and key else None:
-            add(item, known[0], map(revived_fault, known[1]), map(revived_place, known[2]))
-        else:
-            waiting.append((item, inputs, key))
-    for (item, _, key), (row, is_keyed, failures) in zip(
-        waiting, spread(work, range(len(waiting))), strict=True
-    ):
-        add(item, *row)
-        crashes += failures
-        if memory is not None and key and is_keyed:
-            memory.put(f"{item.address}\n{rule.name}", key, row)
-
-
-_Explain = Callable[[Iterable[Use]], Tallies]
-
-
-def _field_faults(kb: Snapshot, rules: list[Rule], explain: _Explain, crashes: list[str]) -> dict[str, Any]:
-    """By address. While no name changes, only the fields of the files that have changed are linked again."""
-    assert kb.memory is not None
-    setup = (kb.naming, [rule.name for rule in rules], kb.schemas.by_type, kb.schemas.files)
-    key = hashlib.blake2b(ascii(setup).encode(), digest_size=12).hexdigest()
-    digests, known = kb.memory.get(_FIELDS, key) or (dict[str, str](), dict[str, Any]())
-    now = {path: file.digest for path, file in kb.files.items()}
-    changed = {path for path, digest in now.items() if not digest or digests.get(path) != digest}
-    items = (item for item in kb.items if item.path in changed)
-    fresh = explain(use for item in items for use in kb.field_uses(item, broken_only=True))
-    faults = {at: list(map(revived_fault, rows)) for at, rows in known.items() if path_of(at) not in changed}
-    faults |= {at: tally.faults for at, tally in fresh.items()}
-    if len(changed) > _WORTH_KEEPING * len(now) and not crashes:
-        kb.memory.put(_FIELDS, key, (now, faults))
-    return faults
-
-
-def _explain_uses(
-    kb: Snapshot, rules: list[Rule], files: Sequence[Item], tallies: Tallies, crashes: list[str]
-) -> None:
-    explainers = [(rule.covers, rule.explain) for rule in rules if rule.covers and rule.explain]
-
-    def explain(uses: Iterable[Use], into: Tallies) -> Tallies:
-        for use in uses:
-            if not use.is_link or into[use.source.address].has_room(use.place, use.source.key):
-                with contained(use.source.path, crashes):
-                    into[use.source.address].faults += (
-                        own(use, kb) for covers, own in explainers if covers(use)
-                    )
-        return into
-
-    if not explainers:
-        return
-    if kb.memory is None or files is not kb.items or not kb.names_settle_fields:
-        explain(kb.uses(files, broken_only=True), tallies)
-        return
-    remembered = _field_faults(kb, rules, lambda uses: explain(uses, defaultdict(Tally)), crashes)
-    for address, faults in remembered.items():
-        tallies[address].faults += faults
-    explain(
-        (use for item in files for use in kb.text_uses(item) if use.resolution.kind not in SOUND), tallies
-    )
+def _chosen(kb: Snapshot, paths: Iterable[str] | None) -> Sequence[Item]:
+    """Returns the items of some files, of their heirs and of their working."""
+    if paths is None:
+        return kb.items
+    wanted = sorted(with_working(kb.with_heirs(paths)))
+    return [item for path in wanted if path in kb.files for item in kb.files[path].items]
 
 
 def _at_holders(kb: Snapshot, faults: list[Fault]) -> list[Fault]:
-    """A fault in an inherited field is that of the record which holds it, once."""
+    """Moves each fault in an inherited field to the record that holds the field, where it is given once."""
     found: dict[object, Fault] = {}
     own = {(fault.rule, fault.place, repr(fault.value)) for fault in faults}
     for fault in faults:
-        place, related = (
-            kb.held(fault.place),
-            tuple((kb.held(each), note) for each, note in fault.related),
-        )
+        place = kb.held(fault.place)
+        related = tuple((kb.held(each), note) for each, note in fault.related)
+        key = (fault.rule, place, repr(fault.value))
         if place == fault.place:
             found[len(found)] = fault._replace(related=related)
-        elif (key := (fault.rule, place, repr(fault.value))) not in own:
+        elif key not in own:
             holder, heir = kb.by_address[place.address], kb.by_address[fault.place.address]
             first = found.get(key) or fault._replace(place=place, record=holder.key, related=related)
             found[key] = first._replace(
@@ -173,51 +54,66 @@ def _at_holders(kb: Snapshot, faults: list[Fault]) -> list[Fault]:
     return list(found.values())
 
 
-def _gathered(kb: Snapshot, files: Sequence[Item], tallies: Tallies, crashes: list[str]) -> Linked:
-    """A figure that has an equation gets no second finding from what was read unaided."""
-    faults = [fault for item in files for fault in item.faults]
-    verdicts: dict[str, list[int]] = {}
-    for item in files:
-        known = verdicts.get(item.path)
-        verdicts[item.path] = list(map(int.__add__, known, item.verdicts) if known else item.verdicts)
+def _check_items(kb: Snapshot, rule: Rule, collected: list[tuple[Item, Any]], tallies: Tallies) -> None:
+    assert rule.check
+    if rule.has_work:
+        waiting = [(item, data) for item, data in collected if rule.has_work(kb, item, data)]
+        check_remembering(kb, rule, waiting, tallies)
+        return
+    for item, data in collected:
+        with tallies.contained(item.path):
+            rule.check(kb, item, data, tallies[item.path])
+
+
+def _add_counts(verdicts: dict[str, list[int]], path: str, counts: Sequence[int]) -> None:
+    verdicts[path] = [known + more for known, more in zip(verdicts[path], counts, strict=True)]
+
+
+def _gathered(
+    kb: Snapshot, items: Sequence[Item], numbers: list[tuple[Item, Numbers]], tallies: Tallies
+) -> tuple[list[Fault], dict[str, list[int]]]:
+    faults = [fault for item in items for fault in kb.facts(item).faults]
+    verdicts = {item.path: [0, 0, 0] for item in items}
+    for item, own in numbers:
+        faults += own.faults
+        if any(own.verdicts):
+            _add_counts(verdicts, item.path, own.verdicts)
     for address, tally in tallies.items():
         faults += tally.faults
-        if (path := path_of(address)) in verdicts:
-            verdicts[path] = list(map(int.__add__, verdicts[path], tally.counts))
-    faults = _at_holders(kb, faults) if kb.heirs else faults
-    worked, kept = Worked(place for tally in tallies.values() for place in tally.worked), []
-    for fault in faults:
-        if not worked.takes_over(fault):
-            kept.append(fault)
-        elif fault.place.path in verdicts and not RULES[fault.rule].before:
-            verdicts[fault.place.path][1] -= 1
-    return Linked(
-        kept, verdicts, [claim for tally in tallies.values() for claim in tally.claims], crashes, worked
-    )
+        if any(tally.counts) and path_of(address) in verdicts:
+            _add_counts(verdicts, path_of(address), tally.counts)
+    return _at_holders(kb, faults) if kb.heirs else faults, verdicts
 
 
-def link(
-    kb: Snapshot,
-    names: frozenset[str],
-    files: Sequence[Item],
-    spread: Spread = map,
-    *,
-    keep_claims: bool = False,
-) -> Linked:
-    """Checks of one file against the snapshot run for `files` alone. A check that two rules share runs once."""
-    rules = [rule for name, rule in RULES.items() if name in names]
-    tallies: Tallies = defaultdict(lambda: Tally(keep_claims=keep_claims))
-    crashes: list[str] = []
-    _explain_uses(kb, rules, files, tallies, crashes)
+def link(change: Change, paths: Iterable[str] | None = None, read: Collection[str] | None = None) -> Linked:
+    """Checks the snapshot after a change. With `paths`, the faults of other files may be missing.
+
+    With `read`, the numbers of other files are left out.
+    """
+    kb = change.after
+    items = _chosen(kb, paths)
+    with_numbers = [item for item in items if read is None or item.path in read]
+    kb.prepare(Stage.FACTS, kb.items)
+    kb.prepare(Stage.NUMBERS, with_numbers)
+    facts = [(item, kb.facts(item)) for item in items]
+    numbers = [(item, kb.numbers(item)) for item in with_numbers]
+
+    rules = [rule for name, rule in RULES.items() if name in kb.rules]
+    tallies = Tallies()
+    check_references(kb, rules, items, tallies)
+    # A check that two rules share runs once.
     for rule in {rule.check or rule.name: rule for rule in rules}.values():
-        if rule.depends and not keep_claims:
-            _check_remembering(kb, rule, files, spread, tallies, crashes)
-            continue
-        for item in files if rule.check else ():
-            if rule.check and rule.name in item.collected:
-                with contained(item.path, crashes):
-                    rule.check(kb, item, item.collected[rule.name], tallies[item.path])
+        if rule.check:
+            stage = facts if rule.collect else numbers
+            collected = [
+                (item, own.collected[rule.name]) for item, own in stage if rule.name in own.collected
+            ]
+            _check_items(kb, rule, collected, tallies)
         if rule.check_all:
-            with contained(rule.name, crashes):
+            with tallies.contained(rule.name):
                 rule.check_all(kb, tallies)
-    return _gathered(kb, files, tallies, crashes)
+        if rule.check_change:
+            with tallies.contained(rule.name):
+                rule.check_change(change, items, tallies)
+    faults, verdicts = _gathered(kb, items, numbers, tallies)
+    return Linked(faults, verdicts, tallies.crashes, tallies.notices, read)

@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from validator.claims.claim import Result
 from validator.config.definitions import Config
 from validator.engine.gate import fault_severity
-from validator.model import Claim, Fault, Finding, Place, Related, format_field
+from validator.kb.snapshot import Snapshot
+from validator.model import Fault, Finding, Place, Related, format_field
 from validator.syntax.document import Document
 from validator.syntax.encoding import Lines, decode_lossy
 from validator.syntax.errors import MANY_RECORDS, ReadError
@@ -103,18 +105,19 @@ class Locator:
                 self._progress("Locating", len(found), len(ordered))
         return sorted(found, key=lambda f: (f.path, f.line, f.column, f.rule, f.field or "", f.message))
 
-    def claims(self, claims: Iterable[Claim]) -> list[LocatedClaim]:
-        found = [
-            LocatedClaim(
-                *(claim.rule, claim.verdict, claim.place.path, *self.region(claim.place), claim.record),
-                *(
-                    format_field(claim.place.at or ()) or None,
-                    claim.text,
-                    claim.working,
-                    claim.hint,
-                    self.related(claim.inputs),
-                ),
-            )
-            for claim in sorted(claims, key=lambda claim: claim.place.path)
-        ]
-        return sorted(found, key=lambda claim: (claim.path, claim.line, claim.column, claim.rule))
+    def claim(self, kb: Snapshot, result: Result) -> LocatedClaim:
+        """Returns a result as `kbcheck claims` lists it. What is inherited is shown where it is written."""
+        item = kb.by_address[result.claim.place.address]
+        place, explanation = kb.held(result.claim.place), result.explain()
+        return LocatedClaim(
+            result.claim.rule,
+            result.verdict,
+            place.path,
+            *self.region(place),
+            item.key,
+            format_field(place.at or ()) or None,
+            result.claim.text_in(kb.source(item)),
+            explanation.calculation,
+            explanation.hint,
+            self.related((kb.held(each), note) for each, note in result.listed_inputs()),
+        )

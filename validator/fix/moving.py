@@ -7,11 +7,11 @@ from typing import NamedTuple
 from urllib.parse import quote as quote_url
 
 from validator.engine.locate import Locator
-from validator.engine.session import session_after
 from validator.fix.inherit import Conflict
 from validator.fix.keep_quotations import with_quotations_kept
 from validator.fix.rewrite import Rewrite, rewrite_file
 from validator.items import SAVED_TEXT, WORKING, Item
+from validator.kb import usage
 from validator.kb.layout import DOCUMENT_SUFFIXES
 from validator.kb.snapshot import Snapshot
 from validator.kb.source_file import SourceFile
@@ -118,7 +118,7 @@ def file_references(kb: Snapshot, old: str, new: str) -> Iterator[Rewrite]:
     has_any = old != new and any(
         field.file for kind in kb.config.types.values() for field in kind.refs.values()
     )
-    for use in (use for item in kb.records if has_any for use in kb.field_uses(item)):
+    for use in (use for item in kb.records if has_any for use in usage.field_uses(kb, item)):
         if use.field and use.field.file and named_file(use.value, use.field) == old:
             head, _, tail = use.field.file.removeprefix("./").partition("{}")
             if named_file(value := new.removeprefix(head).removesuffix(tail), use.field) != new:
@@ -142,12 +142,14 @@ def rewritten(
 def require_links_kept(loaded: Loaded, changes: list[FileChange], old: str, new: str) -> None:
     """A file that moves must not take over the wikilinks of a namesake, or make them ambiguous."""
     kb = loaded.kb
-    session = session_after(loaded.session.analyser, kb, changes)
-    for item in (item for item in kb.items if item.links):
-        twin = session.kb.by_address.get(item.address if item.path != old else new + item.address[len(old) :])
-        for before, after in zip(item.links, twin.links, strict=False) if twin else ():
+    renamed = kb.with_changes(changes)
+    for item in kb.items:
+        twin = renamed.by_address.get(item.address if item.path != old else new + item.address[len(old) :])
+        if not twin:
+            continue
+        for before, after in zip(kb.facts(item).links, renamed.facts(twin).links, strict=False):
             was = kb.links.wikilink(before[3], item.path)
-            now = session.kb.links.wikilink(after[3], twin.path if twin else "")
+            now = renamed.links.wikilink(after[3], twin.path)
             paths = [new if each.path == old else each.path for each in was.records]
             if was.kind in (ID, DOCUMENT) and paths != [each.path for each in now.records]:
                 raise KbcheckError(

@@ -8,11 +8,13 @@ from validator.check.baselining import current_entries, pruned_after
 from validator.engine import baseline
 from validator.engine.analyse import Analyser
 from validator.engine.gate import enabled, one_for_each_fault, severity_of, within
+from validator.engine.link import link
 from validator.engine.locate import Locator
-from validator.engine.session import Session, session_after
 from validator.fix.keep_quotations import with_quotations_kept
 from validator.fix.repairs import choose, extend_schemas
 from validator.fix.rewrite import Rewrite, rewrite_what_is_safe
+from validator.kb import usage
+from validator.kb.change import Change
 from validator.kb.ids import id_of_path
 from validator.kb.layout import Layout
 from validator.kb.snapshot import Snapshot
@@ -34,7 +36,8 @@ from validator.rules import RULES, expand, rule_of
 from validator.syntax.errors import ReadError
 from validator.workspace import transaction
 from validator.workspace.discovery import Workspace
-from validator.workspace.loading import Loaded, RunSettings, load_whole
+from validator.workspace.loading import Loaded, load_whole
+from validator.workspace.store import RunSettings
 
 GRAPH_RULES = expand(["ref"])
 Decisions = Mapping[str | Place, Sequence[str]]
@@ -82,7 +85,7 @@ def broken_uses(kb: Snapshot, scopes: frozenset[str]) -> list[Use]:
     """The broken references under `scopes`, but for those whose rule is off."""
     return [
         use
-        for use in kb.uses(broken_only=True)
+        for use in usage.uses(kb, broken_only=True)
         if within(use.source.path, scopes)
         and severity_of(
             rule_of(use).name, use.source.path, kb.config, use.field.severity if use.field else ""
@@ -98,7 +101,9 @@ def _require_used(decisions: Decisions, uses: list[Use], kb: Snapshot) -> list[s
     values = {use.value for use in uses}
     notices = []
     for old in (key for key in decisions if isinstance(key, str) and key not in values):
-        if any(use.value == old and use.resolution.kind == NO_FILE for use in kb.uses(broken_only=True)):
+        if any(
+            use.value == old and use.resolution.kind == NO_FILE for use in usage.uses(kb, broken_only=True)
+        ):
             raise KbcheckError(
                 f"{quote(old)} names a file, and only references to records are repaired", "edit it by hand"
             )
@@ -154,31 +159,26 @@ def _rewrite_files(
     return changes, refused
 
 
-def _faults_left(
-    session: Session, scopes: frozenset[str], reasons: dict[tuple[str, str], str]
-) -> list[Fault]:
+def _faults_left(kb: Snapshot, scopes: frozenset[str], reasons: dict[tuple[str, str], str]) -> list[Fault]:
     faults = []
-    for fault in session.link().faults:
+    for fault in link(Change(kb)).faults:
         reason = RULES[fault.rule].covers and reasons.get((fault.place.path, str(fault.value)))
         faults.append(fault._replace(fixable=False, help=f"left as it is: {reason}") if reason else fault)
     shown = GRAPH_RULES | {rule.name for rule in RULES.values() if rule.is_about_reading}
-    return enabled((fault for fault in faults if within(fault.place.path, scopes)), shown, session.kb.config)
+    return enabled((fault for fault in faults if within(fault.place.path, scopes)), shown, kb.config)
 
 
-def _after(kb: Snapshot, changes: list[FileChange], links: dict[str, str | None]) -> Session:
-    """The knowledge base as the changes will leave it."""
-    session = session_after(Analyser(kb.config, kb.schemas, GRAPH_RULES), kb, changes)
+def _after(kb: Snapshot, changes: list[FileChange], links: dict[str, str | None]) -> Snapshot:
+    """Returns the knowledge base as the changes will leave it. `links` gives the target of each symbolic link."""
     contents = {change.path: change.after for change in changes}
-    for link, target in links.items():
-        if target in contents:
-            session.update(link, contents[target])
-    return session
+    return kb.with_files(
+        contents | {path: contents[target] for path, target in links.items() if target in contents}
+    )
 
 
 def _with_extended_schemas(kb: Snapshot, uses: list[Use], decisions: Decisions) -> Snapshot:
     undecided = [use for use in uses if use.value not in decisions and use.place not in decisions]
-    schemas = extend_schemas(undecided, kb)
-    return Snapshot(kb.config, schemas, kb.files.values(), kb.read, kb.around)
+    return kb.with_checker(Analyser(kb.config, extend_schemas(undecided, kb), kb.rules))
 
 
 def _repairs(made: list[Rewrite], locator: Locator) -> tuple[Repair, ...]:
@@ -244,7 +244,7 @@ def plan_repairs(
         )
     return FixPlan(
         root=tree.root,
-        changes=(*extended, *changes, *pruned_after(loaded, changes, GRAPH_RULES)),
+        changes=(*extended, *changes, *pruned_after(loaded, changes)),
         repairs=_repairs(made, Locator(tree.read)),
         left=tuple(Locator(repaired.read).findings(left, kb.config)),
         known=len(matched.covered) - len(refusals),

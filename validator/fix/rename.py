@@ -24,6 +24,7 @@ from validator.fix.rename_document import find_document, plan_document_rename
 from validator.fix.rename_target import destination
 from validator.fix.rewrite import Rewrite
 from validator.items import WORKING, Item, stem
+from validator.kb import usage
 from validator.kb.ids import as_written, declared_id, id_position
 from validator.kb.snapshot import Snapshot
 from validator.model import FileChange, KbcheckError, Related, position_of, quote
@@ -149,7 +150,7 @@ def _rewrites(
         kb.config,
     )
     rewrites: dict[str, list[Rewrite]] = defaultdict(list, {old.path: []})
-    for use in kb.uses():
+    for use in usage.uses(kb):
         is_own = use.source.address == old.address
         if _points_at(use, old, kb) or _would_strand(use, old, kb, after, new.address):
             value = _new_value(use, old, new_id, new_path, kb)
@@ -233,7 +234,9 @@ def plan_rename(
 
 def _adopted(kb: Snapshot, old: Item, new_id: str, tree: Tree) -> list[Related]:
     uses = [
-        use for use in kb.uses(broken_only=True) if use.value == new_id and old.type in target_types(use, kb)
+        use
+        for use in usage.uses(kb, broken_only=True)
+        if use.value == new_id and old.type in target_types(use, kb)
     ]
     for use in uses:
         if use.resolution.kind == FORCED and use.resolution.records[0].address != old.address:

@@ -18,6 +18,7 @@ from validator.fix.moving import (
 )
 from validator.fix.rewrite import Rewrite
 from validator.items import WORKING, Item, stem
+from validator.kb import usage
 from validator.kb.layout import DOCUMENT_SUFFIXES, Layout
 from validator.kb.snapshot import Snapshot
 from validator.model import FileChange, KbcheckError, quote
@@ -61,7 +62,7 @@ def plan_document_rename(loaded: Loaded, old: Item, name: str) -> RenamePlan:
             raise KbcheckError(f"{item.path} cannot be read, and may link to {old.path}", "mend it first")
     path = _destination(loaded, old, name)
     rewrites: dict[str, list[Rewrite]] = defaultdict(list, {old.path: []})
-    for use in (use for item in kb.items for use in kb.text_uses(item)):
+    for use in (use for item in kb.items for use in usage.text_uses(kb, item)):
         source, new = path if use.source.path == old.path else use.source.path, use.value
         if use.target and use.target.path == old.path and use.via in (FILE_LINK, WIKILINK):
             is_file_link = use.via == FILE_LINK

@@ -8,6 +8,7 @@ from validator.fix.moving import (
     require_no_link_to,
 )
 from validator.items import SAVED_TEXT, WORKING, Item, stem, subject_of
+from validator.kb import usage
 from validator.kb.ids import id_of_path, paths_for
 from validator.kb.layout import Layout
 from validator.kb.snapshot import Snapshot
@@ -38,7 +39,7 @@ def _survivor(kb: Snapshot, old: Item, name: str) -> Item:
             f"{path} belongs to {old.key}, and a merge cannot tell what of it still holds",
             f"move what does beside {survivor.path}, delete it, and run this again",
         )
-    for use in kb.field_uses(survivor):
+    for use in usage.field_uses(kb, survivor):
         if (
             use.field
             and use.field.acyclic
@@ -66,7 +67,7 @@ def _require_usable(kb: Snapshot, old: Item, new_id: str) -> None:
         )
     is_doubtful = may_be_something_else(new_id) and not may_be_something_else(old.id)
     if (is_doubtful or set(new_id) & set("#|[]")) and any(
-        link[3] == old.id for item in kb.items for link in item.links
+        link[3] == old.id for item in kb.items for link in kb.facts(item).links
     ):
         raise KbcheckError(
             f"[[{new_id}]] would not be read as a link",
@@ -107,9 +108,13 @@ def _require_all_readable(loaded: Loaded, old: Item) -> None:
         if loaded.workspace.tree.is_link(item.path) and item is not old:
             continue  # it leads nowhere, or to a file that is looked at itself
         text = "" if item.is_one_of_many else decode_lossy(read(loaded.workspace.tree, item.path))
-        if item is old or old.id in text or (not text and item.faults[0].rule == "file-limit"):
+        if (
+            item is old
+            or old.id in text
+            or (not text and loaded.kb.facts(item).faults[0].rule == "file-limit")
+        ):
             raise KbcheckError(
-                f"{item.path} cannot be read, and may name {quote(old.id)}: {item.faults[0].message}",
+                f"{item.path} cannot be read, and may name {quote(old.id)}: {loaded.kb.facts(item).faults[0].message}",
                 "mend it first",
             )
 

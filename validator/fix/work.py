@@ -1,46 +1,26 @@
-"""Starts or extends working files, and lists what accounts for each figure."""
+"""Starts or extends working files."""
 
 import itertools
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
-from validator.change.revision import base_of, revise
-from validator.claims.working.accounts import Account, accounts
+from validator.change.base import base_of, change_since
+from validator.claims.figures import Account, accounts, new_figures
 from validator.claims.working.drafting import draft
-from validator.claims.working.solver import sheet_of
+from validator.claims.working.sheet import sheet_of
 from validator.engine.locate import Locator
 from validator.items import WORKING, Item
+from validator.kb.change import Change
 from validator.kb.snapshot import Snapshot
-from validator.kb.source_file import SourceFile
-from validator.model import UNACCOUNTED, FileChange, KbcheckError, Place, format_field
-from validator.query.claims import loaded_for
+from validator.model import UNACCOUNTED, FileChange, KbcheckError
+from validator.query.figures import FIGURE_RULES, LocatedFigure, located_figure
+from validator.query.subjects import loaded_for
 from validator.syntax.encoding import encode_like
-from validator.text.figures import figures_in
 from validator.workspace import transaction
-from validator.workspace.loading import Loaded, RunSettings
+from validator.workspace.loading import Loaded
 from validator.workspace.opening import Root
-
-_RULES = frozenset({"claim-working"})
-
-
-class LocatedFigure(NamedTuple):
-    """`state` is `computed`, `cited`, `assumed`, `wrong` or `unaccounted`. `name` is that of its hole, if it has one.
-
-    `working` says how it was checked; in a plan, it is an equation that is only offered.
-    """
-
-    state: str
-    path: str
-    line: int
-    column: int
-    end_line: int
-    end_column: int
-    record: str | None
-    field: str | None
-    text: str
-    name: str | None
-    working: str
+from validator.workspace.store import RunSettings
 
 
 class WorkPlan(NamedTuple):
@@ -56,45 +36,6 @@ class WorkPlan(NamedTuple):
     def apply(self) -> None:
         """Write every change, or none."""
         transaction.commit(self.root, self.changes, "work")
-
-
-def _located(
-    kb: Snapshot, locator: Locator, place: Place, text: str, state: str, name: str, working: str
-) -> LocatedFigure:
-    key, field = kb.by_address[place.address].key, format_field(place.at or ()) or None
-    return LocatedFigure(state, place.path, *locator.region(place), key, field, text, name or None, working)
-
-
-def list_figures(root: Root, subjects: Sequence[str], settings: RunSettings) -> list[LocatedFigure]:
-    with loaded_for(root, subjects, _RULES, settings) as (loaded, files):
-        kb, locator = loaded.kb, Locator(loaded.kb.read)
-        found = (each for item in files for each in accounts(kb, item))
-        return [_located(kb, locator, *each[:4], each.working) for each in found]
-
-
-def new_figures(found: list[Account], old: SourceFile | None) -> list[Account]:
-    """Those that the old text did not have, or had fewer times."""
-    texts = old.texts if old and not old.error else []
-    known = Counter(text[slice(*figure.digits)] for _, text in texts for figure in figures_in(text))
-    fresh = []
-    for account in found:
-        start, (first, last) = account.figure.start, account.figure.digits
-        known[digits := account.text[first - start : last - start]] -= 1
-        fresh += [account] * (known[digits] < 0)
-    return fresh
-
-
-def _old_sources(loaded: Loaded, ref: str, files: list[Item]) -> dict[str, SourceFile | None]:
-    """Of those files that have changed."""
-    with base_of(loaded.workspace, ref) as base:
-        revision, kb = revise(base, loaded), loaded.kb
-        was = revision.old_paths
-        changed = set(revision.files)
-        paths = {item.path: was.get(item.path, item.path) for item in files if item.path in changed}
-        return {
-            path: kb.parse(old, base.tree.read(old), path) if base.tree.exists(old) else None
-            for path, old in paths.items()
-        }
 
 
 def _extended(kb: Snapshot, path: str, lines: list[str]) -> FileChange:
@@ -125,23 +66,40 @@ def _ready(loaded: Loaded, items: list[Item], notices: list[str]) -> Iterator[tu
             yield owner, list(own)
 
 
-def plan_working(root: Root, subjects: Sequence[str], since: str | None, settings: RunSettings) -> WorkPlan:
-    changes, notices = [], list[str]()
+def _open_figures(kb: Snapshot, items: list[Item], change: Change | None) -> list[Account]:
+    """Returns the figures of one file that nothing accounts for; with a `change`, only the new ones."""
+    found = [each for item in items for each in accounts(kb, item)]
+    if change:
+        found = new_figures(found, change.file_before(items[0].path))
+    return [each for each in found if each.state == UNACCOUNTED]
+
+
+def _plan(loaded: Loaded, items: list[Item], change: Change | None) -> WorkPlan:
+    kb = loaded.kb
+    located = partial(located_figure, kb, Locator(kb.read))
+    changes, notices = [], list(loaded.workspace.notices)
     quoted, waiting, skipped = list[LocatedFigure](), list[LocatedFigure](), list[LocatedFigure]()
-    with loaded_for(root, subjects, _RULES, settings) as (loaded, files):
-        kb, locator = loaded.kb, Locator(loaded.kb.read)
-        old = None if since is None else _old_sources(loaded, since, files)
-        for path, items in _ready(
-            loaded, [facts for facts in files if old is None or facts.path in old], notices
-        ):
-            found = [each for item in items for each in accounts(kb, item)]
-            found = found if old is None else new_figures(found, old[path])
-            found = [each for each in found if each.state == UNACCOUNTED]
-            waiting += (_located(kb, locator, *each[:4], each.working) for each in found if each.name)
-            if found := [each for each in found if not each.name]:
-                lines, holes, left = draft(kb.source_file(path), sheet_of(kb, path), found)
-                changes += [_extended(kb, path + WORKING, lines)] if lines else []
-                quoted += (_located(kb, locator, *each[:2], UNACCOUNTED, *each[2:]) for each in holes)
-                skipped += (_located(kb, locator, *each[:4], "") for each in left)
-        lists = (tuple(changes), tuple(quoted), tuple(waiting), tuple(skipped))
-        return WorkPlan(loaded.workspace.tree.root, *lists, (*loaded.workspace.notices, *notices))
+    for path, own in _ready(loaded, items, notices):
+        found = _open_figures(kb, own, change)
+        waiting += (located(each.place, each.text, UNACCOUNTED, each.name, "") for each in found if each.name)
+        if unquoted := [each for each in found if not each.name]:
+            lines, holes, left = draft(kb.source_file(path), sheet_of(kb, path), unquoted)
+            if lines:
+                changes.append(_extended(kb, path + WORKING, lines))
+            quoted += (
+                located(each.place, each.text, UNACCOUNTED, each.name, each.equation) for each in holes
+            )
+            skipped += (located(each.place, each.text, UNACCOUNTED, "", "") for each in left)
+    root = loaded.workspace.tree.root
+    return WorkPlan(root, tuple(changes), tuple(quoted), tuple(waiting), tuple(skipped), tuple(notices))
+
+
+def plan_working(root: Root, subjects: Sequence[str], since: str | None, settings: RunSettings) -> WorkPlan:
+    """Plans a quotation for each figure that nothing accounts for; with `since`, for each new one."""
+    with loaded_for(root, subjects, FIGURE_RULES, settings) as (loaded, items):
+        if since is None:
+            return _plan(loaded, items, None)
+        with base_of(loaded.workspace, since) as base:
+            change = change_since(base, loaded)
+            changed = set(change.files)
+            return _plan(loaded, [item for item in items if item.path in changed], change)

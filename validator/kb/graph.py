@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING, TypeVar
 
 from validator.items import Item
+from validator.kb import usage
 from validator.kb.snapshot import Snapshot
 from validator.refs.names import CODENAME
 from validator.refs.spelling import name_key
@@ -38,16 +39,6 @@ def cycles(edges: list[tuple[T, T]]) -> tuple[list[list[T]], set[T]]:
         if not (edges := [edge for edge in edges if graph.has_edge(*edge)]):
             break
     return loops, tangled
-
-
-def dependency_order(edges: list[tuple[T, T]]) -> list[T]:
-    """The nodes of an acyclic graph, each after all that it points at."""
-    if not edges:
-        return []
-    import networkx as nx
-
-    graph: nx.DiGraph[T] = nx.DiGraph(edges)
-    return list(reversed(list(nx.topological_sort(graph))))
 
 
 def codename_node(codename: str) -> str:
@@ -92,7 +83,7 @@ def reference_graph(kb: Snapshot) -> "nx.MultiDiGraph[str]":
             type=item.type,
             path=item.path,
         )
-    for use in kb.uses():
+    for use in usage.uses(kb):
         if use.resolution.kind in (OTHER_FILE, OUT_OF_REACH) or (
             use.via == FILE_LINK and use.target is use.source
         ):
@@ -106,9 +97,7 @@ def reference_graph(kb: Snapshot) -> "nx.MultiDiGraph[str]":
     return graph
 
 
-def dependents(
-    graph: "nx.MultiDiGraph[str]", nodes: Iterable[str], *, reverse: bool = True
-) -> dict[str, int]:
+def reachable(graph: "nx.MultiDiGraph[str]", nodes: Iterable[str], *, reverse: bool = True) -> dict[str, int]:
     """The files that lead to any of `nodes` (or that they lead to), with the number of steps."""
     import networkx as nx
 

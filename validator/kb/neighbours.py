@@ -3,6 +3,7 @@
 import re
 
 from validator.items import Item
+from validator.kb import usage
 from validator.kb.snapshot import Snapshot
 from validator.refs.names import FORCED, ID, WRONG_TYPE
 
@@ -17,20 +18,27 @@ def referrers(kb: Snapshot) -> dict[str, list[Item]]:
     found: dict[str, dict[str, Item]] = {}
     for item in kb.items:
         owner = kb.owner_of(item)
-        for kind, records, _ in kb.resolutions(item):
+        for kind, records, _ in (
+            *usage.field_resolutions(kb, item),
+            *(use.resolution for use in usage.text_uses(kb, item)),
+        ):
             if kind in (ID, FORCED, WRONG_TYPE) and records[0].address != owner.address:
                 found.setdefault(records[0].address, {})[owner.address] = owner
     return {address: list(items.values()) for address, items in found.items()}
 
 
 def referents(kb: Snapshot, item: Item) -> list[Item]:
-    found = (r.records[0] for r in kb.resolutions(item, with_text=False) if r.kind == ID)
+    found = (r.records[0] for r in usage.field_resolutions(kb, item) if r.kind == ID)
     return list({record.address: record for record in found if record.address != item.address}.values())
 
 
 def mentioned(kb: Snapshot, item: Item) -> list[Item]:
-    linked = (use.target for use in kb.text_uses(item) if use.is_link and use.target and use.target.type)
-    written = (record for word in item.id_like for record in kb.names.with_id(word, kb.names.all_types))
+    linked = (
+        use.target for use in usage.text_uses(kb, item) if use.is_link and use.target and use.target.type
+    )
+    written = (
+        record for word in kb.facts(item).id_like for record in kb.names.with_id(word, kb.names.all_types)
+    )
     return list(
         {record.address: record for record in (*linked, *written) if record.address != item.address}.values()
     )

@@ -61,36 +61,35 @@ def _message(policy: Policy, scope: RecordScope) -> str:
     return _FILLED_IN.sub(filled, policy.message)
 
 
-def subjects(policy: Policy, root: RecordScope) -> list[RecordScope]:
-    rows = as_list(root.field(policy.each)) if policy.each else [root]
-    return [row for row in rows if isinstance(row, RecordScope)]
-
-
 def may_apply(policy: Policy, root: RecordScope) -> bool:
     """As far as the record alone can tell."""
     try:
         is_open = not (policy.when and policy.has_own_condition)
-        return any(is_open or evaluate(policy.when, scope) for scope in subjects(policy, root))
+        return any(is_open or evaluate(policy.when, scope) for scope in root.rows(policy.each))
     except CalcError:
         return True
 
 
 def _texts_at_fault(policy: Policy, scope: RecordScope) -> Iterator[FieldPath]:
     """Where an assertion about every text fails, it is tried on each alone."""
+    evaluation = scope.evaluation
     try:
-        scope.reads.only_text = ()
-        for scope.reads.only_text, _ in strings(scope.own.value) if evaluate(policy.assertion, scope) else ():  # noqa: B020
+        evaluation.only_text = ()
+        if not evaluate(policy.assertion, scope):
+            return  # it fails with no text at all, so none is at fault
+        for at, _ in strings(scope.own.value):
+            evaluation.only_text = at
             if not evaluate(policy.assertion, scope):
-                yield scope.reads.only_text
+                yield at
     finally:
-        scope.reads.only_text = None
+        scope.evaluation.only_text = None
 
 
 def _judge(policy: Policy, scope: RecordScope) -> Iterator[PolicyVerdict]:
-    scope.reads.is_incomplete = False
+    scope.evaluation.is_incomplete = False
     applies = not policy.when or evaluate(policy.when, scope)
     holds = not applies or evaluate(policy.assertion, scope)
-    if scope.reads.is_incomplete and not (applies and holds):
+    if scope.evaluation.is_incomplete and not (applies and holds):
         yield PolicyVerdict(UNCHECKED, message="a record that it reads is missing or unreadable")
     elif applies and holds:
         yield PolicyVerdict(HOLDS)
@@ -102,9 +101,9 @@ def _judge(policy: Policy, scope: RecordScope) -> Iterator[PolicyVerdict]:
         yield from (PolicyVerdict(FAILS, at, _message(policy, scope)) for at in places or [own])
 
 
-def outcomes(policy: Policy, root: RecordScope) -> Iterator[PolicyVerdict]:
+def verdicts(policy: Policy, root: RecordScope) -> Iterator[PolicyVerdict]:
     """One for the record, or for each row, that the policy applies to."""
-    for scope in subjects(policy, root):
+    for scope in root.rows(policy.each):
         try:
             yield from _judge(policy, scope)
         except CalcError as error:

@@ -7,13 +7,14 @@ from typing import Any
 
 from validator.calc.evaluate import evaluate
 from validator.calc.exact import CalcError
-from validator.calc.figure import BINARY_UNITS
 from validator.calc.quantity import Quantity
+from validator.calc.readings import factor_of, flags_of
 from validator.calc.rounding import read_field
-from validator.calc.units import DATA, Unit, find_unit
-from validator.calc.values import Absent, Scope, Value
+from validator.calc.units import Unit, find_unit
+from validator.calc.values import Absent, Scope, Value, as_list
 from validator.items import Item, Record, strings
-from validator.kb import neighbours
+from validator.kb import neighbours, reads
+from validator.kb.change import Change
 from validator.kb.snapshot import Snapshot
 from validator.model import FieldPath, Place, did_you_mean, format_field, quote
 from validator.presets import functions  # noqa: F401 - importing it completes the expression language
@@ -21,33 +22,55 @@ from validator.refs.names import ID
 from validator.syntax.document import value_at
 from validator.text.markdown import without_code
 
+# Each value that was read, by its place; with its name, if it is that of a claim.
+Inputs = dict[Place, tuple[str, Quantity]]
+
 
 class Unresolved(CalcError):
     """An input is at fault, and another finding says so."""
 
 
-class Reads:
-    """What one evaluation has read, and how it reaches other records and named claims."""
+class Evaluation:
+    """One evaluation of an expression: how it reads records, and which values it has read.
+
+    `named` gives the value of a record's named claim, and `load` stands in for `kb.record`. With a `change`, `before`
+    is the record as it was. If it `has_own_units`, it takes the units that a record gives its own fields.
+    """
 
     def __init__(
         self,
         kb: Snapshot | None = None,
-        named: "Callable[[Record, str, Reads], Value | None] | None" = None,
+        *,
+        named: "Callable[[Record, str, Evaluation], Value | None] | None" = None,
+        load: Callable[[Item], Record] | None = None,
+        change: Change | None = None,
+        sees_change: bool = False,
+        has_own_units: bool = False,
+        reading: int = 0,
     ) -> None:
         self.kb = kb
         self.named = named
-        self.load = kb.record if kb else None
+        self.load = load or (kb.record if kb else None)
+        self.change = change
+        self.sees_change = sees_change
+        self.has_own_units = has_own_units
+        self.reading = reading
         self.is_incomplete = False  # a record that it asked for could not be found or read
         self.only_text: FieldPath | None = None  # narrows `texts()` to one field
-        self.sees_change = False  # `before` is the record as it was
-        self.has_own_units = False  # it takes the units that a record gives its own fields
-        self.reading = 0  # which other readings of figures it takes
-        self.flags = 0  # which it has met
-        self.inputs: dict[Place, tuple[str, Quantity]] = {}  # with a claim's name, if it is one
+        self.flags = 0  # the other readings that its figures have
+        self.inputs: Inputs = {}
 
-    def is_read_as(self, flag: int) -> bool:
-        self.flags |= flag
-        return bool(self.reading & flag)
+    def reading_of(self, flags: int) -> int:
+        """Notes the other readings that a figure has, and returns those that are taken."""
+        self.flags |= flags
+        return self.reading & flags
+
+    def field_value(self, place: Place, quantity: Quantity) -> Quantity:
+        """Notes that a numeric field is read, and returns its value in this reading."""
+        self.inputs[place] = ("", quantity)
+        if quantity.unit and (reading := self.reading_of(flags_of(quantity.unit))):
+            return quantity.scaled(factor_of(quantity.unit, 1, reading))
+        return quantity
 
     def record(self, reference: str) -> "RecordScope":
         if self.kb is None:
@@ -70,14 +93,14 @@ class Reads:
         self.is_incomplete |= not all(item.readable for item in records)
         return [RecordScope(self.load(item), self) for item in records if item.readable and self.load]
 
-    def described(self) -> tuple[tuple[Place, str], ...]:
-        return tuple(
-            (
-                place,
-                f"{name or format_field(place.at or ())} = {quantity.format(digits=12 if quantity.unit else 6)}",
-            )
-            for place, (name, quantity) in list(self.inputs.items())[:20]
-        )
+
+def described(inputs: Inputs) -> list[tuple[Place, str]]:
+    """Returns each value that was read, in words."""
+    found = []
+    for place, (name, quantity) in inputs.items():
+        value = quantity.format(digits=12 if quantity.unit else 6)
+        found.append((place, f"{name or format_field(place.at or ())} = {value}"))
+    return found
 
 
 class _MissingField(Absent):
@@ -108,14 +131,14 @@ class RecordScope(Scope):
     def __init__(
         self,
         record: Record,
-        reads: Reads,
+        evaluation: Evaluation,
         at: FieldPath = (),
         fields: dict[str, Any] | None = None,
         prefix: str = "",
         root: "RecordScope | None" = None,
     ) -> None:
         self.own = record
-        self.reads = reads
+        self.evaluation = evaluation
         self.at = at
         self.fields = record.value if fields is None else fields
         self._prefix = prefix
@@ -123,7 +146,7 @@ class RecordScope(Scope):
         self._rows: dict[str, Value] = {}
 
     def record(self, reference: str) -> Scope:
-        return self.reads.record(reference)
+        return self.evaluation.record(reference)
 
     def field(self, name: str) -> Value:
         raw = self.fields.get(name)
@@ -132,7 +155,7 @@ class RecordScope(Scope):
             if raw is None:
                 return self._other_name(name)
         kind = type(raw)
-        if kind is bool or (kind is str and not self.reads.named):
+        if kind is bool or (kind is str and not self.evaluation.named):
             text: Value = raw
             return text
         if kind is list and raw and type(raw[0]) is dict:
@@ -142,43 +165,54 @@ class RecordScope(Scope):
             return self._rows[name]
         return self._wrap(raw, (*self.at, name), self._prefix + name)
 
+    def rows(self, name: str) -> "list[RecordScope]":
+        """Returns the rows of one of its lists, or itself if no list is named."""
+        if not name:
+            return [self]
+        return [row for row in as_list(self.field(name)) if isinstance(row, RecordScope)]
+
     def earlier(self) -> "RecordScope | None":
-        if not (record := self.reads.kb and self.reads.kb.before(self.own)):
+        if not (record := self.evaluation.change and self.evaluation.change.record_before(self.own)):
             return None
-        root, fields = RecordScope(record, self.reads), record.value
+        root, fields = RecordScope(record, self.evaluation), record.value
         with suppress(LookupError, TypeError):
             if isinstance(fields := value_at(record.value, self.at), dict):
                 return (
-                    RecordScope(record, self.reads, self.at, fields, self._prefix, root) if self.at else root
+                    RecordScope(record, self.evaluation, self.at, fields, self._prefix, root)
+                    if self.at
+                    else root
                 )
-        return RecordScope(record, self.reads, self.at, {}, self._prefix, root)
+        return RecordScope(record, self.evaluation, self.at, {}, self._prefix, root)
 
     def content(self) -> object:
         return self.fields
 
-    def is_read_as(self, flag: int) -> bool:
-        return self.reads.is_read_as(flag)
+    def reading_of(self, flags: int) -> int:
+        return self.evaluation.reading_of(flags)
 
     def unit_of(self, field: str) -> Unit | None:
         kind = self.own.type
-        if self.reads.has_own_units and field in kind.own_units:
+        if self.evaluation.has_own_units and field in kind.own_units:
             with suppress(CalcError):
-                symbol = evaluate(kind.own_units[field], RecordScope(self.own, Reads()))
+                symbol = evaluate(kind.own_units[field], RecordScope(self.own, Evaluation()))
                 if unit := find_unit(symbol) if isinstance(symbol, str) else None:
                     return unit
         return find_unit(kind.units.get(field, ""))
 
     def look_up(self, function: str, arguments: list[Value]) -> Value:
-        reads, kb = self.reads, self.reads.kb
+        evaluation, kb = self.evaluation, self.evaluation.kb
         if function == "texts":
             return [
-                without_code(text) for at, text in strings(self.own.value) if reads.only_text in (None, at)
+                without_code(text)
+                for at, text in strings(self.own.value)
+                if evaluation.only_text in (None, at)
             ]
         if kb is None:
             raise CalcError(f"{function}() needs the whole knowledge base")
+        reads.note(*reads.EVERYTHING)  # any record may come to point at this one, or to have a name
         item = kb.by_address[self.own.address]
         if function == "referrers":
-            return reads.scopes(
+            return evaluation.scopes(
                 [other for other in kb.shared(neighbours.referrers).get(item.address, ()) if other.type]
             )
         if function == "named":
@@ -188,51 +222,52 @@ class RecordScope(Scope):
                 else None
             )
             return (
-                reads.scopes([found])[0]
+                evaluation.scopes([found])[0]
                 if found and found.readable
                 else Absent(f"no one {arguments[1]} record has that name")
             )
-        return reads.scopes(
+        return evaluation.scopes(
             (neighbours.referents if function == "referents" else neighbours.mentioned)(kb, item)
         )
 
     def _other_name(self, name: str) -> Value:
         if name == "record" and name not in self.fields:
             return self._root or self
-        if name == "before" and name not in self.fields and self.reads.sees_change:
+        if name == "before" and name not in self.fields and self.evaluation.sees_change:
             return (self._root or self).earlier() or Absent("the record is new, or there is no base")
-        value = self.reads.named(self.own, name, self.reads) if self.reads.named and not self.at else None
+        value = (
+            self.evaluation.named(self.own, name, self.evaluation)
+            if self.evaluation.named and not self.at
+            else None
+        )
         return _MissingField(self, name) if value is None else value
 
     def _wrap(self, raw: Any, at: FieldPath, field: str) -> Value:
         if isinstance(raw, dict):
-            return RecordScope(self.own, self.reads, at, raw, field + ".", self._root or self)
+            return RecordScope(self.own, self.evaluation, at, raw, field + ".", self._root or self)
         if isinstance(raw, list):
             return [self._wrap(item, (*at, index), field) for index, item in enumerate(raw)]
         if raw is None:
             return Absent(f"{quote(format_field(at))} is null in {self.own.key}")
-        if isinstance(raw, str) and self.reads.named and field in self.own.type.units:
+        if isinstance(raw, str) and self.evaluation.named and field in self.own.type.units:
             return _Mistyped(f"{quote(format_field(at))} of {self.own.key} is text, not a number")
         if isinstance(raw, bool | str):
             return raw
         if not isinstance(raw, int | float | Decimal):
             return str(raw)
         written = read_field(raw if isinstance(raw, int | Decimal) else Decimal(str(raw)))
-        quantity = Quantity.of(written.value, unit := self.unit_of(field), written.operand_margin)
-        self.reads.inputs[Place(self.own.address, at)] = ("", quantity)
-        if unit and unit.dimension == DATA and unit.binary != unit.scale and self.is_read_as(BINARY_UNITS):
-            return quantity.scaled(unit.binary / unit.scale)
-        return quantity
+        quantity = Quantity.of(written.value, self.unit_of(field), written.operand_margin)
+        return self.evaluation.field_value(Place(self.own.address, at), quantity)
 
 
 class CommandScope(Scope):
     """For an expression that belongs to no record."""
 
-    def __init__(self, reads: Reads) -> None:
-        self._reads = reads
+    def __init__(self, evaluation: Evaluation) -> None:
+        self._evaluation = evaluation
 
     def field(self, name: str) -> Value:
         return Absent(f"{quote(name)} is not a field here; write [[id]].{name}")
 
     def record(self, reference: str) -> Scope:
-        return self._reads.record(reference)
+        return self._evaluation.record(reference)

@@ -1,287 +1,328 @@
-"""The whole knowledge base, and every use of one record by another."""
+"""A knowledge base at one moment. It cannot be changed: an edit gives another snapshot."""
 
 import hashlib
 import json
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
-from typing import Any, Protocol, TypeVar
+from types import MappingProxyType
+from typing import Any, NamedTuple, TypeVar
 
-from validator.config.definitions import Config, RefField
-from validator.items import File, Item, Link, Record
-from validator.kb.inheritance import Ancestry, lineages_in, merged
+from validator.items import Facts, File, Item, Numbers, Record, Stage
+from validator.kb import reads
+from validator.kb.inheritance import Ancestry, lineages, lineages_in, merged
+from validator.kb.layout import Layout
+from validator.kb.origin import Analysis, Checker, Memory, Origin
 from validator.kb.reading import changed_meanwhile, own_fields
 from validator.kb.source import Source
 from validator.kb.source_file import SourceFile
-from validator.model import Place, path_of
-from validator.refs.link_targets import LinkTargets, Surroundings
-from validator.refs.names import CODENAME, FORCED, ID, MISSING, WRONG_TYPE, NameIndex, Resolution
-from validator.refs.uses import (
-    CLAIM,
-    CODE_SPAN,
-    DOCUMENT,
-    FIELD,
-    FILE_LINK,
-    FORMULA,
-    KNOWN_CODENAME,
-    MISPLACED,
-    NO_FILE,
-    OTHER_FILE,
-    OUT_OF_REACH,
-    SOUND,
-    WIKILINK,
-    Use,
-    named_file,
-    place_in_text,
-)
-from validator.schema.schema_set import SchemaSet
+from validator.model import FileChange, Place, path_of
+from validator.refs.link_targets import LinkTargets
+from validator.refs.names import ID, NameIndex, Resolution
+from validator.refs.uses import OUT_OF_REACH
 from validator.syntax.errors import ReadError
 
 T = TypeVar("T")
+R = TypeVar("R")
+K = TypeVar("K", bound=Hashable)
+# The new content of each file, by path. None deletes the file.
+Contents = Mapping[str, bytes | ReadError | None]
 
 
-class Memory(Protocol):
-    """Plain data that outlasts the run, for a path and by a key."""
+class _Edit(NamedTuple):
+    """A file whose content is not the stored one."""
 
-    def get(self, path: str, key: str) -> Any: ...
-    def put(self, path: str, key: str, row: Any) -> None: ...
-
-
-_places = lru_cache(maxsize=1)(json.loads)
+    content: bytes | ReadError
+    analysis: Analysis
 
 
 class Snapshot:
-    """`read` gives a file's bytes by path; only checks that need more than its facts call it.
+    """It knows the ids and names of every file, and asks its `origin` for the rest of a file when that is needed.
 
-    `earlier` holds the records that a change has edited, as they were before it, by their present addresses.
+    All that it keeps besides is worked out from its files, so nothing that is asked of it changes another answer.
     """
 
     def __init__(
         self,
-        config: Config,
-        schemas: SchemaSet,
+        checker: Checker,
+        origin: Origin,
         files: Iterable[File],
-        read: Callable[[str], bytes],
-        around: Surroundings,
+        edits: Mapping[str, _Edit] | None = None,
         names: NameIndex | None = None,
     ) -> None:
-        self.config = config
-        self.schemas = schemas
-        self.files = {file.path: file for file in files}
-        self.items = [item for file in self.files.values() for item in file.items]
-        self.records = [item for item in self.items if item.type]
-        self.names = names or NameIndex(self.records, config)
-        self.around = around
-        self.memory: Memory | None = None
-        self.read = read
-        self.earlier: dict[str, Record] = {}
-        self.added: Collection[str] | None = None  # the addresses of new records; None if there is no base
-        self.seen: set[str] = set()  # the paths of the files that checks have read
-        self.earlier_schemas: dict[str, str] = {}
-        self.load = own_fields(read)
+        self.checker = checker
+        self.config = checker.config
+        self.schemas = checker.schemas
+        self.rules = checker.rules
+        self.around = origin.around
+        self.files: Mapping[str, File] = MappingProxyType({file.path: file for file in files})
+        self.items = tuple(item for file in self.files.values() for item in file.items)
+        self.records = tuple(item for item in self.items if item.type)
+        self.load = own_fields(self.read)
+        self._origin = origin
+        self._is_stored = edits is None
+        self._edits = edits or {}
+        self._names = names
+        self._open_single = lru_cache(maxsize=1)(self._open)
         # A file of many records is asked for once for each, and in any order.
-        self._open = {size: lru_cache(maxsize=size)(self._opened) for size in (1, 32)}
+        self._open_many = lru_cache(maxsize=32)(self._open)
         self._shared: dict[Callable[..., Any], Any] = {}
+        self._remembered: dict[Hashable, tuple[Any, set[reads.Read]]] = {}
 
-    def parse(self, path: str, content: bytes | ReadError, like: str = "") -> SourceFile:
-        """Another version of a file, or of the one at `like`."""
-        return SourceFile(self.config, self.schemas, path, self.files[like or path].type, content)
+    # Other snapshots
 
-    def _opened(self, path: str) -> SourceFile:
-        try:
-            content: bytes | ReadError = self.read(path)
-        except ReadError as error:
-            content = error
-        file = self.files[path]
-        return SourceFile(
-            self.config, self.schemas, path, file.type, content, Ancestry(lineages_in(file), self.load)
-        )
+    def with_files(self, contents: Contents) -> "Snapshot":
+        """Returns the snapshot in which these files are new, changed or gone. It shares all the rest with this one.
 
-    def source_file(self, path: str) -> SourceFile:
-        self.seen.add(path)
-        return self._open[32 if len(self.files[path].items) > 1 else 1](path)
+        A file that is no record or document is passed over.
+        """
+        files, edits = dict(self.files), dict(self._edits)
+        for path, content in contents.items():
+            type_name = files[path].type if path in files else Layout(self.config).type_of(path)
+            if content is None or type_name is None:
+                files.pop(path, None)
+                edits.pop(path, None)
+            else:
+                edits[path] = _Edit(content, self.checker.analyse(path, type_name, content))
+                files[path] = edits[path].analysis.file
+        self._settle_heirs(files, edits, contents.keys())
+        has_new_file = any(path in files and path not in self.files for path in contents)
+        ordered = [files[path] for path in sorted(files)] if has_new_file else list(files.values())
+        return Snapshot(self.checker, self._origin, ordered, edits, self._names_after(files, contents.keys()))
 
-    def source(self, item: Item) -> Source:
-        if source := self.source_file(item.path).by_address.get(item.address):
-            return source
-        raise changed_meanwhile(item.path)
+    def with_changes(self, changes: Iterable[FileChange]) -> "Snapshot":
+        """Returns the snapshot that these planned changes would leave."""
+        return self.with_files({change.path: change.after for change in changes})
 
-    def text_at(self, place: Place) -> str:
-        return self.source(self.by_address[place.address]).text_at(place)
+    def with_checker(self, checker: Checker) -> "Snapshot":
+        """Returns the same files under other rules or schemas. What is known of each already is kept."""
+        return Snapshot(checker, self._origin, self.files.values(), self._edits, self._names)
+
+    def _settle_heirs(self, files: dict[str, File], edits: dict[str, _Edit], edited: Collection[str]) -> None:
+        """Analyses again each file whose records have other ancestors now, or edited ones."""
+
+        def read(path: str) -> bytes:
+            return self._read(path, edits)
+
+        items = [item for file in files.values() for item in file.items]
+        load = own_fields(read)
+        for path, found in lineages(items, self.config).items():
+            ancestors = {path_of(address) for each in found.values() for address in each.ancestors}
+            if lineages_in(files[path]) != found or not ancestors.isdisjoint(edited):
+                content = read(path)
+                analysis = self.checker.analyse(path, files[path].type, content, Ancestry(found, load))
+                edits[path] = _Edit(content, analysis)
+                files[path] = analysis.file
+
+    def _names_after(self, files: Mapping[str, File], edited: Iterable[str]) -> NameIndex:
+        """Returns the index of names for these files, with all of this snapshot's that is still true."""
+        renamed_types: set[str] = set()
+        for path in edited:
+            before = self.files[path].items if path in self.files else ()
+            after = files[path].items if path in files else ()
+            if [(item.address, item.naming) for item in before] != [
+                (item.address, item.naming) for item in after
+            ]:
+                renamed_types.update(item.type for item in (*before, *after) if item.type)
+        if not renamed_types:
+            return self.names
+        records = (item for path in sorted(files) for item in files[path].items if item.type)
+        names = NameIndex(records, self.config)
+        names.keep_from(self.names, renamed_types)
+        return names
+
+    # The stages of a file
+
+    def facts(self, item: Item) -> Facts:
+        """Returns an item's references and links, and what the rules collected from it."""
+        edit = self._edits.get(item.path)
+        return edit.analysis.facts[item.address] if edit else self._origin.facts(item)
+
+    def numbers(self, item: Item) -> Numbers:
+        """Returns what the rules found in the numbers of an item alone."""
+        edit = self._edits.get(item.path)
+        return edit.analysis.numbers[item.address] if edit else self._origin.numbers(item)
+
+    def prepare(self, stage: Stage, items: Iterable[Item]) -> None:
+        """Works out one stage of many items at once. It only saves time."""
+        self._origin.prepare(stage, [item.path for item in items if item.path not in self._edits])
+
+    def spread(self, work: Callable[[T], R], items: Sequence[T]) -> Iterable[R]:
+        """Does some work on each item, perhaps in other processes, and gives the results in order."""
+        return self._origin.spread(work, items)
+
+    @property
+    def memory(self) -> Memory | None:
+        """The results of earlier runs. A snapshot that exists only in memory has none."""
+        return self._origin.memory if self._is_stored else None
+
+    # Work that is done once
 
     def shared(self, work: "Callable[[Snapshot], T]") -> T:
-        """The result of work that several rules or files need, done once."""
+        """Returns the result of some work on the whole snapshot, which is done only once."""
         if work not in self._shared:
             self._shared[work] = work(self)
         result: T = self._shared[work]
         return result
 
-    @cached_property
-    def by_address(self) -> dict[str, Item]:
-        return {item.address: item for item in self.items}
+    def remembered(self, work: "Callable[[Snapshot, K], T]", key: K) -> T:
+        """Returns the result of some work on one key, which is done only once. Each caller is noted as reading what it read."""
+        known = self._remembered.get((work, key))
+        if known is None:
+            with reads.Recording() as recorded:
+                value = work(self, key)
+            known = self._remembered[work, key] = (value, recorded)
+        reads.note_again(known[1])
+        result: T = known[0]
+        return result
 
-    @cached_property
-    def naming(self) -> str:
-        """A digest of all that decides what any name means."""
-        size = Item._fields.index("refs")
-        return hashlib.blake2b(
-            json.dumps([item[:size] for item in self.items]).encode(), digest_size=12
-        ).hexdigest()
+    # Reading
 
-    @cached_property
-    def records_in_order(self) -> list[Item]:
-        """In one that stays when a list is reordered."""
-        return sorted(self.records, key=lambda item: (item.path, item.id))
+    def _read(self, path: str, edits: Mapping[str, _Edit]) -> bytes:
+        if path not in edits:
+            return self._origin.read(path)
+        content = edits[path].content
+        if isinstance(content, ReadError):
+            raise content
+        return content
 
-    @cached_property
-    def heirs(self) -> list[Item]:
-        return [item for item in self.records if item.ancestors]
+    def read(self, path: str) -> bytes:
+        """Returns a file's bytes. Raises `ReadError`."""
+        return self._read(path, self._edits)
 
-    def with_heirs(self, paths: Iterable[str]) -> set[str]:
-        """These files, and those whose records inherit from them."""
-        own = set(paths)
-        return own | {
-            each.path for each in self.heirs if not own.isdisjoint(map(path_of, each.ancestors or ()))
-        }
+    def file(self, path: str) -> File | None:
+        """Returns the file at a path, if there is one."""
+        reads.note(reads.FILE, path)
+        return self.files.get(path)
 
-    def held(self, place: Place) -> Place:
-        """An inherited field is in the record that holds it."""
-        item = self.by_address.get(place.address) if place.at and self.heirs else None
-        for at, holder in sorted(item.inherited, key=lambda each: -len(each[0])) if item else ():
-            if place.at and place.at[: len(at)] == tuple(at):
-                return place._replace(address=holder)
-        return place
+    def item(self, address: str) -> Item | None:
+        """Returns the item at an address, if there is one."""
+        reads.note(reads.FILE, path_of(address))
+        return self.by_address.get(address)
 
-    def owner_of(self, item: Item) -> Item:
-        """The record or the document that a working file or a saved text stands beside, or else the item itself."""
-        return item if item.type else self.by_address.get(item.subject, item)
+    def parse(self, path: str, content: bytes | ReadError, like: str = "") -> SourceFile:
+        """Parses other content for the file at `path`, which has the type of the file at `like` if that is given."""
+        return SourceFile(self.config, self.schemas, path, self.files[like or path].type, content)
 
-    def node_of(self, item: Item) -> str:
-        """What an item is called in the graph, where its working is part of it."""
-        subject = self.owner_of(item)
-        return subject.key or subject.path
+    def _open(self, path: str) -> SourceFile:
+        try:
+            content: bytes | ReadError = self.read(path)
+        except ReadError as error:
+            content = error
+        file = self.files[path]
+        ancestry = Ancestry(lineages_in(file), self.load)
+        return SourceFile(self.config, self.schemas, path, file.type, content, ancestry)
 
-    def before(self, record: Record) -> Record | None:
-        """The record as it was at the base."""
-        if self.added is None or record.address in self.added:
-            return None
-        return self.earlier.get(record.address) or self.record(self.by_address[record.address])
+    def source_file(self, path: str) -> SourceFile:
+        """Returns the file at a path, parsed."""
+        reads.note(reads.FILE, path)
+        return self._open_many(path) if len(self.files[path].items) > 1 else self._open_single(path)
+
+    def source(self, item: Item) -> Source:
+        """Returns an item's fields and text."""
+        if source := self.source_file(item.path).by_address.get(item.address):
+            return source
+        raise changed_meanwhile(item.path)
+
+    def text_at(self, place: Place) -> str:
+        """Returns the text whose characters a place's span counts."""
+        return self.source(self.by_address[place.address]).text_at(place)
 
     def record(self, item: Item) -> Record:
-        self.seen.add(item.path)
-        kind, value = self.config.types[item.type], self.load(item.address)
+        """Returns a record's fields, with those that it inherits."""
+        reads.note(reads.FILE, item.path)
+        kind = self.config.types[item.type]
+        value = self.load(item.address)
         if ancestors := self.by_address[item.address].ancestors:
             value = merged(kind, value, ancestors, self.load).value
         return Record(item.address, kind, item.key or "", value)
 
+    # Items and their relations
+
     @cached_property
-    def _unread(self) -> list[Item]:
-        """The files of many records that do not parse."""
-        return [each for each in self.records if not (each.id or each.readable or each.is_one_of_many)]
+    def by_address(self) -> Mapping[str, Item]:
+        """Every item, by its address."""
+        return MappingProxyType({item.address: item for item in self.items})
+
+    @cached_property
+    def records_in_order(self) -> Sequence[Item]:
+        """The records, in an order that stays the same when a file's list is reordered."""
+        return sorted(self.records, key=lambda item: (item.path, item.id))
+
+    @cached_property
+    def heirs(self) -> Sequence[Item]:
+        """The records that inherit from others."""
+        return [item for item in self.records if item.ancestors]
+
+    @cached_property
+    def working_files(self) -> Sequence[Item]:
+        """The items that are working files."""
+        return [item for item in self.items if not item.type and item.is_working]
+
+    def with_heirs(self, paths: Iterable[str]) -> set[str]:
+        """Returns these paths, and those of the files whose records inherit from them."""
+        own = set(paths)
+        return own | {
+            heir.path for heir in self.heirs if not own.isdisjoint(map(path_of, heir.ancestors or ()))
+        }
+
+    def held(self, place: Place) -> Place:
+        """Returns where a field is written: an inherited one is in the record that holds it."""
+        item = self.by_address.get(place.address) if self.heirs else None
+        if not item or not place.at:
+            return place
+        for at, holder in sorted(item.inherited, key=lambda each: -len(each[0])):
+            if place.at[: len(at)] == tuple(at):
+                return place._replace(address=holder)
+        return place
+
+    def owner_of(self, item: Item) -> Item:
+        """Returns the record or document that a working file or a saved text stands beside, or else the item itself."""
+        return item if item.type else self.by_address.get(item.subject, item)
+
+    def node_of(self, item: Item) -> str:
+        """Returns what an item is called in the graph, where its working is part of it."""
+        subject = self.owner_of(item)
+        return subject.key or subject.path
+
+    # Names
 
     @property
-    def names_settle_fields(self) -> bool:
-        """Whether what a reference field means depends on nothing but its file and the `naming`."""
-        fields = (field for kind in self.config.types.values() for field in kind.refs.values())
-        return not (self._unread or any(field.file or field.inherits for field in fields))
+    def names(self) -> NameIndex:
+        """The index of the records' ids and names."""
+        if self._names is None:
+            self._names = NameIndex(self.records, self.config)
+        return self._names
 
-    def _unless_unread(self, found: Resolution, value: str, types: Collection[str]) -> Resolution:
-        """A record that such a file may hold is not known to be missing."""
-        for file in self._unread if found.kind != ID else ():
+    @cached_property
+    def naming(self) -> str:
+        """A digest of all that decides what any name means."""
+        return hashlib.blake2b(json.dumps(self.items).encode(), digest_size=12).hexdigest()
+
+    @cached_property
+    def unparsed(self) -> Sequence[Item]:
+        """The files of many records that do not parse."""
+        return [item for item in self.records if not (item.id or item.readable or item.is_one_of_many)]
+
+    def unless_unparsed(self, found: Resolution, value: str, types: Collection[str]) -> Resolution:
+        """Returns `found`, or "out of reach" if the value may name a record in a file that does not parse."""
+        if found.kind == ID:
+            return found
+        for file in self.unparsed:
             if file.type in types and value in (self.source(file).text or value):
                 return Resolution(OUT_OF_REACH)
         return found
 
-    def resolve_field(self, value: str, field: RefField) -> Resolution:
-        if field.file and not self.around.is_file(named_file(value, field)):
-            return Resolution(NO_FILE)
-        if not field.targets:
-            return Resolution(OTHER_FILE)
-        resolution = self.names.resolve(value, field.targets)
-        if not field.ids_in:
-            return self._unless_unread(resolution, value, field.targets)
-        if resolution.kind == CODENAME:
-            return resolution._replace(kind=KNOWN_CODENAME)
-        if resolution.kind in (ID, FORCED):
-            return resolution._replace(kind=MISPLACED)
-        return resolution if resolution.kind == WRONG_TYPE else Resolution(MISSING)
-
     def resolve_anywhere(self, value: str) -> Resolution:
-        """For a declared claim or a command, where any type will do and a path is as good as an id."""
+        """Resolves a value from an expression or a command, where any type will do and a path is as good as an id."""
+        reads.note(reads.ID, value)
         types = self.names.all_types
         if (record := self.names.by_path(value)) and not self.names.with_id(value, types):
             return Resolution(ID, (record,))
-        return self._unless_unread(self.names.resolve(value, types), value, types)
+        return self.unless_unparsed(self.names.resolve(value, types), value, types)
 
     @cached_property
     def links(self) -> LinkTargets:
+        """Resolves wikilinks, links to files and paths in code spans."""
         return LinkTargets(
             self.by_address, self.names, self.resolve_anywhere, self.config.documents, self.around
-        )
-
-    def field_uses(self, item: Item, *, broken_only: bool = False) -> Iterator[Use]:
-        fields = self.config.types[item.type].refs if item.type else {}
-        for name, values in item.refs.items():
-            field = fields[name]
-            # Nearly every value is an id of the field's one type, and needs no more than this.
-            known = (
-                self.names.ids[field.targets[0]]
-                if broken_only and len(field.targets) == 1 and not (field.ids_in or field.file)
-                else ()
-            )
-            for index, value in enumerate(values):
-                if value not in known:
-                    resolution = self.resolve_field(value, field)
-                    if not (broken_only and resolution.kind in SOUND):
-                        yield from self._use(item, field, index, resolution)
-
-    def _use(self, item: Item, field: RefField, index: int, resolution: Resolution) -> Iterator[Use]:
-        """An inherited reference is its holder's, and is left to that if it is a reference there too."""
-        at, span = _places(item.ref_places)[field.name][index]
-        place = self.held(Place(item.address, tuple(at), (span[0], span[1]) if span else None))
-        holder = item if place.address == item.address else self.by_address[place.address]
-        if holder is item or field.name not in holder.refs:
-            yield Use(holder, FIELD, place, item.refs[field.name][index], resolution, field)
-
-    def text_uses(self, item: Item) -> Iterator[Use]:
-        if not (item.claim_reads or item.links or item.file_links or item.code_links or item.formula_reads):
-            return
-        links = self.links
-        kinds: tuple[tuple[str, Sequence[Link], Callable[[Link], Resolution]], ...] = (
-            (CLAIM, item.claim_reads, lambda link: self.resolve_anywhere(link[3])),
-            (FORMULA, item.formula_reads, lambda link: self.resolve_anywhere(link[3])),
-            (WIKILINK, item.links, lambda link: links.wikilink(link[3], item.path)),
-            (FILE_LINK, item.file_links, lambda link: links.file_link(link[3], item, is_html=link[4])),
-            (CODE_SPAN, item.code_links, lambda link: links.code_span(link[3])),
-        )
-        for via, written, resolve in kinds:
-            for link in written:
-                # A formula that names no record has a finding of its own.
-                is_doubtful, found = via == FORMULA or (via == WIKILINK and link[4]), resolve(link)
-                if not is_doubtful or found.kind in (ID, DOCUMENT):
-                    yield Use(item, via, place_in_text(item.address, link), link[3], found)
-
-    def resolutions(self, item: Item, *, with_text: bool = True) -> Iterator[Resolution]:
-        """What a file's references come to, for those who need not know where they stand."""
-        for name, values in item.refs.items():
-            field = self.config.types[item.type].refs[name]
-            yield from (self.resolve_field(value, field) for value in values)
-        yield from (use.resolution for use in self.text_uses(item)) if with_text else ()
-
-    def uses(self, items: Sequence[Item] | None = None, *, broken_only: bool = False) -> Iterator[Use]:
-        inherited: set[Place] = set()
-        for item in self.items if items is None else items:
-            for use in self.field_uses(item, broken_only=broken_only):
-                if use.source is item or use.place not in inherited:
-                    inherited.update([use.place] * (use.source is not item))
-                    yield use
-            yield from (u for u in self.text_uses(item) if not (broken_only and u.resolution.kind in SOUND))
-
-    def reference_count(self) -> int:
-        types = self.config.types
-        return sum(not (use.field and use.field.ids_in) for use in self.uses(self.heirs) if use.field) + sum(
-            len(values)
-            for item in self.records
-            if not item.ancestors
-            for name, values in item.refs.items()
-            if not types[item.type].refs[name].ids_in
         )

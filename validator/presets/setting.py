@@ -58,7 +58,10 @@ def opening_price(text: str, stored: Quantity) -> Quantity | None:
         (text + ";").index(";"),
         *(f.start for f in prices[1:2]),
     )
-    opening, first = text[:end], prices[0].as_result(None)
+    opening, first = (
+        text[:end],
+        prices[0].quantity(prices[0].written.result_margin, prices[0].written.result_margin, None),
+    )
     if first.overlaps(stored.scaled(1, 0)):
         return first.scaled(1, MONEY)
     counts = [count for count in device_counts(opening) if count > 1]

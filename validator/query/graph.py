@@ -84,12 +84,14 @@ class Queries:
 
     def reach(self, node: str) -> tuple[dict[str, int], dict[str, int]]:
         """What a change to a node would affect, and what it depends on, through references and copied figures."""
-        from validator.query.quotes import quoted_by, with_quotes
+        from validator.change.impact import add_figure_edges
+        from validator.query.quotes import quoted_by
 
         files = [item for item in self._kb.items if node == (item.key or item.path)]
-        graph = with_quotes(self.graph.copy(), self._kb, files)
+        graph = self.graph.copy()
+        add_figure_edges(graph, self._kb, files)
         graph.add_edges_from((node, key) for item in files for key in quoted_by(self._kb, item))
-        return graphs.dependents(graph, [node]), graphs.dependents(graph, [node], reverse=False)
+        return graphs.reachable(graph, [node]), graphs.reachable(graph, [node], reverse=False)
 
     def uncited(self) -> list[str]:
         cited = self._kb.shared(referrers)

@@ -1,28 +1,35 @@
 """All that the browsable report shows: each record and document, with its figures, findings and neighbours."""
 
+import itertools
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from validator.change.revision import base_of, revise
 from validator.check.options import CheckOptions
 from validator.check.report import Report
 from validator.check.run import Checked, checked
-from validator.claims.working.accounts import accounts
+from validator.claims.dependents import dependents
+from validator.claims.states import figures
+from validator.engine import assess
 from validator.engine.locate import Locator
 from validator.items import WORKING, Item
+from validator.kb import usage
+from validator.kb.change import Change
 from validator.kb.graph import edge_label
 from validator.kb.snapshot import Snapshot
 from validator.model import FieldPath, Finding, Place
 from validator.refs.uses import CODE_SPAN, OTHER_FILE, OUT_OF_REACH, SOUND, Use
-from validator.syntax.errors import ReadError
-from validator.workspace.loading import Loaded, RunSettings
 from validator.workspace.opening import Root
+from validator.workspace.store import RunSettings
+
+_MOST_INPUTS = 21
 
 
 class Figure(NamedTuple):
+    """A figure's `Account` in plain words, as a worker can hand it back."""
+
     place: Place
     text: str
     state: str
@@ -70,44 +77,56 @@ class SiteData(NamedTuple):
     """`entries` go by address, and `readers` gives the figures that each place is an input of."""
 
     report: Report
-    loaded: Loaded
+    kb: Snapshot
     entries: dict[str, ItemPage]
     readers: dict[Place, list[Figure]]
     notes: list[Note]
 
 
-def _figures(kb: Snapshot, item: Item) -> list[Figure]:
-    return [
-        Figure(place, text, state, name, working, tuple((kb.held(at), note) for at, note in inputs))
-        for place, text, state, name, _, working, inputs in accounts(kb, item)
-    ]
+def _figures(change: Change, item: Item) -> list[Figure]:
+    kb, found = change.after, []
+    for account in figures(change, item):
+        inputs = []
+        for result in account.results[:1]:
+            for each in itertools.islice(result.inputs(), _MOST_INPUTS):
+                note = each.note or " ".join(
+                    kb.text_at(each.place)[slice(*each.place.span or (None,))].split()
+                )
+                inputs.append((kb.held(each.place), note))
+        found.append(
+            Figure(
+                account.place, account.text, account.state, account.name, account.calculation, tuple(inputs)
+            )
+        )
+    return found
 
 
-def _entries(loaded: Loaded, settings: RunSettings) -> dict[str, ItemPage]:
-    kb, entries = loaded.kb, {}
-    items = [
-        each
-        for each in kb.items
-        if loaded.has_read(each.path) and (each.is_working or each.subject == each.path)
-    ]
-    found = loaded.session.spread(lambda index: _figures(kb, items[index]), range(len(items)))
-    for item, figures in zip(items, found, strict=True):
-        entries[item.address] = ItemPage(item, figures)
+def _entries(found: Checked, settings: RunSettings) -> dict[str, ItemPage]:
+    change, entries = found.change, {}
+    shown = (item for item in change.after.items if item.is_working or item.subject == item.path)
+    items = [item for item in shown if found.assessment.linked.has_read(item.path)]
+    results = change.after.spread(lambda index: _figures(change, items[index]), range(len(items)))
+    for item, own in zip(items, results, strict=True):
+        entries[item.address] = ItemPage(item, own)
         settings.progress("Reading figures", len(entries), len(items))
     return entries
 
 
 def _notes(found: Checked) -> list[Note]:
-    kb, session = found.loaded.kb, found.loaded.session
+    kb = found.change.after
     locator, new = Locator(kb.read), set(map(id, found.shown))
-    known = (fault for fault in session.shown(found.assessment.faults, frozenset()) if id(fault) not in new)
+    known = (
+        fault
+        for fault in assess.shown(found.assessment.faults, frozenset(), kb.config)
+        if id(fault) not in new
+    )
     faults = sorted((*found.shown, *known), key=lambda fault: fault.place.path)
     notes = (Note(each.place, locator.finding(each, kb.config), id(each) not in new) for each in faults)
-    return sorted(notes, key=lambda note: note.finding[2:5])
+    return sorted(notes, key=lambda note: (note.finding.path, note.finding.line, note.finding.column))
 
 
 def _connect(kb: Snapshot, entries: dict[str, ItemPage]) -> None:
-    for use in kb.uses():
+    for use in usage.uses(kb):
         source = kb.owner_of(use.source)
         target, kind = use.target, use.resolution.kind
         if use.source.address in entries:
@@ -134,25 +153,20 @@ def _leaves(value: object, at: FieldPath = ()) -> Iterator[tuple[FieldPath, obje
         yield at, value
 
 
-def _mark_changes(loaded: Loaded, ref: str, entries: dict[str, ItemPage]) -> None:
-    kb = loaded.kb
-    with base_of(loaded.workspace, ref) as base:
-        revision = revise(base, loaded)
-        was, changed = revision.old_paths, set(revision.files)
-        for address, entry in entries.items():
-            item, old_path = entry.item, was.get(entry.item.path, entry.item.path)
-            if address in kb.earlier:
-                entry.change, entry.earlier = "changed", dict(_leaves(kb.earlier[address].value))
-            if item.path not in changed:
-                continue
-            if not base.tree.exists(old_path) or address in (kb.added or ()):
-                entry.change = "new"
-            elif not item.is_one_of_many:
-                entry.change = "changed"
-                with suppress(ReadError):
-                    entry.earlier[None] = (
-                        kb.parse(old_path, base.tree.read(old_path), item.path).sources[0].text
-                    )
+def _mark_changes(change: Change, entries: dict[str, ItemPage]) -> None:
+    changed = set(change.files)
+    for address, entry in entries.items():
+        item = entry.item
+        if address in change.earlier:
+            entry.change, entry.earlier = "changed", dict(_leaves(change.earlier[address].value))
+        if item.path not in changed:
+            continue
+        old = change.file_before(item.path)
+        if old is None or address in change.new_addresses:
+            entry.change = "new"
+        elif not item.is_one_of_many:
+            entry.change = "changed"
+            entry.earlier[None] = old.sources[0].text
 
 
 def _has_changed(entry: ItemPage, place: Place, kb: Snapshot) -> bool:
@@ -162,47 +176,40 @@ def _has_changed(entry: ItemPage, place: Place, kb: Snapshot) -> bool:
     return str(entry.earlier[place.at]) != kb.text_at(place)
 
 
-def _reached(
-    entries: dict[str, ItemPage], readers: dict[Place, list[Figure]], report: Report, kb: Snapshot
-) -> dict[str, ItemPage]:
-    """What has changed or has a new finding, and all that follows from a changed value."""
-    paths = {each.path for each in (report.review.old_values if report.review else ())}
-    kept = {
-        address
-        for address, entry in entries.items()
-        if entry.change or address in paths or any(not note.is_known for note in entry.notes)
+def _reached(entries: dict[str, ItemPage], report: Report, kb: Snapshot) -> dict[str, ItemPage]:
+    """Returns what has changed or has a new finding, and all that follows from a changed value."""
+    changed = {address for address, entry in entries.items() if entry.change}
+    kept = changed | {
+        address for address, entry in entries.items() if any(not note.is_known for note in entry.notes)
     }
-    waiting = [
-        place
-        for place in readers
-        if place.address in entries and _has_changed(entries[place.address], place, kb)
-    ]
-    seen = set(waiting)
-    while waiting:
-        for place in (figure.place for figure in readers.get(waiting.pop(), ()) if figure.place not in seen):
-            seen.add(place)
-            waiting.append(place)
-    kept.update(place.address for place in seen)
+    if report.review:
+        kept.update(each.path for each in report.review.old_values)
+    sources = {address for address in changed if entries[address].item.readable}
+    for dependent in dependents(kb, sources, lambda place: _has_changed(entries[place.address], place, kb)):
+        kept.add(dependent.result.claim.place.address)
     kept |= {entries[address].item.path + WORKING for address in kept if address in entries}
     return {address: entry for address, entry in entries.items() if address in kept}
 
 
 @contextmanager
 def open_site_data(root: Root, since: str | None, settings: RunSettings) -> Iterator[SiteData]:
-    """The files can be read for as long as it is open."""
+    """Checks a knowledge base, and gathers what its report shows. The files can be read inside the `with` block."""
     with checked(root, CheckOptions(since=since), settings) as found:
-        loaded, notes = found.loaded, _notes(found)
-        entries, readers = _entries(loaded, settings), dict[Place, list[Figure]]()
-        for item in (loaded.kb.by_address.get(note.place.address) for note in notes if not note.is_known):
-            if item and item.address not in entries:
-                entries[item.address] = ItemPage(item, _figures(loaded.kb, item))
-        for note in (note for note in notes if note.place.address in entries):
-            entries[note.place.address].notes.append(note)
+        kb, notes = found.change.after, _notes(found)
+        entries = _entries(found, settings)
+        for note in notes:
+            item = kb.by_address.get(note.place.address)
+            if item and not note.is_known and item.address not in entries:
+                entries[item.address] = ItemPage(item, _figures(found.change, item))
+        for note in notes:
+            if note.place.address in entries:
+                entries[note.place.address].notes.append(note)
+        readers: dict[Place, list[Figure]] = {}
         for figure in (figure for entry in entries.values() for figure in entry.figures):
             for place in dict.fromkeys(place for place, _ in figure.inputs):
                 readers.setdefault(place, []).append(figure)
         if since is not None:
-            _mark_changes(loaded, since, entries)
-            entries = _reached(entries, readers, found.report, loaded.kb)
-        _connect(loaded.kb, entries)
-        yield SiteData(found.report, loaded, entries, readers, notes)
+            _mark_changes(found.change, entries)
+            entries = _reached(entries, found.report, kb)
+        _connect(kb, entries)
+        yield SiteData(found.report, kb, entries, readers, notes)

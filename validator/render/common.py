@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable
 
 from validator.check.report import Report
-from validator.engine.baseline import Entry
-from validator.model import WRONG, Finding, plural, shorten
+from validator.engine.baseline import BaselineEntry
+from validator.model import STALE, UNCHECKED, WRONG, Finding, plural, shorten
 
 
 def location(finding: Finding, prefix: str = "") -> str:
@@ -45,7 +45,7 @@ def fingerprints(findings: Iterable[Finding]) -> list[str]:
     return prints
 
 
-def describe_entry(entry: Entry) -> str:
+def describe_entry(entry: BaselineEntry) -> str:
     """Returns a baseline entry as one line: `rule in record: field = value`."""
     value = "" if entry.value is None else shorten(str(entry.value), 60)
     detail = " = ".join(filter(None, (entry.field, value)))
@@ -53,7 +53,7 @@ def describe_entry(entry: Entry) -> str:
     return f"{subject}: {detail}" if detail else subject
 
 
-def describe_entries(entries: Iterable[Entry]) -> list[str]:
+def describe_entries(entries: Iterable[BaselineEntry]) -> list[str]:
     """Returns one line for each distinct entry, with a count where it repeats."""
     counts = Counter(map(describe_entry, entries))
     return [f"{text} ({count} times)" if count > 1 else text for text, count in counts.items()]
@@ -86,7 +86,11 @@ def shares_line(shares: dict[str, int]) -> str:
     total = sum(shares.values())
     if not total:
         return "No figures."
-    parts = (f"{count / total:.0%} {state}" for state, count in shares.items() if count or state != WRONG)
+    parts = (
+        f"{count / total:.0%} {state}"
+        for state, count in shares.items()
+        if count or state not in (UNCHECKED, STALE, WRONG)
+    )
     return f"{plural(total, 'figure')}: {', '.join(parts)}."
 
 

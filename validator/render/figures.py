@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from validator.fix.figures import Correction, FigurePlan
+from validator.fix.figures import FigurePlan, LocatedCorrection
 from validator.model import HOLDS, VERDICTS, plural, quote, shorten
 from validator.query.quotes import Copy
 from validator.render.claims import STYLES
@@ -57,7 +57,7 @@ def copies_json(record: str, field: str | None, copies: Sequence[Copy], notices:
     )
 
 
-def _line(row: Correction) -> str:
+def _line(row: LocatedCorrection) -> str:
     change = quote(" ".join(row.old.split())) + (f" -> {quote(' '.join(row.new.split()))}" if row.new else "")
     return plain(f"{row.path}:{row.line}:{row.column}: {change}" + (f": {row.reason}" if row.reason else ""))
 

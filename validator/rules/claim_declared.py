@@ -1,25 +1,18 @@
 from validator.kb.snapshot import Snapshot
-from validator.model import ERROR, FAILS, Claim, Fault
-from validator.rules import file_limit
+from validator.model import ERROR
 from validator.rules.base import NAMES, TEXT, Rule, Tallies, example
+from validator.rules.claims import tally_results
 
 _CLAIM = 'claims:\n  - expr: "7 * [[fabric-link]].bandwidth_gbps * 2"\n    equals: 896 GB/s'
 
 
 def _check(kb: Snapshot, tallies: Tallies) -> None:
-    if not any(item.declares_claims for item in kb.records):
-        return
-    from validator.claims.declared.entries import DeclaredClaims
+    for item in kb.records:
+        if kb.facts(item).declares_claims:
+            from validator.claims.declared.entries import DeclaredClaims
 
-    help = "correct the stated value or an input; `kbcheck calc` tries an expression out"
-    for entry, place, verdict, working, hint, reads, is_too_long in kb.shared(DeclaredClaims).judge_all():
-        tally = tallies[entry.address]
-        tally.faults += [file_limit.expression_fault(place, entry.record, working)] if is_too_long else []
-        inputs = reads.described() if verdict == FAILS or tally.keeps_claims else ()
-        claim = Claim(RULE.name, place, entry.record, entry.text, verdict, working, hint, inputs)
-        tally.record(
-            claim, Fault(RULE.name, place, entry.record, entry.text, working, hint, help, related=inputs)
-        )
+            results = kb.shared(DeclaredClaims).results(item)
+            tally_results(results, kb.source(item), tallies[item.address])
 
 
 RULE = Rule(
@@ -36,5 +29,4 @@ RULE = Rule(
     reads_others=True,
     value_is=TEXT,
     rank=lambda _: -1,
-    subject=lambda fault: (fault.place.at or ())[:2],
 )

@@ -1,14 +1,16 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from validator.claims.claim import Result
 from validator.config.definitions import Derived
 from validator.items import Item, Record, field_values
 from validator.kb.snapshot import Snapshot
 from validator.kb.source import Source
-from validator.model import FAILS, OFF, WARNING, Fault, Place, plain_value, quote
+from validator.model import FAILS, OFF, WARNING, Fault, plain_value, quote
 from validator.refs.names import ID
 from validator.rules import file_limit
-from validator.rules.base import NAMES, WAIVE, Rule, Tally, example
+from validator.rules.base import NAMES, Rule, Tally, example
+from validator.syntax.document import value_at
 
 
 class _Collected(NamedTuple):
@@ -16,80 +18,63 @@ class _Collected(NamedTuple):
     users_fields: list[str]  # those of its type's that the record has
 
 
-def _run(record: Record, checks: list[Derived], tally: Tally, kb: Snapshot | None = None) -> None:
-    from validator.claims.declared.derived import describe, is_range_check, names_read, outcomes
-    from validator.kb.scopes import Reads, RecordScope
+def _fault(check: Derived, result: Result, source: Source, record: Record) -> Fault:
+    from validator.claims.declared.derived import names_read
+    from validator.rules.claims import fault_of
 
-    root, failed = RecordScope(record, Reads(kb)), set()
-    for check in checks:
-        if (
-            check.severity == OFF
-            or check.after in failed
-            or record.value.get(check.each or check.field) is None
-        ):
-            continue
-        for scope, outcome in outcomes(check, root):
-            if outcome.is_past_limit:
-                place = Place(record.address, (check.each,))
-                limit = Fault(
-                    file_limit.RULE.name,
-                    place,
-                    record.key,
-                    None,
-                    f"{outcome.reason}, so its rows are not checked",
-                    help="split the record",
-                )
-                tally.faults += [limit] * (limit not in tally.faults)
-            if outcome.verdict != FAILS and not tally.keeps_claims:
-                tally.count([] if is_range_check(check) else [outcome.verdict])
-                continue
-            claim, value = describe(RULE.name, check, scope, outcome), plain_value(scope.fields[check.field])
-            fault = Fault(
-                RULE.name,
-                claim.place,
-                claim.record,
-                value,
-                claim.working,
-                claim.hint,
-                check.help or WAIVE,
-                related=claim.inputs,
-                severity=check.severity,
-                texts=tuple(name for name in names_read(check) or () if type(record.value.get(name)) is str),
-            )
-            failed |= {check.name} if outcome.verdict == FAILS else set()
-            if not is_range_check(check):
-                tally.record(claim, fault)
-            elif outcome.verdict == FAILS:
-                tally.faults.append(fault)
+    place = result.claim.place
+    if result.is_past_limit:
+        return Fault(
+            file_limit.RULE.name,
+            place,
+            record.key,
+            None,
+            result.explain().calculation,
+            help="split the record",
+        )
+    return fault_of(result, source)._replace(
+        value=plain_value(value_at(record.value, place.at or ())),
+        severity=check.severity,
+        texts=tuple(name for name in names_read(check) or () if type(record.value.get(name)) is str),
+    )
+
+
+def _run(
+    source: Source, record: Record, checks: list[Derived], tally: Tally, kb: Snapshot | None = None
+) -> None:
+    from validator.claims.declared.derived import derived_results, is_range_check
+
+    for check, result in derived_results(record, checks, kb):
+        if not is_range_check(check):
+            tally.count(result.verdict)
+        if result.verdict == FAILS:
+            tally.faults.append(_fault(check, result, source, record))
+        elif result.is_past_limit and (fault := _fault(check, result, source, record)) not in tally.faults:
+            tally.faults.append(fault)
 
 
 def _read(source: Source, tally: Tally) -> None:
     if source.record:
-        _run(source.record, source.record.type.checks_by_reach[0], tally)
+        own_checks, _ = source.record.type.checks_by_reach
+        _run(source, source.record, own_checks, tally)
 
 
 def _collect(source: Source, tally: Tally) -> _Collected | None:
     if not (record := source.record):
         return None
-    from validator.claims.declared.derived import applicable
-    from validator.kb.scopes import Reads, RecordScope
+    from validator.claims.declared.derived import may_apply
+    from validator.kb.scopes import Evaluation, RecordScope
 
-    far = record.type.checks_by_reach[1]
-    reads_others = any(
-        True
-        for check in far
-        if record.value.get(check.each or check.field) is not None
-        for _ in applicable(
-            check if check.has_own_condition else check._replace(when=""), RecordScope(record, Reads())
-        )
-    )
+    _, far_checks = record.type.checks_by_reach
+    reads_others = any(may_apply(check, RecordScope(record, Evaluation())) for check in far_checks)
     users_fields = [name for name in record.type.users_fields if field_values(record.value, name)]
     return _Collected(reads_others, users_fields) if reads_others or users_fields else None
 
 
 def _check(kb: Snapshot, item: Item, collected: Any, tally: Tally) -> None:
     if _Collected(*collected).reads_others:
-        _run(kb.record(item), kb.config.types[item.type].checks_by_reach[1], tally, kb)
+        _, far_checks = kb.config.types[item.type].checks_by_reach
+        _run(kb.source(item), kb.record(item), far_checks, tally, kb)
 
 
 def _notices(kb: Snapshot) -> Iterator[str]:
@@ -102,10 +87,10 @@ def _notices(kb: Snapshot) -> Iterator[str]:
         present = {
             field
             for item in records
-            for field in _Collected(*item.collected.get(RULE.name, (False, []))).users_fields
+            for field in _Collected(*kb.facts(item).collected.get(RULE.name, (False, []))).users_fields
         }
-        for field in kind.users_fields if records else ():
-            if field not in present:
+        for field in kind.users_fields:
+            if records and field not in present:
                 yield f"`types.{name}`: no record has the field {quote(field)}"
         for check in kind.derived:
             for reference in records_read(check):

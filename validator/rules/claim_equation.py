@@ -1,11 +1,11 @@
 from validator.kb.source import Source
 from validator.model import ERROR
 from validator.rules.base import TEXT, Rule, Tally, example
-from validator.rules.prose import tally_prose
+from validator.rules.claims import tally_prose
 
 
 def _read(source: Source, tally: Tally) -> None:
-    tally_prose(RULE.name, source, tally, equations=True)
+    tally_prose(RULE.name, source, tally)
 
 
 RULE = Rule(

@@ -1,40 +1,52 @@
+"""The rule about totals, and about columns that follow from others."""
+
+from validator.items import Item
+from validator.kb.snapshot import Snapshot
 from validator.kb.source import Source
-from validator.model import WARNING
-from validator.rules.base import TEXT, Rule, Tally
-from validator.rules.prose import tally_judgement
+from validator.kb.text_limits import bounded_pages
+from validator.model import WARNING, Place
+from validator.rules.base import NAMES, TEXT, Rule, Tally
+from validator.rules.claims import subjects, tally_results
 
 
-def _read(source: Source, tally: Tally) -> None:
+def _read(source: Source, tally: Tally) -> list[str] | None:
+    """Judges the totals, and returns the names by which a table may turn out to be about records."""
     if not any(page.tables for _, page in source.pages):
-        return
-    from validator.claims.tables.formulas import Budget
-    from validator.claims.tables.grid import grids
-    from validator.claims.tables.reader import worked_cells
+        return None
+    from validator.claims.copies.names import names_of
+    from validator.claims.tables.reader import table_totals
 
-    budget, help = Budget(), "correct this cell or another of its row"
     for at, page in tally.pages(source):
-        for cell in (cell for grid in grids(page) for cell in worked_cells(grid, budget)):
-            tally_judgement(RULE.name, source, at, page, cell.judgement, tally, help)
+        tally_results(table_totals(Place(source.address, at), page), source, tally)
+    return source.shared(names_of)
 
 
-def _table(last: str) -> dict[str, str]:
-    rows = f"| a | 210 | 400 | 52.5% |\n| b | 300 | 400 | 75% |\n| c | 90 | 120 | 75% |\n| d | 130 | 200 | {last} |\n"
-    return {
-        "docs/runs.md": "| Run | Measured | Peak | Efficiency |\n|---|---|---|---|\n" + rows,
-        "data/engines/vllm.yaml": "id: vllm\n",
-    }
+def _check(kb: Snapshot, item: Item, names: list[str], tally: Tally) -> None:
+    from validator.claims.copies.files import Copies
+
+    source = kb.source(item)
+    results = kb.shared(Copies).fitted_results(item, source.shared(bounded_pages).pages, subjects(kb, names))
+    tally_results(results, source, tally)
+
+
+def _table(total: str) -> dict[str, str]:
+    return {"docs/runs.md": f"| Run | Tokens |\n|---|---|\n| a | 210 |\n| b | 300 |\n| Total | {total} |\n"}
 
 
 RULE = Rule(
     "claim-table",
     WARNING,
-    "A cell breaks the formula that its column or total row follows.",
-    "A column may be a product, ratio, share, sum, difference or change of others, or relative to a "
-    "baseline row. A row fails if it breaks a formula that three other rows fit, and that none "
-    "contradicts. A row headed `Total` is the sum of those above it.",
-    failing=_table("56%"),
-    passing=_table("65%"),
+    "A total is not the sum of its parts, or a cell breaks the formula of its column.",
+    "A row or a column headed `Total` is a sum. In a table about records, a column may also be a product, ratio, share, "
+    "sum, difference or change of others, or relative to a baseline row. A row fails if it breaks a formula that three "
+    "other rows fit. For any other table, `kbcheck work` offers the formula, for you to state.",
+    failing=_table("610"),
+    passing=_table("510"),
+    needs=(NAMES,),
     read=_read,
+    check=_check,
+    has_work=lambda kb, _, names: bool(subjects(kb, names)),
+    reads_others=True,
     value_is=TEXT,
     reads="cell",
     rank=lambda _: 0,

@@ -1,14 +1,14 @@
-from typing import TYPE_CHECKING, Any
+"""The rule about figures that have working. Its check also finds the faults of `working-broken`."""
+
+from typing import Any
 
 from validator.items import WORKING, Item
+from validator.kb import reads
 from validator.kb.snapshot import Snapshot
 from validator.kb.source import Source
-from validator.model import ERROR, FAILS, Claim, Fault, Place
-from validator.rules.base import NAMES, TEXT, Inputs, Rule, Tally, example
-from validator.rules.prose import passage
-
-if TYPE_CHECKING:
-    from validator.claims.working.results import Result
+from validator.model import ERROR, Fault, Place
+from validator.rules.base import NAMES, TEXT, Rule, Tally, example
+from validator.rules.claims import tally_results
 
 BROKEN = "working-broken"
 PART = example("accelerators", "amd-instinct-mi300x", "vram_gb: 192")
@@ -18,43 +18,12 @@ NODE_WORKING = {"docs/node.md.work": _WORKING}
 
 
 def read(source: Source, _: Tally) -> bool:
+    """Says whether a source is a working file."""
     return source.path.endswith(WORKING) and not source.type_name
 
 
-def depends(kb: Snapshot, item: Item, _: Any = None) -> Inputs:
-    from validator.claims.working.reach import reach
-
-    return Inputs(reach(kb, item))
-
-
-def _tally(result: "Result", owner: Source, tally: Tally) -> None:
-    from validator.claims.working.results import rewritten
-
-    place = result.hole.place
-    tally.worked += [place] * bool(result.equation)
-    if result.verdict != FAILS and not tally.keeps_claims:
-        tally.count([result.verdict])
-        return
-    whole = owner.text_at(place)
-    text = whole[slice(*place.span or (None,))]
-    corrected = rewritten(whole, result.hole, result.numbers) if result.values else ""
-    fault = Fault(
-        RULE.name,
-        place,
-        owner.key,
-        text,
-        result.working,
-        result.hint,
-        result.help,
-        (corrected,) * bool(corrected),
-    )
-    tally.record(
-        Claim(RULE.name, place, owner.key, text, result.verdict, result.working, result.hint, result.inputs),
-        fault._replace(related=result.inputs, passage=passage(whole, place.span) if place.span else None),
-    )
-
-
 def _orphan(kb: Snapshot, item: Item) -> Fault:
+    reads.note(*reads.EVERYTHING)
     meant = (path for path in kb.files if path.rpartition(".")[0] == item.subject and path != item.path)
     help = next(
         (f"name it {path}{WORKING}" for path in meant), "move it with its record or document, or delete it"
@@ -70,17 +39,20 @@ def _orphan(kb: Snapshot, item: Item) -> Fault:
 
 
 def check(kb: Snapshot, item: Item, _: Any, tally: Tally) -> None:
-    from validator.claims.working.solver import Solver, sheet_of
+    """Tallies the figures of one working file, and its broken lines."""
+    from validator.claims.working.results import working_of
+    from validator.claims.working.sheet import sheet_of
 
-    if item.subject not in kb.files:
+    if not kb.file(item.subject):
         tally.faults.append(_orphan(kb, item))
     elif sheet := sheet_of(kb, item.subject):
-        results, broken = kb.shared(Solver).outcome(item.subject)
-        for result in results:
-            _tally(result, sheet.owner.by_address[result.hole.place.address], tally)
-        for span, message, help, _, candidates in broken:
+        working = working_of(kb, item.subject)
+        for address, results in working.results.items():
+            tally_results(results, sheet.owner.by_address[address], tally)
+        for line in working.broken:
+            place, text = sheet.place(line.span), sheet.line(line.span)
             tally.faults.append(
-                Fault(BROKEN, sheet.place(span), None, sheet.line(span), message, "", help, candidates)
+                Fault(BROKEN, place, None, text, line.message, "", line.help, line.candidates)
             )
 
 
@@ -96,9 +68,9 @@ RULE = Rule(
     needs=(NAMES,),
     read=read,
     check=check,
-    depends=depends,
-    is_declared=True,
+    has_work=lambda *_: True,
     reads_others=True,
     value_is=TEXT,
+    reads="working",
     rank=lambda _: None,
 )

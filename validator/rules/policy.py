@@ -2,14 +2,16 @@ import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 from validator.config.definitions import Config, Policy
 from validator.items import Item, Record
+from validator.kb.change import Change
 from validator.kb.snapshot import Snapshot
 from validator.kb.source import Source
 from validator.model import ERROR, FAILS, OFF, UNCHECKED, Fault, Place, plural, quote
-from validator.rules.base import LINKS, NAMES, REFERENCES, Rule, Tally, example
+from validator.rules.base import LINKS, NAMES, REFERENCES, Rule, Tallies, Tally, example
 
 _CONFIG = {
     "kbcheck.toml": '[types.engine.policy.licensed]\nwhen = \'status == "verified"\'\nassert = "has(license)"\n'
@@ -42,39 +44,40 @@ def _lasts(kb: Snapshot, item: Item, value: object) -> bool:
     return any(_identity(policy, kb.record(item)) == value for policy in policies)
 
 
-def _run(policies: Sequence[Policy], record: Record, tally: Tally, kb: Snapshot | None = None) -> _Applied:
-    from validator.kb.policies import outcomes
-    from validator.kb.scopes import Reads, RecordScope
+def _run(policies: Sequence[Policy], record: Record, tally: Tally, change: Change | None = None) -> _Applied:
+    from validator.kb.policies import verdicts
+    from validator.kb.scopes import Evaluation, RecordScope
 
-    reads, applied, said = Reads(kb), _Applied(), set()
-    reads.sees_change = True
-    if kb:
-        reads.load = lambda item: _record(kb, item)
-    root = RecordScope(record, reads)
+    evaluation = Evaluation(sees_change=True)
+    if change:
+        evaluation = Evaluation(
+            change.after, load=partial(_record, change.after), change=change, sees_change=True
+        )
+    root = RecordScope(record, evaluation)
+    applied, said = _Applied(), set()
     for policy in policies:
-        for verdict, at, message in outcomes(policy, root):
+        for verdict, at, message in verdicts(policy, root):
             applied[policy.name] = applied.get(policy.name) or (message if verdict == UNCHECKED else "")
             # Rows that draw the same words about the same field are one fault.
             if verdict == FAILS and not ("{" in policy.message and (policy.name, message) in said):
                 said.add((policy.name, message))
-                label, help = (
-                    f"the policy {quote(policy.name)}",
-                    policy.help or "correct the record, or `kbcheck waive` the finding",
-                )
-                place = Place(record.address, at)
-                tally.faults.append(
-                    Fault(
-                        RULE.name,
-                        place,
-                        record.key,
-                        _identity(policy, record),
-                        message,
-                        label,
-                        help,
-                        severity=policy.severity,
-                    )
-                )
+                tally.faults.append(_fault(policy, record, Place(record.address, at), message))
     return applied
+
+
+def _fault(policy: Policy, record: Record, place: Place, message: str) -> Fault:
+    label = f"the policy {quote(policy.name)}"
+    help = policy.help or "correct the record, or `kbcheck waive` the finding"
+    return Fault(
+        RULE.name,
+        place,
+        record.key,
+        _identity(policy, record),
+        message,
+        label,
+        help,
+        severity=policy.severity,
+    )
 
 
 _fields_by_setup: dict[str, frozenset[str] | None] = {}
@@ -99,11 +102,11 @@ def _collect(source: Source, tally: Tally) -> _Collected | None:
     if not (record := source.record) or not any(kind.policies for kind in source.config.types.values()):
         return None
     from validator.kb.policies import may_apply
-    from validator.kb.scopes import Reads, RecordScope
+    from validator.kb.scopes import Evaluation, RecordScope
 
     policies, root = (
         [policy for policy in record.type.policies if policy.severity != OFF and not source.lacks_ancestor],
-        RecordScope(record, Reads()),
+        RecordScope(record, Evaluation()),
     )
     waiting = [policy.name for policy in policies if policy.reads_other_records and may_apply(policy, root)]
     fields = None
@@ -118,49 +121,58 @@ def _collect(source: Source, tally: Tally) -> _Collected | None:
     )
 
 
+def _collected(kb: Snapshot, item: Item) -> _Collected | None:
+    found = kb.facts(item).collected.get(RULE.name)
+    return _Collected(*found) if found else None
+
+
 def _record(kb: Snapshot, item: Item) -> Record:
-    item = kb.by_address[item.address]
-    fields = item.collected[RULE.name][2] if RULE.name in item.collected else None
-    return (
-        kb.record(item)
-        if fields is None
-        else Record(item.address, kb.config.types[item.type], item.key or "", fields)
-    )
+    collected = _collected(kb, item)
+    if collected is None or collected.fields is None:
+        return kb.record(item)
+    return Record(item.address, kb.config.types[item.type], item.key or "", collected.fields)
 
 
-def _applied_in_kb(_: Snapshot) -> dict[str, _Applied]:
-    return {}
+def _check(change: Change, items: Sequence[Item], tallies: Tallies) -> None:
+    """Runs the policies that read other records or the base, and says which policies could not be evaluated."""
+    kb = change.after
+    if not any(kind.policies for kind in kb.config.types.values()):
+        return
+    applied: dict[str, _Applied] = {}
+    for item in items:
+        if (collected := _collected(kb, item)) and collected.waiting:
+            policies = [
+                policy for policy in kb.config.types[item.type].policies if policy.name in collected.waiting
+            ]
+            with tallies.contained(item.path):
+                applied[item.address] = _run(policies, _record(kb, item), tallies[item.path], change)
+    tallies.notices += _notices(kb, applied)
 
 
-def _check(kb: Snapshot, item: Item, collected: Any, tally: Tally) -> None:
-    if waiting := _Collected(*collected).waiting:
-        policies = [policy for policy in kb.config.types[item.type].policies if policy.name in waiting]
-        kb.shared(_applied_in_kb)[item.address] = _run(policies, _record(kb, item), tally, kb)
-
-
-def _notices(kb: Snapshot) -> Iterator[str]:
+def _notices(kb: Snapshot, applied: dict[str, _Applied]) -> Iterator[str]:
     unchecked: dict[str, list[tuple[str, str]]] = {}
-    for item in (item for item in kb.records if RULE.name in item.collected):
-        own, waiting, _ = item.collected[RULE.name]
-        # A run that is narrowed to some paths leaves the others' policies open.
-        for name, reason in (
-            own | kb.shared(_applied_in_kb).get(item.address, dict.fromkeys(waiting, ""))
-        ).items():
-            unchecked.setdefault(name, []).extend([(item.path, reason)] * bool(reason))
-    for name, ((path, reason), *more) in ((name, found) for name, found in unchecked.items() if found):
-        others = f" and {plural(len(more), 'other record')}" if more else ""
-        yield f"the policy {quote(name)} could not be evaluated for {path}{others}: {reason}"
+    for item in kb.records:
+        if collected := _collected(kb, item):
+            # A run that is narrowed to some paths leaves the others' policies open.
+            later = applied.get(item.address, dict.fromkeys(collected.waiting, ""))
+            for name, reason in (collected.applied | later).items():
+                unchecked.setdefault(name, [])
+                if reason:
+                    unchecked[name].append((item.path, reason))
+    for name, found in unchecked.items():
+        if found:
+            path, reason = found[0]
+            others = f" and {plural(len(found) - 1, 'other record')}" if len(found) > 1 else ""
+            yield f"the policy {quote(name)} could not be evaluated for {path}{others}: {reason}"
+    policies = (policy for kind in kb.config.types.values() for policy in kind.policies)
     users = (
-        p.name
-        for kind in kb.config.types.values()
-        for p in kind.policies
-        if p.is_users and p.severity != OFF and not p.sees_change
+        policy.name
+        for policy in policies
+        if policy.is_users and policy.severity != OFF and not policy.sees_change
     )
-    yield from (
-        f"the policy {quote(name)} applies to no record"
-        for name in dict.fromkeys(users)
-        if name not in unchecked
-    )
+    for name in dict.fromkeys(users):
+        if name not in unchecked:
+            yield f"the policy {quote(name)} applies to no record"
 
 
 RULE = Rule(
@@ -173,8 +185,7 @@ RULE = Rule(
     passing=_CONFIG | example("engines", "vllm", "status: verified\nlicense: Apache-2.0"),
     needs=(NAMES, REFERENCES, LINKS),
     collect=_collect,
-    check=_check,
-    notices=_notices,
+    check_change=_check,
     lasts=_lasts,
     fields_off=lambda kind: (f"{p.each}.{p.field}".strip(".") for p in kind.policies if p.severity == OFF),
     reads_others=True,

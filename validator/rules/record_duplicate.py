@@ -30,7 +30,7 @@ def _check(kb: Snapshot, tallies: Tallies) -> None:
     holders: dict[tuple[str, str, str], tuple[Item, Any]] = {}
     for item in kb.records_in_order:
         reported = {item.id or item.address}
-        for field, key, at, value in item.collected.get(RULE.name, ()):
+        for field, key, at, value in kb.facts(item).collected.get(RULE.name, ()):
             first, first_at = holders.setdefault((item.type, field, key), (item, at))
             if (first.id or first.address) not in reported:
                 reported.add(first.id or first.address)

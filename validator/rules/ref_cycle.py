@@ -1,6 +1,7 @@
 import itertools
 from collections.abc import Iterator
 
+from validator.kb import usage
 from validator.kb.graph import cycles
 from validator.kb.snapshot import Snapshot
 from validator.model import ERROR, Fault, Place, quote
@@ -27,8 +28,8 @@ def _through_fields(kb: Snapshot) -> Iterator[Fault]:
         steps = {
             (item.key or "", use.target.key or ""): use
             for item in kb.records_in_order
-            if name in item.refs and kb.config.types[item.type].refs[name].acyclic
-            for use in kb.field_uses(item)
+            if name in kb.facts(item).refs and kb.config.types[item.type].refs[name].acyclic
+            for use in usage.field_uses(kb, item)
             if use.target and use.field and use.field.name == name
         }
         for loop in cycles(list(steps))[0]:
@@ -38,13 +39,14 @@ def _through_fields(kb: Snapshot) -> Iterator[Fault]:
 
 def _check(kb: Snapshot, tallies: Tallies) -> None:
     faults = list(_through_fields(kb))
-    if any(item.declares_claims for item in kb.records):
-        from validator.claims.declared.entries import DeclaredClaims
+    for item in kb.records:
+        if kb.facts(item).declares_claims:
+            from validator.claims.declared.entries import DeclaredClaims
 
-        for loop in kb.shared(DeclaredClaims).loops():
-            names = [f"{entry.record}.{entry.fields['name']}" for entry in loop]
-            places = [entry.place("expr") for entry in loop[:-1]]
-            faults.append(_fault(names, places, loop[0].record, loop[0].text, "declared claims form"))
+            for loop in kb.shared(DeclaredClaims).loops(item):
+                names = [f"{each.record.key}.{each.fields['name']}" for each in loop]
+                places = [each.place("expr") for each in loop[:-1]]
+                faults.append(_fault(names, places, item.key, loop[0].text, "declared claims form"))
     for fault in faults:
         tallies[fault.place.path].faults.append(fault)
 

@@ -66,7 +66,7 @@ def _notices(kb: Snapshot) -> Iterator[str]:
         fields = [field.name for field in kind.refs.values() if field.is_users]
         records = [item for item in kb.records if item.type == name] if fields else []
         for field in fields if any(item.readable for item in records) else ():
-            if not any(field in item.refs for item in records):
+            if not any(field in kb.facts(item).refs for item in records):
                 yield f"`types.{name}.refs`: no record has the field {quote(field)}"
 
 

@@ -99,10 +99,6 @@ def _collect(source: Source, tally: Tally) -> Any:
     return (own, links) if own or links else None
 
 
-def _outside_anchors(_: Snapshot) -> dict[str, list[str] | None]:
-    return {}
-
-
 def _anchors_at(kb: Snapshot, path: str) -> list[str] | None:
     """None if the file has no headings to speak of, or cannot be read."""
     from validator.text.links import anchors
@@ -111,13 +107,11 @@ def _anchors_at(kb: Snapshot, path: str) -> list[str] | None:
     if not path.lower().endswith(MARKDOWN_SUFFIXES):
         return None
     if item := kb.by_address.get(path):
-        return list(item.collected.get(RULE.name, [[]])[0]) if item.readable else None
-    if path not in (known := kb.shared(_outside_anchors)):
-        try:
-            known[path] = anchors(document_page(path, decode_lossy(kb.read(path))))
-        except ReadError:
-            known[path] = None
-    return known[path]
+        return list(kb.facts(item).collected.get(RULE.name, [[]])[0]) if item.readable else None
+    try:
+        return anchors(document_page(path, decode_lossy(kb.read(path))))
+    except ReadError:
+        return None
 
 
 def _check(kb: Snapshot, item: Item, collected: Any, tally: Tally) -> None:
@@ -130,7 +124,7 @@ def _check(kb: Snapshot, item: Item, collected: Any, tally: Tally) -> None:
         path = found.records[0].path if len(found.records) == 1 else "" if target else item.path
         path = kb.links.linked_path(target, item) if found.kind == OTHER_FILE and not is_wikilink else path
         if path not in targets:
-            names = _anchors_at(kb, path)
+            names = kb.remembered(_anchors_at, path)
             targets[path] = None if names is None else (names, {"", "top", *map(loose_slug, names)})
         if (
             (known := targets[path])
@@ -155,7 +149,7 @@ def _notices(kb: Snapshot) -> Iterator[str]:
     links = [
         f"{quote(link[3])} in {item.path}"
         for item in kb.items
-        for link in item.file_links
+        for link in kb.facts(item).file_links
         if link[3].startswith(("/", ".."))
         and kb.links.file_link(link[3], item, is_html=link[4]).kind == OUT_OF_REACH
     ]

@@ -27,16 +27,26 @@ def an_id(use: Use) -> str:
     return f"{with_article(wanted(use))} id"
 
 
-def _known_candidates(_: Snapshot) -> dict[tuple[str, str, tuple[str, ...]], tuple[str, ...]]:
-    return {}
+class _Candidates:
+    """The ids that each broken value may mean. Both its uses and its candidates may number thousands."""
+
+    def __init__(self, kb: Snapshot) -> None:
+        self._kb = kb
+        self._known: dict[tuple[str, str, tuple[str, ...]], tuple[str, ...]] = {}
+
+    def of(self, use: Use) -> tuple[str, ...]:
+        types = target_types(use, self._kb)
+        key = (use.value, use.resolution.kind, types)
+        if key not in self._known:
+            self._known[key] = tuple(
+                self._kb.names.reference_to(record, types) for record in use.resolution.records
+            )
+        return self._known[key]
 
 
 def candidate_ids(use: Use, kb: Snapshot) -> tuple[str, ...]:
-    """Shared between the uses of one value, as both they and its candidates may number thousands."""
-    types, known = target_types(use, kb), kb.shared(_known_candidates)
-    if (key := (use.value, use.resolution.kind, types)) not in known:
-        known[key] = tuple(kb.names.reference_to(record, types) for record in use.resolution.records)
-    return known[key]
+    """Returns the ids of the records that a reference may mean."""
+    return kb.shared(_Candidates).of(use)
 
 
 def use_fault(

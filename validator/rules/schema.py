@@ -1,6 +1,8 @@
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from validator.items import Item
+from validator.kb.change import Change
 from validator.kb.snapshot import Snapshot
 from validator.kb.source import Source
 from validator.model import ERROR, WARNING, Fault, Place, join_words, plain_value, plural, quote
@@ -11,7 +13,9 @@ _SCHEMA = {"schemas/engine.schema.json": '{"properties": {"status": {"enum": ["d
 
 
 def _collect(source: Source, tally: Tally) -> None:
-    for item in violations(source.schemas, source.type_name, source.record.value) if source.record else ():
+    if not source.record:
+        return
+    for item in violations(source.schemas, source.type_name, source.record.value):
         if source.lacks_ancestor and item.keyword == "required":
             continue  # its broken reference has a finding
         place = Place(source.address, item.at, None, item.on_key)
@@ -22,10 +26,17 @@ def _collect(source: Source, tally: Tally) -> None:
         )
 
 
-def _check(kb: Snapshot, tallies: Tallies) -> None:
-    """A type that never had a schema only gets a notice."""
-    lost = {name: path for name, path in kb.earlier_schemas.items() if name not in kb.schemas.by_type}
-    for item in kb.records if lost else ():
+def _check(change: Change, _: Sequence[Item], tallies: Tallies) -> None:
+    """Reports a type that a change leaves with no schema. One that never had a schema only gets a notice."""
+    if change.before is None:
+        return
+    kb = change.after
+    lost = {
+        name: path for name, path in change.before.schemas.by_type.items() if name not in kb.schemas.by_type
+    }
+    if not lost:
+        return
+    for item in kb.records:
         if path := lost.pop(item.type, ""):
             message = f"this change leaves the {quote(item.type)} records with no schema"
             help = f"put {path} back, or name its new place as `types.{item.type}.schema`"
@@ -50,9 +61,8 @@ RULE = Rule(
     failing=_SCHEMA | example("engines", "vllm", "status: verifed"),
     passing=_SCHEMA | example("engines", "vllm", "status: verified"),
     collect=_collect,
-    check_all=_check,
+    check_change=_check,
     notices=_notices,
     needs=(SCHEMAS,),
     rank=lambda _: 0,
-    overlaps=True,
 )

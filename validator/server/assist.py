@@ -8,12 +8,13 @@ from typing import NamedTuple
 from rapidfuzz.distance import Postfix, Prefix
 
 from validator.engine.locate import Locator, Region
-from validator.engine.session import Session
 from validator.fix.repairs import chosen_rewrite, forced_rewrite
 from validator.fix.rewrite import rewrite_file
 from validator.items import WORKING, Item, stem
+from validator.kb import usage
 from validator.kb.snapshot import Snapshot
 from validator.model import Finding, KbcheckError, Place, Span, shorten
+from validator.query.claims import located_claims
 from validator.refs.names import FORCED
 from validator.refs.uses import CODE_SPAN, FILE_LINK, Use
 from validator.rules import RULES
@@ -52,12 +53,12 @@ def difference(before: str, after: str) -> tuple[Span, str]:
 
 
 class Assistant:
-    def __init__(self, session: Session, path: str) -> None:
-        self.session, self.kb, self.path = session, session.kb, path
+    def __init__(self, kb: Snapshot, path: str) -> None:
+        self.kb, self.path = kb, path
         self.items = self.kb.files[path].items
         self.facts = self.items[0]
-        self.locator = Locator(session.read)
-        self.text = decode_lossy(session.read(path))
+        self.locator = Locator(kb.read)
+        self.text = decode_lossy(kb.read(path))
         self._lines = Lines(self.text)
 
     def offset(self, point: Point) -> int:
@@ -71,7 +72,7 @@ class Assistant:
         return self.items[max((each for each in starts if each[0] <= point), default=starts[0])[1]]
 
     def use_at(self, point: Point) -> tuple[Use, Region] | None:
-        regions = ((use, self.locator.region(use.place)) for use in self.kb.uses([self._near(point)]))
+        regions = ((use, self.locator.region(use.place)) for use in usage.uses(self.kb, [self._near(point)]))
         return next(((use, region) for use, region in regions if region[:2] <= point <= region[2:]), None)
 
     def targets_at(self, point: Point) -> list[Item]:
@@ -102,14 +103,14 @@ class Assistant:
         )
 
     def references_to(self, subject: Item) -> list[Place]:
-        uses = (use for use in self.kb.uses() if use.target or use.resolution.kind == FORCED)
+        uses = (use for use in usage.uses(self.kb) if use.target or use.resolution.kind == FORCED)
         return [use.place for use in uses if use.resolution.records[0].address == subject.address]
 
     def counterparts(self, point: Point) -> list[Place]:
         """The figures of a name in a working file, or the holes of a figure."""
         if self.facts.subject + WORKING not in self.kb.by_address:
             return []
-        from validator.claims.working.solver import sheet_of
+        from validator.claims.working.sheet import sheet_of
 
         if not (sheet := sheet_of(self.kb, self.facts.subject)):
             return []
@@ -138,9 +139,10 @@ class Assistant:
         spots = {(self.path, point)}
         if self.facts.is_working:
             spots = {(place.path, self.locator.region(place)[:2]) for place in self.counterparts(point)}
+        owner = self.kb.files.get(self.facts.subject)
         claims = [
             c
-            for c in self.session.claims([self.path])
+            for c in located_claims(self.kb, owner.items if owner else ())
             if any(
                 c.path == path and (c.line, c.column) <= at <= (c.end_line, c.end_column)
                 for path, at in spots
@@ -196,7 +198,7 @@ class Assistant:
                 rewrites.append(chosen_rewrite(use, [candidate], self.kb))
         for rewrite in rewrites:
             with suppress(EditError):
-                after = rewrite_file(self.kb, self.path, self.session.read(self.path), [rewrite])
+                after = rewrite_file(self.kb, self.path, self.kb.read(self.path), [rewrite])
                 title = (
                     f"Move to {rewrite.move_to}" if rewrite.move_to else f"Replace with {rewrite.values[0]}"
                 )

@@ -148,7 +148,7 @@ class Server(LanguageServer):
     def assistant(self, uri: str) -> Assistant | None:
         path, loaded = self.path_of(uri), self.state and self.state.loaded
         file = loaded.kb.files.get(path) if loaded and path else None
-        return Assistant(loaded.session, file.path) if loaded and file and file.items else None
+        return Assistant(loaded.kb, file.path) if loaded and file and file.items else None
 
     def workspace_edit(self, changes: list[FileChange]) -> lsp.WorkspaceEdit:
         """In a form that the client has declared. A file is edited under its old name, and then moved."""

@@ -3,8 +3,9 @@
 import os
 from collections.abc import Collection, Iterable
 
-from validator.check.baselining import assess, current_entries
-from validator.engine.baseline import BASELINE_FILE, Entry
+from validator.check.baselining import assess_loaded, current_entries
+from validator.engine.assess import shown
+from validator.engine.baseline import BASELINE_FILE, BaselineEntry
 from validator.engine.gate import active_rules
 from validator.engine.locate import Locator
 from validator.items import with_working
@@ -12,8 +13,9 @@ from validator.model import Finding, KbcheckError
 from validator.rules import RULES
 from validator.syntax.errors import ReadError
 from validator.workspace.discovery import Workspace, open_workspace
-from validator.workspace.loading import Loaded, RunSettings, load_whole
+from validator.workspace.loading import Loaded, load_whole
 from validator.workspace.opening import work_tree
+from validator.workspace.store import RunSettings
 from validator.workspace.tree import Overlay
 
 _Stamp = tuple[int, int, int] | None
@@ -27,7 +29,7 @@ class EditorState:
         self.buffers: dict[str, bytes | None] = {}
         self.loaded: Loaded | None = None
         self.problem: KbcheckError | None = None
-        self._entries: list[Entry] = []
+        self._entries: list[BaselineEntry] = []
         self._stamps: dict[str, _Stamp] = {}
 
     def _stamp(self, path: str) -> _Stamp:
@@ -37,18 +39,18 @@ class EditorState:
             return None
         return status.st_mtime_ns, status.st_ctime_ns, status.st_size
 
-    def _reread(self, loaded: Loaded, paths: Iterable[str]) -> None:
+    def _reread(self, loaded: Loaded, paths: Iterable[str]) -> Loaded:
+        contents: dict[str, bytes | ReadError | None] = {}
         for path in paths:
             try:
-                loaded.session.update(
-                    path, loaded.workspace.tree.read(path) if path in loaded.workspace.files else None
-                )
+                contents[path] = loaded.workspace.tree.read(path) if path in loaded.workspace.files else None
             except ReadError as error:
-                loaded.session.update(path, error)
+                contents[path] = error
+        return loaded._replace(kb=loaded.kb.with_files(contents)) if contents else loaded
 
     def _follow(self, workspace: Workspace, edited: Collection[str]) -> bool:
         old = self.loaded
-        paths = (*workspace.files, BASELINE_FILE, *(old.session.outside if old else ()))
+        paths = (*workspace.files, BASELINE_FILE, *(old.store.outside if old else ()))
         stamps = {path: self._stamp(path) for path in paths}
         has_other_setup = old is not None and old.workspace.setup != workspace.setup
         changed = {
@@ -62,7 +64,7 @@ class EditorState:
             )
         else:
             self.loaded = old._replace(workspace=workspace._replace(schemas=old.workspace.schemas))
-            self._reread(self.loaded, sorted((changed | set(edited)) - {BASELINE_FILE}))
+            self.loaded = self._reread(self.loaded, sorted((changed | set(edited)) - {BASELINE_FILE}))
         self._stamps = stamps
         has_changed = bool(changed) or not old or has_other_setup or old.workspace.strays != workspace.strays
         if has_changed or self.problem or BASELINE_FILE in edited:
@@ -88,7 +90,7 @@ class EditorState:
     def edit(self, path: str, text: str) -> None:
         self.buffers[path] = content = text.encode(errors="surrogatepass")
         if self.loaded and not self.problem and path in self.loaded.workspace.files:
-            self.loaded.session.update(path, content)
+            self.loaded = self.loaded._replace(kb=self.loaded.kb.with_files({path: content}))
         else:
             self.refresh([path])
 
@@ -100,8 +102,8 @@ class EditorState:
         """Those of the open files, with the baseline applied."""
         if self.loaded is None or self.problem or not self.buffers:
             return []
-        session, scopes = self.loaded.session, frozenset(with_working(self.buffers))
-        linked, _, matched = assess(self.loaded, self._entries, scopes)
+        kb, scopes = self.loaded.kb, frozenset(with_working(self.buffers))
+        linked, _, matched = assess_loaded(self.loaded, self._entries, scopes)
         if linked.crashes:
             raise KbcheckError(linked.crashes[0])
-        return Locator(session.read).findings(session.shown(matched.open, scopes), session.kb.config)
+        return Locator(kb.read).findings(shown(matched.open, scopes, kb.config), kb.config)

@@ -38,6 +38,11 @@ _IN_WORDS = re.compile(
     rf"(?:(?P<factor>{'|'.join(FACTORS).replace(' ', '[ -]')})|(?P<count>{'|'.join(COUNTS)}))(?:\b|(?=fold))",
     re.IGNORECASE,
 )
+# "Adds up to" is no bound.
+_ADDS = re.compile(
+    r"\b(?:add|sum|summ|total|totall|tot|round|mount)(?:s|ed|ing)?\s+(?:(?:it|them|all|this|that)\s+)?\Z",
+    re.IGNORECASE,
+)
 _LONGEST_LEAD, _LONGEST_NAME = 24, 80
 
 
@@ -50,6 +55,13 @@ def _is_in_a_name(text: str, low: int, at: int) -> bool:
     return bool(_IN_A_NAME.search(text, max(low, at - _LONGEST_NAME), at))
 
 
+def _hedge(lead: re.Match[str], text: str) -> str:
+    words = " ".join((lead["hedge"] or "").lower().split())
+    if words == "up to" and _ADDS.search(text, max(lead.start() - _LONGEST_LEAD, 0), lead.start()):
+        return ""
+    return HEDGES.get(words, "")
+
+
 def _read_lead(figure: Figure, text: str, low: int) -> str:
     """Extends a figure over the hedge, the sign and the currency before it, and returns the currency."""
     low = max(low, figure.start - _LONGEST_LEAD)
@@ -58,7 +70,7 @@ def _read_lead(figure: Figure, text: str, low: int) -> str:
     found = _LEAD.search(text, low, figure.start)
     assert found
     figure.start = found.start()
-    figure.hedge = HEDGES[" ".join(found["hedge"].lower().split())] if found["hedge"] else ""
+    figure.hedge = _hedge(found, text)
     figure.sign = (found["sign"] or "").replace("−", "-")
     return found["currency"] or ""
 
@@ -66,7 +78,7 @@ def _read_lead(figure: Figure, text: str, low: int) -> str:
 def hedge_before(text: str, at: int) -> str:
     """Returns the kind of hedge, such as `ABOUT`, that stands just before an offset, or "" if none does."""
     found = _LEAD.search(text, max(at - _LONGEST_LEAD, 0), at)
-    return HEDGES[" ".join(found["hedge"].lower().split())] if found and found["hedge"] else ""
+    return _hedge(found, text) if found else ""
 
 
 def _read_range(figure: Figure, text: str, end: int) -> None:
@@ -123,6 +135,12 @@ def figure_in_words(text: str, low: int, at: int, end: int) -> Figure | None:
     figure.is_factor = True
     figure.text = " ".join(text[figure.start : figure.end].split())
     return figure
+
+
+def figure_at(text: str, at: int, end: int) -> Figure | None:
+    """Returns the figure whose number starts at an offset, in digits or in words, whatever stands before it."""
+    low = max(at - _LONGEST_LEAD, 0)
+    return _in_digits(text, low, at, end) or figure_in_words(text, low, at, end)
 
 
 def figures_in(text: str, start: int = 0, end: int | None = None) -> Iterator[Figure]:

@@ -3,7 +3,6 @@
 import re
 
 from validator.calc.exact import CalcError
-from validator.calc.figure import AT_LEAST, AT_MOST
 from validator.calc.functions import function
 from validator.calc.quantity import Quantity
 from validator.calc.units import find_unit
@@ -24,7 +23,7 @@ def _lone_figure(text: str) -> Quantity | None:
     if len(text) >= _LONGEST_FIELD or not (figures := list(figures_in(text))):
         return None
     first, rest = figures[0], text[figures[0].end :]
-    is_one = not (first.upper or first.foreign or first.hedge in (AT_LEAST, AT_MOST))
+    is_one = not (first.upper or first.foreign or first.is_bound)
     is_alone = _REMARK.fullmatch(rest) if first.unit else not rest.strip(". ")
     is_alone = is_alone and all(other.dimension != first.dimension for other in figures[1:])
     return first.as_operand() if is_one and is_alone and _OPENING.fullmatch(text, 0, first.start) else None

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from validator.calc.exact import Fraction
-from validator.calc.figure import ABOUT, AT_LEAST, AT_MOST, EXACTLY
+from validator.calc.figure import ABOUT, ABOVE, AT_LEAST, AT_MOST, BELOW, EXACTLY
 from validator.calc.rounding import Written, read_number
 from validator.text.latex import FILLER
 
@@ -38,10 +38,12 @@ HEDGES = {
     **dict.fromkeys(
         "~ ∼ about around roughly approximately approx. approx nearly almost circa".split(), ABOUT
     ),
-    **dict.fromkeys(("close to", "just over", "just under", "up to"), ABOUT),
+    "close to": ABOUT,
     **dict.fromkeys(("exactly", "precisely"), EXACTLY),
-    **dict.fromkeys(("at least", "well over", "upwards of", ">", "≥", ">="), AT_LEAST),
-    **dict.fromkeys(("at most", "well under", "no more than", "<", "≤", "<="), AT_MOST),
+    **dict.fromkeys(("at least", "upwards of", "≥", ">="), AT_LEAST),
+    **dict.fromkeys(("just over", "well over", ">"), ABOVE),
+    **dict.fromkeys(("at most", "up to", "no more than", "≤", "<="), AT_MOST),
+    **dict.fromkeys(("just under", "well under", "<"), BELOW),
 }
 
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 from validator.calc.exact import ONE, Fraction
 from validator.calc.figure import ABOUT, Figure
 from validator.calc.rounding import Written
+from validator.text import bounds
 from validator.text.figures import figure_in_words, figures_in
 
 _WORD = re.compile(r"\b[^\W\d]")
@@ -68,4 +69,12 @@ def _ratio(text: str) -> Figure | None:
 @lru_cache(maxsize=16384)
 def whole_figure(text: str) -> Figure | None:
     """Returns the one figure, range or ratio that the whole of a text is, or None."""
-    return _single(text) or _range(text) or _ratio(text)
+    if figure := _single(text) or _range(text) or _ratio(text):
+        return figure
+    opening = bounds.OPENING.match(text)
+    rest = opening and (_single(text[opening.end() :]) or _ratio(text[opening.end() :]))
+    if not (opening and rest) or rest.upper:
+        return None
+    return shifted(rest, opening.end()).replace(
+        start=0, text=" ".join(text.split()), hedge=bounds.bound_of(opening["word"])
+    )

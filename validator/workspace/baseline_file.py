@@ -1,7 +1,7 @@
 """Reads the baseline from a tree."""
 
 from validator.engine import baseline
-from validator.engine.baseline import BASELINE_FILE, Entry
+from validator.engine.baseline import BASELINE_FILE, BaselineEntry
 from validator.model import KbcheckError
 from validator.syntax.errors import ReadError
 from validator.workspace.tree import Tree
@@ -21,6 +21,6 @@ def baseline_content(tree: Tree) -> bytes | None:
     return content
 
 
-def baseline_entries(tree: Tree) -> list[Entry]:
+def baseline_entries(tree: Tree) -> list[BaselineEntry]:
     content = baseline_content(tree)
     return [] if content is None else baseline.read_baseline(content)

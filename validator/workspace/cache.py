@@ -17,9 +17,10 @@ from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 import validator
-from validator.engine.analyse import Analyser, Numbers
-from validator.items import File, Item
+from validator.engine.analyse import Analyser
+from validator.items import Facts, File, Item, Numbers, Stage
 from validator.model import path_of, revived_fault
+from validator.rules.base import NAMES
 from validator.syntax.errors import ReadError
 from validator.workspace.settings import PACKAGE_FOLDER
 from validator.workspace.tree import NO_FOLLOW, read_regular_file
@@ -27,7 +28,7 @@ from validator.workspace.tree import NO_FOLLOW, read_regular_file
 CACHE_FOLDER = ".kbcheck_cache"
 _SHARDS, _VERSIONS = 24, 3
 _MAX_SHARD_BYTES = 64 * 2**20
-_KEPT_SETUPS = 20
+_KEPT_SETUPS = 30
 _SEAL_LENGTH = 64
 _LIBRARIES = ("jsonschema_rs", "yaml", "ruamel.yaml", "rapidfuzz", "pyromark", "toml_rs", "regex")
 
@@ -51,14 +52,22 @@ def _code() -> str:
     return ascii((validator.__version__, sys.version, stamps))
 
 
-def _revived_facts(row: list[Any]) -> File:
-    for item in row[3]:
-        item[-1] = list(map(revived_fault, item[-1]))
-    return File(row[0], row[1], row[2], list(map(Item._make, row[3])))
+def _revived_file(row: list[Any]) -> File:
+    path, type_name, digest, version, items = row
+    return File(path, type_name, digest, version, list(map(Item._make, items)))
 
 
-def _revived_numbers(rows: list[Any]) -> list[Numbers]:
-    return [Numbers(row[0], row[1], list(map(revived_fault, row[2]))) for row in rows]
+def _revived_facts(rows: dict[str, list[Any]]) -> dict[str, Facts]:
+    for row in rows.values():
+        row.append(list(map(revived_fault, row.pop())))  # its faults come last
+    return {address: Facts._make(row) for address, row in rows.items()}
+
+
+def _revived_numbers(rows: dict[str, list[Any]]) -> dict[str, Numbers]:
+    return {
+        address: Numbers(collected, verdicts, list(map(revived_fault, faults)))
+        for address, (collected, verdicts, faults) in rows.items()
+    }
 
 
 class Entries:
@@ -67,7 +76,7 @@ class Entries:
     A path may have more after it, on another line.
     """
 
-    def __init__(self, folder: str | None, key: bytes, revive: Callable[[list[Any]], Any] | None) -> None:
+    def __init__(self, folder: str | None, key: bytes, revive: Callable[[Any], Any] | None) -> None:
         self._folder, self._key = folder, key
         self._dirty: set[int] = set()
         self._rows: dict[str, dict[str, Any]] = {}
@@ -141,6 +150,7 @@ class Cache:
         )
         self._read_only = read_only
         self._entries: dict[str, Entries] = {}
+        self._stages: dict[tuple[Stage, Analyser], Entries] = {}
         self.live = {""}  # the paths that exist
 
     def _key(self) -> bytes | None:
@@ -157,7 +167,7 @@ class Cache:
             return None
         return f"{status.st_dev} {status.st_ino} {status.st_ctime_ns}".encode()
 
-    def _of(self, revive: Callable[[list[Any]], Any] | None, *setup: object) -> Entries:
+    def _of(self, revive: Callable[[Any], Any] | None, *setup: object) -> Entries:
         name = hashlib.sha256(ascii((_code(), setup)).encode()).hexdigest()[:24]
         if name not in self._entries:
             key, folder = self._key() if self._persistent else None, os.path.join(self._folder, name)
@@ -169,15 +179,23 @@ class Cache:
         """By what the file system says of a file, which spares reading it."""
         return self._of(None, "digests")
 
-    def facts(self, analyser: Analyser) -> Entries:
-        schemas, rules = analyser.schemas, [rule.name for rule in analyser.collectors]
-        setup = (analyser.config.identity, rules, sorted(analyser.needs), schemas.by_type, schemas.files)
-        return self._of(_revived_facts, "facts", *setup)
+    def stage(self, stage: Stage, analyser: Analyser) -> Entries:
+        """Returns the entries for one stage of each file, under all of the setup that bears on that stage."""
+        if (stage, analyser) not in self._stages:
+            self._stages[stage, analyser] = self._of_stage(stage, analyser)
+        return self._stages[stage, analyser]
 
-    def numbers(self, analyser: Analyser) -> Entries:
-        return self._of(
-            _revived_numbers, "numbers", analyser.config.for_numbers, [rule.name for rule in analyser.readers]
-        )
+    def _of_stage(self, stage: Stage, analyser: Analyser) -> Entries:
+        config, schemas = analyser.config, analyser.schemas
+        if stage is Stage.NAMES:
+            return self._of(_revived_file, "names", config.identity, NAMES in analyser.needs)
+        if stage is Stage.NUMBERS:
+            return self._of(
+                _revived_numbers, "numbers", config.for_numbers, [rule.name for rule in analyser.readers]
+            )
+        rules = [rule.name for rule in analyser.collectors]
+        setup = (config.identity, rules, sorted(analyser.needs), schemas.by_type, schemas.files)
+        return self._of(_revived_facts, "facts", *setup)
 
     def memory(self, analyser: Analyser) -> Entries:
         """For results that depend on several files."""

@@ -4,64 +4,15 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
 
-from validator.engine.analyse import Analyser, Numbers
-from validator.engine.link import crash_message
-from validator.items import File
-from validator.kb.inheritance import Ancestry, Lineage
-from validator.kb.reading import own_fields
-from validator.model import KbcheckError
-from validator.syntax.errors import MAX_FILE_BYTES, ReadError
-from validator.syntax.formats import format_of
-from validator.workspace.tree import Tree, digest_of
-
-# Rough seconds for one file's prose, for checking it against other files, and the least for which a worker pays.
-_PROSE_COST, _LINKING_COST, _WORTH_A_WORKER = 0.0008, 0.003, 0.2
+# Rough seconds for checking one file against others, and the least for which a worker pays.
+_LINKING_COST, _WORTH_A_WORKER = 0.003, 0.2
 _BATCH = 100
 
 T = TypeVar("T")
 R = TypeVar("R")
-
-
-class Job(NamedTuple):
-    """`lineages` are those of the file's heirs, once they are known."""
-
-    path: str
-    type: str
-    wants_facts: bool
-    wants_numbers: bool
-    lineages: Mapping[str, Lineage] = {}
-
-
-class Analysed(NamedTuple):
-    """What the job asked for. `digest` is None if that must not be cached."""
-
-    facts: File | None
-    numbers: list[Numbers] | None
-    digest: str | None
-    crash: str = ""
-
-
-def analyse_file(tree: Tree, analyser: Analyser, job: Job, load: Callable[[str], dict[str, Any]]) -> Analysed:
-    try:
-        content = tree.read(job.path)
-    except ReadError as error:
-        return Analysed(analyser.analyse(job.path, job.type, error), None, None)
-    digest = tree.known_digest(job.path) or (digest_of(content) if len(content) <= MAX_FILE_BYTES else None)
-    try:
-        file = analyser.open(job.path, job.type, content, Ancestry(job.lineages, load))
-        facts = analyser.facts(file, digest or "") if job.wants_facts else None
-        return Analysed(
-            facts, list(map(analyser.numbers, file.sources)) if job.wants_numbers else None, digest
-        )
-    except KbcheckError:
-        raise
-    except Exception as error:
-        blank = analyser.analyse(job.path, job.type, ReadError(""))
-        blank = blank._replace(items=[item._replace(faults=()) for item in blank.items])
-        return Analysed(blank, None, None, crash_message(job.path, error))
 
 
 _work: Callable[[Any], Any] | None = None
@@ -97,7 +48,9 @@ def _worker_count(items: int, seconds: float, wanted: int) -> int:
 def spread(
     work: Callable[[T], R], items: Sequence[T], *, wanted: int, seconds: float | None = None
 ) -> Iterator[R]:
-    """Results come in the order of `items`. With `wanted` 0, the `seconds` of work decide how many workers."""
+    """Does the work on each item, and yields the results in order.
+
+    With `wanted` 0, the `seconds` of work decide how many workers."""
     done = 0
     if (
         count := _worker_count(len(items), len(items) * _LINKING_COST if seconds is None else seconds, wanted)
@@ -120,9 +73,3 @@ def spread(
             if pool:
                 pool.shutdown(cancel_futures=True)
     yield from map(work, items[done:])
-
-
-def analyse_files(tree: Tree, analyser: Analyser, jobs: list[Job], workers: int) -> Iterator[Analysed]:
-    seconds = sum(_PROSE_COST * job.wants_numbers + format_of(job.path).seconds_a_file for job in jobs)
-    load = own_fields(tree.read)
-    return spread(lambda job: analyse_file(tree, analyser, job, load), jobs, wanted=workers, seconds=seconds)

@@ -2,25 +2,16 @@
 
 from collections.abc import Iterator
 
+from validator.change.base import Base
 from validator.change.loosening.figures import dropped_claims, dropped_evidence
-from validator.change.revision import Base, Revision
 from validator.change.summary import Loosening
 from validator.config.globs import examples, matches
-from validator.engine.baseline import BASELINE_FILE, Entry
-from validator.items import CLAIM_PARTS as CLAIM_PARTS
-from validator.items import SAVED_TEXT as SAVED_TEXT
-from validator.items import Record as Record
-from validator.items import claim_entries as claim_entries
-from validator.items import subject_of as subject_of
+from validator.engine.baseline import BASELINE_FILE, BaselineEntry
+from validator.kb.change import Change
 from validator.kb.layout import Layout
-from validator.kb.source_file import SourceFile as SourceFile
 from validator.model import join_words, plural, quote
-from validator.syntax.encoding import decode_lossy as decode_lossy
-from validator.syntax.errors import ReadError as ReadError
 from validator.workspace.discovery import Workspace
-from validator.workspace.loading import Loaded
 from validator.workspace.root import CONFIG_FILE, PYPROJECT, repository_prefix
-from validator.workspace.tree import Tree as Tree
 
 _CI_FILES = (":/.github/workflows", ":/.gitlab-ci.yml")
 _ALL_BUT_PROSE = (":/", *(f":(top,exclude)*.{suffix}" for suffix in ("md", "markdown", "rst")))
@@ -90,19 +81,20 @@ def _of_setup(old: Workspace, new: Workspace) -> Iterator[Loosening]:
 
 
 def loosenings(
-    base: Base, revision: Revision, loaded: Loaded, added_entries: list[Entry]
+    base: Base, change: Change, new: Workspace, added_entries: list[BaselineEntry]
 ) -> Iterator[Loosening]:
     """A waiver with a reason is none."""
     if debts := [entry for entry in added_entries if not entry.reason.strip()]:
         yield Loosening(
             "baseline", f"the baseline gains {plural(len(debts), 'entry', 'entries')} with no reason"
         )
-    old, new = base.workspace, loaded.workspace
+    old = base.workspace
     if old is None or not old.has_records:
         return
-    ids = revision.new_ids
-    for address, record in revision.earlier.items():
-        yield from dropped_claims(record, loaded.kb.record(loaded.kb.by_address[address]), ids)
-    yield from dropped_evidence(old, new, revision, ids)
+    for address, record in change.earlier.items():
+        yield from dropped_claims(
+            record, change.after.record(change.after.by_address[address]), change.new_ids
+        )
+    yield from dropped_evidence(change)
     if old.setup != new.setup:
         yield from _of_setup(old, new)

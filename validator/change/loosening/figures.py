@@ -4,17 +4,15 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 
-from validator.change.revision import Revision
 from validator.change.summary import Loosening
-from validator.engine.baseline import Entry
+from validator.engine.baseline import BaselineEntry
 from validator.items import CLAIM_PARTS, SAVED_TEXT, Record, claim_entries, subject_of
+from validator.kb.change import Change
 from validator.kb.layout import Layout
-from validator.kb.source_file import SourceFile
+from validator.kb.snapshot import Snapshot
 from validator.model import quote
 from validator.syntax.encoding import decode_lossy
 from validator.syntax.errors import ReadError
-from validator.workspace.discovery import Workspace
-from validator.workspace.tree import Tree
 
 
 def dropped_claims(old: Record, new: Record, ids: dict[str, str]) -> Iterator[Loosening]:
@@ -39,19 +37,13 @@ def dropped_claims(old: Record, new: Record, ids: dict[str, str]) -> Iterator[Lo
             yield Loosening("working", f"{new.key} drops or edits its claim that {quote(text)} {stated}")
 
 
-def _formulas(workspace: Workspace, path: str, ids: dict[str, str]) -> set[tuple[str, str]]:
-    """Each stated formula of a file, with its table."""
-    try:
-        content = workspace.tree.read(path)
-    except ReadError:
-        return set()
-    found = set()
-    for source in SourceFile(
-        workspace.config, workspace.schemas, path, workspace.files[path], content
-    ).sources:
-        for page in (page for _, page in source.pages if page.tables):
-            from validator.claims.copies.stated import formulas_by_table
+def _formulas(kb: Snapshot, path: str, ids: dict[str, str]) -> set[tuple[str, str]]:
+    """Returns each stated formula of a file, with its table. Each table is also given with no formula."""
+    from validator.claims.tables.comments import formulas_by_table
 
+    found = set()
+    for source in kb.source_file(path).sources:
+        for _, page in source.pages:
             stated = formulas_by_table(page)
             for number, table in enumerate(page.tables):
                 spans = [(table.start, table.end), *stated.get(number, ())]
@@ -61,36 +53,40 @@ def _formulas(workspace: Workspace, path: str, ids: dict[str, str]) -> set[tuple
 
 
 def _with_ids(text: str, ids: dict[str, str]) -> str:
-    entry = Entry("", "", "", "".join(text.split()))
+    entry = BaselineEntry("", "", "", "".join(text.split()))
     for before, after in ids.items():
         entry = entry.with_id(before, after)
     return str(entry.value)
 
 
-def dropped_evidence(
-    old: Workspace, new: Workspace, revision: Revision, ids: dict[str, str]
-) -> Iterator[Loosening]:
-    """What figures were checked against, and no longer are."""
-    for path in (path for path in revision.files if path in old.files):
-        if path not in new.files:
+def dropped_evidence(change: Change) -> Iterator[Loosening]:
+    """Yields a loosening for each saved text or stated formula that figures were checked against, and no longer are."""
+    before, after = change.before, change.after
+    if before is None:
+        return
+    for path in change.files:
+        if path not in before.files:
+            continue
+        if path not in after.files:
             if (
-                Layout(old.config).is_companion(path)
+                Layout(before.config).is_companion(path)
                 and path.endswith(SAVED_TEXT)
-                and subject_of(path) in new.files
+                and subject_of(path) in after.files
             ):
                 yield Loosening(
                     "working", f"{path} is deleted, so what is cited from it is no longer checked"
                 )
-        elif _has_formulas(old.tree, path):
-            after = _formulas(new, path, {})
-            lost = sorted(each for cells, each in _formulas(old, path, ids) - after if (cells, "") in after)
-            yield from (
-                Loosening("working", f"{path} drops or edits {quote(each)}, while its table stays the same")
-                for each in lost
-            )
+        elif _has_formulas(before, path):
+            kept = _formulas(after, path, {})
+            for lost in sorted(
+                each for cells, each in _formulas(before, path, change.new_ids) - kept if (cells, "") in kept
+            ):
+                yield Loosening(
+                    "working", f"{path} drops or edits {quote(lost)}, while its table stays the same"
+                )
 
 
-def _has_formulas(tree: Tree, path: str) -> bool:
+def _has_formulas(kb: Snapshot, path: str) -> bool:
     with suppress(ReadError):
-        return "kbcheck" in decode_lossy(tree.read(path))
+        return "kbcheck" in decode_lossy(kb.read(path))
     return False

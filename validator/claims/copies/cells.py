@@ -1,106 +1,98 @@
 """Accounts for each cell of a table about records."""
 
-from collections.abc import Callable, Collection, Iterator
-from functools import partial
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
 
-from validator.calc.exact import Fraction
-from validator.calc.figure import figures_of
+from validator.claims.claim import Result
 from validator.claims.copies.computed import ComputedColumns
-from validator.claims.copies.quote import Quote
 from validator.claims.copies.tables import TableJudge
-from validator.claims.tables.cells import WorkedCell
+from validator.claims.tables.cells import FittedCell
 from validator.claims.tables.formulas import Budget
-from validator.items import Record
 from validator.model import HOLDS, UNCHECKED, quote
 
-MOST_STEPS = 5  # a cell may follow from a cell that follows from another
+_MOST_STEPS = 5  # a cell may follow from a cell that follows from another
 
 
-def _note_cut_digits(cells: list[Quote]) -> None:
+def _note_cut_digits(cells: list[Result]) -> None:
     """A column whose cells all lie below their values, some by over half a digit, was cut off and not rounded."""
-    shortfalls = [
-        (expected - figure.number) * figure.suffix / figure.written.step
-        for cell in cells
-        if cell.verdict == HOLDS and (figure := cell.figure) and cell.record and cell.expected
-        if (expected := cell.expected(cell.record)) is not None
-    ]
-    for cell in cells if shortfalls and min(shortfalls) >= 0 and 0.55 < max(shortfalls) < 1 else ():
-        cell.is_cut_off = True
+    shortfalls = []
+    for cell in cells:
+        if cell.verdict == HOLDS and cell.numbers and (figure := cell.claim.stated):
+            shortfalls.append((cell.numbers[0] - figure.number) * figure.suffix / figure.written.step)
+    if shortfalls and min(shortfalls) >= 0 and 0.55 < max(shortfalls) < 1:
+        for cell in cells:
+            cell.is_cut_off = True
 
 
 def account_for(
-    table: TableJudge, skipped: set[int], budget: Budget, is_worked: Callable[[int], bool]
-) -> Iterator[Quote]:
-    """A cell of a record's row that nothing accounts for is unchecked."""
+    table: TableJudge, skipped: set[int], budget: Budget, is_fitted: Callable[[int], bool]
+) -> Iterator[Result]:
+    """Yields a result for each cell in a record's row. One that nothing accounts for is unchecked.
+
+    `is_fitted` says whether the cell that starts at an offset follows from other cells.
+    """
     computed = ComputedColumns(table, budget)
-    for column in (column for column in range(table.grid.width) if column not in skipped):
-        cells, figures = list(table.copies(column)), table.figures(column).values()
-        if not cells and figures and all(is_worked(figure.start) for figure in figures):
+    for column in range(table.grid.width):
+        if column in skipped:
             continue
-        cells = cells or computed.quotes(column)
+        cells = list(table.copies(column))
+        figures = table.figures(column).values()
+        if not cells and figures and all(is_fitted(figure.start) for figure in figures):
+            continue
+        cells = cells or computed.results(column)
         _note_cut_digits(cells)
-        done = {cell.place.span for cell in cells}
+        yield from cells
+        done = {cell.claim.place.span for cell in cells}
         reason = (
             budget.excuse
             or f"no field of the row's record accounts for {quote(table.grid.header[column].text)}"
         )
-        yield from cells
         yield from (table.unchecked(figure, reason) for figure in figures if figure.span not in done)
 
 
-def _worked_out(cell: WorkedCell, corrections: dict[int, Fraction], _: Record) -> Fraction | None:
-    return cell.number(corrections)
-
-
-def _caution(cell: WorkedCell, causes: list[Quote]) -> str:
+def _caution(cell: FittedCell, causes: list[Result]) -> str:
     """A result with more digits than its inputs show was worked out from something else."""
     if not cell.is_certain:
         return "too few rows fit its formula; state the formula"
+    figure = cell.calculation.figure
     unrounded = {
-        each.figure.start: number
-        for each in causes
-        if each.figure and each.record and each.expected and (number := each.expected(each.record))
+        each.claim.stated.start: each.numbers[0] for each in causes if each.claim.stated and each.numbers
     }
-    step, numbers = cell.figure.written.step / cell.figure.suffix, (cell.number({}), cell.number(unrounded))
-    is_precise = any(number is not None and abs(number - cell.figure.number) < step for number in numbers)
-    return "" if is_precise else "its row does not give it to the last digit; state the formula"
+    for corrected in ({}, unrounded):
+        number = cell.calculation.number(corrected)
+        if number is not None and abs(number - figure.number) < figure.written.step / figure.suffix:
+            return ""
+    return "its row does not give it to the last digit; state the formula"
 
 
-def _follower(
-    table: TableJudge, cell: WorkedCell, found: dict[int, Quote], wanted: Collection[str]
-) -> Quote | None:
-    reads = tuple(figure.start for figure in figures_of(cell.tree)) if cell.tree and cell.is_fitting else ()
-    inputs = (found[start] for start in reads if start in found and found[start].verdict == HOLDS)
-    if not (causes := [each for each in inputs if each.record and each.record.address in wanted]):
-        return None
-    record, place = causes[0].record, table.text._replace(span=cell.figure.span)
-    fields = tuple(dict.fromkeys(at for each in causes if each.record is record for at in each.fields))
-    working, expected = cell.judgement.describe()[0], partial(_worked_out, cell, table.corrections)
-    return Quote(
-        place,
-        HOLDS,
-        working,
-        cell.figure,
-        record,
-        fields,
-        expected,
-        True,
-        caution=_caution(cell, causes),
-        reads=reads,
-    )
+def _start(result: Result) -> int:
+    return (result.claim.place.span or (0, 0))[0]
 
 
 def with_followers(
-    table: TableJudge, quotes: list[Quote], worked: Collection[WorkedCell], wanted: Collection[str]
-) -> list[Quote]:
+    results: list[Result], cells: Sequence[FittedCell], wanted: Collection[str]
+) -> list[Result]:
     """Adds the cells that their table works out from a copy of a wanted record, where nothing surer accounts for them."""
-    found = {each.figure.start: each for each in quotes if each.figure}
-    for _ in range(MOST_STEPS):
-        for cell in worked:
-            known = found.get(cell.figure.start)
-            if known and known.verdict != UNCHECKED and (known.reads or not known.caution):
+    found = {_start(result): result for result in results}
+    tied = {
+        start
+        for start, result in found.items()
+        if result.verdict == HOLDS and any(each.place.address in wanted for each in result.inputs())
+    }
+    waiting = [cell for cell in cells if cell.is_fitting]
+    for _ in range(_MOST_STEPS):
+        rest = []
+        for cell in waiting:
+            start, known = cell.calculation.figure.start, found.get(cell.calculation.figure.start)
+            is_known = known is not None and known.verdict != UNCHECKED
+            if known and is_known and not known.caution:
                 continue
-            follower = _follower(table, cell, found, wanted)
-            if follower and not (follower.caution and known and known.verdict != UNCHECKED):
-                found[cell.figure.start] = follower
-    return [*found.values(), *(each for each in quotes if not each.figure)]
+            read = ((each.place.span or (0, 0))[0] for each in cell.calculation.inputs())
+            causes = [found[each] for each in read if each in tied]
+            if not causes:
+                rest.append(cell)
+            elif not ((caution := _caution(cell, causes)) and is_known):
+                found[start] = replace(cell.result, verdict=HOLDS, caution=caution)
+                tied.add(start)
+        waiting = rest
+    return list(found.values())

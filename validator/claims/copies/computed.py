@@ -2,14 +2,16 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property, partial
 
 from validator.calc.exact import ONE, Fraction, format_number
 from validator.calc.figure import Figure
 from validator.calc.rounding import Written
-from validator.claims.copies.quote import Quote
+from validator.claims.claim import FACT, Carried, Claim, Evidence, Explanation, Result
+from validator.claims.compare import TOO_ROUGH
+from validator.claims.copies.options import HELP, field_inputs
 from validator.claims.copies.slots import Slot, follow
 from validator.claims.copies.tables import SPECIAL_ROW, TableJudge
 from validator.claims.tables.columns import Column, Interval
@@ -17,14 +19,13 @@ from validator.claims.tables.formulas import (
     INVERSE,
     MAX_COLUMNS,
     MIN_ROWS,
-    PRODUCT,
-    RATIO,
     SAME,
     Agreement,
     Budget,
     Formula,
     agreement,
     products_and_ratios,
+    relations_of,
 )
 from validator.items import Record
 from validator.model import FAILS, HOLDS, UNCHECKED, quote
@@ -88,6 +89,14 @@ def _as_figure(slot: Slot) -> Figure:
     return figure.replace(unit=slot.unit if slot.unit.symbol else None, text=slot.shown)
 
 
+def _caution(found: Agreement, has_remark: bool) -> str:
+    if found.formula.is_fitted:
+        return "its formula has a fitted constant; state the formula"
+    if has_remark:
+        return SPECIAL_ROW
+    return "another row does not fit its formula" if found.differing else ""
+
+
 class ComputedColumns:
     """`free` gathers the columns that nothing accounts for, which later ones may follow from."""
 
@@ -100,8 +109,11 @@ class ComputedColumns:
         """Those that vary from row to row. Of two with the same values, one is enough."""
         by_key: dict[object, dict[int, tuple[Record, Slot]]] = {}
         for row, (subject, _) in self.table.rows.items():
-            for record, slots in subject.records if len(subject.records) == 1 else ():
-                for slot in (slot for slot in slots if slot.value > 0):
+            if len(subject.records) != 1:
+                continue
+            record, slots = subject.records[0]
+            for slot in slots:
+                if slot.value > 0:
                     by_key.setdefault(slot.key, {}).setdefault(row, (record, slot))
         unique: dict[object, dict[int, tuple[Record, Slot]]] = {}
         for rows in sorted(
@@ -133,10 +145,7 @@ class ComputedColumns:
             found = agreement(target, formula, budget)
             yield found if found and len(found.telling_rows) >= MIN_ROWS else None
         for a, b in pairs:
-            yield from (
-                _fitted(target, Formula(each, (a, b)), budget)
-                for each in (RATIO, PRODUCT)[: 1 + (a.position < b.position)]
-            )
+            yield from (_fitted(target, Formula(each, (a, b)), budget) for each in relations_of(a, b))
 
     def _best(self, target: Column) -> Agreement | None:
         best = None
@@ -149,50 +158,53 @@ class ComputedColumns:
                     break
         return best if best and len(best.agreeing) * 2 > len(target.figures) else None
 
-    def _expected(self, formula: Formula, row: int, figure: Figure, record: Record) -> Fraction | None:
+    def _numbers(self, formula: Formula, row: int, figure: Figure, record: Record) -> Sequence[Fraction]:
+        """Returns a cell's digits for one version of its row's record, or () if that lacks a field."""
         values = []
         for column in formula.inputs:
             slot = follow(self._fields[column][row][1], record) if column in self._fields else None
             if column in self._fields and not (slot and slot.value):
-                return None
+                return ()
             values.append(slot.value if slot else column.figures[row].value)
         if not all(values):
-            return None
+            return ()
         factor = Fraction(
             Decimal(f"{_roundest(*formula.factor) if formula.is_fitted else formula.factor[0]:.15g}")
         )
-        result: Fraction = formula.relation.apply(*values) * factor / figure.scale
-        return result
+        return (formula.relation.apply(*values) * factor / figure.scale,)
 
-    def _cell(self, found: Agreement, row: int) -> Quote:
+    def _cell(self, found: Agreement, row: int) -> Result:
         formula, figure = found.formula, found.target.figures[row]
-        inputs = [self._fields[column][row] for column in formula.inputs if column in self._fields]
-        record, expected = inputs[0][0], partial(self._expected, formula, row, figure)
-        result = format_number(expected(record) or Fraction(0), max(figure.precision, 3))
-        verdict, working = (
-            HOLDS,
-            f"in the other rows it is {formula.description}, which for {record.key} gives {result}",
-        )
+        slots = [self._fields[column][row] for column in formula.inputs if column in self._fields]
+        record = slots[0][0]
+        numbers = self._numbers(formula, row, figure, record)
         has_remark = (
             self.table.rows[row].has_remark or "(" in self.table.grid.rows[row][found.target.position].remark
         )
-        if row in found.differing:
-            doubt = SPECIAL_ROW if has_remark else "it is close" * found.is_near(row)
-            verdict = UNCHECKED if doubt else FAILS
-            working = (
-                f"{working}, but {doubt}" if doubt else f"the cell says {quote(figure.text)}, but {working}"
-            )
-        caution = (
-            SPECIAL_ROW if has_remark else "another row does not fit its formula" * bool(found.differing)
-        )
-        caution = "its formula has a fitted constant; state the formula" if formula.is_fitted else caution
-        fields, place = (
-            tuple(at for _, slot in inputs for at in slot.fields),
-            self.table.text._replace(span=figure.span),
-        )
-        return Quote(place, verdict, working, figure, record, fields, expected, True, caution=caution)
+        verdict, doubt = found.verdict(row), TOO_ROUGH
+        if verdict == FAILS and (has_remark or found.is_near(row)):
+            verdict, doubt = UNCHECKED, SPECIAL_ROW if has_remark else "it is close"
 
-    def quotes(self, column: int) -> list[Quote]:
+        def explain() -> Explanation:
+            value = format_number(numbers[0] if numbers else Fraction(0), max(figure.precision, 3))
+            calculation = (
+                f"in the other rows it is {formula.description}, which for {record.key} gives {value}"
+            )
+            if verdict == FAILS:
+                return Explanation(f"the cell says {quote(figure.text)}, but {calculation}", help=HELP)
+            return Explanation(calculation if verdict == HOLDS else f"{calculation}, but {doubt}")
+
+        def recompute(carried: Carried) -> Sequence[Fraction]:
+            return self._numbers(formula, row, figure, carried.record(record.address))
+
+        claim = Claim(FACT, self.table.text._replace(span=figure.span), figure, Evidence.COPY)
+        inputs = partial(field_inputs, record, [at for _, slot in slots for at in slot.fields])
+        return Result(
+            claim, verdict, explain, inputs, numbers, recompute=recompute, caution=_caution(found, has_remark)
+        )
+
+    def results(self, column: int) -> list[Result]:
+        """Returns the results of a column that fits a formula over fields, and none for any other."""
         figures = self.table.figures(column)
         if len(figures) < MIN_ROWS or len({figure.kind for figure in figures.values()}) > 1:
             return []

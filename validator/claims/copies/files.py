@@ -1,24 +1,28 @@
-"""The quotes of one file."""
+"""The figures of one item that repeat a field, or that stand in a table about records or under a formula."""
 
 import bisect
 from collections.abc import Callable, Collection, Iterator, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 
+from validator.claims.claim import Evidence, Result
 from validator.claims.copies.cells import account_for, with_followers
 from validator.claims.copies.names import is_title, names_of
+from validator.claims.copies.options import Named
 from validator.claims.copies.prose import ProseJudge
-from validator.claims.copies.quote import IN_QUOTATION, Named, Quote
 from validator.claims.copies.slots import Slot, slots_of
-from validator.claims.copies.stated import StatedFormulas, formulas_by_table, unreadable
-from validator.claims.copies.subjects import Subject, Subjects
+from validator.claims.copies.stated import StatedFormulas, unreadable
 from validator.claims.copies.tables import TableJudge, named_rows
-from validator.claims.tables.formulas import Budget
+from validator.claims.tables.cells import FittedCell
+from validator.claims.tables.comments import formulas_by_table
+from validator.claims.tables.formulas import MIN_ROWS, Budget
 from validator.claims.tables.grid import Grid, grids
-from validator.claims.tables.reader import worked_cells
+from validator.claims.tables.reader import fitted
+from validator.claims.tables.totals import total_cells
 from validator.items import Item, Record
 from validator.kb.snapshot import Snapshot
+from validator.kb.subjects import Subject, Subjects
 from validator.kb.text_limits import Pages
-from validator.model import Place, path_of
+from validator.model import Place
 from validator.text.page import CELL, Block, Page
 
 
@@ -59,82 +63,105 @@ def _homes(page: Page, tables: list[TableJudge]) -> dict[Block, Named | None]:
     return found
 
 
-class Quotes:
-    """Judges files against one snapshot. `versions` stand in for its records, by address."""
+def _is_about_records(table: TableJudge) -> bool:
+    return len(table.rows) >= MIN_ROWS or 0 < len(table.grid.rows) <= 2 * len(table.rows)
+
+
+class Copies:
+    """Judges items against one snapshot. `versions` stand in for some of its records, by address."""
 
     def __init__(self, kb: Snapshot, versions: Mapping[str, Record] = {}) -> None:
-        self.kb, self._versions = kb, versions
-        self._slots = lru_cache(maxsize=1024)(self._load)
+        self._kb, self._versions = kb, versions
+        self._slots = lru_cache(maxsize=1024)(self._load_slots)
 
-    def _load(self, address: str) -> tuple[Record, list[Slot]]:
-        record = self._versions.get(address) or self.kb.record(self.kb.by_address[address])
+    def _record(self, item: Item) -> Record:
+        return self._versions.get(item.address) or self._kb.record(item)
+
+    def _load_slots(self, address: str) -> tuple[Record, list[Slot]]:
+        record = self._record(self._kb.by_address[address])
         return record, slots_of(record)
 
     def _with_slots(self, address: str) -> tuple[Record, list[Slot]]:
-        self.kb.seen.add(path_of(address))
+        self._kb.item(address)  # it is read, even if its slots are known already
         return self._slots(address)
 
     def _table(
+        self, text: Place, grid: Grid, subjects: _Subjects, *, may_turn: bool
+    ) -> tuple[TableJudge, int]:
+        """Returns a table with its records, turned if they are named along its header, and the column that names them."""
+        column, rows = named_rows(grid, subjects, subjects.sizes)
+        turned = grid.turned()
+        first, across = named_rows(turned, subjects, subjects.sizes)
+        if may_turn and len(across) > len(rows) and first == 0:
+            return TableJudge(text, turned, across), 0
+        return TableJudge(text, grid, rows), column
+
+    def _cells(
         self,
-        text: Place,
-        page: Page,
+        table: TableJudge,
+        skipped: set[int],
         grid: Grid,
-        formulas: list[tuple[int, int]],
-        subjects: _Subjects,
+        stated: list[Result],
         budget: Budget,
         wanted: Collection[str],
-    ) -> tuple[TableJudge, list[Quote]]:
-        column, rows = named_rows(grid, subjects, subjects.sizes)
-        first, across = named_rows(turned := grid.turned(), subjects, subjects.sizes)
-        is_turned = len(across) > len(rows) and not formulas and first == 0
-        table = TableJudge(text, turned, across) if is_turned else TableJudge(text, grid, rows)
-        stated = StatedFormulas(table, self.kb)
-        found = list(stated.quotes(page, formulas))
-        if table.rows:
-            worked = lru_cache(
-                lambda: {cell.figure.start: cell for cell in worked_cells(grid, budget) if cell.tree}
-            )
-            found += account_for(
-                table, {0 if is_turned else column, *stated.formulas}, budget, lambda at: at in worked()
-            )
-            found = with_followers(table, found, worked().values(), wanted) if wanted else found
-        is_quoted = any(start <= grid.span[0] < end for start, end in page.quotations)
-        for each in found:
-            each.whole, each.corrections = grid.span, table.corrections
-            each.caution = IN_QUOTATION if is_quoted else each.caution
-        return table, found
+    ) -> list[Result]:
+        @cache
+        def following() -> dict[int, FittedCell]:
+            cells = [*total_cells(table.text, grid), *fitted(table.text, grid, budget).cells()]
+            return {cell.calculation.figure.start: cell for cell in cells}
 
-    def of(
+        found = [*stated, *account_for(table, skipped, budget, lambda start: start in following())]
+        return with_followers(found, list(following().values()), wanted) if wanted else found
+
+    def _pages(self, item: Item, pages: Pages) -> Iterator[tuple[Place, Page]]:
+        kind = self._kb.config.types.get(item.type)
+        return ((Place(item.address, at), page) for at, page in pages if not is_title(kind, at))
+
+    def results(
         self, item: Item, pages: Pages, names: Mapping[str, Subject], wanted: Collection[str] = ()
-    ) -> Iterator[Quote]:
-        """It reads no record but the file's own, those of `names`, and those that a stated formula reads.
+    ) -> Iterator[Result]:
+        """Yields the result of each copy, and of each cell under a stated formula. `names` are those that mean records.
 
         For the `wanted` records, it also takes in what only its value or its table ties to them.
         """
         subjects, budget = _Subjects(names, self._with_slots), Budget()
         own = Named([self._with_slots(item.address)], True) if item.type else None
-        generic = self.kb.config.names.generic_words
-        for at, page in (
-            each for each in pages if not is_title(self.kb.config.types.get(item.type), each[0])
-        ):
-            text, formulas, tables = Place(item.address, at), formulas_by_table(page), []
+        generic = self._kb.config.names.generic_words
+        for text, page in self._pages(item, pages):
+            formulas, tables = formulas_by_table(page), []
             for number, grid in enumerate(grids(page)):
-                table, found = self._table(
-                    text, page, grid, formulas.get(number, []), subjects, budget, wanted
-                )
+                table, name_column = self._table(text, grid, subjects, may_turn=number not in formulas)
                 tables.append(table)
+                stated = StatedFormulas(table, self._kb, self._record)
+                found = list(stated.results(page, formulas.get(number, [])))
+                if table.rows:
+                    found = self._cells(table, {name_column, *stated.columns}, grid, found, budget, wanted)
                 yield from found
-            yield from (
-                unreadable(text._replace(span=span), "no table follows it") for span in formulas.get(-1, ())
-            )
+            for span in formulas.get(-1, ()):
+                yield unreadable(text._replace(span=span), "no table follows it")
             judge = ProseJudge(text, page, subjects, subjects.sizes, own, generic, is_thorough=bool(wanted))
-            yield from judge.quotes(_homes(page, tables) if tables else {})
+            yield from judge.results(_homes(page, tables) if tables else {})
 
-    def all_in(self, item: Item, wanted: Collection[str]) -> list[Quote]:
-        """With no limit. A file that does not name a wanted record has none."""
-        source = self.kb.source(item)
-        names = self.kb.shared(Subjects).among(source.shared(names_of))
-        is_about = item.address in wanted or any(
-            address in wanted for subject in names.values() for address in subject.addresses
-        )
-        return list(self.of(item, source.pages, names, wanted)) if is_about else []
+    def fitted_results(self, item: Item, pages: Pages, names: Mapping[str, Subject]) -> Iterator[Result]:
+        """Yields the result of each cell that follows from other cells, in the tables that are about records."""
+        subjects, budget = _Subjects(names, self._with_slots), Budget()
+        for text, page in self._pages(item, pages):
+            for grid in grids(page):
+                if _is_about_records(self._table(text, grid, subjects, may_turn=True)[0]):
+                    found = fitted(text, grid, budget)
+                    # A column that is headed `Total` is judged in any table.
+                    yield from (
+                        cell.result for cell in found.cells() if cell.result.claim.evidence is Evidence.COPY
+                    )
+                    yield from found.unexplained(budget)
+
+    def tied_to(self, item: Item, wanted: Collection[str]) -> list[Result]:
+        """Returns all that may be tied to the wanted records, with no limit. An item that names none of them has nothing."""
+        source = self._kb.source(item)
+        names = self._kb.shared(Subjects).among(source.shared(names_of))
+        named = {address for subject in names.values() for address in subject.addresses}
+        for *_, reference in self._kb.facts(item).formula_reads:
+            named.update(record.address for record in self._kb.resolve_anywhere(reference).records)
+        if item.address not in wanted and named.isdisjoint(wanted):
+            return []
+        return list(self.results(item, source.pages, names, wanted))

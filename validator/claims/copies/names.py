@@ -13,7 +13,6 @@ from validator.text.words import FUNCTION_WORDS
 NAME_COLUMNS = 3
 # What makes a text worth reading even if it names no record.
 SPEAKS_OF_ITSELF = re.compile(r"It(?:s| has| is rated)\s|_[a-z0-9]++\s*+(?:is|of|[:=])\s*+~?[0-9]")
-STATES_FORMULAS = re.compile(r"<!--\s*kbcheck\s*:")
 
 _REST = r"[\w-]*+(?:\.\w[\w-]*+)*+"
 _SIZE = r"[0-9.]++(?:x[0-9]++)?(?:[BT]|GB)\b"

@@ -10,27 +10,26 @@ from collections.abc import Iterator, Mapping
 from validator.calc.exact import Fraction
 from validator.calc.figure import Figure
 from validator.calc.units import without_tokens
+from validator.claims.claim import Result
 from validator.claims.copies.cues import is_in_row
 from validator.claims.copies.mentions import LISTED, NEAR, OWN, STATED, Mention, Spec, mentions
 from validator.claims.copies.names import SPEAKS_OF_ITSELF, names_of_page, spelled
-from validator.claims.copies.quote import (
+from validator.claims.copies.options import (
     BY_VALUE,
-    IN_QUOTATION,
     Named,
     Option,
-    Quote,
     fitting,
+    holding,
     is_distinctive,
     nearest,
     options_for,
 )
-from validator.model import FAILS, HOLDS, UNCHECKED, Place, Span
-from validator.text.page import HEADING, Block, Page
-from validator.text.sentences import QUOTATION, sentence_spans
+from validator.model import Place, Span
+from validator.text.bounds import with_words_before
+from validator.text.page import Block, Page
+from validator.text.sentences import sentence_spans
 from validator.text.tokens import NAME, Sentence
 from validator.text.words import word_set
-
-IN_HEADING = "it is in a heading, which links may name"
 
 # Vendors quote one part's figure a little differently from place to place, and name models loosely.
 _CLOSE_MEASURE, _CLOSE_BILLIONS = Fraction(4, 100), Fraction(10, 100)
@@ -71,6 +70,7 @@ class Reading:
         self.holding = fitting(figure, self.named)
 
     def nearest(self) -> Option:
+        """Returns the named option that is nearest to the figure, or else the nearest that has a cue."""
         return nearest(self.figure, self.named or self.cued)
 
 
@@ -131,8 +131,10 @@ class ProseJudge:
     def _is_own(self, subject: Named | None) -> bool:
         return bool(subject and any(record.address == self.text.address for record, _ in subject.records))
 
-    def quotes(self, homes: Mapping[Block, Named | None]) -> Iterator[Quote]:
-        """`homes` gives a table's cell the record of its row, or None if it is not prose."""
+    def results(self, homes: Mapping[Block, Named | None]) -> Iterator[Result]:
+        """Yields the result of each figure that is tied to a record.
+
+        `homes` gives a table's cell the record of its row, or None if it is not prose."""
         prose = self.page.prose
         topic_ends = next(
             (span[0] for span, subject in self.names.items() if not self._is_own(subject)), len(prose)
@@ -149,11 +151,9 @@ class ProseJudge:
                 ):
                     sentence = Sentence(prose, start, end, spans)
                     if not sentence.has(_HISTORY):
-                        yield from self._of_sentence(sentence, block, homes.get(block), start <= topic_ends)
+                        yield from self._of_sentence(sentence, homes.get(block), start <= topic_ends)
 
-    def _of_sentence(
-        self, sentence: Sentence, block: Block, home: Named | None, is_topic: bool
-    ) -> Iterator[Quote]:
+    def _of_sentence(self, sentence: Sentence, home: Named | None, is_topic: bool) -> Iterator[Result]:
         named = {
             index: self.names[sentence.spans[index]]
             for index, word in enumerate(sentence.words)
@@ -172,21 +172,20 @@ class ProseJudge:
                 Reading(mention.spec, subject, sentence, self.generic) for subject in subjects if subject
             ]
             if subjects[:1] != [None] or not named:
-                for quote in self._judged(mention, readings, sentence):
-                    quote.whole = sentence.start, sentence.end
-                    quote.caution = self._caution(mention, sentence, block) or quote.caution
-                    yield quote
+                for result in self._judged(mention, readings, sentence):
+                    result.caution = self._caution(mention, sentence) or result.caution
+                    yield result
 
-    def _holding(self, figure: Figure, options: list[Option], caution: str) -> Quote:
+    def _holding(self, figure: Figure, options: list[Option], caution: str) -> Result:
         unique = {(option.record.address, option.slot.fields): option for option in options}
-        first, *twins = (option.quote(self.text, figure, HOLDS) for option in unique.values())
-        first.twins, first.caution = twins, caution
-        return first
+        return holding(self.text, figure, list(unique.values()), caution)
 
     def _by_value(self, readings: list[Reading]) -> list[Option]:
         figure = readings[0].figure
         found = []
-        for reading in () if _GOES_ON_AS_A_NAME(self.page.prose, figure.end) else readings:
+        if _GOES_ON_AS_A_NAME(self.page.prose, figure.end):
+            return []
+        for reading in readings:
             if (
                 reading.cued
                 or is_distinctive(figure)
@@ -199,10 +198,11 @@ class ProseJudge:
                 found += reading.holding or fitting(figure, reading.cued or possible)
         return found
 
-    def _judged(self, mention: Mention, readings: list[Reading], sentence: Sentence) -> Iterator[Quote]:
+    def _judged(self, mention: Mention, readings: list[Reading], sentence: Sentence) -> Iterator[Result]:
         if not readings:
             return
-        first, figure = readings[0], mention.spec.figure
+        first = readings[0]
+        figure = with_words_before(mention.spec.figure, self.page.prose)
         if first.holding and mention.tie > NEAR:
             yield self._holding(
                 figure, first.holding, "" if first.subject.is_exact else "its name fits several records"
@@ -223,21 +223,17 @@ class ProseJudge:
                 and self._is_said_rightly(first.nearest())
             ):
                 doubt = "the text also gives the field's own value"
-            yield first.nearest().quote(self.text, figure, UNCHECKED if doubt else FAILS, doubt)
+            yield first.nearest().result(self.text, figure, doubt)
 
     def _is_said_rightly(self, option: Option) -> bool:
         """A text that sets a field to several values is weighing them."""
         return self.page.prose.count(option.slot.name.rpartition(".")[2]) > 1
 
-    def _caution(self, mention: Mention, sentence: Sentence, block: Block) -> str:
-        page, at = self.page, mention.spec.figure.start
-        if block.kind == HEADING:
-            return IN_HEADING
+    def _caution(self, mention: Mention, sentence: Sentence) -> str:
+        """Returns why the figure may say more than that the field has this value. Only corrections ask."""
         if not self.is_thorough:
             return ""
-        quoted = (found.span() for found in QUOTATION.finditer(page.prose, block.start, block.end))
-        if any(start <= at < end for start, end in (*page.quotations, *quoted)):
-            return IN_QUOTATION
+        page = self.page
         first, last = sentence.span(0, len(sentence.words))
         is_title = page.source[first - 1 : first] in ("*", "_", "[", "`") and page.source[
             last : last + 2

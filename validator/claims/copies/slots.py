@@ -9,13 +9,14 @@ from validator.calc.evaluate import evaluate
 from validator.calc.exact import ONE, CalcError, Fraction
 from validator.calc.figure import Figure
 from validator.calc.quantity import Quantity
+from validator.calc.readings import factor_of, flags_of, readings
 from validator.calc.rounding import read_field
-from validator.calc.units import DATA, PLAIN, Unit, exponents, find_unit, without_tokens
-from validator.calc.values import as_list, as_quantity
+from validator.calc.units import PLAIN, Unit, exponents, find_unit, without_tokens
+from validator.calc.values import as_quantity
 from validator.config.definitions import Fact, RecordType
 from validator.items import Record
-from validator.kb.scopes import Reads, RecordScope
-from validator.kb.snapshot import Snapshot
+from validator.kb.change import Change
+from validator.kb.scopes import Evaluation, RecordScope
 from validator.model import FieldPath, format_field, quote
 
 _NO_FACT = Fact()
@@ -34,6 +35,7 @@ class Slot(NamedTuple):
 
     @property
     def other_rows(self) -> set[str]:
+        """All the words that pick some row of its list."""
         return set().union(*self.choices)
 
     @property
@@ -43,6 +45,7 @@ class Slot(NamedTuple):
 
     @property
     def label(self) -> str:
+        """Its name, for a message."""
         name = (
             self.name if self.fact.value else quote(self.name if self.row else format_field(self.fields[0]))
         )
@@ -50,22 +53,17 @@ class Slot(NamedTuple):
 
     @property
     def shown(self) -> str:
+        """Its value and its unit, for a message."""
         return Quantity(self.value, self.unit.dimension).format(self.unit, 4 if self.fact.value else 12)
 
     def scales(self, figure: Figure) -> list[Fraction]:
-        """What one of the figure's digits may be worth, the plainest reading first. None suits another kind."""
+        """Returns what one of a figure's digits may be worth, the plainest reading first; or [] if it is of another kind."""
         own, unit = self.unit, figure.unit
-        suffixes = [
-            Fraction(figure.suffix),
-            *([Fraction(1024) ** (len(str(figure.suffix)) // 3)] if 1 < figure.suffix < 10**9 else []),
-        ]
         if unit is None:
-            base = Fraction(8) ** exponents(own.dimension)[0] if not own.is_width else ONE
-            return (
-                [suffix * base for suffix in suffixes]
-                if figure.suffix > 1
-                else list(dict.fromkeys((own.scale, base)))
-            )
+            base = ONE if own.is_width else Fraction(8) ** exponents(own.dimension)[0]
+            if figure.suffix == 1:
+                return list(dict.fromkeys((own.scale, base)))
+            return [figure.scale_in(reading) * base for reading in readings(figure.flags)]
         is_same_kind = unit.dimension == own.dimension or (
             unit.dimension == without_tokens(own.dimension) != 0
         )
@@ -76,10 +74,8 @@ class Slot(NamedTuple):
             or (not unit.dimension and unit is not own)
         ):
             return []
-        scales = [unit.scale]
-        if without_tokens(own.dimension) == DATA:  # either may write GB for GiB, but not in a rate
-            scales.append(unit.scale * own.scale / own.binary if "iB" in unit.symbol else unit.binary)
-        return [scale * suffix for scale in dict.fromkeys(scales) for suffix in suffixes]
+        ways = readings(figure.flags | flags_of(own))
+        return list(dict.fromkeys(figure.scale_in(reading) / factor_of(own, 1, reading) for reading in ways))
 
 
 def _numbers(
@@ -105,9 +101,9 @@ def _row_words(record: Record, list_name: str, row: dict[str, Any]) -> tuple[str
 
 
 def _computed(record: Record, name: str, fact: Fact) -> Iterator[Slot]:
-    reads = Reads()
+    reads = Evaluation()
     root = RecordScope(record, reads)
-    for scope in as_list(root.field(fact.each)) if fact.each else [root]:
+    for scope in root.rows(fact.each):
         with suppress(CalcError):
             if isinstance(scope, RecordScope):
                 reads.inputs.clear()
@@ -132,6 +128,7 @@ def _with_choices(slots: list[Slot], kind: RecordType) -> list[Slot]:
 
 
 def slots_of(record: Record, *, with_computed: bool = True) -> list[Slot]:
+    """Returns a record's numeric fields, at any depth, and the figures that the configuration computes from them."""
     kind, found = record.type, []
     for at, name, number, holder in _numbers(record.value, (), ""):
         if at[0] != kind.claims_field:
@@ -147,27 +144,29 @@ def slots_of(record: Record, *, with_computed: bool = True) -> list[Slot]:
                     kind.facts.get(name, _NO_FACT),
                 )
             )
-    for name, fact in kind.facts.items() if with_computed else ():
-        found += _computed(record, name, fact) if fact.value else ()
+    for name, fact in kind.facts.items():
+        if with_computed and fact.value:
+            found += _computed(record, name, fact)
     return _with_choices(found, kind)
 
 
 def follow(slot: Slot, record: Record) -> Slot | None:
-    """The same slot in another version of its record, whose rows may have moved."""
+    """Returns the same slot in another version of its record, whose rows may have moved."""
     same = [other for other in slots_of(record, with_computed=bool(slot.fact.value)) if other.key == slot.key]
     unchanged = [other for other in same if other.value == slot.value]
     in_place = [other for other in same if other.fields == slot.fields]
     return next(iter(unchanged or (same if len(same) == 1 else in_place)), None)
 
 
-def changed_figures(kb: Snapshot) -> dict[str, Record]:
-    """The earlier versions in which some figure has another value."""
+def changed_figures(change: Change) -> dict[str, Record]:
+    """Returns the earlier version of each record in which some figure has another value now, by address."""
 
     def figures(record: Record) -> set[object]:
         return {(slot.key, slot.value) for slot in slots_of(record, with_computed=False)}
 
+    kb = change.after
     return {
         address: old
-        for address, old in kb.earlier.items()
+        for address, old in change.earlier.items()
         if not figures(old) <= figures(kb.record(kb.by_address[address]))
     }

@@ -7,13 +7,14 @@ from typing import NamedTuple
 from validator.calc.exact import Fraction
 from validator.calc.figure import Figure
 from validator.calc.units import find_unit
+from validator.claims.claim import FACT, Claim, Evidence, Result, unchecked
 from validator.claims.copies.cues import Wording
 from validator.claims.copies.names import NAME_COLUMNS, name_of_cell
-from validator.claims.copies.quote import BY_VALUE, Named, Option, Quote, fitting, nearest, options_for
+from validator.claims.copies.options import BY_VALUE, Named, Option, fitting, holding, nearest, options_for
 from validator.claims.copies.slots import Slot
 from validator.claims.tables.formulas import MIN_ROWS
 from validator.claims.tables.grid import Cell, Grid
-from validator.model import FAILS, HOLDS, UNCHECKED, Place
+from validator.model import Place
 from validator.text.unit_words import unit_named
 
 SPECIAL_ROW = "its row has a remark, which may bear on it"
@@ -24,6 +25,8 @@ _UNNAMED, _NAMED, _CLOSED = range(3)
 
 
 class Row(NamedTuple):
+    """The records that a row names, and whether anything follows that name."""
+
     subject: Named
     has_remark: bool
 
@@ -31,7 +34,7 @@ class Row(NamedTuple):
 def named_rows(
     grid: Grid, subjects: Mapping[str, Named], sizes: Mapping[str, int]
 ) -> tuple[int, dict[int, Row]]:
-    """The column, of the first few, that names most records, and those records by row."""
+    """Returns the column, of the first few, that names most records, and those records by row."""
     best: tuple[int, dict[int, Row]] = (0, {})
     for column in range(min(grid.width, NAME_COLUMNS)):
         names = {row: name_of_cell(cells[column].text) for row, cells in enumerate(grid.rows)}
@@ -71,22 +74,25 @@ class _Tie(NamedTuple):
 
     @property
     def score(self) -> tuple[float, int]:
-        return len(self.agreeing) + 1.5 * bool(self.header), self.header
+        return len(self.agreeing) + (1.5 if self.header else 0), self.header
 
 
 class TableJudge:
+    """A table whose `rows` name records."""
+
     def __init__(self, text: Place, grid: Grid, rows: dict[int, Row]) -> None:
         self.text, self.grid, self.rows = text, grid, rows
-        self.corrections: dict[int, Fraction] = {}
         subjects = [row.subject.records[0][0].address for row in rows.values()]
         # One part in several rows is there in several configurations.
         self.repeats_subjects = len(set(subjects)) < len(subjects)
 
     def figures(self, column: int) -> dict[int, Figure]:
+        """Returns a column's figures in the rows that name a record."""
         return {row: figure for row in self.rows if (figure := self.grid.figure(row, column))}
 
-    def unchecked(self, figure: Figure, reason: str) -> Quote:
-        return Quote(self.text._replace(span=figure.span), UNCHECKED, reason, figure)
+    def unchecked(self, figure: Figure, reason: str) -> Result:
+        """Returns the result of a cell that could not be tied to a field."""
+        return unchecked(Claim(FACT, self.text._replace(span=figure.span), figure, Evidence.COPY), reason)
 
     def _ties(self, column: int, figures: dict[int, Figure]) -> list[_Tie]:
         header, ties = self.grid.header[column], dict[object, _Tie]()
@@ -128,7 +134,7 @@ class TableJudge:
         is_close = (
             figure.written.is_decimal and abs(option.number - figure.number) <= abs(figure.number) * _NEAR
         )
-        return "it is close" * is_close
+        return "it is close" if is_close else ""
 
     def _caution(self, row: int, column: int, tie: _Tie) -> str:
         slot = tie.agreeing[row][0].slot
@@ -141,10 +147,10 @@ class TableJudge:
             return SPECIAL_ROW
         if not self.rows[row].subject.is_exact:
             return "its name fits several records"
-        return "its table has a part in several rows" * self.repeats_subjects
+        return "its table has a part in several rows" if self.repeats_subjects else ""
 
-    def copies(self, column: int) -> Iterator[Quote]:
-        """A column that repeats one field."""
+    def copies(self, column: int) -> Iterator[Result]:
+        """Yields the results of a column that repeats one field, and nothing for any other."""
         figures = self.figures(column)
         if not (ties := self._ties(column, figures)):
             return
@@ -152,15 +158,11 @@ class TableJudge:
         rivals, is_sure = [tie for tie in ties if tie.score == best.score], self._is_sure(best, figures)
         for row, options in best.options.items():
             figure = figures[row]
-            if holding := [tie for tie in rivals if row in tie.agreeing]:
-                first, *twins = (
-                    each.quote(self.text, figure, HOLDS) for tie in holding for each in tie.agreeing[row]
+            if fitting_ties := [tie for tie in rivals if row in tie.agreeing]:
+                caution = self._caution(row, column, fitting_ties[0]) if is_sure else BY_VALUE
+                yield holding(
+                    self.text, figure, [each for tie in fitting_ties for each in tie.agreeing[row]], caution
                 )
-                first.twins, first.caution = (
-                    twins,
-                    self._caution(row, column, holding[0]) if is_sure else BY_VALUE,
-                )
-                yield first
             else:
                 option = nearest(figure, options)
                 doubt = (
@@ -168,4 +170,4 @@ class TableJudge:
                     if is_sure
                     else "the column may be another figure"
                 )
-                yield option.quote(self.text, figure, UNCHECKED if doubt else FAILS, doubt)
+                yield option.result(self.text, figure, doubt)

@@ -1,32 +1,47 @@
 """Runs the configuration's checks of one field against others."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
-from functools import lru_cache
-from typing import Any, NamedTuple
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 from validator.calc.evaluate import evaluate
-from validator.calc.exact import CalcError, ExpressionLimit
+from validator.calc.exact import CalcError
+from validator.calc.figure import AT_LEAST, AT_MOST, Figure
 from validator.calc.parser import parse
 from validator.calc.quantity import Quantity
 from validator.calc.rounding import read_field
 from validator.calc.tree import Member, Name, Select, walk
-from validator.calc.values import Scope, as_list, as_quantities, as_quantity
-from validator.calc.verdict import EQUALS, familiar_slip, require_same_dimension, satisfies, with_tolerance
+from validator.calc.values import Scope, as_quantities, as_quantity
+from validator.claims.claim import DERIVED, Claim, Evidence, Explanation, Input, Result, unchecked
+from validator.claims.compare import (
+    EQUALS,
+    TOO_ROUGH,
+    allowed,
+    best,
+    compare,
+    require_same_dimension,
+    with_tolerance,
+)
+from validator.claims.slips import familiar_slip
 from validator.config.definitions import Derived
-from validator.kb.scopes import RecordScope
-from validator.model import FAILS, HOLDS, UNCHECKED, Claim, Place, quote
+from validator.items import Record
+from validator.kb.scopes import Evaluation, Inputs, RecordScope, described
+from validator.kb.snapshot import Snapshot
+from validator.model import FAILS, HOLDS, OFF, UNCHECKED, Place, quote
 
 _MAX_ROWS = 200
+# A check bounds the field by the expression, and the comparison bounds the expression by the field.
+_OTHER_WAY = {EQUALS: EQUALS, AT_MOST: AT_LEAST, AT_LEAST: AT_MOST}
 
 
-class Outcome(NamedTuple):
+class _Compared(NamedTuple):
+    """The field's value, set against each value that one of a check's expressions gives."""
+
     verdict: str
-    reason: str = ""
-    stated: Quantity | None = None
-    relation: str = ""
-    options: tuple[Quantity, ...] = ()
-    is_past_limit: bool = False
+    stated: Quantity
+    relation: str
+    options: list[Quantity]
 
 
 @lru_cache(maxsize=256)
@@ -34,102 +49,133 @@ def _tolerance(text: str) -> Quantity | None:
     return as_quantity(evaluate(text, Scope())) if text else None
 
 
-def _applies(check: Derived, scope: RecordScope) -> bool | CalcError:
-    """An error is true as well, so that the check is counted as unchecked."""
-    try:
-        return not check.when or bool(evaluate(check.when, scope))
-    except CalcError as error:
-        return error
-
-
 def _stated(check: Derived, scope: RecordScope) -> Quantity:
+    """Returns all that the field allows. A tolerance adds to its rounding, but one of zero leaves it none."""
     tolerance = _tolerance(check.tolerance)
-    if check.value:
-        stated = as_quantity(evaluate(check.value, scope))
-    else:
-        raw: Any = scope.fields[check.field]
-        stated = as_quantity(scope.field(check.field))
-        if isinstance(raw, int | Decimal) and (tolerance is None or tolerance.value):
-            written = read_field(raw)
-            stated = Quantity.of(written.value, stated.unit, written.result_margin)
+    stated = as_quantity(evaluate(check.value, scope) if check.value else scope.field(check.field))
+    raw = scope.fields[check.field]
+    if not check.value and isinstance(raw, int | Decimal):
+        stated = allowed(Figure.of_field(read_field(raw), stated.unit), is_text=False)
     if tolerance is None:
         return stated
     widened = with_tolerance(stated, tolerance)
-    if tolerance.value:
-        widened.low, widened.high = min(widened.low, stated.low), max(widened.high, stated.high)
-    return widened
+    return widened.spanning(stated.low, stated.high) if tolerance.value else widened
 
 
-def _judge(check: Derived, scope: RecordScope, applicability: bool | CalcError) -> Outcome:
-    if isinstance(applicability, CalcError):
-        raise applicability
+def _explain(check: Derived, compared: _Compared) -> Explanation:
+    verdict, stated, relation, options = compared
+    nearest = min(options, key=lambda option: abs(option.value - stated.value))
+    subject = check.what or (f"the figure behind {quote(check.field)}" if check.value else quote(check.field))
+    expected = nearest.format(stated.unit, 6)
+    if relation != EQUALS:
+        expected = f"{relation} {expected}"
+    link = "and" if verdict == HOLDS else "but"
+    calculation = f"{subject} is {stated.format(digits=6)}, {link} the {check.name} check gives {expected}"
+    if verdict == UNCHECKED:
+        return Explanation(f"{calculation}; {TOO_ROUGH}")
+    hint = familiar_slip(nearest, stated) if verdict == FAILS and relation == EQUALS else ""
+    return Explanation(calculation, hint, check.help)
+
+
+def _inputs(own: Place, inputs: Inputs) -> list[Input]:
+    return [Input(place, note) for place, note in described(inputs) if place != own]
+
+
+def _judge(claim: Claim, check: Derived, scope: RecordScope) -> Result:
+    """Raises `CalcError` if an expression has no value."""
     for reason, condition in check.unchecked_when:
         if evaluate(condition, scope):
-            return Outcome(UNCHECKED, reason)
-    scope.reads.inputs.clear()
-    stated, outcome = _stated(check, scope), Outcome(HOLDS)
+            return unchecked(claim, f"{check.name}: {reason}")
+    scope.evaluation.inputs = {}
+    stated = _stated(check, scope)
+    worst = None
     for relation, text in check.expectations:
         options = as_quantities(evaluate(text, scope))
         for option in options:
             require_same_dimension(option, stated)
-        fitting = [option for option in options if satisfies(stated, relation, option)]
-        if not fitting:
-            return Outcome(FAILS, "", stated, relation, tuple(options))
-        if relation != EQUALS and len(fitting) < len(options):
-            return Outcome(UNCHECKED, "it depends on which of several limits applies")
-        outcome = Outcome(HOLDS, "", stated, relation, tuple(fitting))
-    return outcome
-
-
-def describe(rule: str, check: Derived, scope: RecordScope, outcome: Outcome) -> Claim:
-    place, stated = Place(scope.own.address, (*scope.at, check.field)), outcome.stated
-    raw = scope.fields[check.field]
-    text = check.field if isinstance(raw, list | dict) else f"{check.field} = {raw}"
-    inputs = tuple(entry for entry in scope.reads.described() if entry[0] != place)
-    working, hint = f"{check.name}: {outcome.reason}", ""
-    if stated is not None:
-        nearest = min(outcome.options, key=lambda option: abs(option.value - stated.value))
-        bound = "" if outcome.relation == EQUALS else f"{outcome.relation} "
-        subject = f"{check.what or 'the figure behind ' * bool(check.value) + quote(check.field)} is"
-        link = "but" if outcome.verdict == FAILS else "and"
-        expected = bound + nearest.format(stated.unit, 6)
-        working = f"{subject} {stated.format(digits=6)}, {link} the {check.name} check gives {expected}"
-        hint = familiar_slip(nearest, stated) if outcome.verdict == FAILS and not bound else ""
-    return Claim(
-        rule,
-        place,
-        scope.own.key,
-        text,
-        outcome.verdict,
-        working,
-        hint,
-        () if stated is None else inputs,
+        verdicts = [compare(option, stated, _OTHER_WAY[relation]) for option in options]
+        verdict = best(verdicts)
+        if verdict != FAILS and relation != EQUALS and FAILS in verdicts:
+            return unchecked(claim, f"{check.name}: it depends on which of several limits applies")
+        if not worst or worst.verdict == HOLDS or verdict == FAILS:
+            fitting = [option for option, own in zip(options, verdicts, strict=True) if own == verdict]
+            worst = _Compared(verdict, stated, relation, fitting)
+        if verdict == FAILS:
+            break
+    assert worst
+    inputs, scope.evaluation.inputs = scope.evaluation.inputs, {}
+    return Result(
+        claim, worst.verdict, partial(_explain, check, worst), partial(_inputs, claim.place, inputs)
     )
 
 
-def applicable(check: Derived, root: RecordScope) -> Iterator[tuple[RecordScope, bool | CalcError]]:
-    rows = as_list(root.field(check.each)) if check.each else [root]
-    scopes = [row for row in rows if isinstance(row, RecordScope) and row.fields.get(check.field) is not None]
-    if len(scopes) > _MAX_ROWS:
-        yield scopes[0], ExpressionLimit(f"{quote(check.each)} has more than the limit of {_MAX_ROWS} rows")
+def _subjects(check: Derived, root: RecordScope) -> list[RecordScope]:
+    return [row for row in root.rows(check.each) if row.fields.get(check.field) is not None]
+
+
+def may_apply(check: Derived, root: RecordScope) -> bool:
+    """Says whether a check may apply to a record, as far as the record alone can tell."""
+    if root.fields.get(check.each or check.field) is None:
+        return False
+    rows = _subjects(check, root)
+    if len(rows) > _MAX_ROWS or not (check.when and check.has_own_condition):
+        return bool(rows)
+    try:
+        return any(evaluate(check.when, row) for row in rows)
+    except CalcError:
+        return True
+
+
+def _claim(check: Derived, scope: RecordScope) -> Claim:
+    raw = scope.fields[check.field]
+    text = check.field if isinstance(raw, list | dict) else f"{check.field} = {raw}"
+    return Claim(
+        DERIVED, Place(scope.own.address, (*scope.at, check.field)), None, Evidence.DECLARED, check.name, text
+    )
+
+
+def _results(check: Derived, root: RecordScope) -> Iterator[Result]:
+    rows = _subjects(check, root)
+    if len(rows) > _MAX_ROWS:
+        claim = Claim(
+            DERIVED, Place(root.own.address, (check.each,)), None, Evidence.DECLARED, check.name, check.each
+        )
+        result = unchecked(
+            claim,
+            f"{quote(check.each)} has more than the limit of {_MAX_ROWS} rows, so its rows are not checked",
+        )
+        result.is_past_limit = True
+        yield result
         return
-    for scope in scopes:
-        if applicability := _applies(check, scope):
-            yield scope, applicability
-
-
-def outcomes(check: Derived, root: RecordScope) -> Iterator[tuple[RecordScope, Outcome]]:
-    """One for the record, or for each row that the check applies to."""
-    for scope, applicability in applicable(check, root):
+    for scope in rows:
         try:
-            yield scope, _judge(check, scope, applicability)
+            if not check.when or evaluate(check.when, scope):
+                yield _judge(_claim(check, scope), check, scope)
         except CalcError as error:
-            yield scope, Outcome(UNCHECKED, error.message, is_past_limit=isinstance(error, ExpressionLimit))
+            yield unchecked(_claim(check, scope), f"{check.name}: {error.message}")
+
+
+def derived_results(
+    record: Record, checks: Iterable[Derived], kb: Snapshot | None = None
+) -> Iterator[tuple[Derived, Result]]:
+    """Yields the result of each check on a record, or on each row that it applies to. Some checks need the `kb`."""
+    root, failed = RecordScope(record, Evaluation(kb)), set()
+    for check in checks:
+        if (
+            check.severity == OFF
+            or check.after in failed
+            or record.value.get(check.each or check.field) is None
+        ):
+            continue
+        for result in _results(check, root):
+            if result.verdict == FAILS:
+                failed.add(check.name)
+            yield check, result
 
 
 @lru_cache(maxsize=256)
 def names_read(check: Derived) -> tuple[str, ...] | None:
-    """The fields on which a check depends, or None if it reaches into rows or other records."""
+    """Returns the fields on which a check depends, or None if it reaches into rows or other records."""
     nodes = [node for text in check.expressions if text for node in walk(parse(text))]
     if check.each or check.reads_other_records or any(isinstance(node, Member | Select) for node in nodes):
         return None
@@ -138,7 +184,7 @@ def names_read(check: Derived) -> tuple[str, ...] | None:
 
 @lru_cache(maxsize=256)
 def is_range_check(check: Derived) -> bool:
-    """Bounds that read no other field, as on `confidence`, rerun no calculation."""
+    """Says whether a check only bounds its field, as that on `confidence` does. It then counts as no claim."""
     return names_read(check) == (check.field,) and all(
         relation != EQUALS for relation, _ in check.expectations
     )

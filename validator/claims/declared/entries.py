@@ -1,32 +1,35 @@
-"""Evaluates the entries of records' `claims` lists, each after the named claims that feed it."""
+"""Judges the entries of records' `claims` lists, each after the named claims that it reads."""
 
+import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from validator.calc.evaluate import evaluate
 from validator.calc.exact import CalcError, ExpressionLimit
-from validator.calc.figure import BINARY_K
-from validator.calc.judging import OtherKind, in_kind, span_of
+from validator.calc.figure import ABOUT, AT_LEAST, AT_MOST, Figure
 from validator.calc.parser import parse
 from validator.calc.quantity import Quantity
-from validator.calc.rounding import HEDGE_SLACK
-from validator.calc.tree import Chain, Member, Name, Number, Prefix, walk
+from validator.calc.tree import Items, Member, Name, Number, Prefix, walk
 from validator.calc.tree import Record as RecordRead
 from validator.calc.values import Scope, Value, as_quantity
-from validator.calc.verdict import (
-    AT_LEAST,
-    AT_MOST,
+from validator.claims.claim import DECLARED, Claim, Evidence, Explanation, Input, Result
+from validator.claims.compare import (
     EQUALS,
-    familiar_slip,
+    TOO_ROUGH,
+    OtherKind,
+    allowed,
+    compare,
+    compare_sides,
+    in_kind,
     require_same_dimension,
-    satisfies,
     with_tolerance,
 )
-from validator.items import Record, claim_entries
+from validator.claims.slips import familiar_slip
+from validator.claims.solve import Solver
+from validator.items import Item, Record, claim_entries
 from validator.kb.declarations import expressions
-from validator.kb.graph import cycles, dependency_order
-from validator.kb.scopes import Reads, RecordScope, Unresolved
+from validator.kb.scopes import Evaluation, Inputs, RecordScope, Unresolved, described
 from validator.kb.snapshot import Snapshot
 from validator.model import FAILS, HOLDS, UNCHECKED, Place, did_you_mean, quote, shorten
 from validator.refs.names import ID
@@ -34,198 +37,249 @@ from validator.text.whole_figures import whole_figure
 
 _RELATIONS = {"equals": EQUALS, "at_most": AT_MOST, "at_least": AT_LEAST}
 _KEYS = ("name", "expr", *_RELATIONS, "tolerance", "note")
-_OTHER_READINGS = ((False, 0), (True, BINARY_K), (False, BINARY_K))
-_Key = tuple[str, int]
+_HELP = "correct the stated value or an input; `kbcheck calc` tries an expression out"
+_MOST_INHERITED_INPUTS = 20
+_Key = tuple[str, int]  # the address of a record, and an index in its list
 
 
-class Entry(NamedTuple):
-    address: str
-    record: str
+class Declaration(NamedTuple):
+    """One entry of a record's list."""
+
+    record: Record
     at: tuple[str, int]
     fields: dict[str, Any]
 
     def place(self, key: str) -> Place:
-        return Place(self.address, (*self.at, key) if key in self.fields else self.at)
+        """Returns where one of its keys stands, or where it does itself if it lacks that."""
+        return Place(self.record.address, (*self.at, key) if key in self.fields else self.at)
 
     @property
     def text(self) -> str:
+        """What it claims, on one line."""
         stated = (
             f" {relation} {self.fields[key]}" for key, relation in _RELATIONS.items() if key in self.fields
         )
         return f"{self.fields.get('expr', '')}{''.join(stated)}".strip()
 
 
-class Result(NamedTuple):
-    entry: Entry
-    place: Place
-    verdict: str
-    working: str
-    hint: str
-    reads: Reads
-    is_too_long: bool
+class _List(NamedTuple):
+    """A record's entries by index, and the index of each name."""
+
+    declarations: dict[int, Declaration]
+    named: dict[str, int]
 
 
-def _stated(text: str, scope: Scope) -> Quantity:
-    expression, figure = parse(text), whole_figure(text.strip())
-    if figure and (figure.upper or figure.suffix_flag == BINARY_K) and not isinstance(expression, Chain):
-        stated = span_of(figure, BINARY_K * scope.is_read_as(BINARY_K))
-        return Quantity(stated.value, stated.dimension, stated.low, stated.high, figure.unit)
+class _Judged(NamedTuple):
+    """`value` is that of its `expr`. It has a `loop` if it is the first claim of one."""
+
+    result: Result
+    value: Quantity | None
+    inputs: Inputs
+    loop: list[Declaration]
+
+
+class _Misshapen(CalcError):
+    def __init__(self, key: str, message: str) -> None:
+        super().__init__(message)
+        self.key = key
+
+
+def _list_of(kb: Snapshot, address: str) -> _List:
+    found, item = _List({}, {}), kb.by_address[address]
+    if not kb.facts(item).declares_claims:
+        return found
+    record = kb.record(item)
+    for index, fields in claim_entries(record):
+        found.declarations[index] = Declaration(record, (record.type.claims_field, index), fields)
+        name = fields.get("name")
+        if isinstance(name, str) and name not in record.value:
+            found.named.setdefault(name, index)
+    return found
+
+
+def _stated_figure(text: str) -> Figure | None:
+    """Returns the figure or the range that a text is, or None if it is a calculation."""
+    expression = parse(text)
+    if isinstance(expression, Items):
+        return whole_figure(text.strip())
     number = (
         expression.operand if isinstance(expression, Prefix) and expression.operator == "-" else expression
     )
     if not isinstance(number, Number):
-        return as_quantity(evaluate(text, scope))
-    written = number.written
-    margin = max(written.result_margin, written.value * HEDGE_SLACK if number.hedged else written.step / 2)
-    return Quantity.of(written.value if number is expression else -written.value, number.unit, margin)
+        return None
+    figure = Figure.of_field(number.written, number.unit)
+    return figure.replace(sign="" if number is expression else "-", hedge=ABOUT if number.hedged else "")
 
 
-class DeclaredClaims:
-    def __init__(self, kb: Snapshot) -> None:
-        self._kb = kb
-        self._entries: dict[_Key, Entry] = {}
-        self._named: dict[tuple[str, str], _Key] = {}
-        self._values: dict[_Key, tuple[Quantity, Reads]] = {}
-        for item in kb.records:
-            if item.declares_claims:
-                record = kb.record(item)
-                for index, fields in claim_entries(record):
-                    self._entries[item.address, index] = Entry(
-                        item.address, record.key, (record.type.claims_field, index), fields
-                    )
-                    if isinstance(name := fields.get("name"), str) and name not in record.value:
-                        self._named.setdefault((item.address, name), (item.address, index))
-        self._edges = (
-            [(key, source) for key in self._entries for source in self._sources(key)] if self._named else []
-        )
-        self._cycles, self._tangled = cycles(self._edges)
-
-    def _sources(self, key: _Key) -> Iterator[_Key]:
-        """The named claims that a claim reads."""
-        for part, expression in expressions(self._entries[key].fields):
-            for node in walk(expression):
-                found = None
-                if isinstance(node, Name):
-                    found = self._named.get((key[0], node.name))
-                elif isinstance(node, Member) and isinstance(node.owner, RecordRead):
-                    resolution = self._kb.resolve_anywhere(node.owner.reference)
-                    found = (
-                        self._named.get((resolution.records[0].address, node.name))
-                        if resolution.kind == ID
-                        else None
-                    )
-                if found and (found != key or part == "expr"):
-                    yield found
-
-    def loops(self) -> list[list[Entry]]:
-        return [[self._entries[key] for key in loop] for loop in self._cycles]
-
-    def named_value(self, record: Record, name: str, reads: Reads) -> Value | None:
-        key = self._named.get((record.address, name))
-        if key is None:
-            return None
-        if key not in self._values:
-            raise Unresolved(f"the claim {quote(name)} of {record.key} has no value")
-        value, inputs = self._values[key]
-        reads.inputs |= {self._entries[key].place("expr"): (name, value)}
-        reads.inputs |= dict(list(inputs.inputs.items())[:20])
-        return value
-
-    def judge_all(self) -> list[Result]:
-        """Each claim is judged after the claims that it reads."""
-        edges = [edge for edge in self._edges if self._tangled.isdisjoint(edge)]
-        return [self._result(key) for key in dict.fromkeys([*dependency_order(edges), *self._entries])]
-
-    def _result(self, key: _Key) -> Result:
-        """Claims were first written with no units from the record itself, and such a reading still counts."""
-        first = self._read(key, has_own_units=True)
-        for has_own_units, reading in _OTHER_READINGS if first.verdict == FAILS else ():
-            value = self._values.get(key)
-            if (other := self._read(key, has_own_units=has_own_units, reading=reading)).verdict != FAILS:
-                return other
-            self._values |= {key: value} if value else {}
-        return first
-
-    def _read(self, key: _Key, *, has_own_units: bool, reading: int = 0) -> Result:
-        entry, reads = self._entries[key], Reads(self._kb, self.named_value)
-        reads.has_own_units, reads.reading = has_own_units, reading
-        part, hint, is_too_long = ["expr"], "", False
-        try:
-            verdict, working, hint = self._judge(key, reads, part)
-        except (Unresolved, ExpressionLimit) as error:
-            verdict, working, is_too_long = UNCHECKED, error.message, isinstance(error, ExpressionLimit)
-        except CalcError as error:
-            verdict, working = FAILS, f"the claim cannot be evaluated: {error.message}"
-        return Result(entry, entry.place(part[0]), verdict, working, hint, reads, is_too_long)
-
-    def _judge(self, key: _Key, reads: Reads, part: list[str]) -> tuple[str, str, str]:
-        """`part` holds the key of the entry that is being worked on, for the finding to point at."""
-        fields = self._entries[key].fields
-        record = self._kb.record(self._kb.by_address[key[0]])
-        self._check_shape(key, record, part)
-        if key in self._tangled:
-            raise Unresolved("it is part of a cycle")
-        scope = RecordScope(record, reads)
-        computed = as_quantity(evaluate(str(fields["expr"]), scope))
-        self._values[key] = (computed, reads)
-        shown = f"{quote(' '.join(str(fields['expr']).split()))} is"
-        working = f"{shown} {computed.format(digits=6)}; no value is stated for it"
-        for name in (name for name in _RELATIONS if name in fields):
-            part[0], relation = name, _RELATIONS[name]
-            stated, result = _stated(str(fields[name]), scope), computed
-            if (
-                stated.unit
-                and stated.dimension
-                and not result.dimension
-                and not _has_units(str(fields["expr"]), reads)
-            ):
-                result = result.scaled(stated.unit.scale, stated.dimension)  # `7 * 128` equals `896 GB/s`
-            with suppress(OtherKind):
-                result = (
-                    in_kind(result, figure) if (figure := whole_figure(str(fields[name]).strip())) else result
-                )
-            require_same_dimension(result, stated)
-            if "tolerance" in fields:
-                stated = with_tolerance(stated, as_quantity(evaluate(str(fields["tolerance"]), Scope())))
-                result = Quantity(result.value, result.dimension)
-            elif relation != EQUALS:
-                stated = Quantity(stated.value, stated.dimension, unit=stated.unit)
-            working = f"{shown} {result.format(stated.unit, 6)}"
-            bound = "" if relation == EQUALS else f"{relation} "
-            written = shorten(str(fields[name])) + (
-                "" if stated.unit or not stated.dimension else f" ({stated.format()})"
-            )
-            if not satisfies(result, relation, stated):
-                return (
-                    FAILS,
-                    f"{working}, not {bound}{written}",
-                    "" if bound else familiar_slip(result, stated),
-                )
-            working += f", which is {bound}{written}" if bound else ""
-        verdict = HOLDS if any(name in fields for name in _RELATIONS) else UNCHECKED
-        part[0] = "expr"
-        return verdict, working, ""
-
-    def _check_shape(self, key: _Key, record: Record, part: list[str]) -> None:
-        fields = self._entries[key].fields
-        for name, value in fields.items():
-            part[0] = name
-            if name not in _KEYS:
-                raise CalcError(
-                    f"{quote(name)} is not a key of a claim; {did_you_mean(name, _KEYS) or 'use `note` for remarks'}"
-                )
-            if value is None or isinstance(value, list | dict | bool):
-                raise CalcError(f"{quote(name)} must be text or a number")
-        part[0] = "name"
-        if "name" in fields and self._named.get((key[0], fields["name"])) != key:
-            raise CalcError(f"the name {quote(fields['name'])} is taken by a field or by another claim")
-        part[0] = "expr"
-        if "expr" not in fields or not any(name in fields for name in ("name", *_RELATIONS)):
-            raise CalcError("it needs `expr`, and `equals`, `at_most` or `at_least`")
-
-
-def _has_units(expression: str, reads: Reads) -> bool:
+def _has_units(expression: str, inputs: Inputs) -> bool:
     written = (
         node.unit.dimension for node in walk(parse(expression)) if isinstance(node, Number) and node.unit
     )
-    return any(written) or any(quantity.unit or quantity.dimension for _, quantity in reads.inputs.values())
+    return any(written) or any(quantity.unit or quantity.dimension for _, quantity in inputs.values())
+
+
+def _check_shape(declaration: Declaration, named: dict[str, int]) -> None:
+    fields = declaration.fields
+    for name, value in fields.items():
+        if name not in _KEYS:
+            hint = did_you_mean(name, _KEYS) or "use `note` for remarks"
+            raise _Misshapen(name, f"{quote(name)} is not a key of a claim; {hint}")
+        if value is None or isinstance(value, list | dict | bool):
+            raise _Misshapen(name, f"{quote(name)} must be text or a number")
+    if "name" in fields and named.get(fields["name"]) != declaration.at[1]:
+        raise _Misshapen("name", f"the name {quote(fields['name'])} is taken by a field or by another claim")
+    if "expr" not in fields or not any(name in fields for name in ("name", *_RELATIONS)):
+        raise _Misshapen("expr", "it needs `expr`, and `equals`, `at_most` or `at_least`")
+
+
+def _verdict(
+    fields: dict[str, Any], key: str, computed: Quantity, scope: RecordScope
+) -> tuple[str, Explanation]:
+    """Sets a claim's value against what one of its keys states. Raises `CalcError`."""
+    text, relation = str(fields[key]), _RELATIONS[key]
+    figure = _stated_figure(text)
+    stated = allowed(figure, is_text=False) if figure else as_quantity(evaluate(text, scope))
+    caveat = ""
+    if (
+        stated.unit
+        and stated.dimension
+        and not computed.dimension
+        and not _has_units(str(fields["expr"]), scope.evaluation.inputs)
+    ):
+        computed = computed.scaled(stated.unit.scale, stated.dimension)  # `7 * 128` equals `896 GB/s`
+        caveat = "; only its number was checked, since no operand has its unit"
+    if figure:
+        with suppress(OtherKind):
+            computed = in_kind(computed, figure)
+    require_same_dimension(computed, stated)
+    if "tolerance" in fields:
+        tolerance = as_quantity(evaluate(str(fields["tolerance"]), Scope()))
+        verdict = compare(Quantity(computed.value), with_tolerance(stated, tolerance), relation)
+    elif relation != EQUALS:
+        verdict = compare(computed, Quantity(stated.value), relation)  # a limit is not rounded
+    else:
+        verdict = compare(computed, stated) if figure else compare_sides(computed, stated)
+    calculation = f"{_shown(fields)} is {computed.format(stated.unit, 6)}"
+    said = shorten(text) if stated.unit or not stated.dimension else f"{shorten(text)} ({stated.format()})"
+    if relation != EQUALS:
+        said = f"{relation} {said}"
+    if verdict == FAILS:
+        hint = familiar_slip(computed, stated) if relation == EQUALS else ""
+        return verdict, Explanation(f"{calculation}, not {said}", hint, _HELP)
+    if verdict == UNCHECKED:
+        return verdict, Explanation(f"{calculation}, not {said}; but {TOO_ROUGH}")
+    return verdict, Explanation(
+        (calculation if relation == EQUALS else f"{calculation}, which is {said}") + caveat
+    )
+
+
+def _shown(fields: dict[str, Any]) -> str:
+    return quote(" ".join(str(fields["expr"]).split()))
+
+
+class DeclaredClaims:
+    """The declared claims of one snapshot. Each is judged once, when it is first asked for."""
+
+    def __init__(self, kb: Snapshot) -> None:
+        self._kb = kb
+        self._solver: Solver[_Key, _Judged] = Solver(self._needs, self._judge, self._refuse)
+
+    def _list(self, address: str) -> _List:
+        return self._kb.remembered(_list_of, address)
+
+    def _declaration(self, key: _Key) -> Declaration:
+        return self._list(key[0]).declarations[key[1]]
+
+    def _named(self, address: str, name: str) -> _Key | None:
+        index = self._list(address).named.get(name)
+        return None if index is None else (address, index)
+
+    def _needs(self, key: _Key) -> Iterator[_Key]:
+        for part, expression in expressions(self._declaration(key).fields):
+            for node in walk(expression):
+                found = None
+                if isinstance(node, Name):
+                    found = self._named(key[0], node.name)
+                elif isinstance(node, Member) and isinstance(node.owner, RecordRead):
+                    kind, records, _ = self._kb.resolve_anywhere(node.owner.reference)
+                    found = self._named(records[0].address, node.name) if kind == ID else None
+                if found and (found != key or part == "expr"):
+                    yield found
+
+    def named_value(self, record: Record, name: str, evaluation: Evaluation) -> Value | None:
+        """Returns the value of a record's named claim, or None if it has no claim of that name."""
+        if not (key := self._named(record.address, name)):
+            return None
+        judged = self._solver.value(key)
+        if judged.value is None:
+            raise Unresolved(f"the claim {quote(name)} of {record.key} has no value")
+        evaluation.inputs[self._declaration(key).place("expr")] = (name, judged.value)
+        evaluation.inputs.update(itertools.islice(judged.inputs.items(), _MOST_INHERITED_INPUTS))
+        return judged.value
+
+    def _result(self, key: _Key, part: str, verdict: str, explanation: Explanation, inputs: Inputs) -> Result:
+        declaration = self._declaration(key)
+        claim = Claim(DECLARED, declaration.place(part), None, Evidence.DECLARED, text=declaration.text)
+        return Result(
+            claim, verdict, lambda: explanation, lambda: [Input(*each) for each in described(inputs)]
+        )
+
+    def _refuse(self, key: _Key, loop: list[_Key]) -> _Judged:
+        result = self._result(key, "expr", UNCHECKED, Explanation("it is part of a cycle"), {})
+        return _Judged(result, None, {}, list(map(self._declaration, loop)))
+
+    def _judge(self, key: _Key) -> _Judged:
+        declaration = self._declaration(key)
+        fields = declaration.fields
+        value: Quantity | None = None
+
+        def named(record: Record, name: str, evaluation: Evaluation) -> Value | None:
+            # What it states may name the claim itself.
+            is_own = value is not None and self._named(record.address, name) == key
+            return value if is_own else self.named_value(record, name, evaluation)
+
+        evaluation = Evaluation(self._kb, named=named, has_own_units=True)
+        scope = RecordScope(declaration.record, evaluation)
+        part, is_past_limit = "expr", False  # the key that a finding points at
+        try:
+            _check_shape(declaration, self._list(key[0]).named)
+            value = as_quantity(evaluate(str(fields["expr"]), scope))
+            verdict = UNCHECKED
+            explanation = Explanation(
+                f"{_shown(fields)} is {value.format(digits=6)}; no value is stated for it"
+            )
+            found = {}
+            for part in (name for name in _RELATIONS if name in fields):
+                found[part] = _verdict(fields, part, value, scope)
+                if found[part][0] == FAILS:
+                    break
+            if found:
+                part = max(reversed(found), key=lambda name: (HOLDS, UNCHECKED, FAILS).index(found[name][0]))
+                verdict, explanation = found[part]
+            if verdict == HOLDS:
+                part = "expr"
+        except (Unresolved, ExpressionLimit) as error:
+            verdict, explanation = UNCHECKED, Explanation(error.message)
+            is_past_limit = isinstance(error, ExpressionLimit)
+        except CalcError as error:
+            part = error.key if isinstance(error, _Misshapen) else part
+            verdict, explanation = (
+                FAILS,
+                Explanation(f"the claim cannot be evaluated: {error.message}", help=_HELP),
+            )
+        result = self._result(key, part, verdict, explanation, evaluation.inputs)
+        result.is_past_limit = is_past_limit
+        return _Judged(result, value, evaluation.inputs, [])
+
+    def _judged(self, item: Item) -> list[_Judged]:
+        keys = [(item.address, index) for index in self._list(item.address).declarations]
+        self._solver.solve(keys)
+        return list(map(self._solver.value, keys))
+
+    def results(self, item: Item) -> list[Result]:
+        """Returns the result of each entry of a record's list."""
+        return [judged.result for judged in self._judged(item)]
+
+    def loops(self, item: Item) -> list[list[Declaration]]:
+        """Returns each cycle that starts at one of a record's claims, round to that claim again."""
+        return [judged.loop for judged in self._judged(item) if judged.loop]

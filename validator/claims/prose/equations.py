@@ -8,6 +8,7 @@ from validator.calc.exact import CalcError
 from validator.calc.figure import ABOUT, EXACTLY, Figure, figures_of
 from validator.calc.tree import Chain, Expression, walk
 from validator.calc.units import PERCENT
+from validator.claims.compare import compare_figure
 from validator.claims.prose.arithmetic import (
     CLOSE,
     FUNCTIONS,
@@ -21,6 +22,7 @@ from validator.claims.prose.arithmetic import (
 )
 from validator.claims.prose.passage import Passage
 from validator.claims.prose.statement import EQUATION, Statement
+from validator.model import FAILS
 from validator.text.tokens import NUMBERED, Sentence
 from validator.text.words import FUNCTION_WORDS, singular, word_set
 
@@ -230,7 +232,7 @@ class _Equations:
 
 def _gives(tree: Expression, figure: Figure) -> bool:
     with suppress(CalcError):
-        return value_of(tree, None).overlaps(figure.as_result(None))
+        return compare_figure(value_of(tree, None), figure, None) != FAILS
     return False
 
 

@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from validator.calc.exact import ExpressionLimit
+from validator.claims.claim import EQUATION, Claim, Evidence, Result, unchecked
 from validator.claims.prose.equations import equations
 from validator.claims.prose.forms import FORMS
 from validator.claims.prose.forms.form import cue
 from validator.claims.prose.judge import judge
 from validator.claims.prose.passage import Passage
 from validator.claims.prose.statement import Statement
-from validator.model import FAILS, UNCHECKED, Judgement, Span
+from validator.model import FAILS, Place, Span
 from validator.text.page import ITEM, Block, Page
 from validator.text.sentences import sentence_spans
 from validator.text.tokens import Sentence
@@ -24,13 +24,6 @@ _CUES = (_EQUALS, *dict.fromkeys(form.cue for form in FORMS))
 _FINDERS = [(number, choice.finditer) for number, choices in enumerate(_CUES) for choice in choices]
 _FORMS = [(form, _CUES.index(form.cue)) for form in FORMS]
 _DIGIT = re.compile("[0-9]").search
-
-
-class TooLong(NamedTuple):
-    """Arithmetic that is past a limit, and so was not checked."""
-
-    span: Span
-    message: str
 
 
 def _cued(prose: str, block: Block) -> Iterator[tuple[Span, set[int]]]:
@@ -66,19 +59,17 @@ def _statements(prose: str, span: Span, cues: set[int], passage: Passage) -> lis
     return found
 
 
-def _once_for_each_slip(found: list[Statement]) -> Iterator[Judgement]:
+def _once_for_each_slip(text: Place, found: list[Statement]) -> Iterator[Result]:
     """A wrong figure breaks the claim that gives it and each that goes on from it, but is one fault."""
     wrong: set[int] = set()
     for statement in found:
-        judgement = judge(statement)
-        if judgement.verdict == FAILS:
+        result = judge(text, statement)
+        if result.verdict == FAILS:
             figures = {figure.start for figure in statement.figures}
             if not wrong.isdisjoint(figures):
-                judgement = judgement._replace(
-                    verdict=UNCHECKED, describe=lambda: ("one of its figures is reported already", "")
-                )
+                result = unchecked(result.claim, "one of its figures is reported already")
             wrong |= figures
-        yield judgement
+        yield result
 
 
 def _paragraphs(page: Page) -> Iterator[list[Block]]:
@@ -89,14 +80,20 @@ def _paragraphs(page: Page) -> Iterator[list[Block]]:
             yield group
             group = []
         group.append(block)
-    yield from [group] * bool(group)
+    if group:
+        yield group
 
 
-def read_claims(page: Page) -> Iterator[Judgement | TooLong]:
+def read_claims(text: Place, page: Page) -> Iterator[Result]:
+    """Yields the result of each equation and each closed form in the page of the text at a place."""
     for blocks in _paragraphs(page):
         passage = Passage(page.prose, page.source, (blocks[0].start, blocks[-1].end))
         for span, cues in (found for block in blocks for found in _cued(page.prose, block)):
             try:
-                yield from _once_for_each_slip(_statements(page.prose, span, cues, passage))
+                yield from _once_for_each_slip(text, _statements(page.prose, span, cues, passage))
             except ExpressionLimit as limit:
-                yield TooLong(span, limit.message)
+                result = unchecked(
+                    Claim(EQUATION, text._replace(span=span), None, Evidence.FORM), limit.message
+                )
+                result.is_past_limit = True
+                yield result

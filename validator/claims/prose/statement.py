@@ -27,19 +27,28 @@ class Statement:
     fallbacks: tuple[Expression, ...] = ()
     is_loose: bool = False
     is_arithmetic: bool = True  # its operators are written out
+    caveat: str = ""  # how little its holding shows
     operands: list[Figure] = field(init=False)
 
     def __post_init__(self) -> None:
         self.operands = figures_of(self.readings[0]) if self.readings else []
 
     @property
+    def is_equation(self) -> bool:
+        """Whether it is written with an equals sign, and not in words."""
+        return self.form == EQUATION
+
+    @property
     def result(self) -> Figure | None:
+        """The figure that it states, unless both of its sides are calculations."""
         return self.stated if isinstance(self.stated, Figure) else None
 
     @property
     def figures(self) -> list[Figure]:
+        """Those of both sides."""
         return self.operands + figures_of(self.stated)
 
     @property
     def tokens(self) -> tuple[int, int]:
+        """The tokens of its sentence at which it starts and ends."""
         return self.sentence.index(self.span[0]), self.sentence.index(self.span[1])

@@ -9,26 +9,22 @@ from validator.calc.figure import Figure
 from validator.calc.quantity import Quantity
 from validator.calc.tree import Expression
 from validator.calc.units import PERCENT
+from validator.claims.compare import allowed
 from validator.claims.tables.grid import Grid
 
 Interval = tuple[float, float]
 
 
 def interval(quantity: Quantity) -> Interval:
+    """Returns the ends of a quantity as floats."""
     try:
         return float(quantity.low), float(quantity.high)
     except OverflowError:
         return math.inf, math.inf
 
 
-def is_round(figure: Figure) -> bool:
-    """As sizes and settings are, which are exact."""
-    digits = (figure.written.value / figure.written.step).numerator
-    return not figure.written.is_decimal and (digits % 64 == 0 or digits & (digits - 1) == 0)
-
-
 def as_input(figure: Figure) -> Quantity:
-    """A whole measurement such as `7 MB` may be rounded. A count is exact."""
+    """Returns a cell as an operand. A whole measurement such as `7 MB` may be rounded. A count is exact."""
     return figure.as_operand(is_measured=bool(figure.unit or figure.is_factor or figure.suffix > 1))
 
 
@@ -51,10 +47,11 @@ class Column:
 
     @cached_property
     def results(self) -> dict[int, Interval]:
-        return {row: interval(figure.as_result()) for row, figure in self.figures.items()}
+        """All that each cell may be a rounding of, by row."""
+        return {row: interval(allowed(figure)) for row, figure in self.figures.items()}
 
     def fixed(self, name: str, term: Expression) -> "Column":
-        """One of its cells, or their sum, as the same term in every row."""
+        """Returns one of its cells, or their sum, as the same term in every row."""
         twin, value = Column.__new__(Column), interval(value_of(term, is_measured=True))
         twin.__dict__.update(self.__dict__, name=name, varies=False, terms=dict.fromkeys(self.figures, term))
         twin.inputs = dict.fromkeys(self.figures, value)
@@ -62,7 +59,7 @@ class Column:
 
 
 def column_at(grid: Grid, position: int) -> Column | None:
-    """If it holds figures of one kind. Total rows are left out."""
+    """Returns a column, if it holds figures of one kind. Total rows are left out."""
     rows = (row for row in range(len(grid.rows)) if row not in grid.total_rows)
     figures = {row: figure for row in rows if (figure := grid.figure(row, position))}
     kinds = {(figure.kind, figure.unit is PERCENT, figure.is_factor) for figure in figures.values()}
@@ -74,4 +71,5 @@ def column_at(grid: Grid, position: int) -> Column | None:
 
 
 def columns_of(grid: Grid) -> list[Column]:
+    """Returns the columns that hold figures of one kind."""
     return [column for position in range(grid.width) if (column := column_at(grid, position))]

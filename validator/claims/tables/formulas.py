@@ -5,9 +5,13 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from validator.calc.exact import Fraction
+from validator.calc.quantity import Quantity
 from validator.calc.tree import Expression, total
 from validator.calc.units import PERCENT
+from validator.claims.compare import allowed, compare
 from validator.claims.tables.columns import Column, Interval
+from validator.model import FAILS
 
 MIN_ROWS = 3
 MAX_COLUMNS = 24
@@ -23,6 +27,7 @@ class Budget:
 
     @property
     def excuse(self) -> str:
+        """Why nothing more is searched, or "" while there are steps left."""
         return "" if self.steps > 0 else "this file's search for formulas has reached its limit"
 
 
@@ -56,15 +61,17 @@ class Formula(NamedTuple):
 
     @property
     def description(self) -> str:
+        """The formula in words."""
         shown = self.relation.description.format(*(f"`{column.name}`" for column in self.inputs))
         return f"a multiple of {shown}" if self.is_fitted else shown
 
     def tree(self, row: int) -> Expression:
+        """Returns the formula with the figures of one row."""
         tree: Expression = self.relation.apply(*(column.terms[row] for column in self.inputs))
         return tree
 
     def at(self, row: int) -> Interval | None:
-        """Each relation is monotonic, so its extremes lie at the ends of its inputs."""
+        """Returns its value in a row. Each relation is monotonic, so its extremes lie at the ends of its inputs."""
         try:
             ends = [column.inputs[row] for column in self.inputs]
             corners = itertools.product(*ends) if len(ends) < 3 else zip(*ends, strict=True)
@@ -76,22 +83,36 @@ class Formula(NamedTuple):
 
 
 class Agreement(NamedTuple):
+    """The rows of the `target` column that fit a formula, and those that do not."""
+
     target: Column
     formula: Formula
     agreeing: list[int]
     differing: list[int]
+    is_named_sum: bool = False  # the column is headed `Total`
+
+    def verdict(self, row: int) -> str:
+        """Returns the verdict on a row. The search only screens rows, in floats."""
+        if row in self.differing:
+            return FAILS
+        low, high = map(Fraction, self.formula.at(row) or (0, 0))
+        slack = max(abs(low), abs(high)) / 10**12
+        computed = Quantity((low + high) / 2, 0, low - slack, high + slack)
+        return compare(computed, allowed(self.target.figures[row]))
 
     def is_near(self, row: int) -> bool:
-        """Whether an input may have been rounded more than it shows."""
+        """Says whether an input may have been rounded more than it shows."""
         (low, high), (least, most) = self.formula.at(row) or (0, 0), self.target.results[row]
         figure = self.target.figures[row]
         may_be_rounded = not figure.is_bare or figure.written.is_decimal or self.formula.is_fitted
         return may_be_rounded and max(least - high, low - most) <= _NEAR * max(abs(least), abs(most))
 
     def fits_inverted(self, row: int) -> bool:
-        """A column of gains divides the other way in a row where more is better."""
+        """Says whether a row fits the other way round, as a column of gains does where more is better."""
         members = (self.target, *self.formula.inputs)
-        for result, *inputs in itertools.permutations(members) if len(members) == 3 else ():
+        if len(members) != 3:
+            return False
+        for result, *inputs in itertools.permutations(members):
             value, (least, most) = self.formula._replace(inputs=tuple(inputs)).at(row), result.inputs[row]
             if result.kind == self.target.kind and value and value[0] <= most and least <= value[1]:
                 return True
@@ -123,7 +144,7 @@ class Agreement(NamedTuple):
 
 
 def agreement(target: Column, formula: Formula, budget: Budget, most_differing: int = 1) -> Agreement | None:
-    """None as soon as too many rows differ."""
+    """Returns which rows of a column fit a formula, or None as soon as too many rows differ."""
     found = Agreement(target, formula, [], [])
     for row, (least, most) in target.results.items():
         budget.steps -= 1
@@ -137,9 +158,14 @@ def agreement(target: Column, formula: Formula, budget: Budget, most_differing: 
     return found
 
 
+def relations_of(a: Column, b: Column) -> tuple[Relation, ...]:
+    """Returns the ratio of two columns, and their product unless the pair in the other order has it."""
+    return (RATIO, PRODUCT) if a.position < b.position else (RATIO,)
+
+
 def products_and_ratios(target: Column, a: Column, b: Column) -> Iterator[Formula]:
-    """In base units, and with the digits as they are written."""
-    for relation in (RATIO, PRODUCT) if a.position < b.position else (RATIO,):
+    """Yields those of two columns, in base units and with the digits as they are written."""
+    for relation in relations_of(a, b):
         as_written = target.scale / relation.apply(a.scale, b.scale)
         yield from (
             Formula(relation, (a, b), (factor, factor)) for factor in dict.fromkeys((1.0, as_written))
@@ -150,7 +176,8 @@ def _of_two(target: Column, a: Column, b: Column) -> Iterator[Formula]:
     yield from products_and_ratios(target, a, b)
     if a.kind == b.kind == target.kind and (a.unit is PERCENT) == (target.unit is PERCENT):
         yield Formula(DIFFERENCE, (a, b))
-        yield from [Formula(_sum_of(2), (a, b))] * (a.position < b.position)
+        if a.position < b.position:
+            yield Formula(_sum_of(2), (a, b))
     if a.kind == b.kind and target.unit is PERCENT:
         yield from (Formula(relation, (a, b)) for relation in (CHANGE, SAVING))
 
@@ -170,7 +197,7 @@ def _relative_to_a_row(target: Column, column: Column) -> Iterator[Formula]:
 
 
 def sums_before(target: Column, columns: Sequence[Column]) -> Iterator[Formula]:
-    """Of the columns right before it, the most first."""
+    """Yields the sums of the columns right before it, the most first."""
     before = [column for column in columns if column.position < target.position][-_MOST_TERMS:]
     for start in range(len(before) - 1):
         is_unbroken = before[start].position + len(before) - start == target.position
@@ -179,13 +206,14 @@ def sums_before(target: Column, columns: Sequence[Column]) -> Iterator[Formula]:
 
 
 def candidates(target: Column, columns: Sequence[Column]) -> Iterator[Formula]:
-    """The formulas that have no fitted constant, over the nearest columns first."""
+    """Yields the formulas that have no fitted constant, over the nearest columns first."""
     others = sorted(
         (column for column in columns if column is not target),
         key=lambda column: (column.position > target.position, abs(column.position - target.position)),
     )[:MAX_COLUMNS]
     for a, b in itertools.permutations(others, 2):
-        yield from _of_two(target, a, b) if a.varies or b.varies else ()
+        if a.varies or b.varies:
+            yield from _of_two(target, a, b)
     yield from sums_before(target, columns)
     for column in (column for column in others if column.varies and not target.kind):
         yield from _relative_to_a_row(target, column)

@@ -9,8 +9,9 @@ from validator.calc.figure import Figure
 from validator.calc.units import without_counts
 from validator.claims.copies.names import name_of_cell, names_of_page
 from validator.claims.copies.slots import slots_of
+from validator.claims.figures import Account
+from validator.claims.places import Places, place_set
 from validator.claims.tables.grid import grids
-from validator.claims.working.accounts import Account
 from validator.claims.working.lines import FIELD, HOLE, MAX_HOLES, MAX_LENGTH
 from validator.claims.working.naming import Names, identifier, noun_of
 from validator.claims.working.quoting import Finder, TooManyTries
@@ -18,7 +19,6 @@ from validator.claims.working.sheet import Sheet
 from validator.claims.working.suggestions import Term, suggestion, term_of
 from validator.items import Record
 from validator.kb.source_file import SourceFile
-from validator.kb.worked import Worked
 from validator.model import FieldPath, Place, Span, format_field
 from validator.text.figures import figures_in
 from validator.text.page import Page
@@ -120,7 +120,7 @@ class _Drafter:
             (*(sheet.names if sheet else ()), *(name for each in source.sources for name in each.own))
         )
         holes = [(name.name, hole) for name in (sheet.names.values() if sheet else ()) for hole in name.holes]
-        self.held = Worked(hole.place for _, hole in holes)
+        self.held = place_set(hole.place for _, hole in holes)
         self.named: dict[tuple[FieldPath | None, int], tuple[str, Figure]] = {
             (hole.place.in_file, hole.figure.digits[0]): (name, hole.figure)
             for name, hole in holes
@@ -134,7 +134,7 @@ class _Drafter:
         spots: dict[int, _Spot],
         span: Span,
         wanted: set[int],
-        names: Worked,
+        names: Places[Place],
     ) -> list[_Spot]:
         """Every figure, so that the quotation holds no digits that may be corrected. Those of a name stay."""
         inside = (spots.get(figure.digits[0]) for figure in figures_in(page.prose, *span))
@@ -173,7 +173,7 @@ class _Drafter:
 
     def quote(self, at: FieldPath | None, page: Page, open_figures: list[Account]) -> Iterator[str]:
         spots, wanted = _spots(page), {each.figure.digits[0] for each in open_figures}
-        names = Worked(Place("", at, span) for span in names_of_page(page))
+        names = place_set(Place("", at, span) for span in names_of_page(page))
         stretches = {span for start in wanted if start in spots for span in spots[start].stretches}
         holes = {span: self._holes(at, page, spots, span, wanted, names) for span in stretches}
         pieces = {span: self._pieces(page, span, holes[span]) for span in stretches}

@@ -70,7 +70,7 @@ class Equation(NamedTuple):
     start: int
 
 
-class Input(NamedTuple):
+class InputLine(NamedTuple):
     """With no `source`, it is assumed."""
 
     span: Span
@@ -89,7 +89,7 @@ class Broken(NamedTuple):
     candidates: tuple[str, ...] = ()
 
 
-Line = Quotation | Equation | Input | Broken
+Line = Quotation | Equation | InputLine | Broken
 
 
 def _unit(symbol: str) -> Unit | None:
@@ -164,7 +164,7 @@ def _parsed(line: str, start: int) -> Iterator[Line]:
     elif found := _INPUT.fullmatch(code):
         source = (start + found.start(2), start + found.end(2)) if found[2] else span
         for name in re.finditer(NAME, found[1]):
-            yield Input((start + name.start(), start + name.end()), name[0], found[2] or "", source)
+            yield InputLine((start + name.start(), start + name.end()), name[0], found[2] or "", source)
     else:
         help = next((advice for shape, advice in _ADVICE if re.match(shape, line)), _THREE_KINDS)
         names = tuple(hole[1] for hole in HOLE.finditer(line) if hole[1])
@@ -186,7 +186,9 @@ def parse_lines(text: str) -> list[Line]:
 
 def references(lines: list[Line]) -> list[tuple[int, int, str]]:
     """Each `[[id]]` that is read or cited."""
-    found = {(*line.source_span, line.source) for line in lines if isinstance(line, Input) and line.source}
+    found = {
+        (*line.source_span, line.source) for line in lines if isinstance(line, InputLine) and line.source
+    }
     for quotation in (line for line in lines if isinstance(line, Quotation) and line.field.startswith("[[")):
         record, start = quotation.field[2:].partition("]]")[0], quotation.span[0] + 2
         found.add((start, start + len(record), record))

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from validator.calc.exact import Fraction
 from validator.calc.figure import Figure
-from validator.calc.judging import flags_of, span_of
+from validator.calc.readings import readings
 from validator.calc.units import without_counts
+from validator.claims.compare import allowed
 from validator.claims.working.sheet import Hole
 from validator.text.figures import figure_in_words, figures_in
 from validator.text.numerals import COUNTS, FACTORS
@@ -26,17 +27,20 @@ def _figures(text: str) -> Iterator[Figure]:
 
 
 class Printed:
+    """The figures of one saved text."""
+
     def __init__(self, text: str) -> None:
         self._values: dict[int, list[Fraction]] = {}
         self._digits: set[Fraction] = set()
         self._bare: set[Fraction] = set()
-        for figure in (end for each in _figures(text) for end in each.ends):
-            for reading in {0, flags_of(figure)}:
+        for figure in (end for each in _figures(text) for end in each.with_symbol().ends):
+            for reading in readings(figure.flags):
                 self._values.setdefault(without_counts(figure.dimension), []).append(
                     figure.as_operand(reading).value
                 )
             self._digits.add(figure.number)
-            self._bare.update([figure.number] * figure.is_bare)
+            if figure.is_bare:
+                self._bare.add(figure.number)
         for values in self._values.values():
             values.sort()
 
@@ -45,11 +49,14 @@ class Printed:
         if figure.number in (self._digits if figure.is_bare else self._bare):
             return True
         values = self._values.get(without_counts(figure.dimension), [])
-        for reading in {0, flags_of(figure)} if not figure.is_bare else ():
-            span = span_of(figure, reading)
+        if figure.is_bare:
+            return False
+        for reading in readings(figure.flags):
+            span = allowed(figure, reading)
             if bisect.bisect_left(values, span.low) < bisect.bisect_right(values, span.high):
                 return True
         return False
 
     def has(self, hole: Hole) -> bool:
+        """Says whether the text prints a hole's figure."""
         return any(all(map(self._has, figure.ends)) for figure in (hole.figure, hole.as_written))

@@ -6,9 +6,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from validator.calc.figure import ABOUT, AT_LEAST, AT_MOST, Figure
+from validator.calc.figure import Figure
+from validator.calc.units import CURRENCY_SIGNS
 from validator.model import FieldPath, Span
-from validator.text.figures import figures_in, hedge_before
+from validator.text.bounds import OPENING, with_words_before
+from validator.text.figures import figure_at, figures_in
 from validator.text.whole_figures import shifted, whole_figure
 
 MAX_TRIES = 300_000
@@ -18,12 +20,11 @@ _PLAIN_MARKS = str.maketrans("*“”„‘’", ' """\'\'')
 _UNSEEN = re.compile(r"(?<=\n)[ \t]*+>[> ]*+(?<= )|\\(?=[$~_|])")
 _RUN = re.compile(r"\S+")
 _IN_A_NUMBER = re.compile(r"(?<=[0-9])(?:[0-9]|[.,][0-9])|(?<=[0-9][.,])[0-9]")
-_BOUND = re.compile(r"(?:(?P<low>more than)|(?P<high>(?:less|fewer) than)|≈)\s*\Z")
 _FROM = re.compile(r"\bfrom\s+\Z", re.IGNORECASE)
 
 
 class TooManyTries(Exception):
-    pass
+    """The search for a file's quotations has passed its limit."""
 
 
 class Found(NamedTuple):
@@ -36,11 +37,12 @@ class Found(NamedTuple):
 
 
 def as_compared(text: str) -> str:
-    """With what does not count blanked, at the same offsets."""
+    """Returns a text with what does not count blanked, at the same offsets."""
     return _UNSEEN.sub(lambda found: " " * len(found[0]), text.translate(_PLAIN_MARKS))
 
 
 def squeezed(text: str) -> str:
+    """Returns a text as it is compared, and without white space."""
     return "".join(as_compared(text).split())
 
 
@@ -65,11 +67,14 @@ class Finder:
         self._grams: dict[str, list[int]] = {
             p[at : at + _GRAM]: [] for p in wanted for at in range(len(p) - _GRAM + 1)
         }
-        for at in range(len(self.text)) if self._grams else ():
+        if not self._grams:
+            return
+        for at in range(len(self.text)):
             if (places := self._grams.get(self.text[at : at + _GRAM])) is not None:
                 places.append(at)
 
     def has_field(self, name: str) -> bool:
+        """Says whether some text goes by this name."""
         return name in self._by_name
 
     def _raw(self, at: int) -> int:
@@ -91,7 +96,9 @@ class Finder:
         pair = self.raw[max(offset - 1, 0) : offset + 1]
         return not (len(pair) == 2 and offset and pair.isalnum()) and not _IN_A_NUMBER.match(self.raw, offset)
 
-    def _figure(self, start: int, end: int, *, is_open: bool, is_cell: bool) -> Figure | None:
+    def _figure(
+        self, start: int, end: int, *, is_open: bool, is_open_before: bool, is_cell: bool
+    ) -> Figure | None:
         """A hole that `is_open` has no words on one side, and so must not take more than is surely one figure."""
         first, last = self._raw_span(start, end)
         if _IN_A_NUMBER.match(self.raw, first) or _IN_A_NUMBER.match(self.raw, last):
@@ -103,14 +110,39 @@ class Finder:
         is_change = figure.upper and _FROM.search(self.raw, max(first - 12, 0), first)
         if is_open and (
             is_change
+            or (is_open_before and OPENING.match(figure.text))
             or " or " in figure.text
             or ("/" in figure.text and figure.is_bare)
             or (figure.sign and self.raw[first - 1 : first].isalnum())
         ):
             return None
-        bound = _BOUND.search(self.raw, max(first - 16, 0), first)
-        said = {"low": AT_LEAST, "high": AT_MOST}.get(bound.lastgroup or "", ABOUT) if bound else ""
-        return shifted(figure, first).replace(hedge=figure.hedge or hedge_before(self.raw, first) or said)
+        return shifted(figure, first)
+
+    def _completed(self, figure: Figure, limit: int) -> Figure:
+        """Gives a hole's figure the unit and the scale that its quotation spells out, and the words before it.
+
+        `limit` is where the next hole starts. A unit after a hyphen, as in `{n}-year`, stays out.
+        """
+        whole = figure_at(self.raw, figure.digits[0], limit)
+        if (
+            not whole
+            or whole.digits != figure.digits
+            or whole.is_adjective
+            or whole.is_factor
+            or figure.upper
+        ):
+            return with_words_before(figure.with_symbol(), self.raw)
+        whole = whole.with_symbol()
+        is_a_size_in_a_name = whole.unit is not None and whole.unit.symbol == "b"  # `llama-7b`
+        if (whole.unit or whole.suffix > 1) and not is_a_size_in_a_name:
+            has_currency = self.raw[figure.digits[0] - 1 : figure.digits[0]] in tuple(CURRENCY_SIGNS)
+            start = min(figure.start, figure.digits[0] - has_currency)
+            end = figure.end if whole.upper else max(figure.end, whole.end)
+            text = " ".join(self.raw[start:end].split())
+            figure = whole.replace(
+                start=start, end=end, text=text, upper=None, sign=figure.sign, hedge=figure.hedge
+            )
+        return with_words_before(figure.with_symbol(), self.raw)
 
     def _far_ends(self, at: int, piece: str, step: int) -> Iterator[int]:
         """Where a hole that has one end at `at` may have its other, the farthest first."""
@@ -135,7 +167,9 @@ class Finder:
         is_cell = far[::step].startswith("|") and near[::step].endswith("|")
         for end in self._far_ends(at, far, step):
             start, stop = sorted((at, end))
-            figure = self._figure(start, stop, is_open=not far, is_cell=is_cell)
+            figure = self._figure(
+                start, stop, is_open=not far, is_open_before=not far and step < 0, is_cell=is_cell
+            )
             if figure and (rest := self._extend(pieces, index + step, end + step * len(far), step)):
                 return rest[0], [(figure, self._raw_span(start, stop)), *rest[1]]
         return None
@@ -166,14 +200,16 @@ class Finder:
     def _found(self, span: Span, holes: list[tuple[Figure, Span]]) -> Found:
         index = bisect.bisect_right(self._starts, span[0]) - 1
         by = self._starts[index]
-        figures, spans = (
-            [shifted(figure, -by) for figure, _ in holes],
-            [(a - by, b - by) for _, (a, b) in holes],
-        )
+        limits = [*(start for _, (start, _) in holes[1:]), self._starts[index + 1] - 1]
+        figures = [
+            shifted(self._completed(figure, limit), -by)
+            for (figure, _), limit in zip(holes, limits, strict=True)
+        ]
+        spans = [(start - by, end - by) for _, (start, end) in holes]
         return Found(self._fields[index], (span[0] - by, span[1] - by), figures, spans)
 
     def places(self, written: list[str], field: str = "") -> list[Found]:
-        """The first two that a quotation's pieces match. Raises `TooManyTries`."""
+        """Returns the first two places that a quotation's pieces match. Raises `TooManyTries`."""
         pieces, low, high, found = list(map(squeezed, written)), 0, len(self.text), []
         if field:
             low, high = (self._squeezed(self._starts[self._by_name[field] + side]) for side in (0, 1))

@@ -1,5 +1,6 @@
 """A working file, set against the text beside it: each name with its figures, equations and sources."""
 
+import itertools
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -11,12 +12,15 @@ from validator.calc.exact import CalcError
 from validator.calc.figure import Figure
 from validator.calc.rounding import read_field
 from validator.calc.units import Unit, describe, find_unit, without_counts
-from validator.claims.working.lines import Broken, Equation, Gap, Input, Quotation, parse_lines
+from validator.claims.tables.grid import cell_figures
+from validator.claims.working.lines import Broken, Equation, Gap, InputLine, Quotation, parse_lines
 from validator.claims.working.quoting import MAX_TRIES, Finder, Found, TooManyTries
 from validator.items import WORKING
-from validator.kb.scopes import Reads, RecordScope
+from validator.kb.scopes import Evaluation, RecordScope
+from validator.kb.snapshot import Snapshot
+from validator.kb.source import Source
 from validator.kb.source_file import SourceFile
-from validator.model import Place, Span, did_you_mean, format_field, quote
+from validator.model import FieldPath, Place, Span, did_you_mean, format_field, quote
 from validator.syntax.document import value_at
 
 MAX_PLACES = 200
@@ -40,7 +44,7 @@ class Name:
     name: str
     holes: list[Hole] = field(default_factory=list)
     equations: list[Equation] = field(default_factory=list)
-    inputs: list[Input] = field(default_factory=list)
+    inputs: list[InputLine] = field(default_factory=list)
     is_broken: bool = False
 
 
@@ -61,10 +65,16 @@ def _with_unit(figure: Figure, unit: Unit | None) -> Figure:
                 unit.dimension + (0 if head else own.dimension),
             )
             binary = unit.scale * ratio * own.binary / own.scale
-            return figure.replace(unit=Unit(symbol, unit.scale * ratio, dimension, binary, own.in_bits))
+            return figure.replace(
+                unit=Unit(symbol, unit.scale * ratio, dimension, binary, own.in_bits, unit.months)
+            )
     raise CalcError(
         f"{quote(figure.text)} is {describe(own.dimension)}, which {quote(unit.symbol)} does not extend"
     )
+
+
+def _cells(source: Source) -> dict[tuple[FieldPath | None, Span], Figure]:
+    return {(at, figure.digits): figure for at, page in source.pages for figure in cell_figures(page)}
 
 
 class Sheet:
@@ -84,7 +94,7 @@ class Sheet:
                 self._quote(line, finder)
             elif isinstance(line, Equation):
                 self._name(line.name).equations.append(line)
-            elif isinstance(line, Input):
+            elif isinstance(line, InputLine):
                 self._name(line.name).inputs.append(line)
             else:
                 self._break(line)
@@ -92,7 +102,7 @@ class Sheet:
             self._settle(name)
 
     def home_of(self, name: str) -> str:
-        """The address of the record whose fields a name's equations read: that of its figure, or else of all figures."""
+        """Returns the address of the record whose fields a name's equations read: that of its figure, or else of all figures."""
         holes = self.names[name].holes if name in self.names else []
         return holes[0].place.address if holes else self._only_home
 
@@ -101,10 +111,27 @@ class Sheet:
         homes = {hole.place.address for name in self.names.values() for hole in name.holes}
         return homes.pop() if len(homes) == 1 else self.owner.path
 
+    @cached_property
+    def aliases(self) -> dict[str, list[str]]:
+        """For each name, the other names that have an equation for one of its figures."""
+        at_digits: dict[object, list[Name]] = {}
+        for name in self.names.values():
+            for hole in name.holes:
+                at_digits.setdefault((hole.place.address, hole.place.at, hole.figure.digits), []).append(name)
+        found: dict[str, list[str]] = {}
+        for names in at_digits.values():
+            for name, other in itertools.permutations(names[:MAX_PLACES], 2):
+                found.setdefault(name.name, [])
+                if other.equations:
+                    found[name.name].append(other.name)
+        return found
+
     def place(self, span: Span) -> Place:
+        """Returns a span of the working file as a place."""
         return Place(self.path, None, span)
 
     def line(self, span: Span) -> str:
+        """Returns the working file's text at a span."""
         return self.text[slice(*span)]
 
     def _name(self, name: str) -> Name:
@@ -118,7 +145,9 @@ class Sheet:
     def _unmatched(self, line: Quotation, found: list[Found]) -> tuple[str, str, tuple[str, ...]]:
         if found:
             fields = ["".join(self.owner.names_of(each.at)[:1]) for each in found]
-            where = f', or write its field before it, as in `{fields[0]} "…"`' * (fields[0] != fields[1])
+            where = (
+                f', or write its field before it, as in `{fields[0]} "…"`' if fields[0] != fields[1] else ""
+            )
             return (
                 "this quotation matches more than one place",
                 f"quote more of the words around it{where}",
@@ -134,7 +163,7 @@ class Sheet:
         shown, offer = nearest_text(self.line(line.inside), line, self._texts)
         help = f'the nearest text is "{shown}"; {help}' if shown else help
         help = no_figure(line, self._texts) or (f"write {offer}" if offer else help)
-        return "this quotation matches no place", help, (offer,) * bool(offer)
+        return "this quotation matches no place", help, (offer,) if offer else ()
 
     def _quote(self, line: Quotation, finder: Finder) -> None:
         names = tuple(gap.name for gap in line.gaps if gap.name)
@@ -161,9 +190,21 @@ class Sheet:
             self._fill(gap, figure, self.owner.place(found[0].at, figure.span))
         return None
 
+    def _in_cell(self, figure: Figure, place: Place, given: Unit | None) -> Figure:
+        """Gives a table's cell the unit of its header, unless the hole gives it one of another kind."""
+        source = self.owner.by_address[place.address]
+        if figure.unit or "|" not in source.text_at(place):
+            return figure
+        cell = source.shared(_cells).get((place.at, figure.digits))
+        if not (cell and cell.unit) or (
+            given and without_counts(given.dimension) != without_counts(cell.dimension)
+        ):
+            return figure
+        return figure.in_unit(cell.unit)
+
     def _fill(self, gap: Gap, figure: Figure, place: Place) -> None:
         try:
-            hole = Hole(place, _with_unit(figure, gap.unit), gap.span, figure)
+            hole = Hole(place, _with_unit(self._in_cell(figure, place, gap.unit), gap.unit), gap.span, figure)
         except CalcError as error:
             self._break(Broken(gap.span, error.message, f"write `{{{gap.name}}}`, with no unit", (gap.name,)))
             return
@@ -188,18 +229,14 @@ class Sheet:
         record = source.record if source else None
         if not record or not isinstance(value, int | Decimal) or isinstance(value, bool):
             return []
-        reads = Reads()
-        reads.has_own_units = True
-        unit = RecordScope(record, reads).unit_of(format_field(at, indices=False))
-        figure = Figure(read_field(-value if value < 0 else value), (0, 0)).replace(
-            unit=unit, sign="-" * (value < 0)
-        )
+        unit = RecordScope(record, Evaluation(has_own_units=True)).unit_of(format_field(at, indices=False))
+        figure = Figure.of_field(read_field(value), unit)
         figure.text = f"{value} {unit.symbol}" if unit else str(value)
         return [Hole(place, figure, gap, figure)]
 
     def _settle(self, name: Name) -> None:
         """With no hole, its figure is the numeric field of that name."""
-        lines: list[Equation | Input] = [*name.equations, *name.inputs]
+        lines: list[Equation | InputLine] = [*name.equations, *name.inputs]
         if not (name.holes or name.is_broken) and lines:
             name.holes = self._field(name.name, lines[0].span)
         if name.equations and not (name.holes or name.name.isidentifier()):
@@ -225,3 +262,16 @@ class Sheet:
                     (name.name,),
                 )
             )
+
+
+def _sheet(kb: Snapshot, path: str) -> Sheet | None:
+    owner, working = kb.file(path), kb.item(path + WORKING)
+    if not (owner and working and owner.readable and working.readable):
+        return None
+    text = kb.source(working).text
+    return Sheet(kb.source_file(path), text)
+
+
+def sheet_of(kb: Snapshot, path: str) -> Sheet | None:
+    """Returns the working beside the file at a path, or None unless both are there and can be read."""
+    return kb.remembered(_sheet, path)

@@ -24,7 +24,7 @@ def anchor(place: Place) -> str:
 
 class Links:
     def __init__(self, data: SiteData) -> None:
-        self._entries, self._items = data.entries, data.loaded.kb.by_address
+        self._entries, self._items = data.entries, data.kb.by_address
         self.name = posixpath.basename(data.report.root.replace("\\", "/"))
         self._by_key = {entry.item.key: address for address, entry in data.entries.items()}
         self.inputs: dict[str, list[Place]] = {}  # the places that some figure reads, by address

@@ -61,7 +61,7 @@ def _is_a_table(rows: list[Any]) -> bool:
 
 class PageOf:
     def __init__(self, entry: ItemPage, data: SiteData, links: Links) -> None:
-        kb, item = data.loaded.kb, entry.item
+        kb, item = data.kb, entry.item
         self._entry, self._readers, self._links, self._kb = entry, data.readers, links, kb
         self._source, self.choices = kb.source(item), dict[str, Choice]()
         self._pages, self._marks = (

@@ -1,6 +1,6 @@
 """A ratio or a percentage of two figures."""
 
-from validator.calc.figure import AT_LEAST, AT_MOST, Figure
+from validator.calc.figure import Figure
 from validator.calc.tree import Expression
 from validator.calc.units import PERCENT, TIME
 from validator.claims.prose.forms.form import THEN_A_FIGURE, Reading, alike, cue, form
@@ -56,7 +56,9 @@ def _percentages(match: Match, stated: Figure, low: Figure, high: Figure, falls:
     doubt = "its sign or its words run the other way" if has_two_signs or not ways else ""
     readings = () if doubt else tuple(changes[each] for each in ways)
     inverse = changes.values() if stated.sign or doubt else ()  # a sign may say better or worse
-    return Reading(stated.replace(sign=""), readings, doubt, (*inverse, *others, *points))
+    is_sign_open = stated.sign and (falls is None or not way)
+    caveat = "only its size was checked, since the words do not say which way it runs" if is_sign_open else ""
+    return Reading(stated.replace(sign=""), readings, doubt, (*inverse, *others, *points), caveat=caveat)
 
 
 def _of_pair(match: Match) -> Reading | None:
@@ -72,7 +74,7 @@ def _of_pair(match: Match) -> Reading | None:
     if (
         not pair
         or is_range
-        or stated.hedge in (AT_LEAST, AT_MOST)
+        or stated.is_bound
         or not (pair[0].kind or pair[0].unit is PERCENT or all(figure.written.is_decimal for figure in pair))
     ):
         return None

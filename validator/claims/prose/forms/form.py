@@ -35,6 +35,7 @@ class Reading(NamedTuple):
     fallbacks: tuple[Expression, ...] = ()
     is_loose: bool = False
     is_arithmetic: bool = False
+    caveat: str = ""
 
 
 _Function = Callable[[Match], Reading | None]

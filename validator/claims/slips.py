@@ -1,45 +1,12 @@
-"""Compares a computed quantity with a stated one, and names a familiar slip."""
+"""Names the familiar slip that may lie behind a claim that fails."""
 
-from validator.calc.exact import CalcError, Fraction
+from validator.calc.exact import Fraction
 from validator.calc.quantity import Quantity
 from validator.calc.units import (
     BANDWIDTH,
-    PERCENT,
     THROUGHPUT,
-    base_unit,
-    describe,
     exponents,
 )
-
-EQUALS, AT_MOST, AT_LEAST = "equals", "at most", "at least"
-
-
-def require_same_dimension(computed: Quantity, stated: Quantity) -> None:
-    if not computed.is_comparable(stated.dimension):
-        missing = base_unit(stated.dimension - computed.dimension).symbol
-        raise CalcError(
-            f"the expression gives {describe(computed.dimension)}, but the stated value is "
-            f"{describe(stated.dimension)}: a factor in {missing} is missing"
-        )
-
-
-def satisfies(left: Quantity, relation: str, right: Quantity) -> bool:
-    if relation == AT_MOST:
-        return left.low <= right.high
-    if relation == AT_LEAST:
-        return left.high >= right.low
-    return left.overlaps(right)
-
-
-def with_tolerance(stated: Quantity, tolerance: Quantity) -> Quantity:
-    """The stated value, give or take a share of it or a quantity of its own kind."""
-    is_share = not tolerance.dimension and (tolerance.unit is PERCENT or bool(stated.dimension))
-    margin = abs(
-        tolerance.value * stated.value
-        if is_share
-        else tolerance.require(stated.dimension, "`tolerance`").value
-    )
-    return Quantity(stated.value, stated.dimension, stated.value - margin, stated.value + margin, stated.unit)
 
 
 def _familiar_factors(stated: Quantity) -> list[tuple[Fraction, str]]:
@@ -61,7 +28,9 @@ def _familiar_factors(stated: Quantity) -> list[tuple[Fraction, str]]:
     # A figure in GB/s has passed no TB, so a gap of that size is chance.
     largest = stated.unit.symbol[0].upper() if stated.unit else ""
     prefixes = "".join("KMGT".partition(largest)[:2]) if largest else "KMGT"
-    for power, prefix in enumerate(prefixes if data else "", 1):
+    if not data:
+        return factors
+    for power, prefix in enumerate(prefixes, 1):
         factors.append(
             (Fraction(1024, 1000) ** power, f"1000 against 1024: {prefix}B mixed up with {prefix}iB?")
         )
@@ -69,7 +38,7 @@ def _familiar_factors(stated: Quantity) -> list[tuple[Fraction, str]]:
 
 
 def familiar_slip(computed: Quantity, stated: Quantity) -> str:
-    """Why a failed claim may be off, or "" if the gap is no familiar one."""
+    """Returns why a failed claim may be off, or "" if the gap is no familiar one."""
     if not computed.value or not stated.value:
         return ""
     ratio = abs(max(computed.value / stated.value, stated.value / computed.value))

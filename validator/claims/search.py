@@ -36,12 +36,14 @@ def _core(name: str, brands: Collection[str]) -> list[str]:
 
 
 def title_key(title: str, brands: Collection[str]) -> bytes:
-    """A title stands for its record only whole, but for the brands before it."""
+    """Returns what a text must hold to name a title. A title stands for its record only whole, but for the brands before it."""
     return _squeezed("".join(_core(title, brands)))
 
 
 def telling_words(records: Iterable[Item], brands: Collection[str]) -> set[bytes]:
-    """Whatever stands for a record has its file's name, a title, or the first word of its id after the brands."""
+    """Returns words of which a text must hold one to name any of these records.
+
+    Whatever stands for a record has its file's name, a title, or the first word of its id after the brands."""
     found = set()
     for record in records:
         found.add(b"" if record.is_one_of_many else _squeezed(stem(record.path)))
@@ -51,6 +53,7 @@ def telling_words(records: Iterable[Item], brands: Collection[str]) -> set[bytes
 
 
 def has_any(content: bytes, wanted: Collection[bytes]) -> bool:
+    """Says whether raw text may hold one of these words, with any separators and escapes."""
     if len(wanted) > _MOST_WORDS:
         return True
     text = decode_lossy(content)
@@ -59,7 +62,7 @@ def has_any(content: bytes, wanted: Collection[bytes]) -> bool:
 
 
 def files_with_any(kb: Snapshot, wanted: Collection[bytes]) -> Iterator[str]:
-    """Those of records and documents. One that cannot be read may have any."""
+    """Yields the paths of the records and documents that have one of these words. One that cannot be read may have any."""
     for path, file in kb.files.items():
         try:
             if file.items and file.items[0].subject == path and has_any(kb.read(path), wanted):
@@ -68,10 +71,15 @@ def files_with_any(kb: Snapshot, wanted: Collection[bytes]) -> Iterator[str]:
             yield path
 
 
+def _files_with_any(kb: Snapshot, wanted: frozenset[bytes]) -> set[str]:
+    return set(files_with_any(kb, wanted))
+
+
 def items_that_may_name(kb: Snapshot, addresses: Collection[str]) -> Iterator[Item]:
-    """The records at these addresses are among them."""
+    """Yields the items at these addresses, and those whose raw text may name a record among them."""
     if addresses:
-        records = [kb.by_address[address] for address in addresses]
-        wanted = telling_words(records, brands_of(kb.config, kb.records))
-        paths = {*files_with_any(kb, wanted), *(record.path for record in records)}
+        own = [kb.by_address[address] for address in addresses]
+        paths = {item.path for item in own}
+        if wanted := telling_words((item for item in own if item.type), brands_of(kb.config, kb.records)):
+            paths |= kb.remembered(_files_with_any, frozenset(wanted))
         yield from (item for path in sorted(paths) for item in kb.files[path].items if item.readable)

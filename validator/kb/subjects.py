@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from validator.items import Item
+from validator.kb import reads
 from validator.kb.snapshot import Snapshot
 from validator.refs.names import FORCED, ID
 
@@ -24,6 +25,8 @@ class Subject(NamedTuple):
 
 
 class Subjects:
+    """Resolves the names that texts use, each once."""
+
     def __init__(self, kb: Snapshot) -> None:
         self._kb = kb
         self._types = tuple(name for name, kind in kb.config.types.items() if kind.facts or kind.units)
@@ -33,12 +36,16 @@ class Subjects:
         self._nothing = {name for name, subject in self._known.items() if not subject}
 
     def among(self, names: Collection[str]) -> dict[str, Subject]:
-        """The names that stand for records."""
+        """Returns those of the names that stand for records."""
+        reads.note(reads.SUBJECTS, "\n".join(names))
+        if self._nothing.issuperset(names):
+            return {}
         known, found = self._known, {}
-        for name in () if self._nothing.issuperset(names) else names:
+        for name in names:
             if name not in known:
                 known[name] = self._resolve(name) or 0
-                self._nothing.update([name] * (not known[name]))
+                if not known[name]:
+                    self._nothing.add(name)
                 if self._kb.memory is not None:
                     self._kb.memory.put(_MEMORY, self._key, known)
             if known[name]:

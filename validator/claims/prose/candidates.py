@@ -12,22 +12,28 @@ from validator.calc.figure import Figure, figures_of
 from validator.calc.quantity import Quantity
 from validator.calc.tree import Chain, Expression
 from validator.calc.units import DATA, OPERATIONS, PERCENT, PLAIN, Unit, exponents, without_tokens
+from validator.claims.compare import allowed
 from validator.claims.prose.statement import Statement
 
 _NEARLY_THE_FACTOR, _BINARY_DRIFT = Fraction(1, 12), Fraction(1, 7)
 _MAX_CONSTANTS, _LEAST_CONSTANT = 4, 8
 _PREFIX_STEPS = frozenset(Fraction(base) ** power for base in (1000, 1024) for power in range(-5, 6))
 _OTHER_KINDS = "its two sides are not in the same kind of unit"
+_OTHER_KINDS_BUT_NUMBER = f"only its number was checked, since {_OTHER_KINDS}"
+ONLY_ITS_NUMBER = "only its number was checked, since no operand has its unit"
 MAY_BE_A_COUNT = "one of its numbers may be a count"
 
 
-class Outcome(NamedTuple):
-    """With a `reservation` it cannot confirm, and with a `doubt` it cannot fail."""
+class Candidate(NamedTuple):
+    """A value that the stated one may be meant to equal. With a `reservation` it cannot confirm, and with a `doubt`
+    it cannot fail. A `caveat` says how little its holding shows.
+    """
 
     computed: Quantity
     stated: Quantity
     reservation: str = ""
     doubt: str = ""
+    caveat: str = ""
 
 
 def _constants(expression: Expression) -> list[Fraction]:
@@ -81,20 +87,21 @@ def _is_in_its_unit(expression: Expression, scale: Fraction) -> bool:
 
 def _of_bare_numbers(
     expression: Expression, computed: Quantity, stated: Figure, result: Quantity
-) -> Iterator[Outcome]:
+) -> Iterator[Candidate]:
     """They are in base units. Where none has a scale of its own, the result's unit may also be a label."""
     unit, figures = stated.unit or PLAIN, figures_of(expression)
-    yield Outcome(_in_base_units(computed, unit), result)
+    caveat = ONLY_ITS_NUMBER if unit.dimension else ""
+    yield Candidate(_in_base_units(computed, unit), result, caveat=caveat)
     suffix = stated.suffix if all(figure.suffix == 1 for figure in figures) else 1
     for scale in (scale for scale in dict.fromkeys((unit.scale * suffix, unit.scale)) if scale != 1):
-        bytes_scale = scale / Fraction(8) ** (exponents(unit.dimension)[0] * (not unit.in_bits))
+        bytes_scale = scale if unit.in_bits else scale / Fraction(8) ** exponents(unit.dimension)[0]
         reservation = "" if _is_in_its_unit(expression, bytes_scale) else "its numbers may be in that unit"
-        yield Outcome(computed.scaled(scale, unit.dimension), result, reservation)
+        yield Candidate(computed.scaled(scale, unit.dimension), result, reservation, caveat=caveat)
 
 
 def _of_other_kinds(
     statement: Statement, computed: Quantity, stated: Figure, result: Quantity
-) -> Iterator[Outcome]:
+) -> Iterator[Candidate]:
     """Bare numbers may stand for bytes or for operations. Any other gap leaves the claim in doubt."""
     unit, expression, figures = stated.unit or PLAIN, statement.readings[0], statement.operands
     missing = without_tokens(unit.dimension - computed.dimension)
@@ -102,37 +109,44 @@ def _of_other_kinds(
     is_filled |= (
         not stated.unit and missing == -DATA and not statement.sentence.word(statement.tokens[1]).isalpha()
     )
-    yield Outcome(_in_base_units(computed, unit), result, doubt="" if is_filled else _OTHER_KINDS)
+    caveat = "" if is_filled else _OTHER_KINDS_BUT_NUMBER
+    yield Candidate(
+        _in_base_units(computed, unit), result, doubt="" if is_filled else _OTHER_KINDS, caveat=caveat
+    )
     symbols = {figure.unit.symbol.partition("/")[0] for figure in figures if figure.unit}
     is_kept = not stated.unit or unit.symbol.partition("/")[0] in symbols
-    yield Outcome(
-        value_of(expression, None).scaled(unit.scale, unit.dimension), result, _OTHER_KINDS * (not is_kept)
+    yield Candidate(
+        value_of(expression, None).scaled(unit.scale, unit.dimension),
+        result,
+        "" if is_kept else _OTHER_KINDS,
+        caveat=_OTHER_KINDS_BUT_NUMBER,
     )
 
 
-def _of_two_sides(expression: Expression, other: Expression, reading: int) -> Iterator[Outcome]:
+def _of_two_sides(expression: Expression, other: Expression, reading: int) -> Iterator[Candidate]:
     left, right = value_of(expression, reading), value_of(other, reading, is_measured=True)
     if left.is_comparable(right.dimension):
-        yield Outcome(left, right)
+        yield Candidate(left, right)
     if not left.is_comparable(right.dimension) or _constants(expression) or _constants(other):
         doubt = "" if left.is_comparable(right.dimension) else _OTHER_KINDS
-        yield Outcome(value_of(expression, None), value_of(other, None), doubt=doubt)
+        yield Candidate(value_of(expression, None), value_of(other, None), doubt=doubt)
 
 
-def outcomes(statement: Statement, expression: Expression, reading: int) -> Iterator[Outcome]:
+def candidates(statement: Statement, expression: Expression, reading: int) -> Iterator[Candidate]:
+    """Yields each way in which an expression may give what a statement states, in one reading."""
     if not (stated := statement.result):
         yield from _of_two_sides(expression, statement.stated, reading)
         return
-    computed = value_of(expression, reading, is_measured=not statement.is_arithmetic)
-    result = stated.as_result(reading, of_exact=computed.low == computed.high)
+    computed = value_of(expression, reading)
+    result = allowed(stated, reading, of_exact=computed.low == computed.high)
     if not statement.is_arithmetic:
-        yield Outcome(computed, result)
+        yield Candidate(computed, result)
     elif all(figure.unit in (None, PERCENT) for figure in statement.operands):
         yield from _of_bare_numbers(expression, computed, stated, result)
     elif not computed.is_comparable(result.dimension):
         yield from _of_other_kinds(statement, computed, stated, result)
     elif by_hand := _converted_by_hand(expression, computed, stated.unit or PLAIN):
-        yield Outcome(by_hand, result)
-        yield Outcome(computed, result, MAY_BE_A_COUNT)
+        yield Candidate(by_hand, result)
+        yield Candidate(computed, result, MAY_BE_A_COUNT)
     else:
-        yield Outcome(computed, result)
+        yield Candidate(computed, result)

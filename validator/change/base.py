@@ -1,0 +1,61 @@
+"""The commit that a change is measured against."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from validator.engine.gate import active_rules
+from validator.items import Stage
+from validator.kb.change import Change
+from validator.model import KbcheckError
+from validator.workspace.discovery import Workspace, open_workspace
+from validator.workspace.git import GitTree, Repository
+from validator.workspace.loading import Loaded, load, with_opted_in
+from validator.workspace.tree import Tree
+
+
+class Base(NamedTuple):
+    """The commit that a change is measured against. Without a `workspace`, `problem` says why it cannot be read."""
+
+    repository: Repository
+    commit: str | None
+    name: str
+    tree: Tree
+    workspace: Workspace | None
+    problem: str = ""
+
+
+@contextmanager
+def base_of(head: Workspace, ref: str) -> Iterator[Base]:
+    """Opens the merge base of the checkout and `ref`."""
+    repository = Repository(head.tree.root)
+    commit = repository.merge_base(ref)
+    tree = GitTree(repository, repository.commit_entries(commit))
+    name = f"{ref} ({commit[:10]})" if commit else f"{ref} (no commit yet)"
+    try:
+        try:
+            documents = (path for path, kind in head.files.items() if not kind and tree.exists(path))
+            base = Base(repository, commit, name, tree, open_workspace(tree, documents))
+        except KbcheckError as error:
+            base = Base(repository, commit, name, tree, None, error.message)
+        yield base
+    finally:
+        tree.close()
+
+
+def load_base(base: Base, head: Loaded, selected: frozenset[str] | None = None) -> Loaded | None:
+    """Loads the ids and names of the base, under its own configuration. Returns None if that cannot be read.
+
+    It gets the `selected` rules, or else those of `head`. What the change opts in to is asked of it too.
+    """
+    if base.workspace is None:
+        return None
+    workspace = with_opted_in(base.workspace, head.kb.rules)
+    rules = head.kb.rules if selected is None else active_rules(selected, workspace.config)
+    return load(workspace, rules, head.store.settings, head.store.cache, ahead=Stage.NAMES)
+
+
+def change_since(base: Base, head: Loaded) -> Change:
+    """Returns the change that leads from the base to `head`."""
+    old = load_base(base, head)
+    return Change(head.kb, old.kb if old else None)

@@ -1,0 +1,107 @@
+"""The one answer to "what depends on this?": which files may, and which results do."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import NamedTuple
+
+from validator.claims.claim import Result
+from validator.claims.copies.files import Copies
+from validator.claims.declared.entries import DeclaredClaims
+from validator.claims.places import Places
+from validator.claims.search import items_that_may_name
+from validator.claims.working.results import working_of
+from validator.items import SAVED_TEXT, WORKING, Item, Stage
+from validator.kb.snapshot import Snapshot
+from validator.model import Place, path_of
+from validator.refs.names import ID
+
+
+class Dependent(NamedTuple):
+    """A result, with the places that it was worked out from, however indirectly. It `is_direct` if it reads them all itself."""
+
+    result: Result
+    sources: list[Place]
+    is_direct: bool
+
+
+def _readers(kb: Snapshot, items: Iterable[Item], paths: Collection[str]) -> set[str]:
+    """Returns the subjects of the `items` whose expressions may read one of these files, or each other."""
+    readers_of: dict[str, list[str]] = {}
+    waiting = []
+    for item in items:
+        facts = kb.facts(item)
+        resolutions = [kb.resolve_anywhere(link[3]) for link in facts.claim_reads]
+        # Any record may come to have an id that is missing, or be offered as the nearest.
+        if (
+            item.subject in paths
+            or item.path in paths
+            or facts.reads_anything
+            or any(each.kind != ID for each in resolutions)
+        ):
+            waiting.append(item.subject)
+        for path in {record.path for each in resolutions for record in each.records}:
+            readers_of.setdefault(path, []).append(item.subject)
+            if path in paths or path + WORKING in paths or path + SAVED_TEXT in paths:
+                waiting.append(item.subject)
+    found = set()
+    while waiting:
+        if (path := waiting.pop()) not in found:
+            found.add(path)
+            waiting += readers_of.get(path, ())
+    return found
+
+
+def worked_files(kb: Snapshot, paths: Collection[str]) -> list[str]:
+    """Returns the files whose working may read one of these files, however indirectly. The files need not exist."""
+    kb.prepare(Stage.FACTS, kb.working_files)
+    return sorted(_readers(kb, kb.working_files, paths))
+
+
+def _candidates(kb: Snapshot, addresses: Collection[str]) -> Iterator[Result]:
+    records = {address for address in addresses if kb.by_address[address].type}
+    paths = set(map(path_of, addresses))
+    for path in worked_files(kb, paths):
+        yield from (each.result for each in working_of(kb, path).judged)
+    for item in items_that_may_name(kb, records):
+        for result in kb.shared(Copies).tied_to(item, records):
+            yield from (result, *result.twins)
+    kb.prepare(Stage.FACTS, kb.records)
+    declaring = [item for item in kb.records if kb.facts(item).declares_claims]
+    reached = _readers(kb, declaring, paths)
+    for item in declaring:
+        if item.path in reached:
+            yield from kb.shared(DeclaredClaims).results(item)
+
+
+def dependents(
+    kb: Snapshot, addresses: Collection[str], is_source: Callable[[Place], bool]
+) -> list[Dependent]:
+    """Returns the copies, cells, worked figures and declared claims that rest on some places of some items.
+
+    `is_source` says which places of the items at these `addresses` count. Working comes first.
+    """
+    results = list(_candidates(kb, addresses)) if addresses else []
+    readers: dict[Place, list[int]] = {}
+    for index, result in enumerate(results):
+        for each in result.inputs():
+            readers.setdefault(each.place, []).append(index)
+    readers_near = Places(readers.items())
+    found: dict[int, Dependent] = {}
+    for source in [place for place in readers if place.address in addresses and is_source(place)]:
+        direct = set(readers[source])
+        waiting, seen = list(readers[source]), set()
+        while waiting:
+            if (index := waiting.pop()) not in seen:
+                seen.add(index)
+                known = found.get(index) or Dependent(results[index], [], True)
+                known.sources.append(source)
+                found[index] = known._replace(is_direct=known.is_direct and index in direct)
+                waiting += (
+                    other for near in readers_near.at(results[index].claim.figure_place) for other in near
+                )
+    return [found[index] for index in sorted(found)]
+
+
+def field_dependents(kb: Snapshot, items: Iterable[Item]) -> list[Dependent]:
+    """Returns all that rests on a numeric field of one of these items."""
+    addresses = {item.address for item in items if item.type and item.readable}
+    return dependents(kb, addresses, lambda place: place.span is None)

@@ -1,0 +1,71 @@
+"""Works out the stages of one stored file that the cache lacks. It may run in a worker."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from validator.engine.analyse import Analyser
+from validator.items import Facts, Numbers, Stage
+from validator.kb.inheritance import Ancestry, Lineage
+from validator.kb.source_file import SourceFile
+from validator.model import KbcheckError
+from validator.rules.base import crash_message
+from validator.syntax.errors import MAX_FILE_BYTES, ReadError
+from validator.syntax.formats import format_of
+from validator.workspace.tree import Tree, digest_of
+
+_SECONDS_FOR_PROSE = 0.0008
+
+
+class Job(NamedTuple):
+    """`lineages` are those of the file's heirs, once they are known."""
+
+    path: str
+    type: str
+    stages: Sequence[Stage]
+    lineages: Mapping[str, Lineage]
+
+    @property
+    def seconds(self) -> float:
+        """Roughly how long it takes."""
+        parsing = format_of(self.path).seconds_a_file
+        return parsing + _SECONDS_FOR_PROSE if Stage.NUMBERS in self.stages else parsing
+
+
+class Done(NamedTuple):
+    """A row for each stage of a job. `digest` is "" if they must not be cached."""
+
+    rows: list[Any]
+    digest: str
+    crash: str = ""
+
+
+def _row(analyser: Analyser, file: SourceFile, stage: Stage, digest: str) -> Any:
+    if stage is Stage.NAMES:
+        return analyser.names(file, digest)
+    return analyser.facts(file) if stage is Stage.FACTS else analyser.numbers(file)
+
+
+def _blank_row(analyser: Analyser, file: SourceFile, stage: Stage) -> Any:
+    if stage is Stage.NAMES:
+        return analyser.names(file, "")
+    return {file.path: Facts() if stage is Stage.FACTS else Numbers()}
+
+
+def do_job(tree: Tree, analyser: Analyser, job: Job, load: Callable[[str], dict[str, Any]]) -> Done:
+    """Reads and analyses one file. A crash is returned, so that it hides the findings of no other file."""
+    try:
+        content = tree.read(job.path)
+    except ReadError as error:
+        file = analyser.open(job.path, job.type, error)
+        return Done([_row(analyser, file, stage, "") for stage in job.stages], "")
+    digest = tree.known_digest(job.path) or (digest_of(content) if len(content) <= MAX_FILE_BYTES else "")
+    try:
+        file = analyser.open(job.path, job.type, content, Ancestry(job.lineages, load))
+        return Done([_row(analyser, file, stage, digest) for stage in job.stages], digest)
+    except KbcheckError:
+        raise
+    except Exception as error:
+        blank = analyser.open(job.path, job.type, ReadError(""))
+        return Done(
+            [_blank_row(analyser, blank, stage) for stage in job.stages], "", crash_message(job.path, error)
+        )
