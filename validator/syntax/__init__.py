@@ -1,1 +1,1 @@
-"""JSON and YAML: load a value, locate it in the text, splice an edit."""
+"""Reads JSON, YAML, TOML and front matter, locates each value in its text, and edits it in place."""

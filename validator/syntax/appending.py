@@ -11,14 +11,23 @@ from validator.syntax.nodes import BLOCK, Node
 
 
 def _as_table(document: Document, at: FieldPath, lines: list[str], key: str | None) -> str:
+    """Returns a TOML text with the record as one more table at its end."""
     names = ".".join(document.format.write_key(str(name), "") for name in (*at, *filter(None, [key])))
-    text, newline = document.text, layout.newline_near(document.text, 0)
-    gap = newline * (2 - text.endswith(newline) - text.endswith(2 * newline)) * bool(text)
+    text = document.text
+    newline = layout.newline_near(text, 0)
+    if not text or text.endswith(2 * newline):
+        gap = ""
+    elif text.endswith(newline):
+        gap = newline
+    else:
+        gap = 2 * newline
     return text + gap + newline.join([f"[{names}]" if key else f"[[{names}]]", *lines, ""])
 
 
 def _as_block(document: Document, holder: Node, lines: list[str], key: str | None) -> str:
-    text, last = document.text, list(holder.children.values())[-1]
+    """Returns the text with the record at the end of a block list or mapping."""
+    text = document.text
+    last = list(holder.children.values())[-1]
     start = list(holder.keys.values())[-1].start if key else text.rindex("-", 0, last.start)
     outer = layout.indent_at(text, start)
     inner = layout.indent_at(text, last.start) if last.style == BLOCK else outer + "  "
@@ -27,21 +36,24 @@ def _as_block(document: Document, holder: Node, lines: list[str], key: str | Non
         lines.insert(0, f"{outer}{document.format.write_key(key, text)}:")
     else:
         lines[0] = f"{outer}-{lines[0][len(outer) + 1 :]}"
-    newline, end = layout.newline_near(text, start), layout.line_end(text, splice.end_of(text, last))
-    is_spaced = text[: layout.line_start(text, start)].endswith(2 * newline)
-    return text[:end] + newline * is_spaced + "".join(newline + line for line in lines) + text[end:]
+    newline = layout.newline_near(text, start)
+    end = layout.line_end(text, splice.end_of(text, last))
+    if text[: layout.line_start(text, start)].endswith(2 * newline):
+        lines.insert(0, "")  # a blank line stands before the last record too
+    return text[:end] + "".join(newline + line for line in lines) + text[end:]
 
 
 def _in_brackets(document: Document, holder: Node, fields: dict[str, Any], key: str | None) -> str:
-    text, written = document.text, document.write(fields)
+    """Returns the text with the record at the end of a list or mapping in brackets."""
+    text = document.text
+    written = document.write(fields)
     starts = [node.start for node in (holder.keys if key else holder.children).values()]
     members = list(zip(starts, (node.end for node in holder.children.values()), strict=True))
     if document.format.name == "JSON" and members and "\n" in text[slice(*members[-1])]:
         indent = layout.newline_near(text, starts[-1]) + layout.indent_at(text, starts[-1])
         written = indent.join(document.format.write_fields(fields, {}, text))
-    written = (
-        f"{document.format.write_key(key, text)}{document.format.assignment} {written}" if key else written
-    )
+    if key:
+        written = f"{document.format.write_key(key, text)}{document.format.assignment} {written}"
     if members:
         return splice.insert_member(document, members, len(members) - 1, written)
     return text[: holder.end - 1] + written + text[holder.end - 1 :]
@@ -50,8 +62,12 @@ def _in_brackets(document: Document, holder: Node, fields: dict[str, Any], key: 
 def with_record(
     document: Document, at: FieldPath, fields: dict[str, Any], remarks: dict[str, str], key: str | None
 ) -> str:
-    """In a mapping, under `key`. Raises `EditError` unless nothing else changes."""
-    holder, lines = document.root.find(at)[0].resolved, document.format.write_fields(fields, remarks, "")
+    """Returns the text with a record added to the list at `at`, or under `key` to the mapping there.
+
+    Raises `EditError` if anything else would change.
+    """
+    holder = document.root.find(at)[0].resolved
+    lines = document.format.write_fields(fields, remarks, "")
     if not document.format.has_null:
         fields = {name: value for name, value in fields.items() if value is not None}
     if holder.style != BLOCK:
@@ -64,6 +80,9 @@ def with_record(
         raise EditError("it has no record to add one after")
     intended = document.with_text(document.text).value
     records = value_at(intended, at)
-    records.update({key: fields}) if key else records.append(fields)
+    if key:
+        records[key] = fields
+    else:
+        records.append(fields)
     require_value(document, document.with_text(text), intended)
     return text

@@ -10,6 +10,7 @@ from validator.syntax.nodes import BLOCK, SCALAR, Node, StringMap
 
 
 def load(path: str, text: str, limits: Limits = ONE_RECORD) -> Any:
+    """Returns the value of a file's text. Raises `ReadError`, with the likeliest cause, if it is malformed."""
     try:
         return format_of(path, text).load(text, limits)
     except LimitError:
@@ -19,13 +20,14 @@ def load(path: str, text: str, limits: Limits = ONE_RECORD) -> Any:
 
 
 def value_at(value: Any, at: FieldPath) -> Any:
+    """Returns the part of a value that a path leads to."""
     for step in at:
         value = value[step]
     return value
 
 
 class Document:
-    """Raises `ReadError` on first use if the text is malformed."""
+    """A file's text, parsed on first use. That use raises `ReadError` if the text is malformed."""
 
     def __init__(self, path: str, text: str, limits: Limits = ONE_RECORD) -> None:
         self.path, self.text, self.limits = path, text, limits
@@ -33,22 +35,29 @@ class Document:
         self._string_maps: dict[FieldPath, StringMap] = {}
 
     def with_text(self, text: str) -> "Document":
+        """Returns a document with the same path and limits, and another text."""
         return Document(self.path, text, self.limits)
 
     @cached_property
     def value(self) -> Any:
+        """Returns the parsed value of the whole file."""
         return load(self.path, self.text, self.limits)
 
     @cached_property
     def root(self) -> Node:
+        """Returns the top node of the outline, which says where each value is written."""
         self.value  # noqa: B018 - only a sound text has an outline
         return self.format.outline(self.text, self.limits)
 
     def write(self, value: Any, like: Node | None = None) -> str:
+        """Returns a value as this file would write it on one line, in the quotes of `like` if it can."""
         return self.format.write(value, self.text, like)
 
     def locate(self, at: FieldPath, span: Span | None = None, *, on_key: bool = False) -> Span:
-        """Offsets of a value, its key, or a part of its text. A missing field maps to its parent."""
+        """Returns the offsets of a value, of its key, or of `span` in its text.
+
+        A missing field maps to its parent.
+        """
         node, key, exists = self.root.find(at)
         if exists and span and node.resolved.kind == SCALAR:
             if at not in self._string_maps:

@@ -68,7 +68,10 @@ Edit = Replace | Remove | Set | Insert | Move | AddField | RenameKey
 
 
 def spliced(text: str, replacements: Iterable[tuple[Span, str]]) -> str:
-    """With each stretch replaced. One that is given twice, as through an alias, is replaced once."""
+    """Returns the text with each stretch replaced.
+
+    A replacement that is given twice, as through an alias, is made once.
+    """
     pieces, copied = [], 0
     for (start, end), new in sorted(set(replacements)):
         pieces += [text[copied:start], new]
@@ -77,7 +80,7 @@ def spliced(text: str, replacements: Iterable[tuple[Span, str]]) -> str:
 
 
 def _replace_all(document: Document, edits: list[Replace]) -> str:
-    """Replacements move no value, so that one parse locates them all."""
+    """Returns the text with all the replacements made. They move no value, so one parse locates them all."""
     return spliced(
         document.text,
         (
@@ -100,18 +103,21 @@ def _replace_in_value(root: Any, edits: list[Replace]) -> None:
 
 
 def apply_edits(original: Document, edits: Iterable[Edit]) -> str:
-    """Apply edits in order; each one's path refers to the value as the ones before it left it.
+    """Returns the text with the edits applied in order.
 
-    Raises `EditError` unless the new text parses to exactly the intended value.
+    Each edit's path refers to the value as the ones before it left it. Raises `EditError` unless the new text
+    parses to exactly the intended value.
     """
-    document, intended = original, copy.deepcopy(original.value)
+    document = original
+    intended = copy.deepcopy(original.value)
     try:
         for is_replacement, run in itertools.groupby(edits, lambda edit: isinstance(edit, Replace)):
-            batch = list(run)
-            if replacements := [edit for edit in batch if isinstance(edit, Replace)]:
+            if is_replacement:
+                replacements = [edit for edit in run if isinstance(edit, Replace)]
                 _replace_in_value(intended, replacements)
                 document = document.with_text(_replace_all(document, replacements))
-            for edit in () if is_replacement else batch:
+                continue
+            for edit in run:
                 scope = edit.at[:-2] if isinstance(edit, Move) else edit.at[:-1]
                 _apply_to_value(intended, edit)
                 # Through an alias, an earlier splice may have made this change already.
@@ -124,6 +130,7 @@ def apply_edits(original: Document, edits: Iterable[Edit]) -> str:
 
 
 def require_value(original: Document, edited: Document, intended: Any) -> None:
+    """Raises `EditError` unless the edited text parses to `intended`, and a second parser agrees."""
     with suppress(ReadError):
         if same_value(edited.value, intended) and _second_parser_agrees(original, edited):
             return
@@ -131,7 +138,7 @@ def require_value(original: Document, edited: Document, intended: Any) -> None:
 
 
 def same_value(left: Any, right: Any) -> bool:
-    """Equality that tells 1 from 1.0 and from true."""
+    """Says whether two values are equal. Unlike `==`, it tells 1 from 1.0 and from true."""
     if type(left) is not type(right) and not (isinstance(left, str) and isinstance(right, str)):
         return False
     if isinstance(left, dict):

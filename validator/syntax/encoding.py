@@ -10,6 +10,7 @@ LINE_END = re.compile(r"\r\n|\r|\n")
 
 
 def decode(content: bytes, limits: Limits = ONE_RECORD) -> str:
+    """Returns the text of UTF-8, UTF-16 or UTF-32 bytes. Raises `ReadError` if they are invalid or too many."""
     if len(content) > limits.size:
         raise too_large(limits)
     try:
@@ -25,12 +26,12 @@ def decode(content: bytes, limits: Limits = ONE_RECORD) -> str:
 
 
 def decode_lossy(content: bytes, limits: Limits = MANY_RECORDS) -> str:
-    """The text to show in an excerpt, even where `decode` refuses."""
+    """Returns the text to show in an excerpt, even where `decode` refuses; "" for a file that is too large."""
     return "" if len(content) > limits.size else content.decode(json.detect_encoding(content), "replace")
 
 
 def encode_like(content: bytes, text: str) -> bytes:
-    """In the encoding of `content`, with its BOM if it has one."""
+    """Returns the text as bytes in the encoding of `content`, with its BOM if it has one."""
     name = json.detect_encoding(content)
     if name in ("utf-16", "utf-32"):  # these would write the machine's byte order
         return f"\ufeff{text}".encode(name + ("-le" if content[0] == 0xFF else "-be"))
@@ -45,13 +46,16 @@ class Lines:
         self._starts = [0, *(match.end() for match in LINE_END.finditer(text))]
 
     def position(self, offset: int) -> tuple[int, int]:
+        """Returns the line and the column of an offset, both counted from 1."""
         line = bisect_right(self._starts, offset)
         return line, offset - self._starts[line - 1] + 1
 
     def start(self, line: int) -> int:
+        """Returns the offset at which a line starts. A line out of range counts as the first or the last."""
         return self._starts[min(max(line, 1), len(self._starts)) - 1]
 
     def slice(self, line: int, column: int, length: int) -> str:
+        """Returns at most `length` characters of a line from a column on, without the line end."""
         start = self._starts[line - 1] + column - 1
         end = self._starts[line] if line < len(self._starts) else len(self.text)
         return self.text[start : min(end, start + length)].rstrip("\r\n")

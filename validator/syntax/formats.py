@@ -8,7 +8,8 @@ from validator.model import FieldPath, Span
 from validator.syntax.errors import Limits, ReadError
 from validator.syntax.nodes import Node
 
-YAML_SUFFIXES, MARKDOWN_SUFFIXES = (".yaml", ".yml"), (".md", ".markdown")
+YAML_SUFFIXES = (".yaml", ".yml")
+MARKDOWN_SUFFIXES = (".md", ".markdown")
 SCHEMA_SUFFIXES = (".json", *YAML_SUFFIXES)
 DATA_SUFFIXES = (*SCHEMA_SUFFIXES, ".toml")
 RECORD_SUFFIXES = (*DATA_SUFFIXES, *MARKDOWN_SUFFIXES)
@@ -23,7 +24,7 @@ class Bare(str):
 
 
 class Format(ABC):
-    """Reading raises `ReadError`, and writing `EditError`."""
+    """One way to write records, such as JSON. Reading raises `ReadError`, and writing `EditError`."""
 
     name: str
     assignment = ":"  # what stands between a key and its value
@@ -31,40 +32,50 @@ class Format(ABC):
     seconds_a_file = 0.00012
 
     @abstractmethod
-    def load(self, text: str, limits: Limits) -> Any: ...
+    def load(self, text: str, limits: Limits) -> Any:
+        """Returns the value of a text."""
 
     @abstractmethod
     def outline(self, text: str, limits: Limits) -> Node:
-        """Where each value of a text that `load` accepts is written."""
+        """Returns the nodes that say where each value is written, for a text that `load` accepts."""
 
     @abstractmethod
     def write(self, value: Any, text: str, like: Node | None = None) -> str:
-        """A value on one line, to stand in `text`; a string in the quotes of `like`, where those can hold it."""
+        """Returns a value written on one line, to stand in `text`.
+
+        A string gets the quotes of `like`, where those can hold it.
+        """
 
     def write_key(self, key: str, text: str, like: Node | None = None) -> str:
+        """Returns a key written to stand in `text`, in the quotes of `like` where those can hold it."""
         return self.write(key, text, like)
 
     @abstractmethod
     def write_fields(self, fields: dict[str, Any], remarks: dict[str, str], like: str) -> list[str]:
-        """The lines of a new record. A field that has only a remark waits in a comment, if the format has those."""
+        """Returns the lines of a new record, in the style of the text `like`.
+
+        A field that has only a remark waits in a comment, if the format has those.
+        """
 
     def write_file(self, fields: dict[str, Any], remarks: dict[str, str], like: str) -> list[str]:
+        """Returns the lines of a new file that holds one record, in the style of the text `like`."""
         return self.write_fields(fields, remarks, like)
 
     def second_reading(self, text: str, limits: Limits) -> Any:
-        """The value by another parser, which an edit must convince too."""
+        """Returns the value as another parser reads it, if the format has one. An edit must convince both."""
         return self.load(text, limits)
 
     def key_spans(self, root: Node, at: FieldPath) -> list[Span]:
-        """Each place where the last key of a path is written."""
+        """Returns each place where the last key of a path is written."""
         key = root.find(at)[1]
         return [(key.start, key.end)] if key else []
 
     def body_start(self, text: str) -> int | None:
-        """Where the text starts that follows the record, in a format that has one."""
+        """Returns where the text that follows the record starts, or None in a format that has no such text."""
         return None
 
     def why_edits_spread(self, text: str) -> str:
+        """Returns the message for an edit of this text that would change more than it is meant to."""
         return "the edit cannot be made without changing something else"
 
 
@@ -84,17 +95,24 @@ def _named(name: str) -> Format:
 
 
 def format_of(path: str, text: str = "") -> Format:
-    """By the extension, and else JSON. The text says which format a Markdown file's front matter has."""
+    """Returns the format that a path's extension names, or else JSON.
+
+    The text says which format a Markdown file's front matter has.
+    """
     suffix = "." + path.rpartition(".")[2].lower()
     if suffix in MARKDOWN_SUFFIXES:
         from validator.syntax.front_matter import FrontMatter
 
-        return FrontMatter(*((_named("toml"), "+++") if text.startswith("+++") else (_named("yaml"), "---")))
-    return _named("yaml" if suffix in YAML_SUFFIXES else suffix[1:] if suffix == ".toml" else "json")
+        if text.startswith("+++"):
+            return FrontMatter(_named("toml"), "+++")
+        return FrontMatter(_named("yaml"), "---")
+    if suffix in YAML_SUFFIXES:
+        return _named("yaml")
+    return _named("toml" if suffix == ".toml" else "json")
 
 
 def refusal(path: str) -> ReadError | None:
-    """For a format that is known, and not read."""
+    """Returns the error for a file in a format that kbcheck knows and does not read, or else None."""
     suffix = path.rpartition(".")[2].lower()
     if suffix not in "txt xml csv tsv ini json5 jsonc jsonl ndjson hjson".split():
         return None

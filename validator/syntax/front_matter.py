@@ -17,7 +17,10 @@ _ANY_FIELD = re.compile(r"(?:^|\r)[ \t]*[^\s#]", re.MULTILINE)
 
 
 class FrontMatter(Format):
-    """A file that has none is a record with no fields."""
+    """Hands a Markdown file's front matter to the YAML or TOML format.
+
+    A file with no front matter is a record with no fields.
+    """
 
     def __init__(self, inner: Format, fence: str) -> None:
         self._inner, self._fence = inner, fence
@@ -25,6 +28,7 @@ class FrontMatter(Format):
         self.seconds_a_file = inner.seconds_a_file
 
     def _closing(self, text: str) -> Span:
+        """Returns the span of the closing fence, or (0, 0) if there is no front matter."""
         if not _OPENING.match(text):
             return 0, 0
         if found := _CLOSING[self._fence].search(text, 3):
@@ -32,20 +36,23 @@ class FrontMatter(Format):
         raise ReadError("the front matter is never closed", 0, 3, f"end it with a line of `{self._fence}`")
 
     def _fields(self, text: str) -> str:
-        """Their text, at the offsets that it has in the file; "" if there are none."""
+        """Returns the text of the fields, at the offsets that it has in the file; "" if there are none."""
         head = "   " + text[3 : self._closing(text)[0]]
         return head if _ANY_FIELD.search(head) else ""
 
     def body_start(self, text: str) -> int:
+        """Returns the offset just past the closing fence, or 0 if there is no front matter."""
         return self._closing(text)[1]
 
     def load(self, text: str, limits: Limits) -> Any:
+        """Returns the value of the front matter, or an empty mapping if there is none."""
         return self._inner.load(head, limits) if (head := self._fields(text)) else {}
 
     def outline(self, text: str, limits: Limits) -> Node:
-        return (
-            self._inner.outline(head, limits) if (head := self._fields(text)) else Node(MAPPING, BLOCK, 0, 0)
-        )
+        """Returns the nodes of the front matter, with offsets in the whole file."""
+        if head := self._fields(text):
+            return self._inner.outline(head, limits)
+        return Node(MAPPING, BLOCK, 0, 0)
 
     def second_reading(self, text: str, limits: Limits) -> Any:
         return self._inner.second_reading(head, limits) if (head := self._fields(text)) else {}
@@ -63,7 +70,9 @@ class FrontMatter(Format):
         return self._inner.write_fields(fields, remarks, like)
 
     def write_file(self, fields: dict[str, Any], remarks: dict[str, str], like: str) -> list[str]:
-        return [self._fence, *(self.write_fields(fields, remarks, like) if fields else ()), self._fence]
+        """Returns the lines of a new record between two fences."""
+        lines = self.write_fields(fields, remarks, like) if fields else []
+        return [self._fence, *lines, self._fence]
 
     def why_edits_spread(self, text: str) -> str:
         return self._inner.why_edits_spread(self._fields(text))

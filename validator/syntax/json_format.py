@@ -12,11 +12,13 @@ from validator.syntax.nodes import Node
 
 
 def quoted(value: str, text: str) -> str:
-    """In double quotes, with escapes beyond ASCII only where the text has those."""
+    """Returns a string in double quotes, with escapes beyond ASCII only where `text` is written that way."""
     return json.dumps(value, ensure_ascii=not value.isascii() and text.isascii() and "\\u" in text)
 
 
 class Json(Format):
+    """Reads and writes strict JSON."""
+
     name = "JSON"
 
     def load(self, text: str, limits: Limits) -> Any:
@@ -29,5 +31,6 @@ class Json(Format):
         return quoted(value, text) if isinstance(value, str) else as_json(value, ensure_ascii=False)
 
     def write_fields(self, fields: dict[str, Any], remarks: dict[str, str], like: str) -> list[str]:
+        """Returns the lines of a new record, indented as `like` is. JSON has no comments for the remarks."""
         indent = re.search(r'\n([ \t]+)["{]', like)
         return as_json(fields, indent=indent[1] if indent else 2, ensure_ascii=False).split("\n")

@@ -44,9 +44,13 @@ _DECODER = json.JSONDecoder(
 
 
 def _marking_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Returns the mapping, with `Unreadable` as the value of each key that is given more than once."""
     mapping = dict(pairs)
-    for key, count in Counter(key for key, _ in pairs).items() if len(mapping) < len(pairs) else ():
-        mapping[key] = errors.duplicate_key(key, 0, 0).in_place(MANY_RECORDS) if count > 1 else mapping[key]
+    if len(mapping) == len(pairs):
+        return mapping
+    for key, count in Counter(key for key, _ in pairs).items():
+        if count > 1:
+            mapping[key] = errors.duplicate_key(key, 0, 0).in_place(MANY_RECORDS)
     return mapping
 
 
@@ -60,6 +64,7 @@ _SKIPPER = json.JSONDecoder()
 
 
 def load(text: str, limits: Limits) -> Any:
+    """Returns the value of a JSON text. Raises `ReadError` if it is malformed or past the limits."""
     is_large = len(text) > limits.values or text.count("[") + text.count("{") > MAX_DEPTH
     if is_large and limits != UNBOUNDED:
         _check_size(text, limits)
@@ -94,7 +99,7 @@ def _check_size(text: str, limits: Limits) -> None:
 
 
 def _raise_at_token(text: str) -> None:
-    """Find the first token that is well-formed JSON but that a record must not hold."""
+    """Raises `ReadError` at the first token, if any, that parses but that a record must not hold."""
     keys: list[set[str]] = []
     string, span = "", (0, 0)
     for match in _TOKEN.finditer(text):
@@ -118,7 +123,8 @@ def _raise_at_token(text: str) -> None:
 
 
 def _explain(text: str, error: json.JSONDecodeError) -> ReadError:
-    at, before, rest = error.pos, text[: error.pos].rstrip(), text[error.pos : error.pos + 40]
+    at = error.pos
+    before, rest = text[:at].rstrip(), text[at : at + 40]
     if not text.strip():
         return ReadError("the file is empty", help="write a record, or delete the file")
     if "trailing comma" in error.msg:
@@ -156,11 +162,13 @@ def _explain(text: str, error: json.JSONDecodeError) -> ReadError:
 
 
 class _JsonNode(Node):
-    """Scans its children only when they are asked for."""
+    """A node that scans its children only when they are asked for."""
 
     def __init__(self, text: str, start: int) -> None:
         kind = {"{": MAPPING, "[": SEQUENCE}.get(text[start], SCALAR)
-        style = FLOW if kind != SCALAR else '"' if text[start] == '"' else ""
+        style = FLOW
+        if kind == SCALAR:
+            style = '"' if text[start] == '"' else ""
         super().__init__(kind, style, start, _SKIPPER.raw_decode(text, start)[1])
         self._text = text
         self._scanned = kind == SCALAR
@@ -197,5 +205,5 @@ def _skip_gap(text: str, offset: int) -> int:
 
 
 def outline(text: str) -> Node:
-    """The nodes of a text that `load` accepts."""
+    """Returns the top node of a text that `load` accepts."""
     return _JsonNode(text, _skip_gap(text, 0))

@@ -34,18 +34,21 @@ class Node:
 
     @property
     def children(self) -> "dict[str | int, Node]":
+        """Returns the nodes of a collection's values, by key or by index."""
         return self._children
 
     @property
     def keys(self) -> "dict[str, Node]":
+        """Returns the nodes of a mapping's keys, by name."""
         return self._keys
 
     @property
     def resolved(self) -> "Node":
+        """Returns the node that an alias stands for, or this node if it is no alias."""
         return self.target or self
 
     def owner(self, step: str | int) -> "Node | None":
-        """The collection in which `step` is written: this one, or one that it merges."""
+        """Returns the collection in which `step` is written: this one, one that it merges, or None."""
         pending, seen = [self.resolved], set()
         while pending:
             node = pending.pop()
@@ -57,17 +60,18 @@ class Node:
         return None
 
     def find(self, at: FieldPath) -> "tuple[Node, Node | None, bool]":
-        """The deepest node on the way to `at`, its key, and whether the whole path exists."""
+        """Returns the deepest node on the way to `at`, its key, and whether the whole path exists."""
         node, key = self, None
         for step in at:
             owner = node.owner(step)
             if owner is None:
                 return node, key, False
-            node, key = owner.children[step], owner.keys.get(step) if isinstance(step, str) else None
+            node = owner.children[step]
+            key = owner.keys.get(step) if isinstance(step, str) else None
         return node, key, True
 
     def content_start(self, text: str) -> int:
-        """Where the value starts, past any anchor and tag."""
+        """Returns the offset at which the value starts, past any anchor and tag."""
         match = _PROPERTIES.match(text, self.start, self.end)
         return match.end() if match else self.start
 
@@ -101,33 +105,44 @@ class StringMap:
             self._run_counts = [0, *accumulate(size for _, _, size in self._runs)]
 
     def _visible_before(self, offset: int) -> int:
+        """Returns how many visible characters the value has before an offset."""
         index = bisect_right(self._words, (offset, len(self._value))) - 1
-        return (
-            0
-            if index < 0
-            else self._word_counts[index] + min(offset, self._words[index][1]) - self._words[index][0]
-        )
+        if index < 0:
+            return 0
+        start, end = self._words[index]
+        return self._word_counts[index] + min(offset, end) - start
 
     def _source(self, number: int) -> Span:
+        """Returns the span in the file of the value's visible character with this number."""
         index = bisect_right(self._run_counts, number) - 1
         start, end, size = self._runs[index]
-        return (start, end) if size == 1 else (at := start + number - self._run_counts[index], at + 1)
+        if size == 1:
+            return start, end
+        at = start + number - self._run_counts[index]
+        return at, at + 1
 
     def span(self, span: Span) -> Span:
+        """Returns the span in the file for a span of the value, less the blanks at its ends.
+
+        A span with nothing visible in it maps to the whole string.
+        """
         if self._shift is not None:
             inside = self._value[slice(*span)]
             start = self._shift + span[0] + len(inside) - len(inside.lstrip())
             return (start, start + len(inside.strip())) if inside.strip() else self._whole
-        first, end = self._visible_before(span[0]), min(self._visible_before(span[1]), self._run_counts[-1])
+        first = self._visible_before(span[0])
+        end = min(self._visible_before(span[1]), self._run_counts[-1])
         return (self._source(first)[0], self._source(end - 1)[1]) if first < end else self._whole
 
     @staticmethod
     def _visible_runs(text: str, style: str, start: int, end: int) -> Iterator[tuple[int, int, int]]:
-        """Where each starts and ends, and how many characters it stands for."""
+        """Yields where each run of visible characters starts and ends, and how many it stands for."""
         for match in _PIECES.get(style, _WORDS).finditer(text, start, end):
             piece = match.group()
             if style[:1] == '"' and piece[0] == "\\":
                 if not _is_blank_escape(piece):
                     yield *match.span(), 1
+            elif style == "'" and piece == "''":
+                yield *match.span(), 1
             else:
-                yield *match.span(), 1 if style == "'" and piece == "''" else len(piece)
+                yield *match.span(), len(piece)

@@ -11,7 +11,10 @@ _ODD_SPACE = r"""(?:^|(?<=\r))[ \t]*+(?:[\w"'.-]++[ \t]*+[:=]?[ \t]*+(?<![\w"'.]
 
 
 def paste_fault(text: str, at: int) -> ReadError | None:
-    """The likelier cause of a syntax error at offset `at`. A parser may notice a line late."""
+    """Returns the pasting fault that is the likelier cause of a syntax error at offset `at`, or None.
+
+    The line before is searched too, since a parser may notice a line late.
+    """
     if fence := re.match(_FENCE, text):
         return ReadError(
             "the file is wrapped in a Markdown code fence", *fence.span(1), "delete both fence lines"

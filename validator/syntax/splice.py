@@ -25,6 +25,7 @@ def _is_json(document: Document) -> bool:
 
 
 def _is_tight(document: Document) -> bool:
+    """Says whether the document is JSON with no space after its colons."""
     return _is_json(document) and '": ' not in document.text and '" : ' not in document.text
 
 
@@ -33,13 +34,14 @@ def _items(node: Node) -> list[Node]:
 
 
 def end_of(text: str, node: Node) -> int:
-    """A block scalar's own end lies past its final line breaks."""
+    """Returns where a node's text ends, without the final line breaks that a block scalar includes."""
     return node.start + len(text[node.start : node.end].rstrip(" \t\r\n"))
 
 
 def replacement(document: Document, at: FieldPath, value: Any) -> tuple[Span, str]:
-    """The stretch of the text that holds a scalar, and what stands there with the new value."""
-    text, node = document.text, _node(document, at).resolved
+    """Returns the stretch of the text that holds a scalar, and what to write there for the new value."""
+    text = document.text
+    node = _node(document, at).resolved
     start, end = node.content_start(text), end_of(text, node)
     if node.style in ("|", ">") and isinstance(value, str):
         header_end = line_end(text, start)
@@ -47,18 +49,18 @@ def replacement(document: Document, at: FieldPath, value: Any) -> tuple[Span, st
             return (end - len(text[header_end:end].lstrip()), end), value
         comment = layout.trailing_comment(text, start + len(text[start:header_end].split()[0]))
         return (start, end), document.write(value) + comment
-    return (start, end), " " * (text[start - 1] == ":" and not _is_json(document)) + document.write(
-        value, node
-    )
+    space = " " if text[start - 1] == ":" and not _is_json(document) else ""
+    return (start, end), space + document.write(value, node)
 
 
 def rename_key(document: Document, at: FieldPath, name: str) -> list[tuple[Span, str]]:
+    """Returns the replacements that give the entry at `at` another key, wherever that is written."""
     written = document.format.write_key(name, document.text, document.root.find(at)[1])
     return [(span, written) for span in document.format.key_spans(document.root, at)]
 
 
 def _dash(text: str, item: Node) -> int:
-    """The offset of the `-` before a block item."""
+    """Returns the offset of the `-` before a block item."""
     dash = len(text[: item.start].rstrip()) - 1
     if text[item.start : item.start + 2] == "[[" and item.style == BLOCK:
         raise EditError("a list of tables is only edited by hand")
@@ -68,11 +70,13 @@ def _dash(text: str, item: Node) -> int:
 
 
 def _cut(text: str, start: int, end: int, *, keep_comment: bool = True) -> str:
-    """Remove `text[start:end]`, and its line too if nothing else is left on it."""
+    """Returns the text without `text[start:end]`, and without its line if nothing else is left on it."""
     first, last = line_start(text, start), line_end(text, end)
     comment = layout.trailing_comment(text, end)
     if comment and not keep_comment:
-        text, last, comment = text[:end] + text[last:], end, ""
+        text = text[:end] + text[last:]
+        last = end
+        comment = ""
     if text[first:start].strip():
         if text[end:last].strip() and not comment:
             return text[:start] + text[end:]
@@ -85,7 +89,9 @@ def _cut(text: str, start: int, end: int, *, keep_comment: bool = True) -> str:
 
 
 def remove_item(document: Document, at: FieldPath, *, keep_comment: bool = True) -> str:
-    text, sequence = document.text, _node(document, at[:-1]).resolved
+    """Returns the text without the list item at `at`."""
+    text = document.text
+    sequence = _node(document, at[:-1]).resolved
     items, index = _items(sequence), int(at[-1])
     item = items[index]
     if sequence.style == BLOCK:
@@ -111,11 +117,11 @@ def remove_item(document: Document, at: FieldPath, *, keep_comment: bool = True)
 
 
 def _write_empty_list(document: Document, at: FieldPath, text: str) -> str:
-    """A block list cannot be empty, so its key gets `[]`."""
+    """Returns the text with `[]` after the key at `at`, since a block list cannot be empty."""
     node, key, _ = document.root.find(at)
-    opening = (
-        re.compile(r"[ \t]*:(?:[ \t]+[&!]\S*)*").match(text, key.end) if key and not node.target else None
-    )
+    if not key or node.target:
+        raise LookupError(at)
+    opening = re.compile(r"[ \t]*:(?:[ \t]+[&!]\S*)*").match(text, key.end)
     if opening is None:
         raise LookupError(at)
     return text[: opening.end()] + " []" + text[opening.end() :]
@@ -127,8 +133,12 @@ def _insert_line(text: str, after: int, line: str) -> str:
 
 
 def insert_member(document: Document, members: list[tuple[int, int]], index: int, written: str) -> str:
-    """Add a member to a flow collection, leaving a neighbour's comment on the neighbour's line."""
-    text, end = document.text, members[index][1]
+    """Returns the text with one more member in a collection in brackets, after the one at `index`.
+
+    A neighbour's comment stays on the neighbour's line.
+    """
+    text = document.text
+    _, end = members[index]
     separator = layout.flow_separator(text, members[: max(index + 1, 2)], _is_tight(document))
     if separator.strip(", \t"):
         comma = re.compile(r"[ \t]*,").match(text, end)
@@ -140,7 +150,9 @@ def insert_member(document: Document, members: list[tuple[int, int]], index: int
 
 
 def insert_item(document: Document, at: FieldPath, value: Any, comment: str = "") -> str:
-    text, sequence = document.text, _node(document, at[:-1]).resolved
+    """Returns the text with a value inserted after the list item at `at`."""
+    text = document.text
+    sequence = _node(document, at[:-1]).resolved
     items, index = _items(sequence), int(at[-1])
     written = document.write(value, items[index])
     if sequence.style != BLOCK:
@@ -152,8 +164,9 @@ def insert_item(document: Document, at: FieldPath, value: Any, comment: str = ""
 
 
 def _add_entry(document: Document, at: FieldPath, key: str, written: str) -> str:
-    """Add `key` after the entry at `at`. `written` starts with what follows the colon."""
-    text, mapping = document.text, _node(document, at[:-1]).resolved
+    """Returns the text with `key` added after the entry at `at`. `written` is all that follows the colon."""
+    text = document.text
+    mapping = _node(document, at[:-1]).resolved
     # What follows a table of TOML belongs to that table.
     names = [
         name
@@ -175,7 +188,9 @@ def _add_entry(document: Document, at: FieldPath, key: str, written: str) -> str
 
 
 def add_field(document: Document, at: FieldPath, key: str, value: Any) -> str:
-    text, (like, like_key, _) = document.text, document.root.find(at)
+    """Returns the text with a field added after the entry at `at`, and laid out like that entry."""
+    text = document.text
+    like, like_key, _ = document.root.find(at)
     first = next(iter(like.keys.values()), None)
     if _is_tight(document):
         return _add_entry(document, at, key, layout.as_json(value, separators=(",", ":")))
@@ -202,7 +217,7 @@ def add_field(document: Document, at: FieldPath, key: str, value: Any) -> str:
 
 
 def _list_like(document: Document, source: Node, written: str, comment: str) -> str:
-    """A one-item list in the layout of `source`, starting with what follows the key's colon."""
+    """Returns a one-item list in the layout of `source`, starting with what follows the key's colon."""
     text, items = document.text, _items(source)
     newline = newline_near(text, source.start)
     if source.style == BLOCK:
@@ -217,7 +232,10 @@ def _list_like(document: Document, source: Node, written: str, comment: str) -> 
 
 
 def move_item(document: Document, at: FieldPath, to: str, value: str) -> str:
-    text, source, item = document.text, _node(document, at[:-1]).resolved, _node(document, at)
+    """Returns the text with the list item at `at` moved, as `value`, to the end of the sibling list `to`."""
+    text = document.text
+    source = _node(document, at[:-1]).resolved
+    item = _node(document, at)
     destination = (*at[:-2], to)
     target, target_key, exists = document.root.find(destination)
     target = target.resolved

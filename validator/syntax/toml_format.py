@@ -23,7 +23,7 @@ _TOO_LARGE = 10**MAX_DIGITS
 
 
 class _Float(str):
-    """As it is written."""
+    """A float, kept as the text that it is written as."""
 
 
 def _explain(text: str, error: ValueError) -> ReadError:
@@ -33,14 +33,18 @@ def _explain(text: str, error: ValueError) -> ReadError:
     problem = error.msg.rpartition("\n")[2]
     if problem == "duplicate key":
         name = re.compile(r"[^=\].\r\n]*").match(text, at)
-        return errors.duplicate_key(key := name[0].rstrip() if name else "", at, at + len(key))
+        key = name[0].rstrip() if name else ""
+        return errors.duplicate_key(key, at, at + len(key))
     if text[at : at + 1] in tuple("“”‘’"):
         return ReadError(f"TOML strings take straight quotes, not {text[at]}", at)
     return paste_fault(text, at) or ReadError(f"invalid TOML: {problem}", at)
 
 
 def _settled(parsed: dict[str, Any], text: str, limits: Limits) -> dict[str, Any]:
-    """With the values that every format gives, within the limits."""
+    """Returns the parsed table with floats as decimals and dates as text, as every format gives them.
+
+    It changes the table in place, and raises `ReadError` past the limits.
+    """
     root: Callable[[], Node] = cache(lambda: toml_outline.outline(text))
     waiting: list[tuple[FieldPath, Any]] = [((), parsed)]
     count = 0
@@ -54,7 +58,8 @@ def _settled(parsed: dict[str, Any], text: str, limits: Limits) -> dict[str, Any
             raise errors.too_many_values(span(at)[0], limits)
         if len(at) >= MAX_DEPTH:
             raise errors.too_deep(span(at)[0])
-        for step, value in collection.items() if type(collection) is dict else enumerate(collection):
+        members = collection.items() if type(collection) is dict else enumerate(collection)
+        for step, value in members:
             if (kind := type(value)) is dict or kind is list:
                 waiting.append(((*at, step), value))
             elif kind is _Float:
@@ -76,6 +81,8 @@ def _settled(parsed: dict[str, Any], text: str, limits: Limits) -> dict[str, Any
 
 
 class Toml(Format):
+    """Reads and writes TOML."""
+
     name = "TOML"
     assignment = " ="
     has_null = False
@@ -92,19 +99,23 @@ class Toml(Format):
         return toml_outline.outline(text)
 
     def second_reading(self, text: str, limits: Limits) -> Any:
+        """Returns the value as the standard library's parser reads it."""
         try:
             return _settled(tomllib.loads(text, parse_float=_Float), text, limits)
         except ValueError as error:
             raise ReadError(str(error)) from None
 
     def key_spans(self, root: Node, at: FieldPath) -> list[Span]:
+        """Returns each place where the last key of a path is written, in headers and dotted keys too."""
         owner = root.find(at[:-1])[0]
         return owner.key_spans[str(at[-1])] if isinstance(owner, toml_outline.Table) else []
 
     def write_key(self, key: str, text: str, like: Node | None = None) -> str:
+        """Returns a key without quotes, unless it needs them or `like` has them."""
         return key if _BARE_KEY.fullmatch(key) and not (like and like.style) else self.write(key, text, like)
 
     def write(self, value: Any, text: str, like: Node | None = None) -> str:
+        """Returns a value written on one line. Raises `EditError` for None, since TOML has no null."""
         if value is None:
             raise EditError("TOML has no null; remove the field by hand")
         if isinstance(value, dict):
@@ -119,6 +130,8 @@ class Toml(Format):
         return str(value) if isinstance(value, Decimal | Bare) else json.dumps(value, ensure_ascii=False)
 
     def write_fields(self, fields: dict[str, Any], remarks: dict[str, str], like: str) -> list[str]:
+        """Returns the lines of a new record. A field with no value waits in a comment."""
+
         def line(name: str) -> str:
             key, value = self.write_key(name, like), fields.get(name)
             entry = f"# {key} =" if value is None else f"{key} = {self.write(value, like)}"

@@ -23,11 +23,14 @@ _QUOTES = re.compile("\"\"\"|'''|[\"']?")
 
 
 def require_shallow(text: str) -> None:
-    """The parser recurses without a limit, and would overflow its stack."""
+    """Raises `LimitError` if the text nests too deeply. The parser has no limit, and would overflow its stack."""
     opened, dots = list[str](), 0
     for found in _STRUCTURE.finditer(text):
         mark = text[found.start()]
-        dots = dots + 1 if mark == "." else dots if mark in "\"'" else 0
+        if mark == ".":
+            dots += 1
+        elif mark not in "\"'":
+            dots = 0
         if mark in "[{":
             opened.append("]" if mark == "[" else "}")
         elif opened and mark == opened[-1]:
@@ -37,7 +40,10 @@ def require_shallow(text: str) -> None:
 
 
 class Table(Node):
-    """A key is written again in the header of each table under it, and in each dotted key."""
+    """The node of a table, which keeps every place where each of its keys is written.
+
+    A key is written again in the header of each table under it, and in each dotted key.
+    """
 
     def __init__(self, style: str, start: int, end: int) -> None:
         super().__init__(MAPPING, style, start, end)
@@ -60,13 +66,13 @@ class _Scanner:
         return found
 
     def members(self, closing: str) -> Iterator[str]:
-        """The first character of each, up to the closing one."""
+        """Yields the first character of each member, and then steps past `closing` ("" for the text's end)."""
         while (mark := self.text[(at := self.take(_GAP).end()) : at + 1]) != closing:
             yield mark
         self.offset += len(closing)
 
     def key(self, table: Node) -> tuple[Node, str]:
-        """The table that a dotted key leads to, and its last name."""
+        """Reads a dotted key, and returns the table that it leads to and its last name."""
         while True:
             found = self.take(_KEY)
             style = _quotes(self.text, found.start(1))
@@ -77,9 +83,11 @@ class _Scanner:
             if not found[2]:
                 return table, name
             table = table.children.setdefault(name, Table(BLOCK, *found.span(1)))
-            table = table.children[len(table.children) - 1] if table.kind == SEQUENCE else table
+            if table.kind == SEQUENCE:
+                table = table.children[len(table.children) - 1]
 
     def entry(self, table: Node) -> int:
+        """Reads `key = value` into a table, and returns the offset at which it ends."""
         owner, name = self.key(table)
         self.offset += 1
         owner.children[name] = self.value()
@@ -100,7 +108,9 @@ class _Scanner:
         return node
 
     def header(self, root: Node) -> Node:
-        start, brackets = self.offset, 1 + self.text.startswith("[[", self.offset)
+        """Reads a `[table]` or `[[table]]` header, and returns the table that it opens."""
+        start = self.offset
+        brackets = 2 if self.text.startswith("[[", start) else 1
         self.offset += brackets
         owner, name = self.key(root)
         self.offset += brackets
@@ -112,7 +122,7 @@ class _Scanner:
 
 
 def outline(text: str) -> Node:
-    """The nodes of a text that the parser accepts."""
+    """Returns the top node of a text that the parser accepts."""
     scanner = _Scanner(text)
     table: Node = Table(BLOCK, 0, 0)
     root = table

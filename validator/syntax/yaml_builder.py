@@ -12,7 +12,10 @@ _OPEN = object()
 
 
 class Builder:
-    """Keys stay the strings that they were written as. An alias gets a copy of its anchor's value."""
+    """Builds the value of one YAML document from a parser's events.
+
+    Keys stay the strings that they were written as. An alias gets a copy of its anchor's value.
+    """
 
     def __init__(self, events: Iterable[Any], limits: Limits, *, with_nodes: bool) -> None:
         self._limits, self._most_values = limits, limits.values
@@ -24,6 +27,7 @@ class Builder:
         self._node: Node | None = None  # of the value built last
 
     def document(self) -> tuple[Any, Node | None]:
+        """Returns the value of the text's only document, and its top node if nodes were asked for."""
         self._next()
         if type(self._next()).__name__ == "StreamEndEvent":
             raise ReadError("the file is empty", help="write a record, or delete the file")

@@ -19,16 +19,20 @@ _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def _is_safe_plain(value: str, shape: re.Pattern[str] = _SAFE_PLAIN) -> bool:
+    """Says whether a string can go without quotes, and still be a string in both YAML 1.1 and 1.2."""
     return bool(
         shape.fullmatch(value) and not _OLD_NON_STRINGS.fullmatch(value) and resolve_plain(value) == value
     )
 
 
 class Yaml(Format):
+    """Reads and writes YAML 1.2."""
+
     name = "YAML"
     seconds_a_file = 0.0005
 
     def load(self, text: str, limits: Limits) -> Any:
+        """Returns the value of a text. Git conflict markers are refused even where they would parse."""
         if conflict := conflict_marker(text):
             raise conflict  # it may parse
         return yaml_reader.read(text, limits)[0]
@@ -39,6 +43,7 @@ class Yaml(Format):
         return node
 
     def second_reading(self, text: str, limits: Limits) -> Any:
+        """Returns the value as ruamel.yaml reads it."""
         return yaml_reader.read_with_authority(text, limits)[0]
 
     def write(self, value: Any, text: str, like: Node | None = None) -> str:
@@ -64,9 +69,12 @@ class Yaml(Format):
         return list(lines) if fields else ["{}"]
 
     def write_file(self, fields: dict[str, Any], remarks: dict[str, str], like: str) -> list[str]:
-        return ["---"] * like.startswith("---") + self.write_fields(fields, remarks, like)
+        """Returns the lines of a new file, which opens with `---` if `like` does."""
+        lines = self.write_fields(fields, remarks, like)
+        return ["---", *lines] if like.startswith("---") else lines
 
     def why_edits_spread(self, text: str) -> str:
+        """Returns the message for an edit that would spread, and blames anchors if the text may have any."""
         if "*" in text and "&" in text:
             return "the value is shared through a YAML anchor, so the edit would change its other uses too"
         return super().why_edits_spread(text)

@@ -75,6 +75,7 @@ def _build(
 def read_with_authority(
     text: str, limits: Limits = ONE_RECORD, *, with_nodes: bool = False
 ) -> tuple[Any, Node | None]:
+    """Returns what `read` does, but always from ruamel.yaml, the slower parser that knows YAML 1.2."""
     from ruamel.yaml.error import YAMLError
 
     try:
@@ -89,7 +90,10 @@ def read_with_authority(
 
 
 def _refuse_deep_run(text: str, limits: Limits) -> None:
-    """ruamel.yaml looks 1,024 characters ahead, which takes a second if all are brackets. So cut them off."""
+    """Raises `LimitError` early for a long run of opening brackets, by parsing only as far as that run.
+
+    ruamel.yaml looks 1,024 characters ahead, which takes a second if all are brackets.
+    """
     if run := _DEEP_RUN.search(text):
         try:
             read_with_authority(text[: run.end()], limits)
@@ -100,6 +104,7 @@ def _refuse_deep_run(text: str, limits: Limits) -> None:
 
 
 def read(text: str, limits: Limits = ONE_RECORD, *, with_nodes: bool = False) -> tuple[Any, Node | None]:
+    """Returns the value of a text, and its top node if `with_nodes`. Raises `ReadError` if it is malformed."""
     if _suits_fast_path(text):
         try:
             return _build(text, limits, _fast_events, with_nodes)

@@ -21,6 +21,7 @@ _TAG_TYPES = {"null": ("NoneType",), "bool": ("bool",), "int": ("int",), "float"
 
 
 def resolve_plain(text: str, start: int = 0) -> Any:
+    """Returns what an unquoted scalar means: None, a boolean, a number, or else the text itself."""
     if text in _WORDS:
         return _WORDS[text]
     match = _NUMBER.fullmatch(text) if text[0] in "0123456789+-." else None
@@ -36,6 +37,7 @@ def resolve_plain(text: str, start: int = 0) -> Any:
 
 
 def resolve_tagged(tag: str, text: str, start: int) -> Any:
+    """Returns what a tagged scalar means. Raises `ReadError` unless the tag is a core one that fits it."""
     if tag in ("!", CORE + "str"):
         return text
     name = tag.removeprefix(CORE)
@@ -48,6 +50,7 @@ def resolve_tagged(tag: str, text: str, start: int) -> Any:
 
 
 def foreign_tag(tag: str, start: int) -> ReadError:
+    """Returns the error for a tag that the core schema does not have for this value."""
     return ReadError(
         f"`{tag.replace(CORE, '!!')[:80]}` is not a YAML core tag for this value",
         start,
@@ -56,7 +59,10 @@ def foreign_tag(tag: str, start: int) -> ReadError:
 
 
 def repair_surrogates(text: str, start: int, end: int) -> str:
-    """Join escaped surrogate pairs, which JSON writers produce and YAML 1.2 allows."""
+    """Returns the text with its surrogate pairs joined, which JSON writers escape and YAML 1.2 allows.
+
+    Raises `ReadError` for half of a pair.
+    """
     try:
         return text.encode("utf-16", "surrogatepass").decode("utf-16")
     except UnicodeError:
