@@ -35,12 +35,16 @@ def _pattern(validator: Any, pattern: str, instance: Any, schema: Any) -> Iterat
 def _pattern_properties(
     validator: Any, patterns: Any, instance: Any, schema: Any
 ) -> Iterator[ValidationError]:
-    for name, value in instance.items() if isinstance(instance, dict) else ():
-        for pattern in (pattern for pattern in patterns if matches(name, pattern)):
-            yield from validator.descend(value, patterns[pattern], path=name, schema_path=pattern)
+    if not isinstance(instance, dict):
+        return
+    for name, value in instance.items():
+        for pattern in patterns:
+            if matches(name, pattern):
+                yield from validator.descend(value, patterns[pattern], path=name, schema_path=pattern)
 
 
 def _extras(instance: Any, schema: Any) -> list[str]:
+    """Returns the fields of a mapping that the schema names neither outright nor by a pattern."""
     unnamed = (name for name in instance if name not in schema.get("properties", ()))
     return [
         name for name in unnamed if not any(matches(name, p) for p in schema.get("patternProperties", ()))
@@ -50,11 +54,14 @@ def _extras(instance: Any, schema: Any) -> list[str]:
 def _additional_properties(
     validator: Any, rest: Any, instance: Any, schema: Any
 ) -> Iterator[ValidationError]:
-    extras = _extras(instance, schema) if isinstance(instance, dict) else []
+    if not isinstance(instance, dict):
+        return
+    extras = _extras(instance, schema)
     if extras and rest is False:
         yield ValidationError("it has unknown fields")
-    for name in extras if isinstance(rest, dict) else ():
-        yield from validator.descend(instance[name], rest, path=name)
+    if isinstance(rest, dict):
+        for name in extras:
+            yield from validator.descend(instance[name], rest, path=name)
 
 
 def _multiple_of(validator: Any, step: Any, instance: Any, schema: Any) -> Iterator[ValidationError]:
@@ -89,18 +96,19 @@ _OWN = {
 
 
 def _reshaped(error: Any) -> SimpleNamespace:
-    keyword, value, at = (
-        _KEYWORD_NAMES.get(error.validator, error.validator),
-        error.validator_value,
-        list(error.absolute_path),
-    )
+    """Returns an error of jsonschema in the shape of one of jsonschema-rs."""
+    keyword = _KEYWORD_NAMES.get(error.validator, error.validator)
+    value = error.validator_value
+    at = list(error.absolute_path)
     details: dict[str, Any] = {"limit": value}
     if keyword == "required":
         details = {"property": at.pop() if value is True else error.message}  # draft 3 says it on the field
-    elif keyword == "type" and all(
-        isinstance(name, str) for name in (value if isinstance(value, list) else [value])
-    ):
-        details = {"types": value if isinstance(value, list) else [value]}
+    elif keyword == "type":
+        types = value if isinstance(value, list) else [value]
+        if all(isinstance(name, str) for name in types):
+            details = {"types": types}
+        else:
+            keyword = "type as a whole"
     elif keyword == "enum":
         details = {"options": value}
     elif keyword == "additionalProperties":
@@ -115,15 +123,16 @@ def _reshaped(error: Any) -> SimpleNamespace:
                 [_reshaped(e) for e in error.context if e.relative_schema_path[0] == n] for n in branches
             ]
         }
-    elif keyword in ("type", "unevaluatedProperties"):
-        keyword = f"{keyword} as a whole"
+    elif keyword == "unevaluatedProperties":
+        keyword = "unevaluatedProperties as a whole"
     kind = SimpleNamespace(name=keyword, as_dict=lambda: details)
     return SimpleNamespace(kind=kind, instance_path=at, absolute_keyword_location="", message=error.message)
 
 
 class ReferenceValidator:
-    """`resources` are all that it can refer to, by URI. Raises `SchemaError` if one of them is broken.
+    """Validates records against the schema at `uri`, with the methods of a jsonschema-rs validator.
 
+    `resources` are all that it can refer to, by URI, and it raises `SchemaError` if one of them is broken.
     `refusal` is raised where a record meets a reference that leads nowhere.
     """
 
@@ -152,9 +161,11 @@ class ReferenceValidator:
         self._validator = extended({"$ref": uri}, registry=registry)
 
     def is_valid(self, record: Any) -> bool:
+        """Says whether a record satisfies the schema."""
         return not any(self.iter_errors(record))
 
     def iter_errors(self, record: Any) -> Iterator[SimpleNamespace]:
+        """Yields a record's errors, in the shape that jsonschema-rs gives them."""
         try:
             yield from map(_reshaped, self._validator.iter_errors(record))
         except referencing.exceptions.Unresolvable:

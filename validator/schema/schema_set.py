@@ -21,12 +21,14 @@ _DRAFTS = {f"{name}Validator": name for name in ("Draft4", "Draft6", "Draft7", "
 
 
 def file_uri(path: str) -> str:
+    """Returns the made-up URI that stands for a schema file when references are resolved."""
     return _BASE + quote_url(path, errors="surrogateescape")
 
 
 def keyword_values(schema: Any, keyword: str, at: FieldPath = ()) -> Iterator[tuple[FieldPath, str]]:
-    """Every string that is the value of `keyword`, at any depth."""
-    for step, value in schema.items() if isinstance(schema, dict) else enumerate(schema):
+    """Yields each string that is the value of `keyword`, at any depth of a schema, after its path."""
+    members = schema.items() if isinstance(schema, dict) else enumerate(schema)
+    for step, value in members:
         if isinstance(value, dict | list):
             if step not in ("enum", "const", "default", "examples") or at[-1:] == ("properties",):
                 yield from keyword_values(value, keyword, (*at, step))
@@ -35,17 +37,23 @@ def keyword_values(schema: Any, keyword: str, at: FieldPath = ()) -> Iterator[tu
 
 
 def _patterns(schema: Any) -> Iterator[str]:
-    for step, value in (
-        schema.items() if isinstance(schema, dict) else enumerate(schema if isinstance(schema, list) else ())
-    ):
-        if step == "pattern" and isinstance(value, str):
+    """Yields each regular expression of a schema, at any depth."""
+    if isinstance(schema, list):
+        for item in schema:
+            yield from _patterns(item)
+    if not isinstance(schema, dict):
+        return
+    for keyword, value in schema.items():
+        if keyword == "pattern" and isinstance(value, str):
             yield value
-        elif step not in ("enum", "const", "default", "examples"):
-            yield from value if step == "patternProperties" and isinstance(value, dict) else ()
+        elif keyword not in ("enum", "const", "default", "examples"):
+            if keyword == "patternProperties" and isinstance(value, dict):
+                yield from value
             yield from _patterns(value)
 
 
 def read_schema(path: str, content: bytes) -> Document:
+    """Returns a schema file, parsed. Raises `KbcheckError`, with the position, if it cannot be read as one."""
     try:
         document = Document(path, decode(content))
         if not isinstance(document.value, dict | bool):
@@ -57,7 +65,7 @@ def read_schema(path: str, content: bytes) -> Document:
 
 
 class SchemaSet:
-    """Validators are compiled on first use."""
+    """The schema files by path, and each type's path in `by_type`. Validators are compiled on first use."""
 
     def __init__(self, files: dict[str, bytes], by_type: dict[str, str]) -> None:
         self.files = files
@@ -67,14 +75,17 @@ class SchemaSet:
         self._used: dict[str, list[str]] = {}
 
     def document(self, path: str) -> Document:
+        """Returns the parsed file at a path. Raises `KbcheckError` if it is broken."""
         if path not in self._documents:
             self._documents[path] = read_schema(path, self.files[path])
         return self._documents[path]
 
     def schema(self, path: str) -> Any:
+        """Returns the value of the schema file at a path."""
         return self.document(path).value
 
     def _own_uri(self, path: str) -> str:
+        """Returns the URI that a file declares as its `$id`, or else the one that its path gives."""
         try:
             schema = self.document(path).value
             declared = schema.get("$id", schema.get("id")) if isinstance(schema, dict) else None
@@ -87,7 +98,10 @@ class SchemaSet:
             return file_uri(path)  # a broken file is reported if something uses it
 
     def path_of(self, uri: str, near: str) -> str | None:
-        """The file that a URI names: by path, by `$id`, or by its place beside a schema with an `$id`."""
+        """Returns the file that a URI names, or None.
+
+        It is looked for by path, by `$id`, and then by its place beside a schema with an `$id`.
+        """
         uri = uri.partition("#")[0]
         if uri.startswith(_BASE) and (path := unquote(uri.removeprefix(_BASE))) in self.files:
             return path
@@ -102,14 +116,13 @@ class SchemaSet:
             own = self._own_uri(path)
             if own.split("/")[:3] == uri.split("/")[:3]:
                 relative = posixpath.relpath("/" + unquote(uri), "/" + posixpath.dirname(unquote(own)))
-                if (
-                    beside := posixpath.normpath(posixpath.join(posixpath.dirname(path), relative))
-                ) in self.files:
+                beside = posixpath.normpath(posixpath.join(posixpath.dirname(path), relative))
+                if beside in self.files:
                     return beside
         return None
 
     def subschema(self, uri: str, near: str) -> tuple[Any, str]:
-        """What a URI with a JSON pointer names, or None, and the file that it is in."""
+        """Returns what a URI with a JSON pointer names, or None, and the file that it is in."""
         path = self.path_of(uri, near)
         try:
             value = self.schema(path) if path else None
@@ -121,23 +134,27 @@ class SchemaSet:
         return value, path or near
 
     def follow(self, reference: str, near: str) -> tuple[Any, str]:
-        """The target of a `$ref` that is written in the file `near`."""
+        """Returns the target of a `$ref` that is written in the file `near`, or None, and the target's file."""
         return self.subschema(urljoin(self._own_uri(near), reference), near)
 
     def validator(self, type_name: str) -> Any | None:
-        """A compiled validator, or None if the type has no schema."""
+        """Returns a type's compiled validator, or None if the type has no schema."""
         path = self.by_type.get(type_name)
         if path is not None and path not in self._validators:
             self._validators[path] = self._compile(path)
         return self._validators[path] if path else None
 
     def used_by(self, type_name: str) -> list[str]:
-        """A type's schema file, then those that it refers to."""
+        """Returns the path of a type's schema file, and then the paths of those that it refers to."""
         return self._used[self.by_type[type_name]] if self.validator(type_name) else []
 
     def _resources(self, path: str, used: list[str]) -> dict[str, Any]:
-        """Each schema that a file leads to, by the URI that it is asked for under. `used` gains their paths."""
-        resources, waiting = {file_uri(path): self.schema(path)}, [(file_uri(path), path)]
+        """Returns each schema that a file leads to, by the URI that it is asked for under.
+
+        Their paths are added to `used`.
+        """
+        resources = {file_uri(path): self.schema(path)}
+        waiting = [(file_uri(path), path)]
         for uri, near in waiting:
             own = self._own_uri(near)
             for _, _, text in self._references([near]):
@@ -149,18 +166,22 @@ class SchemaSet:
                     if is_new and len(resources) < _MAX_RESOURCES and (found := self.path_of(target, path)):
                         resources[target] = self.schema(found)
                         waiting.append((target, found))
-                        used += [found] * (found not in used)
+                        if found not in used:
+                            used.append(found)
         return resources
 
     def reached_from(self, path: str) -> list[str]:
-        self._resources(path, used := [path])
+        """Returns a schema file's path, and then the paths of all that it leads to, without compiling it."""
+        used = [path]
+        self._resources(path, used)
         return used
 
     def _compile(self, path: str) -> Any:
         import jsonschema_rs
 
         used = self._used[path] = [path]
-        resources, failures = self._resources(path, used), []
+        resources = self._resources(path, used)
+        failures = []
 
         # Everything is handed over beforehand, since fetching on demand fails at random on chains of files.
         # This is left for a `$ref` under an inner `$id`.
@@ -196,7 +217,10 @@ class SchemaSet:
     def _compile_with_reference(
         self, path: str, resources: dict[str, Any], refusal: KbcheckError | None
     ) -> Any:
-        """jsonschema meets a broken reference or pattern only when a record does, so they are tried here."""
+        """Returns a validator built on jsonschema, or raises `refusal` or its own error for a broken schema.
+
+        jsonschema meets a broken reference or pattern only when a record does, so they are tried here.
+        """
         from jsonschema import SchemaError
 
         from validator.calc.exact import CalcError
@@ -210,8 +234,9 @@ class SchemaSet:
                     raise refusal or self._unresolved(text.partition("#")[0], used)
                 if at[-1] == "$ref" and len(at) == 1 and text in ("#", ""):
                     raise refusal or KbcheckError(f"{near}: broken schema: it refers to nothing but itself")
-            for pattern in (pattern for schema in resources.values() for pattern in _patterns(schema)):
-                text_pattern(pattern)
+            for schema in resources.values():
+                for pattern in _patterns(schema):
+                    text_pattern(pattern)
             help = "a `$ref` is resolved against the nearest `$id` around it, so look for an inner one"
             message = refusal.message if refusal else f"{path}: broken schema: a `$ref` leads nowhere"
             return ReferenceValidator(file_uri(path), resources, KbcheckError(message, help))
@@ -224,6 +249,7 @@ class SchemaSet:
         return f"{path}:{line}:{column}"
 
     def _references(self, paths: list[str]) -> Iterator[tuple[str, FieldPath, str]]:
+        """Yields the file, the place and the text of each `$ref`, `$dynamicRef` and `$schema` in these files."""
         for path in paths:
             if isinstance(schema := self.document(path).value, dict):
                 for keyword in ("$ref", "$dynamicRef", "$schema"):
@@ -242,8 +268,10 @@ class SchemaSet:
         message = str(getattr(error, "message", error)).replace(_BASE, "")
         at = tuple(getattr(error, "instance_path", getattr(error, "absolute_path", ())))
         path = next((path for path in used if at and self.document(path).root.find(at)[2]), used[0])
-        for source, place, text in () if at else self._references(used):
-            if (pointer := text.partition("#")[2] or text) in message and pointer:
-                path, at = source, place
-                break
+        if not at:
+            for source, place, text in self._references(used):
+                pointer = text.partition("#")[2] or text
+                if pointer and pointer in message:
+                    path, at = source, place
+                    break
         return KbcheckError(f"{self._position(path, at)}: broken schema: {shorten(message, 300)}")

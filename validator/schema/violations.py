@@ -15,7 +15,7 @@ _UNKNOWN_FIELDS = ("additionalProperties", "unevaluatedProperties")
 
 
 class Violation(NamedTuple):
-    """`at` may name a field that is missing."""
+    """One way in which a record breaks its schema. `at` may name a field that is missing."""
 
     at: FieldPath
     keyword: str
@@ -35,7 +35,7 @@ class _Error(NamedTuple):
 
 
 def _path(record: Any, steps: list[str | int]) -> FieldPath:
-    """The validator reports the key "12" as an index."""
+    """Returns an error's path in the record. The validator reports a key such as "12" as an index."""
     at: list[str | int] = []
     for step in steps:
         if isinstance(record, dict) and isinstance(step, int):
@@ -60,6 +60,7 @@ def _convert(record: Any, error: Any) -> _Error:
 
 
 def _merged(errors: list[_Error], keyword: str, key: str) -> _Error:
+    """Returns the first error, as `keyword`, with the distinct values that all the errors list under `key`."""
     values = [value for error in errors for value in error.details[key]]
     return errors[0]._replace(
         keyword=keyword, details={key: [v for i, v in enumerate(values) if v not in values[:i]]}
@@ -67,7 +68,7 @@ def _merged(errors: list[_Error], keyword: str, key: str) -> _Error:
 
 
 def _meant_branch(record: Any, error: _Error) -> list[_Error]:
-    """Of the branches of a `oneOf` or `anyOf`, the errors of the one that the writer was after."""
+    """Returns the errors of the branch of a `oneOf` or `anyOf` that the writer was after."""
     branches = [[_convert(record, item) for item in branch] for branch in error.details["context"]]
     mistyped = [
         [item for item in branch if item.keyword == "type" and item.at == error.at] for branch in branches
@@ -137,6 +138,7 @@ def _unknown_fields(
 
 
 def violations(schemas: SchemaSet, type_name: str, record: Any) -> list[Violation]:
+    """Returns one violation for each fault of a record; none if it is valid, or its type has no schema."""
     validator = schemas.validator(type_name)
     if validator is None or validator.is_valid(record):
         return []
@@ -187,7 +189,7 @@ def _violation(record: Any, error: _Error) -> Violation:
 
 @lru_cache(maxsize=256)
 def allows_list(schemas: SchemaSet, type_name: str, shape: FieldPath) -> bool:
-    """Whether the schema lets a record have a list of strings at a path whose indices are 0."""
+    """Says whether the schema lets a record have a list of strings at a path whose indices are 0."""
     probe: Any = ["probe"]
     for step in reversed(shape):
         probe = {step: probe} if isinstance(step, str) else [probe]

@@ -40,6 +40,7 @@ _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
 
 
 def show(value: Any) -> str:
+    """Returns a value as a message shows it: a scalar as shortened JSON, and a list or a mapping by its kind."""
     if isinstance(value, dict | list):
         return "a mapping" if isinstance(value, dict) else "a list"
     return shorten(str(value) if isinstance(value, Decimal) else json.dumps(value, ensure_ascii=False), 60)
@@ -48,9 +49,10 @@ def show(value: Any) -> str:
 def explain(
     keyword: str, details: dict[str, Any], at: FieldPath, value: Any, fallback: str
 ) -> tuple[str, str, tuple[str, ...]]:
-    """The message, the help and the candidates."""
+    """Returns the message for a broken keyword, its help, and the values that may have been meant."""
     field = quote(format_field(at, indices=False)) if at else "the record"
-    field = f"an item of {field}" if at and isinstance(at[-1], int) else field
+    if at and isinstance(at[-1], int):
+        field = f"an item of {field}"
     if "Error executing regex" in fallback:
         return (
             f"{field} could not be checked: the schema's pattern backtracks past the limit",
@@ -81,11 +83,9 @@ def explain(
         return f"{field} {_LIMITS[keyword].format(next(iter(details.values())))}, not {actual}", "", ()
     if keyword == "requiredOne":
         return f"{field} needs one of the fields {join_words(map(quote, details['names']), 'or')}", "", ()
-    return (
-        f"{field} {_OTHERS[keyword]}" if keyword in _OTHERS else f"{field}: {shorten(fallback, 200)}",
-        "",
-        (),
-    )
+    if keyword in _OTHERS:
+        return f"{field} {_OTHERS[keyword]}", "", ()
+    return f"{field}: {shorten(fallback, 200)}", "", ()
 
 
 def _type_help(types: list[str], value: Any) -> str:
@@ -111,7 +111,7 @@ def _type_help(types: list[str], value: Any) -> str:
 
 
 def _date_help(text: str) -> str:
-    """Suggests the date only where its spelling leaves one reading."""
+    """Returns help for a miswritten date. It suggests the date only where its spelling leaves one reading."""
     numbers = [int(part) for part in re.findall(r"[0-9]{1,4}", text[:40])]
     month = next((index for index, name in enumerate(_MONTHS, 1) if name in text.lower()), None)
     if month and len(numbers) == 2:
