@@ -45,14 +45,17 @@ class Derived(NamedTuple):
 
     @property
     def expressions(self) -> tuple[str, ...]:
+        """Returns the text of each of its expressions, with "" for one that is not set."""
         return (self.when, self.value, *(text for _, text in self.expectations + self.unchecked_when))
 
     @property
     def reads_other_records(self) -> bool:
+        """Says whether any of its expressions reads another record, or today's date."""
         return any(map(_REACHES_OUT.search, self.expressions))
 
     @property
     def has_own_condition(self) -> bool:
+        """Says whether the record alone settles the check's `when`."""
         return not _REACHES_OUT.search(self.when)
 
 
@@ -71,19 +74,22 @@ class Policy(NamedTuple):
 
     @property
     def expressions(self) -> tuple[str, ...]:
+        """Returns the texts of its condition and of its assertion."""
         return self.when, self.assertion
 
     @property
     def reads_other_records(self) -> bool:
+        """Says whether it reads another record, today's date, or the record as it was before a change."""
         return self.sees_change or any(map(_REACHES_OUT.search, (*self.expressions, self.message)))
 
     @property
     def sees_change(self) -> bool:
+        """Says whether it uses `before` or `changed`, and so needs the record as it was before a change."""
         return any(map(_SEES_CHANGE.match, self.expressions)) or "{before." in self.message
 
     @property
     def has_own_condition(self) -> bool:
-        """Whether the record alone settles if the policy applies to it."""
+        """Says whether the record alone settles if the policy applies to it."""
         return not (_REACHES_OUT.search(self.when) or _SEES_CHANGE.match(self.when))
 
 
@@ -98,6 +104,8 @@ class Fact(NamedTuple):
 
 
 class RecordType(NamedTuple):
+    """One type of record: where its files are, what its fields mean, and how it is checked."""
+
     name: str
     label: str
     also_called: tuple[str, ...]
@@ -131,37 +139,43 @@ class RecordType(NamedTuple):
 
     @property
     def is_keyed(self) -> bool:
-        """Whether its records stand in a mapping, under their ids."""
+        """Says whether its records stand in a mapping, under their ids."""
         return self.records.endswith("*")
 
     @property
     def holder(self) -> tuple[str, ...]:
-        """The path of the list or the mapping that holds its records."""
+        """Returns the path of the list or the mapping that holds its records."""
         return tuple(filter(None, self.records.removesuffix("*").split(".")))
 
     @property
     def id_is_field(self) -> bool:
-        """Whether the id field gives the id, and does not only repeat it."""
+        """Says whether the id field gives the id, and does not only repeat it."""
         is_repeat = self.is_keyed if self.records else self.id_matches_file or self.id_from_path
         return bool(self.id_field) and not is_repeat
 
     def key(self, record_id: str) -> str:
-        """How findings and the baseline name a record."""
+        """Returns the name of a record in findings and in the baseline."""
         return f"{self.label}/{record_id}"
 
 
 class Names(NamedTuple):
+    """The `names` table: brands, generic words, and the shapes that codenames have."""
+
     brands: frozenset[str]
     generic_words: frozenset[str]
     codename_shapes: tuple[str, ...]
 
 
 class Override(NamedTuple):
+    """The severities that rules have in the files that some globs match."""
+
     files: tuple[str, ...]
     severity: dict[str, str]
 
 
 class Config(NamedTuple):
+    """The whole configuration: the preset, with the user's settings over it."""
+
     types: dict[str, RecordType]
     data_folders: tuple[str, ...]
     documents: tuple[str, ...]
@@ -179,7 +193,7 @@ class Config(NamedTuple):
 
     @property
     def for_numbers(self) -> str:
-        """All that bears on how a file's numbers are read and judged."""
+        """Returns, as one text, all the settings that bear on how a file's numbers are read and judged."""
         kinds = [
             kind._replace(
                 policies=(),

@@ -15,6 +15,7 @@ from validator.presets import functions  # noqa: F401 - importing it completes t
 
 
 def check_expressions(types: dict[str, RecordType], codename_shapes: Iterable[str]) -> None:
+    """Raises `ConfigError` at the first expression, unit or codename shape that is not valid."""
     for shape in codename_shapes:
         if not shape or shape.count("#") > 3 or shape.count("?") > 3:
             raise ConfigError(("names", "codename-shapes"), f"{quote(shape)} needs text, and few wildcards")
@@ -61,7 +62,7 @@ def _nodes(texts: Iterable[str]) -> list[Expression]:
 
 
 def fields_read(texts: Iterable[str]) -> list[str]:
-    """The record's own fields in these expressions; none if some name may be a row's instead."""
+    """Returns the record's own fields in these expressions; none if some name may be a row's instead."""
     nodes = _nodes(texts)
     if any(
         isinstance(node, Select) or (isinstance(node, Call) and node.function == "each") for node in nodes
@@ -73,6 +74,7 @@ def fields_read(texts: Iterable[str]) -> list[str]:
 
 
 def records_read(check: Derived) -> list[str]:
+    """Returns the references to records that a check's expressions write as `[[...]]`."""
     texts = (text for text in check.expressions if "[[" in text)
     return [node.reference for node in _nodes(texts) if isinstance(node, Record)]
 

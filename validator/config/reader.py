@@ -23,11 +23,12 @@ _DERIVED_KEYS = (
     "field value each when unchecked-when tolerance after help what severity equals at-most at-least"
 )
 
-# Each with whether only its own name turns it on.
+# Each rule's name, with whether the rule is opt-in: setting its family does not turn it on.
 RuleNames = Mapping[str, bool]
 
 
 def read_config(preset: dict[str, Any], user: dict[str, Any], rule_names: RuleNames) -> Config:
+    """Returns the preset with the user's tables over it, as a `Config`. Raises `ConfigError` at a mistake."""
     top = Table(merge(_without_dropped(preset, user), user), (), TOP_KEYS)
     shared = top.table("every-type", _TYPE_KEYS).values
     users = Table(user, ()).table("types").values
@@ -95,6 +96,7 @@ def read_config(preset: dict[str, Any], user: dict[str, Any], rule_names: RuleNa
 
 
 def _drops(table: Table) -> list[tuple[str, str]]:
+    """Returns the part and the name of each check, policy or reference field that a table sets to `false`."""
     return [
         (part, key)
         for part in _DROPPABLE
@@ -104,7 +106,7 @@ def _drops(table: Table) -> list[tuple[str, str]]:
 
 
 def _without_dropped(preset: dict[str, Any], user: dict[str, Any]) -> dict[str, Any]:
-    """What the user drops from every type goes, even where the preset has a type's own version of it."""
+    """Returns the preset without what the user drops from every type, even a type's own version of it."""
     for part, key in _drops(Table(user, ()).table("every-type")):
         holders = (name for name, values in preset.get("types", {}).items() if key in values.get(part, {}))
         preset = merge(preset, {"types": {name: {part: {key: False}} for name in holders}})
@@ -112,7 +114,7 @@ def _without_dropped(preset: dict[str, Any], user: dict[str, Any]) -> dict[str, 
 
 
 def _require_known_drops(preset: dict[str, Any], user: Table, shared: dict[str, Any]) -> None:
-    """`false` drops something of the preset's, so on any other name it is a typo."""
+    """Raises `ConfigError` where `false` drops a name that the preset lacks, since that is a typo."""
     known = preset.get("types", {})
     for part, key in _drops(user.table("every-type")):
         # Released configurations may drop a check or a field that no type has.
@@ -132,6 +134,10 @@ def _require_known_drops(preset: dict[str, Any], user: Table, shared: dict[str, 
 def _read_type(
     table: Table, mine: dict[str, Any], own: dict[str, Any], type_names: Collection[str]
 ) -> RecordType:
+    """Returns one type from its merged table.
+
+    `own` is what the user wrote for this type alone, and `mine` is that with the user's `every-type`.
+    """
     name = table.key[-1]
     if not table.paths("files"):
         raise ConfigError(table.key, "has no `files`", f'add, for instance, files = "{name}s/*.yaml"')
@@ -230,11 +236,13 @@ def _read_facts(table: Table) -> dict[str, Fact]:
 
 
 def _users_fields(own: Table, checks: tuple[Derived, ...]) -> tuple[str, ...]:
-    """The fields that the user's own tables name, so that a typo in one can be pointed out."""
+    """Returns the fields that the user's own tables name, so that a typo in one can be pointed out."""
     added = own.table("derived").values
     fields = [*own.table("units").dotted(), *own.strings("unique"), *own.strings("unique-exact")]
     fields += (name for name, fact in _read_facts(own.table("facts")).items() if fact.cues and not fact.value)
-    for check in (check for check in checks if check.name in added):
+    for check in checks:
+        if check.name not in added:
+            continue
         from validator.config.expressions import fields_read
 
         texts = [added[check.name].get(key, "") for key in ("when", "value", *_RELATIONS)]
@@ -268,7 +276,7 @@ def _read_derived(checks: Table, name: str) -> Derived:
 
 
 def _read_severity(table: Table, rule_names: RuleNames) -> dict[str, str]:
-    """A rule's own entry wins over its family's."""
+    """Returns the severity that a table gives each rule. A rule's own entry wins over its family's."""
     families = {name.partition("-")[0] for name in rule_names}
     severity: dict[str, str] = {}
     for selector in sorted(table.values, key=len):

@@ -11,7 +11,10 @@ _KEYS = "to acyclic codenames-in severity pattern file inherit"
 
 
 def _is_options(values: dict[str, Any]) -> bool:
-    """`refs.meta.file = "source"` is about a field that is called `file`."""
+    """Says whether a table holds a reference field's options, and not more fields under a dotted name.
+
+    For instance, `refs.meta.file = "source"` is about a field that is called `file`.
+    """
     return (
         not values.keys().isdisjoint(("to", "acyclic", "codenames-in", "severity"))
         or (isinstance(values.get("file"), str) and any(mark in values["file"] for mark in "{/"))
@@ -40,7 +43,9 @@ def _file(options: Table) -> str:
 
 
 def _field(name: str, options: Table, type_names: Collection[str]) -> RefField:
-    targets, file, inherits = options.strings("to"), _file(options), options.get("inherit", False)
+    targets = options.strings("to")
+    file = _file(options)
+    inherits = options.get("inherit", False)
     if not targets and (inherits or not file):
         raise ConfigError(options.key, "names no target type", f'write {name} = "<type>", or "*" for any')
     for target in targets:
@@ -58,8 +63,9 @@ def _field(name: str, options: Table, type_names: Collection[str]) -> RefField:
 
 
 def read_refs(table: Table, mine: Table, type_names: Collection[str]) -> dict[str, RefField]:
-    """`mine` is the part that the user wrote."""
-    users, refs = mine.dotted(_is_options), {}
+    """Returns a type's reference fields by name. `mine` is the part of the table that the user wrote."""
+    users = mine.dotted(_is_options)
+    refs = {}
     for name, value in table.dotted(_is_options).items():
         if value is False:
             continue
