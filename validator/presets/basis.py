@@ -32,7 +32,7 @@ _LONGEST_CLAUSE, _NEAREST_MARK = 60, 7
 
 @lru_cache(maxsize=2)
 def _sentences(text: str) -> tuple[Sentence, ...]:
-    """Several checks of one record read the same text in a row."""
+    """Returns a text's sentences. They are cached, since several checks of a record read one text in a row."""
     return tuple(Sentence(text, *span) for span in sentence_spans(text, 0, len(text)))
 
 
@@ -45,12 +45,14 @@ def _has_owner(sentence: Sentence, start: int, end: int) -> bool:
 
 
 def _clause(sentence: Sentence, index: int) -> tuple[int, int]:
+    """Returns the indices of the words at which the clause around a word starts and ends."""
     first, last = max(index - _LONGEST_CLAUSE, 0), index + _LONGEST_CLAUSE
     start = next((at + 1 for at in range(index, first - 1, -1) if sentence.words[at] == ";"), first)
     return start, next((at for at in range(index, last) if sentence.word(at) in (";", "")), last)
 
 
 def _is_not_in_use(sentence: Sentence, index: int) -> bool:
+    """Says whether the words around a figure deny it, suppose it, or give it to another part or bus."""
     start, end = _clause(sentence, index)
     is_only_rated = sentence.has(["rated"], index - 4, index) and sentence.has(
         ["but", "while", "whereas"], index, end
@@ -77,7 +79,7 @@ def _pin_rate(sentence: Sentence, figure: Figure) -> Quantity | None:
 
 
 def _is_clearly_ours(sentence: Sentence, bus: Quantity, bandwidth: Quantity) -> bool:
-    """It gives this bus or bandwidth, or opens the text and names nothing else."""
+    """Says whether a sentence gives this bus or bandwidth, or opens the text and names nothing else."""
     totals = _byte_rates(sentence)
     parts = {sentence.per(figure) for figure in totals}
     if sentence.has(_SEVERAL) or (len(parts) > 1 and any(map(_PARTS.intersection, parts))):
@@ -89,7 +91,7 @@ def _is_clearly_ours(sentence: Sentence, bus: Quantity, bandwidth: Quantity) -> 
 
 
 def pin_rates(text: str, bus: Quantity, bandwidth: Quantity) -> list[Quantity]:
-    """Every rate that is quoted, provided that one of them is clearly this part's."""
+    """Returns every per-pin rate that a text quotes, provided that one of them is clearly this part's."""
     rates, is_clear = [], False
     for sentence in _sentences(text):
         found = [rate for figure in sentence.figures if (rate := _pin_rate(sentence, figure))]
@@ -115,7 +117,7 @@ def _is_of_the_whole(sentence: Sentence, rate: Figure) -> bool:
 
 
 def bandwidths(text: str) -> list[Quantity]:
-    """Every bandwidth that is quoted, provided that the text opens with one for the whole part."""
+    """Returns every bandwidth that a text quotes, provided that it opens with one for the whole part."""
     sentences = _sentences(text)
     if (
         not sentences
@@ -127,9 +129,11 @@ def bandwidths(text: str) -> list[Quantity]:
 
 
 def _totals(sentence: Sentence, per_link: Quantity, links: Quantity) -> Iterator[Figure]:
+    """Yields the rates that a sentence gives as a total over links."""
     rates = [figure for figure in sentence.figures if figure.dimension == BANDWIDTH]
     for figure, following in zip(rates, [*rates[1:], None], strict=False):
-        index, times = sentence.index(figure.start), figure.value / per_link.value
+        index = sentence.index(figure.start)
+        times = figure.value / per_link.value
         # The word belongs to the nearest rate: in `4 x 50 Gb/s = 200 Gb/s total`, not to the 50.
         end = min(index + 7, sentence.index(following.start)) if following else index + 7
         is_one_link = any(abs(times - ways) < _NEAR for ways in (Fraction(1, 2), 1, 2))
@@ -140,7 +144,7 @@ def _totals(sentence: Sentence, per_link: Quantity, links: Quantity) -> Iterator
 
 
 def _directions(sentence: Sentence, rate: Figure) -> tuple[str, ...]:
-    """The words for its direction are those after it, or else those before it."""
+    """Returns `ONE_WAY`, `BOTH_WAYS` or (), by the words after a rate, or else by those before it."""
     index = sentence.index(rate.start)
     for step in (1, -1):
         places = range(index + step, index + step * _NEAREST_MARK, step)
@@ -156,7 +160,10 @@ def _directions(sentence: Sentence, rate: Figure) -> tuple[str, ...]:
 
 
 def _is_about_all_links(sentence: Sentence, links: Quantity) -> bool:
-    """A total may be of a few links, or leave out the one to the host: 7 of 8."""
+    """Says whether a sentence is about all of this part's links.
+
+    A total may be of only a few links, or leave out the one to the host: 7 of 8.
+    """
     shares = [
         figure.value / links.value
         for index, figure in enumerate(sentence.at)
@@ -167,15 +174,25 @@ def _is_about_all_links(sentence: Sentence, links: Quantity) -> bool:
 
 
 def link_totals(text: str, per_link: Quantity, links: Quantity) -> list[Quantity]:
-    """A total that counts both directions is halved, unless the text opens by saying that the field does too."""
-    sentences, found = _sentences(text), list[Quantity]()
+    """Returns the totals over all links that a text gives, in each way that the field may count directions.
+
+    A total that counts both directions is halved. It is also kept whole, unless the text opens by saying that
+    the field counts one direction.
+    """
+    if not (per_link.value and links.value):
+        return []
+    sentences = _sentences(text)
     opening = [ways for ways in (ONE_WAY, BOTH_WAYS) if sentences and sentences[0].has(ways, 0, 14)]
+    half = Fraction(1, 2)
     factors: dict[tuple[str, ...], list[int | Fraction]] = {
-        ONE_WAY: [1, *[2] * (BOTH_WAYS in opening)],
-        BOTH_WAYS: [Fraction(1, 2), *[1] * (opening != [ONE_WAY])],
-        (): [1, Fraction(1, 2)],
+        ONE_WAY: [1, 2] if BOTH_WAYS in opening else [1],
+        BOTH_WAYS: [half] if opening == [ONE_WAY] else [half, 1],
+        (): [1, half],
     }
-    for sentence in sentences if per_link.value and links.value else ():
-        for figure in _totals(sentence, per_link, links) if _is_about_all_links(sentence, links) else ():
+    found: list[Quantity] = []
+    for sentence in sentences:
+        if not _is_about_all_links(sentence, links):
+            continue
+        for figure in _totals(sentence, per_link, links):
             found += map(figure.as_operand().scaled, factors[_directions(sentence, figure)])
     return found

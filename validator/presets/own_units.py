@@ -23,6 +23,7 @@ def _opening(text: str) -> str:
 
 
 def of_benchmark(text: str, metric: str) -> str:
+    """Returns the unit that a benchmark's text opens with, or else the one that its metric implies, or ""."""
     opening = _opening(text)
     for word in list(_WORD.finditer(opening))[:_MOST_WORDS]:
         unit = read_tail(" " + opening[word.start() :], "")[1].get("unit")
@@ -32,6 +33,7 @@ def of_benchmark(text: str, metric: str) -> str:
 
 
 def of_price(basis: str) -> str:
+    """Returns a unit such as `$/h` if a price's basis opens with exactly one such period, or else ""."""
     periods = [
         symbol for symbol, words in _PERIODS.items() if re.search(words, _opening(basis), re.IGNORECASE)
     ]

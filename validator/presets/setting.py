@@ -32,24 +32,28 @@ _NODE_SIZES = (2, 4, 8, 16)
 
 
 def _counts(pattern: re.Pattern[str], text: str) -> list[int]:
+    """Returns the distinct counts above zero that a pattern finds, in digits or in words, smallest first."""
     found = (match[match.lastindex or 0].lower() for match in pattern.finditer(text))
     return sorted({_WORDS.get(word) or int(word) for word in found} - {0})
 
 
 def batch_sizes(text: str) -> list[int]:
+    """Returns the batch sizes and the counts of concurrent requests that a text gives."""
     return _counts(_BATCH, text)
 
 
 def device_counts(text: str) -> list[int]:
+    """Returns the numbers of devices that a text gives, as in `2x H100` or `TP=4`."""
     return _counts(_DEVICES, _BATCH.sub(" ", text))
 
 
 def weight_bits(text: str) -> list[int]:
+    """Returns the width in bits, up to 32, of each number format that a text names."""
     return [bits for bits in _counts(_WIDTH, text) if bits <= 32]
 
 
 def opening_price(text: str, stored: Quantity) -> Quantity | None:
-    """The price that a basis opens with, if it is the stored one, or that of a node of several such devices."""
+    """Returns the price that a basis opens with, if it is the stored one or that of a node of such devices."""
     prices = [f for f in figures_in(text) if exponents(f.dimension)[5] == exponents(MONEY)[5] and not f.upper]
     if not prices or not stored.value:
         return None
@@ -58,14 +62,15 @@ def opening_price(text: str, stored: Quantity) -> Quantity | None:
         (text + ";").index(";"),
         *(f.start for f in prices[1:2]),
     )
-    opening, first = text[:end], prices[0].as_result(None)
+    opening = text[:end]
+    first = prices[0].as_result(None)
     if first.overlaps(stored.scaled(1, 0)):
         return first.scaled(1, MONEY)
     counts = [count for count in device_counts(opening) if count > 1]
     node = re.search(rf"(?i)\b(?:{_GROUP})\b|[0-9] ?[x×-] ?[a-z]", opening)
     is_per_device = re.search(
         rf"(?i)(?:\bper[ -]|/|\bone |\bsingle )(?:[A-Z]\w*[0-9]\w* (?:[A-Z]\w+ )?)?{_DEVICE}|{_DEVICE}-h",
-        opening[: max(node.start() if node else 0, 0)],
+        opening[: node.start()] if node else "",
     )
     is_multiple = any(abs(first.value / stored.value / size - 1) * 50 < 1 for size in counts or _NODE_SIZES)
     return first.scaled(1, MONEY) if node and is_multiple and not is_per_device else None

@@ -23,7 +23,7 @@ _PAIRS = (
 def unwritten_factors(
     sentence: Sentence, operands: list[Figure], stated: Figure
 ) -> Iterator[tuple[str, list[int]]]:
-    """Each with what it stands for."""
+    """Yields each reason for which an equation may leave a factor out, with the factors that it allows."""
     if stated.dimension in (BANDWIDTH, THROUGHPUT) and any(f.dimension == FREQUENCY for f in operands):
         yield "several transfers or operations a clock", [2, 4]
     if sentence.has(_PAIRS, 0, sentence.index(operands[0].start)):
