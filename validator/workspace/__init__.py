@@ -1,1 +1,1 @@
-"""All input and output: configuration, discovery, git, the cache, workers and atomic writes."""
+"""Does all input and output: configuration, discovery, git, the cache, workers and atomic writes."""

@@ -10,6 +10,7 @@ MAX_BASELINE_BYTES = 64 * 2**20
 
 
 def baseline_content(tree: Tree) -> bytes | None:
+    """Returns the baseline's bytes, or None if it is absent. Raises `KbcheckError` if it cannot be read."""
     if not tree.exists(BASELINE_FILE):
         return None
     try:
@@ -22,5 +23,6 @@ def baseline_content(tree: Tree) -> bytes | None:
 
 
 def baseline_entries(tree: Tree) -> list[Entry]:
+    """Returns the baseline's entries; none if the tree has no baseline."""
     content = baseline_content(tree)
     return [] if content is None else baseline.read_baseline(content)

@@ -21,7 +21,7 @@ _RECORD_LIKE = (*SCHEMA_SUFFIXES, ".jsonc", ".json5", ".jsonl", ".ndjson")
 
 
 class Workspace(NamedTuple):
-    """`files` maps each path to its type; a document's type is ""."""
+    """A knowledge base, ready to be checked. `files` maps each path to its type; a document's type is ""."""
 
     tree: Tree
     config: Config
@@ -34,16 +34,20 @@ class Workspace(NamedTuple):
 
     @property
     def has_records(self) -> bool:
+        """Says whether any of its files is a file of records."""
         return any(self.files.values())
 
     @property
     def setup(self) -> tuple[object, ...]:
-        """All that says how its files are checked."""
+        """Returns all that says how its files are checked: the configuration and the schemas."""
         return self.config, self.schemas.files, self.schemas.by_type
 
     @property
     def is_a_base(self) -> bool:
-        """A folder where someone only names a document is not one, and gets no cache."""
+        """Says whether the folder is a knowledge base, which has records or a configuration file.
+
+        A folder where someone only names a document is not one, and gets no cache.
+        """
         return self.has_records or self.tree.exists(CONFIG_FILE)
 
 
@@ -67,7 +71,10 @@ def _has_fixed_name(glob: str) -> bool:
 
 
 def _may_be_meant(path: str, glob: str) -> bool:
-    """Data files lie beside pages, and beside a file that a glob names in full, for other reasons."""
+    """Says whether a data file in a glob's folder may be meant as one of that glob's records.
+
+    Data files lie beside pages, and beside a file that a glob names in full, for other reasons.
+    """
     if glob.lower().endswith((*MARKDOWN_SUFFIXES, "{md,markdown}")):
         return False
     if _has_fixed_name(glob) and stem(path) != stem(glob):
@@ -89,7 +96,11 @@ def _is_among_data(path: str, config: Config, globs: list[str], is_folder: bool)
 
 
 def _is_beside(path: str, layout: Layout, tree: Tree) -> bool:
-    """A working file with nothing beside it is taken in too, so that it is reported. Go has files of that name."""
+    """Says whether a working file or a saved text is taken in as the companion of another file.
+
+    A working file with nothing beside it is taken in too, so that it is reported. `go.work` is not, since it
+    belongs to Go.
+    """
     is_orphan = path.endswith(WORKING) and "/" in path and not path.endswith("/go.work")
     is_there = tree.exists(subject_of(path))
     return (layout.is_companion(path) and (is_there or path.endswith(WORKING))) or (
@@ -103,7 +114,9 @@ class _Sorter:
     def __init__(self, tree: Tree, config: Config) -> None:
         self.tree, self.config, self.layout = tree, config, Layout(config)
         self.globs = globs = [glob for _, glob in self.layout.owners]
-        self._record_like = (*_RECORD_LIKE, *[".toml"] * any("toml" in glob for glob in globs))
+        self._record_like: tuple[str, ...] = _RECORD_LIKE
+        if any("toml" in glob for glob in globs):
+            self._record_like += (".toml",)
         self._type_folders = {fixed_folder(glob) for glob in globs if _may_be_meant("", glob)} - {""}
         self.files: dict[str, str] = {}
         self.strays: list[Fault] = []
@@ -113,10 +126,12 @@ class _Sorter:
     def take_file(self, path: str) -> None:
         layout, config = self.layout, self.config
         if path.endswith((WORKING, SAVED_TEXT)) and _is_beside(path, layout, self.tree):
-            self.files |= {} if layout.is_excluded(subject_of(path)) else {path: ""}
+            if not layout.is_excluded(subject_of(path)):
+                self.files[path] = ""
         elif owner := layout.owner(path):
-            self.files[path] = owner[0]
-            self.used_globs.add(owner[1])
+            type_name, glob = owner
+            self.files[path] = type_name
+            self.used_globs.add(glob)
         elif layout.is_document(path):
             self.files[path] = ""
         elif path.lower().endswith(self._record_like) and _is_among_data(path, config, self.globs, False):
@@ -135,7 +150,9 @@ class _Sorter:
 
 
 def _idle_settings(found: _Sorter) -> Iterator[str]:
-    config, paths = found.config, (*found.files, *(fault.place.path for fault in found.strays))
+    """Yields a notice for each of the user's settings that has no effect."""
+    config = found.config
+    paths = (*found.files, *(fault.place.path for fault in found.strays))
     for name, glob in found.layout.owners:
         kind = config.types[name]
         is_shared = kind.records and any(matches([glob], path) for path in found.files)
@@ -152,6 +169,7 @@ def _idle_settings(found: _Sorter) -> Iterator[str]:
 
 
 def _not_added(tree: Tree, config: Config, records: Sequence[str]) -> Iterator[str]:
+    """Yields notices about the schemas and the records that git does not track."""
     schemas = sorted(p for p in tree.left_out if p.startswith(config.schema_folder + "/") and ".schema." in p)
     for what, paths in (("schema", schemas), ("record", records)):
         if paths:
@@ -159,13 +177,20 @@ def _not_added(tree: Tree, config: Config, records: Sequence[str]) -> Iterator[s
 
 
 def open_workspace(tree: Tree, documents: Iterable[str] = ()) -> Workspace:
-    """`documents` are checked besides those that the configuration names."""
+    """Returns the workspace of a tree, with its configuration and schemas read and its files sorted by type.
+
+    `documents` are checked besides those that the configuration names.
+    """
     config = load_config(tree)
     schemas, notices = load_schemas(tree, config)
     found = _Sorter(tree, config)
     for path, is_folder_link in _listing(tree, (*found.globs, *config.documents), config.data_folders):
-        if not (path in schemas.files or path == BASELINE_FILE or found.layout.is_excluded(path)):
-            (found.take_folder_link if is_folder_link else found.take_file)(path)
+        if path in schemas.files or path == BASELINE_FILE or found.layout.is_excluded(path):
+            continue
+        if is_folder_link:
+            found.take_folder_link(path)
+        else:
+            found.take_file(path)
     untracked = tuple(sorted(filter(found.layout.type_of, tree.left_out)))
     notices += [
         f"{path} is a symbolic link or an empty submodule, so nothing behind it is read"

@@ -32,7 +32,7 @@ _SYMLINK, SUBMODULE = "120000", "160000"
 _MOST_LINKS = 8
 _DEEPEN = "fetch the history first: `git fetch --unshallow`, or `fetch-depth: 0` for actions/checkout, or GIT_DEPTH: 0 on GitLab"
 
-Entries = dict[str, tuple[str, str]]
+Entries = dict[str, tuple[str, str]]  # each path's mode, and git's name for its content
 
 
 def _run(
@@ -52,6 +52,8 @@ def _run(
 
 
 class Repository:
+    """Runs git in the folder `root`, without letting it fetch, prompt or take optional locks."""
+
     def __init__(self, root: str) -> None:
         self.root = root
         self.environment = {
@@ -62,16 +64,19 @@ class Repository:
             self._keep_index_if_ours(index)
 
     def _keep_index_if_ours(self, index: str) -> None:
+        """Uses the index file that a hook inherited, but only if it belongs to this repository."""
         query = ["rev-parse", "--absolute-git-dir", "--show-toplevel"]
         theirs = os.fsdecode(_run(query, None, dict(os.environ)).stdout).splitlines()
         if len(theirs) == 2 and self.output(*query).splitlines()[0] == theirs[0]:
             self.environment["GIT_INDEX_FILE"] = os.path.join(theirs[1], index)
 
     def attempt(self, *arguments: str) -> str | None:
+        """Returns the stripped output of a git command, or None if it fails."""
         result = _run(list(arguments), self.root, self.environment)
         return None if result.returncode else os.fsdecode(result.stdout).strip()
 
     def output(self, *arguments: str) -> str:
+        """Returns the output of a git command. Raises `KbcheckError` if it fails."""
         result = _run(list(arguments), self.root, self.environment)
         if result.returncode:
             reason = os.fsdecode(result.stderr).strip().partition("\n")[0].removeprefix("fatal: ")
@@ -83,7 +88,7 @@ class Repository:
         return self.attempt("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
 
     def merge_base(self, ref: str) -> str | None:
-        """The commit that a change is measured against; None before the first commit."""
+        """Returns the commit that a change since `ref` is measured against; None before the first commit."""
         if base := self.attempt("merge-base", "--end-of-options", ref, "HEAD"):
             return base
         is_shallow = self.output("rev-parse", "--is-shallow-repository").strip() == "true"
@@ -105,14 +110,20 @@ class Repository:
         )
 
     def commit_entries(self, commit: str | None) -> Entries:
+        """Returns the files of a commit; none if there is no commit."""
+        if not commit:
+            return {}
         entries = {}
-        for line in self.output("ls-tree", "-r", "-z", commit).split("\0")[:-1] if commit else ():
+        for line in self.output("ls-tree", "-r", "-z", commit).split("\0")[:-1]:
             details, _, path = line.partition("\t")
             entries[path] = (details[:6], details.rpartition(" ")[2])
         return entries
 
     def left_out_entries(self) -> Entries:
-        """What the index holds and the work tree does not: the rest of a sparse checkout, and empty submodules."""
+        """Returns what the index holds and the work tree does not.
+
+        That is the rest of a sparse checkout, and empty submodules.
+        """
         entries = {}
         listing = ""
         with suppress(KbcheckError):  # a plain check needs no git
@@ -120,12 +131,15 @@ class Repository:
         for line in listing.split("\0")[:-1]:
             details, _, path = line.partition("\t")
             tag, mode, name, _ = details.split()
-            location = os.path.join(self.root, path, *[".git"] * (mode == SUBMODULE))
+            location = os.path.join(self.root, path)
+            if mode == SUBMODULE:
+                location = os.path.join(location, ".git")
             if (tag == "S" or mode == SUBMODULE) and not os.path.lexists(location):
                 entries[path] = (mode, name)
         return entries
 
     def index_entries(self, *, allow_unmerged: bool = False) -> Entries:
+        """Returns the staged files. An unmerged one raises `KbcheckError`, unless that is allowed."""
         entries = {}
         for line in self.output("ls-files", "--stage", "-z").split("\0")[:-1]:
             details, _, path = line.partition("\t")
@@ -138,9 +152,8 @@ class Repository:
         empty = digest_of(b"")
         if any(name == empty or len(name) != len(empty) for _, name in entries.values()):
             # `git add --intent-to-add` leaves an empty entry, which a commit does not include.
-            for path in self.output("diff-files", "--relative", "--diff-filter=A", "--name-only", "-z").split(
-                "\0"
-            ):
+            intended = self.output("diff-files", "--relative", "--diff-filter=A", "--name-only", "-z")
+            for path in intended.split("\0"):
                 entries.pop(path, None)
         return entries
 
@@ -165,6 +178,7 @@ class GitTree(Tree):
         self._has_links = any(mode == _SYMLINK for mode, _ in self._entries.values())
 
     def close(self) -> None:
+        """Stops the git processes that this process started to read files."""
         for tree in self._submodules.values():
             tree.close()
         if reader := self._readers.pop(os.getpid(), None):
@@ -178,14 +192,16 @@ class GitTree(Tree):
         return self._blob(self._entries[path][1], limit)
 
     def _real(self, path: str) -> str | None:
-        """With every link on the way followed; None if one leads out of the root, or to something hidden."""
+        """Returns a path with every link on the way followed.
+
+        It is None if a link leads out of the root or to something hidden, or if there are too many.
+        """
+        if not self._has_links:
+            return path
         for _ in range(_MOST_LINKS):
-            places = ancestry(path) if self._has_links else ()
-            if not (
-                link := next(
-                    (place for place in places if self._entries.get(place, ("",))[0] == _SYMLINK), ""
-                )
-            ):
+            links = (place for place in ancestry(path) if self._entries.get(place, ("",))[0] == _SYMLINK)
+            link = next(links, "")
+            if not link:
                 return path
             target = os.fsdecode(self._content(link, 4096))
             path = posixpath.normpath(posixpath.join(posixpath.dirname(link), target) + path[len(link) :])
@@ -194,6 +210,7 @@ class GitTree(Tree):
         return None
 
     def _under(self, folder: str) -> list[str]:
+        """Returns the paths under a folder. They sort between `folder/` and `folder0`, as `0` follows `/`."""
         if not folder:
             return self._paths
         return self._paths[bisect_left(self._paths, folder + "/") : bisect_left(self._paths, folder + "0")]
@@ -217,6 +234,7 @@ class GitTree(Tree):
         return path in self._entries or self._real(path) in self._entries
 
     def known_digest(self, path: str) -> str | None:
+        """Returns git's name for a file's content, or None for a link or a path that it does not hold."""
         mode, name = self._entries.get(path, (_SYMLINK, ""))
         return None if mode == _SYMLINK else name
 
@@ -275,6 +293,7 @@ class CompletedTree(Tree):
         return self._present.exists(path) or self._rest.exists(path)
 
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
+        """Returns a file's content, from the index if the work tree leaves it out."""
         if not self._rest.exists(path):
             return self._present.read(path, limit)
         try:

@@ -25,6 +25,7 @@ class Unfinished(OSError):
 
 
 def lock(journal: IO[bytes]) -> None:
+    """Locks an open journal, except on Windows. Raises `KbcheckError` if another run holds the lock."""
     if sys.platform != "win32":
         import fcntl
 
@@ -37,14 +38,19 @@ def lock(journal: IO[bytes]) -> None:
 
 
 def seal(journal: IO[bytes]) -> list[int]:
-    """A journal that arrives through git or a copy is another file, and is never obeyed."""
+    """Returns the device and the inode of an open journal, which tie its content to this very file.
+
+    A journal that arrives through git or a copy is another file, and is never obeyed.
+    """
     status = os.fstat(journal.fileno())
     return [status.st_dev, status.st_ino]
 
 
 @contextlib.contextmanager
 def new_journal(root: str) -> Iterator[IO[bytes]]:
-    location, keep = os.path.join(root, JOURNAL), False
+    """Creates and locks the journal for a `with` block, and then removes it unless `Unfinished` is raised."""
+    location = os.path.join(root, JOURNAL)
+    keep = False
     if os.path.lexists(location):
         raise KbcheckError(f"another change is under way or unfinished ({JOURNAL})", "run the command again")
     with open(location, "xb", buffering=0) as journal:
@@ -62,6 +68,10 @@ def new_journal(root: str) -> Iterator[IO[bytes]]:
 
 
 def read_journal(journal: IO[bytes], tree: WorkTree) -> tuple[str, list[Step], bool]:
+    """Returns a journal's description, its steps, and whether it is committed.
+
+    Raises `KbcheckError` if kbcheck did not write it here.
+    """
     content = journal.read(MAX_BASELINE_BYTES)
     head = content.partition(b"\n")[0]
     try:

@@ -19,14 +19,17 @@ JOURNAL = ".kbcheck-journal"
 
 
 class Opened(NamedTuple):
-    """`scopes` are root-relative paths that narrow what is reported; none means everything."""
+    """A workspace, and the root-relative paths that narrow what is reported. No `scopes` means everything."""
 
     workspace: Workspace
     scopes: frozenset[str]
 
 
 def _require_records(workspace: Workspace, *, has_paths: bool) -> None:
-    """Documents are enough where they were named, or where no records are expected."""
+    """Raises `KbcheckError` if there are no records.
+
+    Documents are enough where they were named, or where no records are expected.
+    """
     config, tree = workspace.config, workspace.tree
     are_expected = any(kind.is_users for kind in config.types.values()) or any(
         map(tree.exists, config.data_folders)
@@ -57,9 +60,9 @@ def _require_checked(workspace: Workspace, path: str) -> None:
 
 
 def _scopes(workspace: Workspace, given: dict[str, str]) -> frozenset[str]:
-    known = _with_folders(
-        [*workspace.files, *(fault.place.path for fault in workspace.strays)] if given else ()
-    )
+    if not given:
+        return frozenset()
+    known = _with_folders([*workspace.files, *(fault.place.path for fault in workspace.strays)])
     for path, scope in given.items():
         if scope in known:
             continue
@@ -80,8 +83,10 @@ def _scopes(workspace: Workspace, given: dict[str, str]) -> frozenset[str]:
 
 
 def _documents_in_other_folders(workspace: Workspace, scopes: Collection[str]) -> set[str]:
-    """A named folder that holds nothing of the knowledge base stands for the documents in it."""
-    known = _with_folders(workspace.files if scopes else ())
+    """Returns the documents in each named folder that holds nothing of the knowledge base."""
+    if not scopes:
+        return set()
+    known = _with_folders(workspace.files)
     return {
         entry.path
         for scope in scopes
@@ -94,7 +99,7 @@ def _documents_in_other_folders(workspace: Workspace, scopes: Collection[str]) -
 def work_tree(
     folder: str, outside: frozenset[str] = frozenset(), *, tracked: bool = False
 ) -> tuple[Tree, Collection[str]]:
-    """The files on disk, and the paths of those that are taken from git since the disk lacks them."""
+    """Returns the tree of files on disk, and the paths that are taken from git since the disk lacks them."""
     is_partial = may_be_partial(folder)
     if not (tracked or is_partial):
         return WorkTree(folder, None, outside), ()
@@ -107,7 +112,9 @@ def work_tree(
         else WorkTree(folder, None, outside)
     )
     rest = repository.left_out_entries() if is_partial else {}
-    return CompletedTree(tree, GitTree(repository, rest)) if rest else tree, rest
+    if rest:
+        return CompletedTree(tree, GitTree(repository, rest)), rest
+    return tree, rest
 
 
 @contextmanager
@@ -120,12 +127,16 @@ def opened(
     may_be_empty: bool = False,
     draft: tuple[str, bytes] | None = None,
 ) -> Iterator[Opened]:
-    """A `draft` stands in for the file at its path, and is then all that is reported on."""
+    """Opens the knowledge base for a `with` block, from the files on disk or, if `staged`, from git's index.
+
+    A `draft` stands in for the file at its path, and is then all that is reported on.
+    """
     folder = find_root(root, [draft[0]] if draft else paths)
     given = {path: relative_path(folder, path) for path in paths}
+    subjects = (scope.removesuffix(WORKING) for scope in given.values())
     named = frozenset(
         scope
-        for scope in (scope.removesuffix(WORKING) for scope in given.values())
+        for scope in subjects
         if scope.lower().endswith(DOCUMENT_SUFFIXES) and os.path.isfile(os.path.join(folder, scope))
     )
     if staged:
@@ -139,15 +150,15 @@ def opened(
         outside = frozenset(path for path in named if path.startswith("../") or os.path.isabs(path))
         tree, absent = work_tree(folder, outside, tracked=tracked)
     if draft:
-        given = {draft[0]: (path := relative_path(folder, draft[0]))}
-        tree, named = (
-            Overlay(tree, {path: draft[1]}),
-            frozenset([path] * path.lower().endswith(DOCUMENT_SUFFIXES)),
-        )
+        draft_name, content = draft
+        draft_path = relative_path(folder, draft_name)
+        given = {draft_name: draft_path}
+        tree = Overlay(tree, {draft_path: content})
+        named = frozenset([draft_path]) if draft_path.lower().endswith(DOCUMENT_SUFFIXES) else frozenset()
     try:
         workspace = open_workspace(tree, named)
         if draft:
-            _require_checked(workspace, given[draft[0]])
+            _require_checked(workspace, draft_path)
         if more := _documents_in_other_folders(workspace, given.values()):
             workspace = open_workspace(tree, named | more)
         if sparse := sorted(path for path in absent if path in workspace.files):

@@ -13,20 +13,25 @@ _SAFE = re.compile(r"[\w@:/.+~%][\w@:/.+~%-]*")
 
 
 class Origin(NamedTuple):
+    """A git repository that holds kbcheck, and the revision of it to pin."""
+
     url: str
     revision: str
 
     @property
     def github_name(self) -> str | None:
+        """Returns `owner/repository` for a URL on GitHub, or else None."""
         match = _GITHUB.fullmatch(self.url)
         return match[1] if match else None
 
     @property
     def is_local(self) -> bool:
+        """Says whether the repository is a folder on this machine."""
         return self.url.startswith("file:") or os.path.isabs(self.url)
 
     @property
     def requirement(self) -> str:
+        """Returns the `git+URL@revision` by which pip installs it."""
         url = re.sub(r"^([\w.-]+@[\w.-]+):", r"ssh://\1/", self.url)
         return f"git+{url}@{self.revision}"
 
@@ -47,7 +52,7 @@ def _local_head(folder: str) -> str | None:
 
 
 def find_origin(url: str | None, revision: str | None) -> Origin | None:
-    """From the options, or else from how kbcheck was installed; None if that was not from git."""
+    """Returns the origin that the options give, or else the installed one; None if that was not from git."""
     installed = _installed()
     if url and os.path.isdir(url):
         url, revision = os.path.abspath(url), revision or _local_head(url)

@@ -11,6 +11,7 @@ _OWN_PAGE = re.compile(r"[\w-]*-[0-9a-f]{12}\.html")
 
 
 def require_ours(folder: str) -> None:
+    """Raises `KbcheckError` unless the folder is absent, empty, or a report that kbcheck wrote."""
     pages = os.path.join(folder, PAGES)
     is_ours = os.path.isfile(os.path.join(folder, _MARKER)) and not (
         os.path.islink(folder) or os.path.islink(pages)
@@ -24,19 +25,21 @@ def require_ours(folder: str) -> None:
 
 
 def write(folder: str, name: str, text: str) -> None:
-    """Never through a link."""
-    remove(location := os.path.join(folder, name))
+    """Writes a file in the folder afresh, and never through a link in its place."""
+    location = os.path.join(folder, name)
+    remove(location)
     with open(location, "x", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
         file.write(text)
 
 
 def prepare(folder: str) -> None:
-    """Empties it of an earlier report's pages."""
+    """Makes the folder, marks it as a report, and empties it of an earlier report's pages."""
     require_ours(folder)
     os.makedirs(folder, exist_ok=True)
     write(folder, _MARKER, "`kbcheck report` wrote this folder, and may write it again.\n")
     if not os.path.lexists(os.path.join(folder, ".gitignore")):
         write(folder, ".gitignore", "*\n")
-    os.makedirs(pages := os.path.join(folder, PAGES), exist_ok=True)
+    pages = os.path.join(folder, PAGES)
+    os.makedirs(pages, exist_ok=True)
     for name in filter(_OWN_PAGE.fullmatch, os.listdir(pages)):
         remove(os.path.join(pages, name))

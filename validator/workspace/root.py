@@ -11,7 +11,7 @@ CONFIG_FILE, PYPROJECT = "kbcheck.toml", "pyproject.toml"
 
 
 def _upwards(folder: str) -> Iterator[str]:
-    """Each folder from here up, as far as the top of a git repository."""
+    """Yields each folder from here up, as far as the top of a git repository."""
     while True:
         yield folder
         parent = os.path.dirname(folder)
@@ -37,6 +37,10 @@ def _holds_records(data: str) -> bool:
 
 
 def search_root(start: str) -> str | None:
+    """Returns the nearest folder from `start` up that is configured, or has a folder in its `data/`.
+
+    Failing that, it returns the nearest with any `data/`, or None.
+    """
     folders = list(_upwards(start))
     for folder in folders:
         if _is_configured(folder) or _holds_records(os.path.join(folder, "data")):
@@ -45,27 +49,27 @@ def search_root(start: str) -> str | None:
 
 
 def find_root(explicit: str | os.PathLike[str] | None = None, paths: Sequence[str] = ()) -> str:
+    """Returns the real path of the root: the explicit one, or one found from here or from the first path.
+
+    Raises `KbcheckError` if there is none.
+    """
     if explicit is not None:
         if not os.path.isdir(explicit):
             raise KbcheckError(f"the root {os.fspath(explicit)} is not a folder")
         return os.path.realpath(explicit)
     root = search_root(os.getcwd())
-    for path in paths[:1]:
-        location = os.path.realpath(path)
+    if paths:
+        location = os.path.realpath(paths[0])
         # A folder that is a knowledge base of its own stands for itself.
         if os.path.isdir(location) and _is_configured(location):
             return location
-        root = root or (search_root(location) if os.path.exists(os.path.dirname(location)) else None)
+        if not root and os.path.exists(os.path.dirname(location)):
+            root = search_root(location)
     if root is None and paths and all(map(os.path.lexists, paths)):
         # Documents can be checked anywhere.
-        here, folder = os.getcwd(), os.path.dirname(os.path.realpath(paths[0]))
-        start = (
-            here
-            if os.path.join(os.path.realpath(paths[0]), "").startswith(
-                os.path.join(os.path.realpath(here), "")
-            )
-            else folder
-        )
+        here = os.getcwd()
+        is_under_here = os.path.join(location, "").startswith(os.path.join(os.path.realpath(here), ""))
+        start = here if is_under_here else os.path.dirname(location)
         root = repository_top(start) or start
     if root is None:
         raise KbcheckError(
@@ -76,7 +80,10 @@ def find_root(explicit: str | os.PathLike[str] | None = None, paths: Sequence[st
 
 
 def relative_path(root: str, path: str) -> str:
-    """A path as given on the command line, from the working directory or else from the root."""
+    """Returns a command-line path relative to the root; "" for the root itself.
+
+    The path is read from the working directory, or else from the root.
+    """
     location = os.path.abspath(path)
     in_root = os.path.join(root, path)
     is_under_root = os.path.join(os.path.realpath(os.path.dirname(location)), "").startswith(
@@ -99,17 +106,18 @@ def relative_path(root: str, path: str) -> str:
 
 
 def repository_top(root: str) -> str | None:
+    """Returns the top folder of the git repository that holds the root, or None."""
     return next((folder for folder in _upwards(root) if os.path.lexists(os.path.join(folder, ".git"))), None)
 
 
 def repository_prefix(root: str) -> str:
-    """What turns a path from the root into one from the top of its repository."""
+    """Returns the prefix that turns a path from the root into one from the top of its repository."""
     relative = os.path.relpath(root, repository_top(root) or root).replace(os.sep, "/")
     return "" if relative == "." else relative + "/"
 
 
 def may_be_partial(root: str) -> bool:
-    """Whether git may hold files that the work tree lacks. It saves asking git in every run."""
+    """Says whether git may hold files that the work tree lacks. It saves asking git in every run."""
     if (top := repository_top(root)) is None:
         return False
     marks = (".gitmodules", ".git/info/sparse-checkout")

@@ -23,9 +23,13 @@ _KNOWN_FORMATS = frozenset(
 
 
 def packaged_schemas() -> dict[str, bytes]:
-    """A wheel carries a copy of the project's top-level schemas/; a checkout uses the original."""
+    """Returns the content of each schema that comes with kbcheck, by file name.
+
+    A wheel carries a copy of the project's top-level schemas/; a checkout uses the original.
+    """
     folder = os.path.join(PACKAGE_FOLDER, "schemas")
-    folder = folder if os.path.isdir(folder) else os.path.join(os.path.dirname(PACKAGE_FOLDER), "schemas")
+    if not os.path.isdir(folder):
+        folder = os.path.join(os.path.dirname(PACKAGE_FOLDER), "schemas")
     files = {}
     for name in sorted(os.listdir(folder)):
         if name.endswith(".json"):
@@ -55,7 +59,7 @@ def _read(tree: Tree, path: str) -> bytes:
 
 
 def _neighbours(tree: Tree, config: Config, path: str) -> dict[str, bytes]:
-    """The files among which a reference by `$id` is looked for."""
+    """Returns the files among which a reference by `$id` is looked for."""
     found: dict[str, bytes] = {}
     for folder in dict.fromkeys((posixpath.dirname(path), config.schema_folder)):
         for entry in tree.walk(folder, recursive=bool(folder)):
@@ -68,6 +72,7 @@ def _neighbours(tree: Tree, config: Config, path: str) -> dict[str, bytes]:
 
 
 def _is_checked(name: str, dialect: str) -> bool:
+    """Says whether the validator checks the format with this name, in a schema of this dialect."""
     if "draft-03" in dialect or not re.search("draft-0[467]", dialect):
         return name in _KNOWN_FORMATS or ("draft-03" in dialect and name in ("ip-address", "host-name"))
     import jsonschema_rs
@@ -85,16 +90,19 @@ def _is_checked(name: str, dialect: str) -> bool:
 
 
 def _format_notices(path: str, schema: Any) -> list[str]:
-    names = {name for _, name in keyword_values(schema, "format")} if isinstance(schema, dict) else set()
-    return [
-        f"{path}: the format {quote(name)} is unknown{' in its draft' * (name in _KNOWN_FORMATS)}, so it is not checked"
-        for name in names
-        if not _is_checked(name, str(schema.get("$schema", "")))
-    ]
+    if not isinstance(schema, dict):
+        return []
+    names = {name for _, name in keyword_values(schema, "format")}
+    notices = []
+    for name in names:
+        if not _is_checked(name, str(schema.get("$schema", ""))):
+            where = " in its draft" if name in _KNOWN_FORMATS else ""
+            notices.append(f"{path}: the format {quote(name)} is unknown{where}, so it is not checked")
+    return notices
 
 
 def _referred_to(tree: Tree, path: str, schema: Any) -> Iterator[str | None]:
-    """The files that a schema names by path, and None for anything that has to be looked for by `$id`."""
+    """Yields the files that a schema names by path, and None for anything that has to be looked for by `$id`."""
     if not isinstance(schema, dict):
         return
     for _, reference in keyword_values(schema, "$ref"):
@@ -108,11 +116,12 @@ def _referred_to(tree: Tree, path: str, schema: Any) -> Iterator[str | None]:
 
 
 def load_schemas(tree: Tree, config: Config) -> tuple[SchemaSet, list[str]]:
-    """The schemas, and notices about them."""
+    """Returns the schemas of all the types, and notices about formats in them that are not checked."""
     by_type = {name: path for name in config.types if (path := _own_schema(tree, config, name))}
     files: dict[str, bytes] = {}
     nearby: dict[str, bytes] = {}
-    notices, pending = [], list(by_type.values())
+    notices = []
+    pending = list(by_type.values())
     while pending:
         if (path := pending.pop()) in files:
             continue
@@ -131,8 +140,9 @@ def load_schemas(tree: Tree, config: Config) -> tuple[SchemaSet, list[str]]:
         if fallbacks.keys() - by_type.keys():
             files, by_type = files | packaged, fallbacks | by_type
     schemas = SchemaSet(nearby | files, by_type)
-    for path in {
-        path for name, own in by_type.items() if nearby and own in files for path in schemas.reached_from(own)
-    } - files.keys():
+    reached = {
+        path for own in by_type.values() if nearby and own in files for path in schemas.reached_from(own)
+    }
+    for path in reached - files.keys():
         notices += _format_notices(path, schemas.schema(path))
     return schemas, sorted(notices)

@@ -31,6 +31,7 @@ class Settings(NamedTuple):
     tables: dict[str, Any]
 
     def error(self, mistake: ConfigError) -> KbcheckError:
+        """Returns the error to show for a mistake, with its file, line, column and key."""
         key = ".".join(part if re.fullmatch(r"[\w-]+", part) else f'"{part}"' for part in mistake.key)
         line, column = Lines(self.text).position(self._offset(mistake.key))
         separator = ":" if mistake.problem.startswith(("`", "there", "expected", "the")) else ""
@@ -39,7 +40,7 @@ class Settings(NamedTuple):
         )
 
     def _offset(self, key: tuple[str, ...]) -> int:
-        """TOML parsers keep no positions, so follow the key's parts through the text."""
+        """Returns where a key is written. TOML parsers keep no positions, so its parts are searched for."""
         text = re.sub(r"(?m)^[ \t]*#.*", lambda comment: " " * len(comment.group()), self.text)
         offset = max(text.find("tool.kbcheck"), 0)
         found = offset
@@ -62,6 +63,7 @@ def _broken(path: str, text: str, error: Exception) -> KbcheckError:
 
 
 def read_settings(tree: Tree) -> Settings:
+    """Returns the user's tables from kbcheck.toml, or else from pyproject.toml, or else empty ones."""
     for path in (CONFIG_FILE, PYPROJECT):
         if not tree.exists(path):
             continue
@@ -82,7 +84,7 @@ def read_settings(tree: Tree) -> Settings:
 
 
 def is_shadowed(tree: Tree) -> bool:
-    """Whether there is a configuration in both places."""
+    """Says whether pyproject.toml holds a configuration that is ignored, since kbcheck.toml exists."""
     try:
         return (
             tree.exists(CONFIG_FILE) and tree.exists(PYPROJECT) and b"[tool.kbcheck" in tree.read(PYPROJECT)
@@ -101,13 +103,13 @@ def _preset(name: str) -> dict[str, Any]:
 
 
 def _type_names(folder: str) -> Iterable[str]:
-    """What the schema of `metric-exposures/` may be called."""
+    """Yields the type names that a folder such as `metric-exposures` may stand for."""
     for name in (folder.removesuffix("s"), re.sub("ies$", "y", folder), folder.removesuffix("es"), folder):
         yield from (name.replace("-", "_"), name)
 
 
-def _with_discovered_types(preset: dict[str, Any], user: Table, tree: Tree) -> dict[str, Any]:
-    """A data folder that no type knows becomes a type if a schema for it exists."""
+def _discovered_types(preset: dict[str, Any], user: Table, tree: Tree) -> dict[str, Any]:
+    """Returns a type for each data folder that no type knows, if a schema for it exists."""
     declared = preset.get("types", {}) | user.table("types").values
     schema_folder = user.path("schemas", "schemas")
     schemas = {
@@ -118,8 +120,10 @@ def _with_discovered_types(preset: dict[str, Any], user: Table, tree: Tree) -> d
     schemas -= {
         name for name in schemas if name in preset.get("types", {}) or not re.fullmatch(r"[\w-]+", name)
     }
+    if not schemas:
+        return {}
     found = {}
-    for data in user.paths("data", tuple(preset.get("data", ()))) if schemas else ():
+    for data in user.paths("data", tuple(preset.get("data", ()))):
         folders = {entry.path.removeprefix(data + "/").rpartition("/")[0] for entry in tree.walk(data)}
         for folder in sorted(folder for folder in folders if re.fullmatch(r"[\w-]+", folder)):
             name = next((name for name in _type_names(folder) if name in schemas), None)
@@ -129,10 +133,16 @@ def _with_discovered_types(preset: dict[str, Any], user: Table, tree: Tree) -> d
                 and "files" not in str(declared.get(name, ""))
             ):
                 found[name] = {"files": f"{data}/{folder}/*.{{json,yaml,yml}}", "label": folder}
-    return preset | {"types": preset.get("types", {}) | found}
+    return found
+
+
+def _with_discovered_types(preset: dict[str, Any], user: Table, tree: Tree) -> dict[str, Any]:
+    """Returns the preset with the discovered types added."""
+    return preset | {"types": preset.get("types", {}) | _discovered_types(preset, user, tree)}
 
 
 def load_config(tree: Tree) -> Config:
+    """Returns the configuration of a tree. Raises `KbcheckError`, with the position, at a mistake in it."""
     settings = read_settings(tree)
     try:
         user = Table(settings.tables, ())

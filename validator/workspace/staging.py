@@ -13,7 +13,7 @@ from validator.workspace.tree import NO_FOLLOW, WorkTree, digest_of, read_regula
 
 
 class Step(NamedTuple):
-    """Digests of a file before and after; None where it does not exist."""
+    """The change of one file, with its digests before and after; None where it does not exist."""
 
     path: str
     before: str | None
@@ -21,11 +21,13 @@ class Step(NamedTuple):
     number: int
 
     def location(self, root: str, role: str = "") -> str:
+        """Returns where the file is on disk, or where its staged copy is for the role "new" or "old"."""
         folder, name = os.path.split(os.path.join(root, self.path))
         return os.path.join(folder, f".kbcheck-{role}-{self.number}" if role else name)
 
 
 def digest_at(location: str) -> str | None:
+    """Returns a file's digest, None if it does not exist, or "unreadable". A link is not followed."""
     try:
         return digest_of(read_regular_file(location, MAX_BASELINE_BYTES, NO_FOLLOW))
     except FileNotFoundError:
@@ -35,17 +37,20 @@ def digest_at(location: str) -> str | None:
 
 
 def remove(location: str) -> None:
+    """Deletes a file, if it exists."""
     with contextlib.suppress(FileNotFoundError, NotADirectoryError):
         os.unlink(location)
 
 
 def append_durably(file: IO[bytes], content: bytes) -> None:
+    """Writes to an open file, and waits until the bytes are on the disk."""
     file.write(content)
     file.flush()
     os.fsync(file.fileno())
 
 
 def _stage(location: str, content: bytes, like: str) -> None:
+    """Writes a new file, with the mode and if possible the owner of the file `like`."""
     remove(location)
     with open(location, "xb") as file:
         if os.path.exists(like):
@@ -58,6 +63,7 @@ def _stage(location: str, content: bytes, like: str) -> None:
 
 
 def require_writable(tree: WorkTree, step: Step) -> None:
+    """Raises `KbcheckError` if a step's file is read-only, is a link, or lies outside the root or in `.git`."""
     location = step.location(tree.root)
     if os.path.islink(location) or not tree.is_safe_folder(step.path.rpartition("/")[0]):
         raise KbcheckError(
@@ -71,11 +77,13 @@ def require_writable(tree: WorkTree, step: Step) -> None:
 
 
 def require_unchanged(root: str, step: Step) -> None:
+    """Raises `KbcheckError` if a step's file is no longer as it was when the change was planned."""
     if digest_at(step.location(root)) != step.before:
         raise KbcheckError(f"{step.path} was edited meanwhile, so nothing was changed", "run again")
 
 
 def stage_all(root: str, steps: Sequence[Step], changes: Sequence[FileChange]) -> None:
+    """Puts each file's new content, and a copy of its old content, beside it under hidden names."""
     for step, change in zip(steps, changes, strict=True):
         location = step.location(root)
         os.makedirs(os.path.dirname(location), exist_ok=True)
@@ -94,6 +102,7 @@ def stage_all(root: str, steps: Sequence[Step], changes: Sequence[FileChange]) -
 
 
 def install(root: str, step: Step) -> None:
+    """Moves a step's staged content into place, or deletes the file if the step removes it."""
     if step.after:
         os.replace(step.location(root, "new"), step.location(root))
     else:
@@ -101,13 +110,14 @@ def install(root: str, step: Step) -> None:
 
 
 def restage(root: str, step: Step) -> None:
-    """Keep the new content staged while undoing, so that a kill now can still be completed."""
+    """Stages the new content again before an undo, so that a run killed now can still be completed."""
     if step.after and not os.path.lexists(step.location(root, "new")):
         with contextlib.suppress(OSError):
             os.link(step.location(root), step.location(root, "new"))
 
 
 def undo(root: str, step: Step) -> None:
+    """Puts a step's file back as it was, unless it was never installed or has been edited since."""
     if digest_at(step.location(root)) != step.after:
         return  # it was never installed, or has been edited since
     if step.before:
@@ -117,12 +127,14 @@ def undo(root: str, step: Step) -> None:
 
 
 def clean_up(root: str, steps: Sequence[Step]) -> None:
+    """Deletes the staged copies of these steps."""
     for step in steps:
         remove(step.location(root, "new"))
         remove(step.location(root, "old"))
 
 
 def sync_folders(root: str, steps: Sequence[Step]) -> None:
+    """Flushes the folders of these steps to the disk, where the system can."""
     for folder in {os.path.dirname(step.location(root)) for step in steps}:
         with contextlib.suppress(OSError):  # not every system can sync a folder
             descriptor = os.open(folder, os.O_RDONLY)

@@ -36,7 +36,10 @@ def _digest(content: bytes | None) -> str | None:
 
 
 def commit(root: str, changes: Sequence[FileChange], description: str) -> None:
-    """Raises `KbcheckError`, with every file as it was, if the change cannot be made whole."""
+    """Writes all the changes, or raises `KbcheckError` with every file as it was.
+
+    If even undoing fails, the error says so, and the journal stays for the next run.
+    """
     if not changes:
         return
     steps = [
@@ -94,15 +97,16 @@ def _carry_out(root: str, journal: IO[bytes], steps: list[Step], changes: Sequen
 
 
 class Recovery(NamedTuple):
-    """`completed` describes the change, if it has now been made."""
+    """What `recover` did. `completed` describes the change, if it has now been made."""
 
     completed: str | None = None
     notices: Sequence[str] = ()
 
 
 def recover(root: str) -> Recovery:
-    """Settle a change that was interrupted."""
-    location, tree = os.path.join(root, JOURNAL), WorkTree(root)
+    """Completes or undoes a change that was interrupted, if there is one, and returns what it did."""
+    location = os.path.join(root, JOURNAL)
+    tree = WorkTree(root)
     if not os.path.lexists(location):
         return Recovery()
     if not stat.S_ISREG(os.lstat(location).st_mode):
@@ -121,20 +125,20 @@ def recover(root: str) -> Recovery:
         kept = [
             step.path for step in edited if step.after and not os.path.lexists(step.location(root, "new"))
         ]
-        # If a file was edited since, finishing would overwrite that edit, so the change is undone.
-        for step in pending if can_finish else reversed(steps):
-            if can_finish:
+        if can_finish:
+            for step in pending:
                 install(root, step)
-            elif not step.before or digest_at(step.location(root, "old")) == step.before:
-                undo(root, step)
+        else:
+            # A file was edited since, and finishing would overwrite that edit, so the change is undone.
+            for step in reversed(steps):
+                if not step.before or digest_at(step.location(root, "old")) == step.before:
+                    undo(root, step)
         clean_up(root, steps)
     remove(location)
     if can_finish:
-        return (
-            Recovery(description, [f"completed the interrupted `kbcheck {description}`"])
-            if is_committed
-            else Recovery()
-        )
+        if not is_committed:
+            return Recovery()
+        return Recovery(description, [f"completed the interrupted `kbcheck {description}`"])
     undone = (
         f"undid the interrupted `kbcheck {description}`, since files were edited before it could be completed"
     )

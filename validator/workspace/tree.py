@@ -19,16 +19,19 @@ NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
 
 
 class Listed(NamedTuple):
+    """A file that a walk found, or a folder that it does not enter: a link, or an empty submodule."""
+
     path: str
     is_folder_link: bool = False
 
 
 def digest_of(content: bytes) -> str:
-    """Git's name for this content, so that the work tree and git objects share cache entries."""
+    """Returns git's name for this content, so that the work tree and git objects share cache entries."""
     return hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
 
 
 def leaves_root() -> ReadError:
+    """Returns the error for a link that leads outside the root, or to a hidden file."""
     return ReadError(
         "a symbolic link leads outside the root, or to a hidden file, so it is not read",
         help="put the file itself here",
@@ -36,42 +39,50 @@ def leaves_root() -> ReadError:
 
 
 def is_hidden(path: str) -> bool:
+    """Says whether any part of a path starts with a dot."""
     return path.startswith(".") or "/." in path
 
 
 class Tree(ABC):
-    """Paths are relative to the root, with `/`. Hidden files and folders are not listed."""
+    """The files of a knowledge base, wherever they are kept.
+
+    Paths are relative to the root, with `/`. Hidden files and folders are not listed.
+    """
 
     root: str
     left_out: Collection[str] = ()  # files that it was told to pass over, and has met
 
     @abstractmethod
-    def walk(self, folder: str, *, recursive: bool = True) -> Iterator[Listed]: ...
+    def walk(self, folder: str, *, recursive: bool = True) -> Iterator[Listed]:
+        """Yields the files in a folder ("" for the root), and those below it if `recursive`."""
 
     @abstractmethod
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
-        """At most `limit` + 1 bytes. Raises `ReadError` if the file cannot or must not be read."""
+        """Returns at most `limit` + 1 bytes of a file. Raises `ReadError` if it cannot or must not be read."""
 
     @abstractmethod
-    def exists(self, path: str) -> bool: ...
+    def exists(self, path: str) -> bool:
+        """Says whether the tree has a file at this path."""
 
     def holds(self, path: str) -> bool:
-        """Whether a link to this file or folder inside the root would lead somewhere."""
+        """Says whether a link to this file or folder inside the root would lead somewhere."""
         is_inside = "\0" not in path and path.partition("/")[0] not in ("", "..")
         return is_inside and (self.exists(path) or any(self.walk(path)))
 
     def known_digest(self, path: str) -> str | None:
+        """Returns a file's digest if the tree knows it without reading the file, or else None."""
         return None
 
     def stamp(self, path: str) -> str | None:
-        """Something that changes whenever the file does, and that is quicker to get than its content."""
+        """Returns a text that changes whenever the file does, and is quicker to get than its content, or None."""
         return None
 
     def is_link(self, path: str) -> bool:
+        """Says whether the path is a symbolic link on disk."""
         return os.path.islink(os.path.join(self.root, path))
 
     def link_target(self, path: str) -> str | None:
-        """The path that a symbolic link leads to."""
+        """Returns the path that a symbolic link leads to, or None if this is no link."""
         if not self.is_link(path):
             return None
         return os.path.relpath(os.path.realpath(os.path.join(self.root, path)), self.root).replace(
@@ -79,10 +90,11 @@ class Tree(ABC):
         )
 
     def close(self) -> None:  # noqa: B027 - most trees hold nothing open
-        """Release what reading needed. The tree can still be read afterwards."""
+        """Releases what reading needed. The tree can still be read afterwards."""
 
 
 def read_regular_file(location: str, limit: int = MAX_FILE_BYTES, flags: int = 0) -> bytes:
+    """Returns at most `limit` + 1 bytes of a file. Raises `ReadError` for a pipe, a device or the like."""
     descriptor = os.open(location, _READ_FLAGS | flags)
     try:
         status = os.fstat(descriptor)
@@ -99,12 +111,16 @@ def read_regular_file(location: str, limit: int = MAX_FILE_BYTES, flags: int = 0
 
 
 def _composed(path: str) -> str:
-    """Git and a file system may spell an accent differently."""
+    """Returns a path in Unicode's composed form, since git and a file system may spell an accent differently."""
     return path if path.isascii() else unicodedata.normalize("NFC", path)
 
 
 class WorkTree(Tree):
-    """With `only`, any other file is as good as absent. `named` files may lie anywhere: a person gave them."""
+    """The files on disk.
+
+    With `only`, any other file is as good as absent. `named` files may lie anywhere, since a person gave
+    them.
+    """
 
     def __init__(
         self, root: str, only: frozenset[str] | None = None, named: frozenset[str] = frozenset()
@@ -117,13 +133,17 @@ class WorkTree(Tree):
         self.left_out: set[str] = set()
 
     def _is_wanted(self, path: str) -> bool:
-        """Git lists a submodule, or a link to a folder, and not the files behind it."""
+        """Says whether `only` lets a path in.
+
+        A folder above it is enough: git lists a submodule, or a link to a folder, and not the files behind
+        it.
+        """
         return (
             self._only is None or path in self._only or not self._only.isdisjoint(ancestry(_composed(path)))
         )
 
     def _inside(self, location: str) -> str | None:
-        """Where a location really is, relative to the root; None if outside it or in `.git`."""
+        """Returns where a location really is, relative to the root; None if outside it or in `.git`."""
         real, base = os.path.realpath(location), os.path.join(self.root, "")
         relative = os.path.join(real, "").removeprefix(base).replace(os.sep, "/").rstrip("/")
         return (
@@ -133,6 +153,7 @@ class WorkTree(Tree):
         )
 
     def is_safe_folder(self, folder: str) -> bool:
+        """Says whether a folder, with its links followed, lies inside the root and outside `.git`."""
         if folder not in self._safe_folders and self._inside(os.path.join(self.root, folder)) is not None:
             self._safe_folders.add(folder)
         return folder in self._safe_folders
@@ -149,14 +170,18 @@ class WorkTree(Tree):
                 if entry.name[0] == ".":
                     continue
                 if entry.is_dir(follow_symlinks=False):
-                    pending += [prefix + entry.name] if recursive else []
+                    if recursive:
+                        pending.append(prefix + entry.name)
                 elif self._is_wanted(prefix + entry.name):
                     yield Listed(prefix + entry.name, entry.is_symlink() and os.path.isdir(entry.path))
                 else:
                     self.left_out.add(prefix + entry.name)
 
     def stamp(self, path: str) -> str | None:
-        """A file that has only just been written may be written again within one tick of its clock."""
+        """Returns a regular file's inode, size and times as one text, or None if it has only just been written.
+
+        Such a file may be written again within one tick of its clock.
+        """
         try:
             status = os.lstat(f"{self.root}/{path}")
         except OSError:
@@ -178,9 +203,11 @@ class WorkTree(Tree):
             return []
 
     def exists(self, path: str) -> bool:
+        """Says whether the disk has a file, a folder or a link at this path, and `only` lets it in."""
         return os.path.lexists(os.path.join(self.root, path)) and self._is_wanted(path)
 
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
+        """Returns a file's content. Unless `named`, a link is followed only to a visible file in the root."""
         location = f"{self.root}/{path}"
         try:
             if path in self._named:
@@ -242,6 +269,7 @@ class Overlay(Tree):
 
 
 def lies_in(path: str, folder: str, recursive: bool) -> bool:
+    """Says whether a walk of the folder would list this path."""
     prefix = f"{folder}/" if folder else ""
     if not path.startswith(prefix):
         return False
