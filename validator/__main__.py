@@ -22,6 +22,7 @@ def _run() -> None:
 
 
 def main() -> None:
+    """Runs the command line, with the working folder off the import path."""
     with ForeignImportsBarred():
         _run()
 

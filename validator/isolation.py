@@ -5,7 +5,10 @@ import sys
 
 
 class ForeignImportsBarred:
-    """Takes the working folder, and any others given, off the import path. `python -m` and `-c` put it there."""
+    """Takes the working folder, and any others given, off the import path for a `with` block.
+
+    `python -m` and `python -c` put the working folder there.
+    """
 
     def __init__(self, *folders: "str | os.PathLike[str] | None") -> None:
         self._barred = {os.path.realpath(folder) for folder in (".", *folders) if folder is not None}
