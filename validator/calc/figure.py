@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 
+from validator.calc.dimensions import NUMBER, Dimension, without_tokens
 from validator.calc.exact import ONE, ZERO, Fraction
 from validator.calc.quantity import Quantity
 from validator.calc.readings import AS_WRITTEN, ROUNDED, factor_of, flags_of
 from validator.calc.rounding import HEDGE_SLACK, Written
 from validator.calc.tree import Expression, walk
-from validator.calc.units import NUMBER, Dimension, Unit, unknown_unit, without_tokens
+from validator.calc.units import Unit, unknown_unit
 from validator.model import Span
 
 # What the words before a figure say of it.

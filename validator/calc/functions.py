@@ -7,9 +7,10 @@ from collections.abc import Callable
 from functools import lru_cache, reduce
 from typing import Any
 
+from validator.calc.dimensions import NUMBER, without_tokens
 from validator.calc.exact import CalcError, Fraction, MissingInput
 from validator.calc.quantity import Quantity
-from validator.calc.units import NUMBER, UNITS
+from validator.calc.units import UNITS
 from validator.calc.values import Absent, Value, as_list, as_quantities, as_quantity
 from validator.model import quote
 
@@ -19,7 +20,9 @@ Formula = Callable[..., Quantity]
 FORMULAS: dict[str, Formula] = {}
 _CHARACTER_CLASS = re.compile(r"\\.|\[(?:\\.|[^\]\\])*+\]")
 _MAX_BACKTRACKING = 100_000
-_FLOAT_ERROR = Fraction(1, 10**14)
+_HALF = Fraction(1, 2)
+_NO_PLACES = Quantity.of(0)
+_MOST_PLACES = 30
 
 
 def function(implementation: Callable[..., Value]) -> Callable[..., Value]:
@@ -42,7 +45,7 @@ def whole(value: Quantity, rounding: Callable[[Fraction], int]) -> Quantity:
 
 
 def extreme(choose: Callable[..., Fraction], values: list[Quantity]) -> Quantity:
-    """Returns the least or the greatest of quantities of one kind. `choose` is `min` or `max`."""
+    """Returns one of several quantities of one kind, by its rank. `choose` is `min`, `max` or a median."""
     for value in values:
         value.require(values[0].dimension, "each value")
     return Quantity(
@@ -78,6 +81,29 @@ def sum_(*values: Value) -> Value:
 
 
 @function
+def mean(*values: Value) -> Value:
+    """The arithmetic mean of the values, or of a list."""
+    numbers = _numbers(values)
+    return reduce(Quantity.__add__, numbers).scaled(Fraction(1, len(numbers)))
+
+
+@function
+def median(*values: Value) -> Value:
+    """The middle one of the values, or of a list; or the mean of the middle two."""
+    import statistics  # slow to import, and seldom needed
+
+    return extreme(statistics.median, _numbers(values))
+
+
+@function
+def mod(value: Value, divisor: Value) -> Value:
+    """What is left of a value once all whole multiples of the divisor are taken away."""
+    number = as_quantity(value)
+    step = as_quantity(divisor).require(number.dimension, "the divisor")
+    return number - step * whole(number / step, math.floor)
+
+
+@function
 def abs_(value: Value) -> Value:
     """The value without its sign."""
     number = as_quantity(value)
@@ -96,22 +122,45 @@ def floor(value: Value) -> Value:
     return whole(as_quantity(value), math.floor)
 
 
+def _nearest(number: Fraction) -> int:
+    size = math.floor(abs(number) + _HALF)
+    return -size if number < 0 else size
+
+
+@function
+def round_(value: Value, places: Value = _NO_PLACES) -> Value:
+    """A plain number, rounded to so many decimal places. A half is rounded away from zero."""
+    count = as_quantity(places).require(NUMBER, "`places`").value
+    if count.denominator != 1 or abs(count) > _MOST_PLACES:
+        raise CalcError(f"`places` must be a whole number, up to {_MOST_PLACES}")
+    scale = Fraction(10) ** count.numerator
+    return whole(as_quantity(value).scaled(scale), _nearest).scaled(1 / scale)
+
+
 def _rising(value: Value, curve: Callable[[float], float], name: str) -> Quantity:
-    """Applies a rising function. Its values are seldom rational, so the ends are widened past a float's error."""
+    """Applies a rising function to a plain number, and to both ends of its interval."""
     number = as_quantity(value).require(NUMBER, f"the argument of `{name}`")
     try:
-        middle, low, high = (Fraction(curve(float(end))) for end in (number.value, number.low, number.high))
+        return Quantity.of_floats(
+            curve(float(number.value)), curve(float(number.low)), curve(float(number.high))
+        )
     except (ValueError, OverflowError):
         raise CalcError(f"`{name}` has no value at {number.format()}") from None
-    if low == high and (low * 2**20).denominator == 1:
-        return Quantity(middle)
-    return Quantity(middle, NUMBER, low - abs(low) * _FLOAT_ERROR, high + abs(high) * _FLOAT_ERROR)
 
 
 @function
 def sqrt(value: Value) -> Value:
-    """The square root of a plain number."""
-    return _rising(value, math.sqrt, "sqrt")
+    """The square root of a plain number, or of an area."""
+    number = as_quantity(value)
+    if without_tokens(number.dimension):
+        return number ** Quantity(_HALF)
+    return _rising(number, math.sqrt, "sqrt")
+
+
+@function
+def exp(value: Value) -> Value:
+    """The number e to the power of a plain number."""
+    return _rising(value, math.exp, "exp")
 
 
 @function

@@ -18,11 +18,12 @@ from validator.calc.tree import (
     Select,
     Text,
 )
-from validator.calc.units import COUNT_SUFFIXES, UNITS, Unit, find_unit
+from validator.calc.units import COUNT_SUFFIXES, CURRENCY_SIGNS, UNITS, Unit, find_unit
 from validator.model import did_you_mean, quote
 
 MAX_LENGTH = 2000
 MAX_NESTING = 40
+_MOST_UNIT_PARTS = 6
 
 
 _TOKEN = re.compile(
@@ -30,13 +31,15 @@ _TOKEN = re.compile(
       (?P<number>(?:[0-9]+(?:_[0-9]+)*(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
     | (?P<record>\[\[[^\[\]]*\]\])
     | (?P<text>"[^"]*"|'[^']*')
-    | (?P<name>[^\W\d]\w*)
+    | (?P<name>°?[^\W\d]\w*)
     | (?P<symbol>\*\*|[<>=!]=|\S)
     )""",
     re.VERBOSE,
 )
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?")
-_UNIT_WORD = re.compile(r"(?:[^\W\d]\w*+|%|\$)(?![(.\[]\D)")
+_UNIT_WORD = re.compile(rf"(?:°?[^\W\d]\w*+|[%{CURRENCY_SIGNS}])(?![(.\[]\D)")
+_UNIT_PART = re.compile(rf"[-/]{_UNIT_WORD.pattern}|\^2(?![0-9.])")
+_SIGNS = tuple(sign for sign in CURRENCY_SIGNS if sign in UNITS)
 _FACTOR = re.compile(r"[x×](?=\s*(?:[*/)\],^]|[-+] |to |\Z))")
 _SPELLINGS = {"×": "*", "·": "*", "÷": "/", "−": "-", "**": "^", "≈": "~"}
 _LEVELS = (("or",), ("and",), ("==", "!=", "<", "<=", ">", ">=", "in", "not"), ("+", "-"), ("*", "/", "x"))
@@ -123,7 +126,7 @@ class _Parser:
         return result
 
     def _primary(self) -> Expression:
-        if self.kind == "number" or self.token in ("$", "~"):
+        if self.kind == "number" or self.token in (*_SIGNS, "~"):
             return self._range(self._number())
         if self.kind == "text":
             return Text(self._take()[1:-1])
@@ -179,7 +182,8 @@ class _Parser:
         return Items((Number(low.written, low.unit or high.unit, low.hedged, low.suffix), high))
 
     def _number(self) -> Number:
-        hedged, in_dollars = self._accept("~"), self._accept("$")
+        hedged = self._accept("~")
+        currency = self._take() if self.token in _SIGNS else ""
         if self.kind != "number":
             raise self.unexpected("a number")
         digits, end = self.token, self.end
@@ -202,8 +206,8 @@ class _Parser:
         if len(self.token) > 1 and self.token in COUNT_SUFFIXES:
             written, end = written.times(COUNT_SUFFIXES[self.token]), self.end
             self._take()
-        if in_dollars:
-            return Number(written, self._unit("$", end), hedged)
+        if currency:
+            return Number(written, self._unit(currency, end), hedged)
         if (
             self.text[self.start : self.end] == "-"
             and self.text.startswith("bit", self.end)
@@ -211,17 +215,20 @@ class _Parser:
         ):
             self._take()
         if self.token in ("and", "or", "x", "in", "not", "to") or not (
-            self.kind == "name" or self.token in ("%", "$")
+            self.kind == "name" or self.token in ("%", *_SIGNS)
         ):
             return Number(written, None, hedged, suffix)
         return Number(written, self._unit(self.token, self.end), hedged, suffix)
 
     def _unit(self, symbol: str, end: int) -> Unit:
-        """Returns the unit that opens with `symbol`, reading on through each `/unit` that has no spaces."""
-        while self.text[end : end + 1] == "/" and (word := _UNIT_WORD.match(self.text, end + 1)):
-            if not find_unit(f"{symbol}/{word.group()}"):
+        """Returns the longest unit that opens with `symbol` and has no spaces, such as `GB/s`, `GPU-hours` or `mm^2`."""
+        longer, at = symbol, end
+        for _ in range(_MOST_UNIT_PARTS):
+            if not (part := _UNIT_PART.match(self.text, at)):
                 break
-            symbol, end = f"{symbol}/{word.group()}", word.end()
+            longer, at = longer + part[0], part.end()
+            if find_unit(longer):
+                symbol, end = longer, at
         unit = find_unit(symbol)
         if unit is None:
             by_case = [name for name in UNITS if name.lower() == symbol.lower()]

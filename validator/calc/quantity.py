@@ -1,23 +1,26 @@
 """An exact value with a dimension, and the interval that its written digits leave open."""
 
+import math
+from decimal import Decimal
 from functools import lru_cache
 
-from validator.calc.exact import MAX_BITS, ONE, ZERO, CalcError, Fraction, bounded, format_number
-from validator.calc.units import (
+from validator.calc.dimensions import (
     BANDWIDTH,
     DATA,
     NUMBER,
     Dimension,
-    Unit,
-    describe,
     exponents,
-    readable_unit,
+    has_unknown_unit,
     without_counts,
     without_tokens,
 )
+from validator.calc.exact import MAX_BITS, ONE, ZERO, CalcError, Fraction, bounded, format_number
+from validator.calc.units import CURRENCY_SIGNS, Unit, describe, readable_unit
 
 _MAX_DIMENSION_POWER = 16
 _MAX_BUSES = 64
+_FLOAT_ERROR = Fraction(1, 10**14)
+_SHORT_DIGITS = 9
 
 
 class Quantity:
@@ -52,6 +55,20 @@ class Quantity:
         if unit:
             margin *= unit.scale
         return cls(number, dimension, number - margin, number + margin, unit)
+
+    @classmethod
+    def of_floats(cls, value: float, low: float, high: float, dimension: Dimension = NUMBER) -> "Quantity":
+        """Returns a value that is seldom rational, with its ends widened past a float's error.
+
+        One that is a short decimal but for that error, such as the cube root of 1,000, is taken to be that.
+        """
+        short = Fraction(Decimal(f"{value:.{_SHORT_DIGITS}g}"))
+        middle, least, most = Fraction(value), Fraction(low), Fraction(high)
+        if abs(short - middle) <= abs(middle) * _FLOAT_ERROR:
+            if low == high:
+                return cls(short, dimension)
+            middle = short
+        return cls(middle, dimension, least - abs(least) * _FLOAT_ERROR, most + abs(most) * _FLOAT_ERROR)
 
     def __bool__(self) -> bool:
         return bool(self.value)
@@ -114,8 +131,10 @@ class Quantity:
         return self * other.inverse()
 
     def __pow__(self, other: "Quantity") -> "Quantity":
-        if other.dimension or other.value.denominator != 1:
-            raise CalcError("an exponent must be a whole, plain number")
+        if other.dimension:
+            raise CalcError("an exponent must be a plain number")
+        if other.value.denominator != 1:
+            return self._fractional_power(other)
         power = other.value.numerator
         size = max(
             max(abs(n.numerator), n.denominator).bit_length() for n in (self.value, self.low, self.high)
@@ -133,6 +152,27 @@ class Quantity:
         if base.low < 0 < base.high and power:
             ends.append(ZERO)
         return Quantity(value, dimension, min(ends), max(ends))
+
+    def _fractional_power(self, power: "Quantity") -> "Quantity":
+        """Returns a root, or another power that is not whole. The unit's own powers must come out whole."""
+        dimension = self.dimension * power.value
+        if has_unknown_unit(self.dimension) or any(
+            (each * power.value).denominator > 1 for each in exponents(self.dimension)
+        ):
+            raise CalcError(f"{describe(self.dimension)} cannot be raised to a power of {power.format()}")
+        _check_dimension(dimension.numerator)
+        if self.value < ZERO:
+            raise CalcError("a negative number cannot be raised to a power that is not whole")
+        try:
+            value = math.pow(self.value, power.value)
+            corners = [
+                math.pow(max(base, ZERO), end)
+                for base in (self.low, self.high)
+                for end in (power.low, power.high)
+            ]
+        except (ValueError, OverflowError):
+            raise CalcError(f"{self.format()} to the power of {power.format()} has no value") from None
+        return Quantity.of_floats(value, min(corners), max(corners), dimension.numerator)
 
     def scaled(self, factor: int | Fraction, dimension: Dimension | None = None) -> "Quantity":
         """Returns this quantity times an exact factor, with another dimension if one is given."""
@@ -166,8 +206,8 @@ class Quantity:
         """Returns the value as text: in `unit`, or else in its own unit, or else in one that reads well."""
         unit = unit or self.unit or readable_unit(self.value, self.dimension)
         number = format_number(self.value / unit.scale, digits)
-        if unit.symbol.startswith("$"):
-            return f"${number}{unit.symbol[1:]}"
+        if unit.symbol.startswith(tuple(CURRENCY_SIGNS)):
+            return f"{unit.symbol[0]}{number}{unit.symbol[1:]}"
         return f"{number}{'' if unit.symbol in ('', '%') else ' '}{unit.symbol}"
 
 

@@ -2,8 +2,9 @@
 
 from functools import lru_cache
 
+from validator.calc.dimensions import DATA, TIME, has_money, has_unknown_unit, power_of
 from validator.calc.exact import ONE, Fraction
-from validator.calc.units import Unit, exponents, has_money
+from validator.calc.units import Unit
 
 AS_WRITTEN = 0
 # KB for KiB, MB for MiB, and GB or above for GiB or above. In one calculation, each means one thing throughout.
@@ -36,10 +37,9 @@ _NOTES = {
 def _byte_flag(unit: Unit) -> int:
     if unit.binary == unit.scale:
         return 0
-    if has_money(unit.dimension):
+    if has_money(unit.dimension) or has_unknown_unit(unit.dimension):  # `¥` is of no one currency
         return PRICED_BYTES
-    data, time, *_ = exponents(unit.dimension)
-    if data > 0 > time:
+    if power_of(DATA, unit.dimension) > 0 > power_of(TIME, unit.dimension):
         return BINARY_RATES
     gap = max(unit.binary / unit.scale, unit.scale / unit.binary)
     return {_KIBI: BINARY_KB, _KIBI**2: BINARY_MB}.get(gap, BINARY_GB)

@@ -1,41 +1,49 @@
-"""Units and their dimensions. The base units are bit, second, FLOP, token, joule and dollar."""
+"""The units that kbcheck knows, and how to find one by its name."""
 
-import hashlib
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from validator.calc.dimensions import (
+    AREA,
+    BANDWIDTH,
+    BASE_SYMBOLS,
+    CHARGE,
+    CURRENCIES,
+    CURRENT,
+    DATA,
+    DOLLARS,
+    ENERGY,
+    FREQUENCY,
+    LENGTH,
+    MASS,
+    NAMES,
+    NUMBER,
+    OPERATIONS,
+    POWER,
+    TEMPERATURE,
+    THROUGHPUT,
+    TIME,
+    TOKEN_RATE,
+    TOKENS,
+    VOLTAGE,
+    VOLUME,
+    Dimension,
+    dimension_of_unknown,
+    exponents,
+    has_money,
+    has_unknown_unit,
+    power_of,
+)
 from validator.calc.exact import ONE, Fraction
 
-# A dimension is one integer with a signed byte for each base exponent, so that multiplying
-# quantities is adding dimensions. `Quantity` keeps exponents far below a byte's range.
-Dimension = int
-NUMBER = 0
-DATA, TIME, OPERATIONS, TOKENS, ENERGY, MONEY = _BASES = tuple(1 << 8 * place for place in range(6))
-FREQUENCY = -TIME
-BANDWIDTH = DATA - TIME
-THROUGHPUT = OPERATIONS - TIME
-TOKEN_RATE = TOKENS - TIME
-POWER = ENERGY - TIME
-INTENSITY = OPERATIONS - DATA
-
 CURRENCY_SIGNS = "$€£¥₹"
+# Things that are counted: before a time, as in `GPU-hours`, and before a divisor, as in `req/s`.
+HIRED = (
+    "GPU|CPU|vCPU|TPU|core|node|chip|device|accelerator|machine|instance|server|person|[A-Z]{1,3}[0-9]+[A-Z]*"
+)
+REQUESTS = "req|reqs|request|requests|query|queries"
 _MONTH = "month months mo"
-_BASE_SYMBOLS = ("B", "s", "FLOP", "token", "J", "USD")
-_NAMES = {
-    NUMBER: "a plain number",
-    DATA: "data",
-    TIME: "time",
-    OPERATIONS: "operations",
-    TOKENS: "tokens",
-    ENERGY: "energy",
-    MONEY: "money",
-    FREQUENCY: "frequency",
-    BANDWIDTH: "bandwidth",
-    THROUGHPUT: "compute rate",
-    TOKEN_RATE: "token rate",
-    POWER: "power",
-    INTENSITY: "arithmetic intensity",
-}
 
 
 class Unit:
@@ -109,11 +117,35 @@ COUNT_SUFFIXES = {
 }
 _PREFIXES = (("", 0), ("k", 1), ("K", 1), ("M", 2), ("G", 3), ("T", 4), ("P", 5), ("E", 6))
 _SPELLED = ("", "kilo", "mega", "giga", "tera", "peta", "exa")
+_POUND = Fraction(45_359_237, 10**5)
+_INCH = Fraction(254, 10**4)
+_METRIC_LENGTHS = (
+    ("n", "nano", -9),
+    ("µ", "micro", -6),
+    ("m", "milli", -3),
+    ("c", "centi", -2),
+    ("", "", 0),
+    ("k", "kilo", 3),
+)
+_LENGTHS = (
+    *(
+        (
+            f"{prefix}m " + " ".join(f"{spelled}met{end}" for end in ("re", "res", "er", "ers")),
+            Fraction(10) ** power,
+        )
+        for prefix, spelled, power in _METRIC_LENGTHS
+    ),
+    ("um μm micron microns", Fraction(1, 10**6)),
+    ("inch inches", _INCH),
+    ("ft foot feet", 12 * _INCH),
+    ("mile miles", 63_360 * _INCH),
+)
 _FIXED: tuple[tuple[str, int | Fraction, Dimension], ...] = (
     ("s sec secs second seconds", 1, TIME),
     ("ms msec millisecond milliseconds", Fraction(1, 10**3), TIME),
     ("us µs μs usec microsecond microseconds", Fraction(1, 10**6), TIME),
     ("ns nanosecond nanoseconds", Fraction(1, 10**9), TIME),
+    ("ps picosecond picoseconds", Fraction(1, 10**12), TIME),
     ("min mins minute minutes", 60, TIME),
     ("h hr hrs hour hours", 3600, TIME),
     ("day days", 86400, TIME),
@@ -130,9 +162,33 @@ _FIXED: tuple[tuple[str, int | Fraction, Dimension], ...] = (
     ("pJ", Fraction(1, 10**12), ENERGY),
     ("BTU Btu", Fraction(105_505_585_262, 10**8), ENERGY),
     ("mW", Fraction(1, 1000), POWER),
-    ("USD $ dollar dollars", 1, MONEY),
-    ("cent cents", Fraction(1, 100), MONEY),
-    ("% percent", Fraction(1, 100), NUMBER),
+    *((code, 1, currency) for code, currency in CURRENCIES.items()),
+    ("$ dollar dollars", 1, DOLLARS),
+    ("cent cents ¢", Fraction(1, 100), DOLLARS),
+    ("€ euro euros", 1, CURRENCIES["EUR"]),
+    ("£", 1, CURRENCIES["GBP"]),
+    ("₹ rupee rupees", 1, CURRENCIES["INR"]),
+    ("yen", 1, CURRENCIES["JPY"]),
+    ("yuan RMB", 1, CURRENCIES["CNY"]),
+    ("% percent pp", Fraction(1, 100), NUMBER),
+    ("mg milligram milligrams", Fraction(1, 1000), MASS),
+    ("g gram grams", 1, MASS),
+    ("kg kilogram kilograms", 1000, MASS),
+    ("tonne tonnes", 10**6, MASS),
+    ("lb lbs", _POUND, MASS),
+    ("oz ounce ounces", _POUND / 16, MASS),
+    ("mL ml", Fraction(1, 10**6), VOLUME),
+    ("litre litres liter liters", Fraction(1, 1000), VOLUME),
+    ("mV millivolt millivolts", Fraction(1, 1000), VOLTAGE),
+    ("V volt volts", 1, VOLTAGE),
+    ("kV kilovolt kilovolts", 1000, VOLTAGE),
+    ("mA milliamp milliamps", Fraction(1, 1000), CURRENT),
+    ("A amp amps ampere amperes", 1, CURRENT),
+    ("kA", 1000, CURRENT),
+    ("mAh", Fraction(18, 5), CHARGE),
+    ("Ah", 3600, CHARGE),
+    ("°C kelvin kelvins", 1, TEMPERATURE),
+    ("°F", Fraction(5, 9), TEMPERATURE),
     ("GbE", 10**9, BANDWIDTH),
     ("TbE", 10**12, BANDWIDTH),
 )
@@ -154,6 +210,10 @@ def _data_units(prefix: str, power: int) -> Iterator[Unit]:
 def _all_units() -> Iterator[Unit]:
     for names, scale, dimension in _FIXED:
         yield from (_unit(name, scale, dimension) for name in names.split())
+    for names, length in _LENGTHS:
+        for name in names.split():
+            yield _unit(name, length, LENGTH)
+            yield from (_unit(name + square, length**2, AREA) for square in ("²", "2", "^2"))
     for prefix, power in _PREFIXES:
         yield from _data_units(prefix, power)
         spelled = _SPELLED[power]
@@ -177,89 +237,76 @@ def _all_units() -> Iterator[Unit]:
 UNITS = {unit.symbol: unit for unit in _all_units()}
 PLAIN = _unit("", ONE, NUMBER)
 PERCENT = UNITS["%"]
+POINTS = UNITS["pp"]  # a difference of percentages
+_LADDERS = {
+    TIME: "ns us ms s",
+    LENGTH: "nm µm mm m km",
+    AREA: "µm² mm² m² km²",
+    MASS: "mg g kg",
+    VOLUME: "mL litres",
+    VOLTAGE: "mV V kV",
+    CURRENT: "mA A kA",
+    CHARGE: "mAh Ah",
+}
+_NAMED_BASES = {POWER: "W", VOLTAGE: "V", CURRENT: "A", AREA: "m²"}
+
+
+def _factor(text: str) -> Unit | None:
+    """Returns the unit that a text without a slash names, such as `GB`, `GB-month` or `GPU-hours`."""
+    if text in UNITS:
+        return UNITS[text]
+    thing, _, period = text.partition("-")
+    if period not in UNITS or UNITS[period].dimension != TIME:
+        return None
+    if thing in UNITS:
+        return UNITS[thing].times(UNITS[period])
+    return _unit(thing, 1, NUMBER).times(UNITS[period]) if re.fullmatch(HIRED, thing) else None
 
 
 @lru_cache(maxsize=4096)
 def find_unit(text: str) -> Unit | None:
     """Returns the unit that a text such as `GB`, `GB/s`, `billion` or `USD/GB/h` names, or None."""
-    if text in UNITS:
-        return UNITS[text]
+    if unit := _factor(text):
+        return unit
     if len(text) > 1 and text in COUNT_SUFFIXES:
         return _unit(text, COUNT_SUFFIXES[text], NUMBER)
     head, _, tail = text.rpartition("/")
-    if tail not in UNITS or text.count("/") > 3:
+    if not (divisor := _factor(tail)) or text.count("/") > 3:
         return None
-    numerator = find_unit(head)
-    if numerator and numerator.dimension == THROUGHPUT and UNITS[tail].dimension not in (POWER, MONEY):
+    numerator = _unit(head, 1, NUMBER) if re.fullmatch(REQUESTS, head) else find_unit(head)
+    if not numerator:
+        return None
+    is_of_a_rate = divisor.dimension in (POWER, AREA, MASS) or has_money(divisor.dimension)
+    if numerator.dimension == THROUGHPUT and not is_of_a_rate:
         # `TFLOPs/s` and `FLOPS/byte` are counts of operations.
         numerator = _unit(numerator.symbol, numerator.scale, OPERATIONS)
-    return numerator.per(UNITS[tail]) if numerator else None
-
-
-@lru_cache(maxsize=1024)
-def exponents(dimension: Dimension) -> tuple[int, ...]:
-    """Returns a dimension's powers of data, time, operations, tokens, energy and money, in that order."""
-    result = []
-    for _ in _BASES:
-        result.append((dimension + 128) % 256 - 128)
-        dimension = (dimension - result[-1]) >> 8
-    return tuple(result)
-
-
-@lru_cache(maxsize=1024)
-def without_tokens(dimension: Dimension) -> Dimension:
-    """Returns a dimension without its tokens.
-
-    Tokens are a count, which people leave unwritten: `B/token x 4096` is a number of bytes.
-    """
-    return dimension - exponents(dimension)[3] * TOKENS
-
-
-@lru_cache(maxsize=1024)
-def without_counts(dimension: Dimension) -> Dimension:
-    """Returns a dimension without its tokens and operations.
-
-    Operations are a count too: twice a count of parameters is so many FLOP.
-    """
-    return without_tokens(dimension) - exponents(dimension)[2] * OPERATIONS
-
-
-def has_money(dimension: Dimension) -> bool:
-    """Says whether a dimension has a currency in it."""
-    return any(exponents(dimension)[5:6])
+    return numerator.per(divisor)
 
 
 @lru_cache(maxsize=4096)
 def unknown_unit(symbol: str) -> Unit:
-    """Returns a unit for a symbol that is not known. Its dimension lies above all the bases, and is its own."""
-    number = int.from_bytes(hashlib.blake2b(symbol.encode(errors="replace"), digest_size=8).digest())
-    return _unit(symbol, 1, number << 8 * len(_BASES))
-
-
-def has_unknown_unit(dimension: Dimension) -> bool:
-    """Says whether a dimension has a symbol in it that is not known."""
-    return dimension != sum(power * base for power, base in zip(exponents(dimension), _BASES, strict=True))
+    """Returns a unit for a symbol that is not known. It equals no other."""
+    return _unit(symbol, 1, dimension_of_unknown(symbol))
 
 
 def base_unit(dimension: Dimension) -> Unit:
     """Returns the unprefixed unit of a dimension, with data in bytes."""
-    if dimension == POWER:
-        return UNITS["W"]
-    powers = list(zip(_BASE_SYMBOLS, exponents(dimension), strict=True))
+    if dimension in _NAMED_BASES:
+        return UNITS[_NAMED_BASES[dimension]]
+    powers = list(zip(BASE_SYMBOLS, exponents(dimension), strict=True))
     above = "·".join(symbol + (f"^{n}" if n > 1 else "") for symbol, n in powers if n > 0)
     below = "".join(f"/{symbol}" + (f"^{-n}" if n < -1 else "") for symbol, n in powers if n < 0)
     if below and not above:
         above = "1"
     if has_unknown_unit(dimension):
         above = f"{above}·?".lstrip("1·")
-    _, data_power = powers[0]
-    return _unit(above + below, Fraction(8) ** data_power, dimension)
+    return _unit(above + below, Fraction(8) ** power_of(DATA, dimension), dimension)
 
 
 def describe(dimension: Dimension) -> str:
     """Returns a dimension's name for a message, such as `bandwidth (B/s)`."""
     symbol = base_unit(dimension).symbol
-    name = _NAMES.get(dimension)
+    name = NAMES.get(dimension)
     if name and symbol:
         return f"{name} ({symbol})"
     return name or symbol
@@ -268,9 +315,9 @@ def describe(dimension: Dimension) -> str:
 def readable_unit(value: Fraction, dimension: Dimension) -> Unit:
     """Returns the unit in which a person would write this value."""
     base = base_unit(dimension)
-    if dimension == TIME:
-        ladder = [UNITS[symbol] for symbol in ("ns", "us", "ms", "s")]
-        if abs(value) >= 7200:
+    if dimension in _LADDERS:
+        ladder = [UNITS[symbol] for symbol in _LADDERS[dimension].split()]
+        if dimension == TIME and abs(value) >= 7200:
             ladder.append(UNITS["h"])
     else:
         symbol = "Hz" if dimension == FREQUENCY else base.symbol

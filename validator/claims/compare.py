@@ -3,20 +3,13 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from validator.calc.dimensions import BANDWIDTH, FREQUENCY, has_unknown_unit, without_counts
 from validator.calc.exact import ZERO, CalcError, Fraction
 from validator.calc.figure import ABOUT, ABOVE, AT_LEAST, AT_MOST, BELOW, EXACTLY, Figure
 from validator.calc.quantity import Quantity
 from validator.calc.readings import AS_WRITTEN, BINARY, BINARY_BYTES, ROUNDED
 from validator.calc.rounding import HEDGE_SLACK
-from validator.calc.units import (
-    BANDWIDTH,
-    FREQUENCY,
-    PERCENT,
-    base_unit,
-    describe,
-    has_unknown_unit,
-    without_counts,
-)
+from validator.calc.units import PERCENT, base_unit, describe
 from validator.model import FAILS, HOLDS, UNCHECKED
 
 EQUALS = "equals"
@@ -193,6 +186,10 @@ class Fit(NamedTuple):
     decided: int = 0  # the binary flags on which every reading that holds agrees
 
 
+def _is_exact(fit: Fit, figure: Figure) -> bool:
+    return fit.values[0].value == figure.exactly(fit.reading).value
+
+
 def best_fit(work_out: Callable[[int], Sequence[Quantity]], figure: Figure, readings: Iterable[int]) -> Fit:
     """Works a calculation out in each reading, and returns how well it gives a figure. Raises `CalcError`."""
     fits: list[Fit] = []
@@ -206,6 +203,11 @@ def best_fit(work_out: Callable[[int], Sequence[Quantity]], figure: Figure, read
             holding.append(fits[-1])
     if not holding:
         return next((fit for fit in fits if fit.verdict == UNCHECKED), fits[0])
+    if len(holding) > 1 and not _is_exact(holding[0], figure):
+        # `8K` is a fair rounding of 8,192 too, but no one comes to a multiple of 1,024 by chance.
+        holding = [
+            fit for fit in holding if fit.reading & figure.flags & BINARY and _is_exact(fit, figure)
+        ] or holding
     varying = 0
     for fit in holding:
         varying |= fit.reading ^ holding[0].reading

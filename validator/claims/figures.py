@@ -27,6 +27,7 @@ _SETTING = re.compile(r"(?:[^\W\d]\w*=|--[\w-]+[ =]|@ ?)\Z")
 _THEN_A_NAME = re.compile(r" ?(?:\[\[|[A-Z0-9])")
 _WORD_OF_SCALE = re.compile(r"(?:thousand|[mb]illion|trillion|bn)\b", re.IGNORECASE)
 _NUMERAL = re.compile(r"[0-9]+")
+_PARTS_OF_NAMES = ("b", "nm")  # as in `llama-7b`, section 3.7b and a 4 nm process
 _LONGEST_VALUE = 40
 
 
@@ -50,7 +51,7 @@ def _is_a_figure(figure: Figure, prose: str) -> bool:
     """A setting, a count of named parts as in `8x H100`, and an adjective such as `4-bit` are none."""
     if figure.is_adjective or not (figure.unit or figure.is_factor or _WORD_OF_SCALE.search(figure.text)):
         return False
-    if figure.unit and figure.unit.symbol == "b":  # `llama-7b`, and section 3.7b
+    if figure.unit and figure.unit.symbol in _PARTS_OF_NAMES:
         return False
     is_count = figure.is_factor and not figure.written.is_decimal and _THEN_A_NAME.match(prose, figure.end)
     return not is_count and not _SETTING.search(prose, max(figure.start - 40, 0), figure.start)

@@ -1,16 +1,19 @@
 """Names the familiar slip that may lie behind a claim that fails."""
 
+from validator.calc.dimensions import (
+    BANDWIDTH,
+    DATA,
+    OPERATIONS,
+    THROUGHPUT,
+    power_of,
+)
 from validator.calc.exact import Fraction
 from validator.calc.quantity import Quantity
-from validator.calc.units import (
-    BANDWIDTH,
-    THROUGHPUT,
-    exponents,
-)
 
 
 def _familiar_factors(stated: Quantity) -> list[tuple[Fraction, str]]:
-    data, _, operations, *_ = exponents(stated.dimension)
+    data = power_of(DATA, stated.dimension)
+    operations = power_of(OPERATIONS, stated.dimension)
     twice = {
         BANDWIDTH: "one direction mixed up with both",
         THROUGHPUT: "a sparse figure mixed up with a dense one",

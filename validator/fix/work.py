@@ -2,18 +2,21 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from functools import partial
 from typing import NamedTuple
 
 from validator.change.base import base_of, change_since
 from validator.claims.figures import Account, accounts, new_figures
-from validator.claims.working.drafting import draft
+from validator.claims.tables.formulas import Budget
+from validator.claims.working.drafting import Quoted, draft
+from validator.claims.working.field_offers import differing_fields
+from validator.claims.working.formula_offers import offered_formulas
 from validator.claims.working.sheet import sheet_of
 from validator.engine.locate import Locator
 from validator.items import WORKING, Item
 from validator.kb.change import Change
 from validator.kb.snapshot import Snapshot
-from validator.model import UNACCOUNTED, FileChange, KbcheckError
+from validator.kb.text_limits import bounded_pages
+from validator.model import UNACCOUNTED, FileChange, KbcheckError, Place
 from validator.query.figures import FIGURE_RULES, LocatedFigure, located_figure
 from validator.query.subjects import loaded_for
 from validator.syntax.encoding import encode_like
@@ -23,8 +26,26 @@ from validator.workspace.opening import Root
 from validator.workspace.store import RunSettings
 
 
+class OfferedFormula(NamedTuple):
+    """A `comment` to put above a table, for the column whose header is at this place.
+
+    With it, so many cells would be `holding`, and so many `failing`.
+    """
+
+    path: str
+    line: int
+    column: int
+    comment: str
+    holding: int
+    failing: int
+
+
 class WorkPlan(NamedTuple):
-    """`quoted` get a hole, `waiting` have one and nothing more, and for `skipped` no quotation matches just one place."""
+    """What `kbcheck work` would do.
+
+    The `quoted` figures get a hole, and those that are `differing` differ from the field that is offered for them.
+    The `waiting` have a hole and nothing more. For the `skipped`, no quotation matches just one place.
+    """
 
     root: str
     changes: tuple[FileChange, ...]
@@ -32,6 +53,8 @@ class WorkPlan(NamedTuple):
     waiting: tuple[LocatedFigure, ...]
     skipped: tuple[LocatedFigure, ...]
     notices: tuple[str, ...]
+    differing: tuple[LocatedFigure, ...]
+    formulas: tuple[OfferedFormula, ...]
 
     def apply(self) -> None:
         """Write every change, or none."""
@@ -43,12 +66,16 @@ def _extended(kb: Snapshot, path: str, lines: list[str]) -> FileChange:
         return FileChange(path, None, "".join(f"{line}\n" for line in lines).encode(errors="replace"))
     before, text = kb.read(path), kb.source(working).text
     end = "\r\n" if "\r\n" in text else "\n"
-    gap = end * (2 - text.endswith(end) - text.endswith(end * 2)) if text.strip() else ""
-    return FileChange(path, before, encode_like(before, text + gap + "".join(line + end for line in lines)))
+    while text.strip() and not text.endswith(end + end):
+        text += end
+    return FileChange(path, before, encode_like(before, text + "".join(line + end for line in lines)))
 
 
 def _ready(loaded: Loaded, items: list[Item], notices: list[str]) -> Iterator[tuple[str, list[Item]]]:
-    """By file. A broken quotation may be meant for any figure, which would then be quoted twice."""
+    """Yields the items by file, leaving out with a notice each file whose working cannot be extended.
+
+    A broken quotation may be meant for any figure, which would then be quoted twice.
+    """
     kb, tree = loaded.kb, loaded.workspace.tree
     for owner, own in itertools.groupby(
         (each for each in items if each.subject == each.path), lambda each: each.path
@@ -74,24 +101,51 @@ def _open_figures(kb: Snapshot, items: list[Item], change: Change | None) -> lis
     return [each for each in found if each.state == UNACCOUNTED]
 
 
+def _formulas(kb: Snapshot, locator: Locator, items: list[Item]) -> Iterator[OfferedFormula]:
+    budget = Budget()
+    for item in items:
+        for at, page in kb.source(item).shared(bounded_pages).pages:
+            for offer in offered_formulas(kb, Place(item.address, at), page, budget):
+                line, column, *_ = locator.region(offer.place)
+                comment = f"<!-- kbcheck: {offer.formula} -->"
+                yield OfferedFormula(item.path, line, column, comment, offer.holding, offer.failing)
+
+
 def _plan(loaded: Loaded, items: list[Item], change: Change | None) -> WorkPlan:
     kb = loaded.kb
-    located = partial(located_figure, kb, Locator(kb.read))
-    changes, notices = [], list(loaded.workspace.notices)
-    quoted, waiting, skipped = list[LocatedFigure](), list[LocatedFigure](), list[LocatedFigure]()
+    locator = Locator(kb.read)
+
+    def located(figure: Account | Quoted, equation: str = "") -> LocatedFigure:
+        return located_figure(kb, locator, figure.place, figure.text, UNACCOUNTED, figure.name, equation)
+
+    notices = list(loaded.workspace.notices)
+    changes: list[FileChange] = []
+    holes: list[Quoted] = []
+    waiting: list[Account] = []
+    skipped: list[Account] = []
+    formulas: list[OfferedFormula] = []
     for path, own in _ready(loaded, items, notices):
+        formulas += _formulas(kb, locator, own)
         found = _open_figures(kb, own, change)
-        waiting += (located(each.place, each.text, UNACCOUNTED, each.name, "") for each in found if each.name)
+        waiting += (each for each in found if each.name)
         if unquoted := [each for each in found if not each.name]:
-            lines, holes, left = draft(kb.source_file(path), sheet_of(kb, path), unquoted)
-            if lines:
-                changes.append(_extended(kb, path + WORKING, lines))
-            quoted += (
-                located(each.place, each.text, UNACCOUNTED, each.name, each.equation) for each in holes
-            )
-            skipped += (located(each.place, each.text, UNACCOUNTED, "", "") for each in left)
-    root = loaded.workspace.tree.root
-    return WorkPlan(root, tuple(changes), tuple(quoted), tuple(waiting), tuple(skipped), tuple(notices))
+            addresses = {each.place.address for each in unquoted}
+            differing = {address: differing_fields(kb, kb.by_address[address]) for address in addresses}
+            drafted = draft(kb.source_file(path), sheet_of(kb, path), unquoted, differing)
+            if drafted.lines:
+                changes.append(_extended(kb, path + WORKING, drafted.lines))
+            holes += drafted.quoted
+            skipped += drafted.skipped
+    return WorkPlan(
+        root=loaded.workspace.tree.root,
+        changes=tuple(changes),
+        quoted=tuple(located(each, each.equation) for each in holes),
+        waiting=tuple(map(located, waiting)),
+        skipped=tuple(map(located, skipped)),
+        notices=tuple(notices),
+        differing=tuple(located(each, each.equation) for each in holes if each.differs),
+        formulas=tuple(formulas),
+    )
 
 
 def plan_working(root: Root, subjects: Sequence[str], since: str | None, settings: RunSettings) -> WorkPlan:

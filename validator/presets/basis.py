@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+from validator.calc.dimensions import BANDWIDTH
 from validator.calc.exact import Fraction
 from validator.calc.figure import Figure
 from validator.calc.quantity import Quantity
-from validator.calc.units import BANDWIDTH
 from validator.text.directions import BOTH_WAYS, ONE_WAY
 from validator.text.sentences import sentence_spans
 from validator.text.tokens import FACTOR, Sentence

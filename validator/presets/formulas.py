@@ -2,10 +2,7 @@
 
 import math
 
-from validator.calc.exact import CalcError, Fraction
-from validator.calc.functions import extreme, formula, whole
-from validator.calc.quantity import Quantity
-from validator.calc.units import (
+from validator.calc.dimensions import (
     BANDWIDTH,
     DATA,
     FREQUENCY,
@@ -17,9 +14,11 @@ from validator.calc.units import (
     TIME,
     TOKEN_RATE,
     TOKENS,
-    UNITS,
-    describe,
 )
+from validator.calc.exact import CalcError, Fraction
+from validator.calc.functions import extreme, formula, whole
+from validator.calc.quantity import Quantity
+from validator.calc.units import UNITS, describe
 from validator.model import did_you_mean, quote
 
 _ONE, _TWO = Quantity.of(1), Quantity.of(2)

@@ -1,9 +1,9 @@
 """The functions that the preset's checks call, to read figures out of a record's text. Importing this adds them."""
 
+from validator.calc.dimensions import DATA
 from validator.calc.exact import Fraction
 from validator.calc.functions import function
 from validator.calc.quantity import Quantity
-from validator.calc.units import DATA
 from validator.calc.values import Absent, Value, as_quantity
 from validator.presets import formulas  # noqa: F401 - importing it adds the hardware formulas
 from validator.text import functions  # noqa: F401 - and these are the general functions on text

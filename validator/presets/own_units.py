@@ -2,7 +2,7 @@
 
 import re
 
-from validator.calc.units import TOKENS
+from validator.calc.dimensions import TOKENS
 from validator.text.unit_words import read_tail
 
 _BY_METRIC = {"tok_s": "tok/s", "tps": "tok/s", "_ms": "ms", "_gb": "GB", "joules_per_token": "J/token"}

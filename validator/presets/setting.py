@@ -2,8 +2,8 @@
 
 import re
 
+from validator.calc.dimensions import DOLLARS, power_of
 from validator.calc.quantity import Quantity
-from validator.calc.units import MONEY, exponents
 from validator.text.figures import figures_in
 from validator.text.numerals import COUNTS
 from validator.text.sentences import sentence_spans
@@ -54,7 +54,7 @@ def weight_bits(text: str) -> list[int]:
 
 def opening_price(text: str, stored: Quantity) -> Quantity | None:
     """Returns the price that a basis opens with, if it is the stored one or that of a node of such devices."""
-    prices = [f for f in figures_in(text) if exponents(f.dimension)[5] == exponents(MONEY)[5] and not f.upper]
+    prices = [f for f in figures_in(text) if power_of(DOLLARS, f.dimension) == 1 and not f.upper]
     if not prices or not stored.value:
         return None
     end = min(
@@ -66,7 +66,7 @@ def opening_price(text: str, stored: Quantity) -> Quantity | None:
     margin = prices[0].written.result_margin
     first = prices[0].quantity(margin, margin, None)
     if first.overlaps(stored.scaled(1, 0)):
-        return first.scaled(1, MONEY)
+        return first.scaled(1, DOLLARS)
     counts = [count for count in device_counts(opening) if count > 1]
     node = re.search(rf"(?i)\b(?:{_GROUP})\b|[0-9] ?[x×-] ?[a-z]", opening)
     is_per_device = re.search(
@@ -74,4 +74,4 @@ def opening_price(text: str, stored: Quantity) -> Quantity | None:
         opening[: node.start()] if node else "",
     )
     is_multiple = any(abs(first.value / stored.value / size - 1) * 50 < 1 for size in counts or _NODE_SIZES)
-    return first.scaled(1, MONEY) if node and is_multiple and not is_per_device else None
+    return first.scaled(1, DOLLARS) if node and is_multiple and not is_per_device else None

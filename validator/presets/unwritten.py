@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from validator.calc.dimensions import BANDWIDTH, FREQUENCY, THROUGHPUT
 from validator.calc.figure import Figure
-from validator.calc.units import BANDWIDTH, FREQUENCY, THROUGHPUT
 from validator.text.tokens import Sentence
 
 _PAIRS = (

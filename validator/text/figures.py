@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from validator.calc.dimensions import CURRENCY_CODES
 from validator.calc.exact import ONE, CalcError, Fraction
 from validator.calc.figure import Figure
 from validator.calc.rounding import Written
+from validator.calc.units import CURRENCY_SIGNS
 from validator.text.numerals import COUNTS, FACTORS, HEDGES, NUMERAL, written
 from validator.text.unit_words import read_tail
 
@@ -19,20 +21,26 @@ _NO_FIGURE = re.compile(
     re.VERBOSE,
 )
 _NUMERAL = re.compile(rf"({NUMERAL})(?![,.][0-9])")
-_RANGE = re.compile(rf"([kKMB]|x|%)?[-–]\$?({NUMERAL})(?![,.][0-9])")
+_RANGE = re.compile(rf"([kKMB]|x|%)?[-–][{CURRENCY_SIGNS}]?({NUMERAL})(?![,.][0-9])")
 _IN_A_NAME = re.compile(r"(?<![\w.])[^\W\d][\w.]++(?:-[\w.]++)*+-\Z|(?<![\w.])[^\W\dx][\w.-]*x\Z|://\S*\Z")
 _MAY_BE_OPERAND = re.compile(r"[0-9.,]++ ?\w*+\s*+[=≈]")
 _HEDGE = "|".join(
     (r"\b" if word[0].isalpha() else "") + re.escape(word).replace(r"\ ", r"\s+")
     for word in sorted(HEDGES, key=len, reverse=True)
 )
+_CURRENCY = rf"(?-i:\b(?:US|CA?|AU?|HK|NT|NZ|S|R)\$|\b(?:{'|'.join(CURRENCY_CODES)}) )|[{CURRENCY_SIGNS}]"
 _LEAD = re.compile(
-    rf"(?:(?<![-=<>])(?P<hedge>{_HEDGE})\s*+)?(?P<sign>(?<![\w)\]%+-])[-−+])?(?P<currency>[$€£¥])?\Z",
+    rf"(?:(?<![-=<>])(?P<hedge>{_HEDGE})\s*+)?(?P<sign>(?<![\w)\]%+-])[-−+])?(?P<currency>{_CURRENCY})?\Z",
     re.IGNORECASE,
 )
-_LEAD_ENDINGS = (*"-−+$€£¥", *(word[-4:] for word in HEDGES))
+_LEAD_ENDINGS = (*"-−+", *CURRENCY_SIGNS, *map(str.lower, CURRENCY_CODES), *(word[-4:] for word in HEDGES))
 _TAIL_TEXT = re.compile(
-    r"[^0-9,;]{0,48}+(?:[0-9][^,;]{0,30}(?:OP|tok|B |[mM]illion)[^,;]{0,8}|(?<=[A-Za-wyz])\w++|.)?", re.DOTALL
+    r"""[^0-9,;]{0,48}+
+    (?: (?:(?<=per\s)|(?<=/))1(?:(?:,?000)++|\s?[kKM]\b)[^0-9,;]{0,32}
+      | [0-9][^,;]{0,30}(?:OP|tok|B\ |[mM]illion)[^,;]{0,8}
+      | (?<=[A-Za-wyz^])\w++[^0-9,;]{0,12}
+      | . )?""",
+    re.DOTALL | re.VERBOSE,
 )
 _IN_WORDS = re.compile(
     rf"(?:(?P<factor>{'|'.join(FACTORS).replace(' ', '[ -]')})|(?P<count>{'|'.join(COUNTS)}))(?:\b|(?=fold))",

@@ -3,6 +3,7 @@
 import re
 
 from validator.calc.exact import CalcError
+from validator.calc.figure import Figure
 from validator.calc.functions import function
 from validator.calc.quantity import Quantity
 from validator.calc.units import find_unit
@@ -18,7 +19,7 @@ _REMARK = re.compile(
 _LONGEST_FIELD = 60
 
 
-def _lone_figure(text: str) -> Quantity | None:
+def _lone_figure(text: str) -> Figure | None:
     """Returns the figure, if the text is that and at most a short remark: `~1 flop/byte at batch 1`."""
     if len(text) >= _LONGEST_FIELD or not (figures := list(figures_in(text))):
         return None
@@ -26,7 +27,7 @@ def _lone_figure(text: str) -> Quantity | None:
     is_one = not (first.upper or first.foreign or first.is_bound)
     is_alone = _REMARK.fullmatch(rest) if first.unit else not rest.strip(". ")
     is_alone = is_alone and all(other.dimension != first.dimension for other in figures[1:])
-    return first.as_operand() if is_one and is_alone and _OPENING.fullmatch(text, 0, first.start) else None
+    return first if is_one and is_alone and _OPENING.fullmatch(text, 0, first.start) else None
 
 
 @function
@@ -38,11 +39,14 @@ def unquoted(text: Value) -> Value:
 @function
 def figure(value: Value, unit: Value) -> Value:
     """A number, or a text that is one figure and little more ("~2 flop/byte at batch 1"), in `unit` if it has none."""
-    number = _lone_figure(value) if isinstance(value, str) else value
+    number, has_scale = value, False
+    if isinstance(value, str) and (found := _lone_figure(value)):
+        number = found.as_operand()
+        has_scale = found.has_own_scale or found.suffix > 1 or found.unit is not None
     if not isinstance(number, Quantity):
         return Absent("the field is not a single figure")
     if not isinstance(unit, str) or not (wanted := find_unit(unit)):
         raise CalcError(f'{quote(unit)} is not a unit; write one in quotes, such as "GB/s"')
-    if not number.dimension:
+    if not number.dimension and not (has_scale and not wanted.dimension):
         return number.scaled(wanted.scale, wanted.dimension)
     return number if number.dimension == wanted.dimension else Absent(f"the figure is not in {wanted.symbol}")

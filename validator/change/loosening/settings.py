@@ -14,6 +14,7 @@ from validator.model import ERROR, OFF, WARNING, join_words, plural, quote
 from validator.rules import RULES
 
 _WEIGHT = {OFF: 0, WARNING: 1, ERROR: 2}
+_STATED_FORMULA = "stated"  # an error, unless the rule's severity is set
 
 
 def _own_levels(rule: str, config: Config) -> set[str]:
@@ -24,13 +25,19 @@ def _own_levels(rule: str, config: Config) -> set[str]:
         "claim-derived": (each for kind in kinds for each in kind.derived),
     }
     fields = (each for kind in kinds for each in kind.refs.values() if RULES[rule].covers)
-    return {"", *(each.severity for each in checks.get(rule, fields))}
+    levels = {"", *(each.severity for each in checks.get(rule, fields))}
+    return levels | {_STATED_FORMULA} if rule == "claim-fact" else levels
+
+
+def _level(rule: str, path: str, config: Config, own: str) -> str:
+    if own == _STATED_FORMULA:
+        own = "" if rule in config.severity else ERROR
+    return severity_of(rule, path, config, own)
 
 
 def _lowered(rule: str, path: str, configs: tuple[Config, Config], owns: set[str]) -> tuple[str, str] | None:
     steps = (
-        (severity_of(rule, path, configs[0], own), severity_of(rule, path, configs[1], own))
-        for own in sorted(owns)
+        (_level(rule, path, configs[0], own), _level(rule, path, configs[1], own)) for own in sorted(owns)
     )
     return next((step for step in steps if _WEIGHT[step[1]] < _WEIGHT[step[0]]), None)
 

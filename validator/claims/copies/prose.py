@@ -7,9 +7,9 @@ import bisect
 import re
 from collections.abc import Iterator, Mapping
 
+from validator.calc.dimensions import without_tokens
 from validator.calc.exact import Fraction
 from validator.calc.figure import Figure
-from validator.calc.units import without_tokens
 from validator.claims.claim import Result
 from validator.claims.copies.cues import is_in_row
 from validator.claims.copies.mentions import LISTED, NEAR, OWN, STATED, Mention, Spec, mentions

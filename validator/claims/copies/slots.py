@@ -5,13 +5,14 @@ from contextlib import suppress
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from validator.calc.dimensions import DATA, power_of, without_tokens
 from validator.calc.evaluate import evaluate
 from validator.calc.exact import ONE, CalcError, Fraction
 from validator.calc.figure import Figure
 from validator.calc.quantity import Quantity
 from validator.calc.readings import factor_of, flags_of, readings
 from validator.calc.rounding import read_field
-from validator.calc.units import PLAIN, Unit, exponents, find_unit, without_tokens
+from validator.calc.units import PLAIN, Unit, find_unit
 from validator.calc.values import as_quantity
 from validator.config.definitions import Fact, RecordType
 from validator.items import Record
@@ -60,7 +61,7 @@ class Slot(NamedTuple):
         """Returns what one of a figure's digits may be worth, the plainest reading first; or [] if it is of another kind."""
         own, unit = self.unit, figure.unit
         if unit is None:
-            base = ONE if own.is_width else Fraction(8) ** exponents(own.dimension)[0]
+            base = ONE if own.is_width else Fraction(8) ** power_of(DATA, own.dimension)
             if figure.suffix == 1:
                 return list(dict.fromkeys((own.scale, base)))
             return [figure.scale_in(reading) * base for reading in readings(figure.flags)]

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
+from validator.calc.dimensions import DATA, power_of
 from validator.calc.evaluate import evaluate
 from validator.calc.exact import ONE, CalcError, Fraction, MissingInput
 from validator.calc.figure import Figure
 from validator.calc.quantity import Quantity
 from validator.calc.readings import AS_WRITTEN, EXACT_CONSTANTS, factor_of, notes_on, readings
-from validator.calc.units import Unit, exponents
+from validator.calc.units import Unit
 from validator.calc.values import Absent, Scope, Value, as_quantity
 from validator.claims.claim import FACT, Carried, Claim, Evidence, Explanation, Input, Result, unchecked
 from validator.claims.compare import TOO_ROUGH, Fit, OtherKind, UnknownUnit, best_fit, numbers_of
@@ -87,7 +88,7 @@ class _RowScope(Scope):
             scale = (
                 unit.scale * factor_of(unit, 1, reading)
                 if unit
-                else Fraction(8) ** exponents(value.dimension)[0]
+                else Fraction(8) ** power_of(DATA, value.dimension)
             )
             return value.scaled((figure.unit.scale if figure.unit else ONE) / scale, 0)
         if figure.unit and figure.dimension and not value.dimension:
@@ -195,6 +196,14 @@ class StatedFormulas:
                 yield Result(claim, FAILS, partial(Explanation._make, explanation)), error
             except CalcError as error:
                 yield unchecked(claim, f"its formula has no value here: {error.message}"), error
+
+    def verdicts_on(self, formula: str) -> list[str]:
+        """Returns the verdicts that a formula would give its cells, or none if it cannot be read."""
+        try:
+            column, expression = parse_formula(self.table.grid, formula)
+        except CalcError:
+            return []
+        return [result.verdict for result, _ in self._cells(column, expression, formula)]
 
     def results(self, page: Page, spans: list[Span]) -> Iterator[Result]:
         """Yields the result of each cell under the formulas at some spans. One that has a value in no row is wrong itself."""

@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from validator.calc.dimensions import BANDWIDTH, FREQUENCY
 from validator.calc.exact import ExpressionLimit
 from validator.calc.figure import Figure
 from validator.calc.rounding import read_number
 from validator.calc.tree import Call, Chain, Expression, Number, Prefix
-from validator.calc.units import BANDWIDTH, FREQUENCY, PERCENT, Unit
+from validator.calc.units import PERCENT, Unit
 from validator.claims.prose.passage import Passage
 from validator.text.latex import SEPARATOR
 from validator.text.numerals import PLAIN_DIGITS, SUPERSCRIPTS

@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from validator.calc.arithmetic import value_of
+from validator.calc.dimensions import DATA, OPERATIONS, power_of, without_tokens
 from validator.calc.exact import ONE, Fraction
 from validator.calc.figure import Figure, figures_of
 from validator.calc.quantity import Quantity
 from validator.calc.tree import Chain, Expression
-from validator.calc.units import DATA, OPERATIONS, PERCENT, PLAIN, Unit, exponents, without_tokens
+from validator.calc.units import PERCENT, PLAIN, Unit
 from validator.claims.compare import allowed
 from validator.claims.prose.statement import Statement
 
@@ -60,13 +61,13 @@ def _converted_by_hand(expression: Expression, computed: Quantity, unit: Unit) -
         return digits
     has_bits = any(figure.unit.in_bits for figure in figures_of(expression) if figure.unit)
     factor = Fraction(1, 8) if has_bits else Fraction(8)
-    is_to_bytes = exponents(unit.dimension)[0] == 1 and has_bits != unit.in_bits and factor in constants
+    is_to_bytes = power_of(DATA, unit.dimension) == 1 and has_bits != unit.in_bits and factor in constants
     return computed.scaled(1 / factor) if is_to_bytes else None
 
 
 def _in_base_units(computed: Quantity, unit: Unit) -> Quantity:
     """A bare number of data counts bytes, unless the result is in bits."""
-    missing = exponents(unit.dimension - computed.dimension)[0]
+    missing = power_of(DATA, unit.dimension - computed.dimension)
     return computed.scaled(ONE if unit.in_bits else Fraction(8) ** missing, unit.dimension)
 
 
@@ -94,7 +95,7 @@ def _of_bare_numbers(
     yield Candidate(_in_base_units(computed, unit), result, caveat=caveat)
     suffix = stated.suffix if all(figure.suffix == 1 for figure in figures) else 1
     for scale in (scale for scale in dict.fromkeys((unit.scale * suffix, unit.scale)) if scale != 1):
-        bytes_scale = scale if unit.in_bits else scale / Fraction(8) ** exponents(unit.dimension)[0]
+        bytes_scale = scale if unit.in_bits else scale / Fraction(8) ** power_of(DATA, unit.dimension)
         reservation = "" if _is_in_its_unit(expression, bytes_scale) else "its numbers may be in that unit"
         yield Candidate(computed.scaled(scale, unit.dimension), result, reservation, caveat=caveat)
 

@@ -5,12 +5,13 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from validator.calc.arithmetic import OPERATORS, value_of
+from validator.calc.dimensions import BANDWIDTH, DATA, TIME, power_of
 from validator.calc.exact import Fraction
 from validator.calc.figure import EXACTLY, Figure, operand_flags_of
 from validator.calc.quantity import Quantity
 from validator.calc.readings import BINARY, BINARY_BYTES, BINARY_K, BINARY_M, BINARY_RATES
 from validator.calc.tree import Call, Chain, walk
-from validator.calc.units import BANDWIDTH, DATA, PERCENT, TIME, UNITS, exponents
+from validator.calc.units import PERCENT, UNITS
 from validator.claims.compare import allowed, compare
 from validator.claims.prose.candidates import MAY_BE_A_COUNT, Candidate
 from validator.claims.prose.candidates import candidates as candidates_of
@@ -144,7 +145,7 @@ def _converts_calendar_time(statement: Statement, candidates: list[Candidate]) -
 
 def _of_bare_numbers(statement: Statement, stated: Figure) -> Iterator[tuple[str, _Factors]]:
     operands = statement.operands
-    if exponents(stated.dimension)[0] == 1 and not any(exponents(f.dimension)[0] for f in operands):
+    if power_of(DATA, stated.dimension) == 1 and not any(power_of(DATA, f.dimension) for f in operands):
         yield "bits for bytes", [8 if stated.unit and stated.unit.in_bits else Fraction(1, 8)]
         has_width = operands[-1].value in (2, 4) and statement.readings[0] is not operands[-1]
         if stated.kind == DATA and not has_width:

@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from validator.calc.arithmetic import value_of, written_out
+from validator.calc.dimensions import TEMPERATURE
 from validator.calc.exact import CalcError
 from validator.calc.figure import Figure, operand_flags_of
 from validator.calc.readings import ROUNDED, readings
@@ -138,6 +139,8 @@ def judge(text: Place, statement: Statement) -> Result:
     claim.figure_span = statement.result.span if statement.result else None
     if not statement.readings:
         return unchecked(claim, statement.doubt)
+    if len({figure.unit for figure in statement.figures if figure.dimension == TEMPERATURE}) > 1:
+        return unchecked(claim, "it mixes scales of temperature, and may mean readings or differences")
     try:
         if not (unknown := next((figure.foreign for figure in statement.figures if figure.foreign), "")):
             verdict, tried, reason = _verdict(statement)

@@ -35,6 +35,7 @@ class Column:
         self, name: str, figures: Mapping[int, Figure], position: int = -1, *, is_exact: bool = False
     ) -> None:
         self.name, self.figures, self.position = name, figures, position
+        self.is_fixed = False
         self.terms: Mapping[int, Expression] = figures
         self.inputs = {
             row: interval(Quantity(figure.value) if is_exact else as_input(figure))
@@ -53,7 +54,9 @@ class Column:
     def fixed(self, name: str, term: Expression) -> "Column":
         """Returns one of its cells, or their sum, as the same term in every row."""
         twin, value = Column.__new__(Column), interval(value_of(term, is_measured=True))
-        twin.__dict__.update(self.__dict__, name=name, varies=False, terms=dict.fromkeys(self.figures, term))
+        twin.__dict__.update(
+            self.__dict__, name=name, varies=False, is_fixed=True, terms=dict.fromkeys(self.figures, term)
+        )
         twin.inputs = dict.fromkeys(self.figures, value)
         return twin
 

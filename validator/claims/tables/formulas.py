@@ -32,23 +32,25 @@ class Budget:
 
 
 class Relation(NamedTuple):
-    """`apply` takes floats, to search, or expressions, to show the working."""
+    """How columns combine: in words, as an `expression`, and as a function of floats or of trees."""
 
     description: str
+    expression: str
     apply: Callable[..., Any]
 
 
-PRODUCT = Relation("{} × {}", lambda a, b: a * b)
-RATIO = Relation("{} ÷ {}", lambda a, b: a / b)
-DIFFERENCE = Relation("{} − {}", lambda a, b: a - b)
-CHANGE = Relation("the change from {1} to {0}", lambda a, b: a / b - 1)
-SAVING = Relation("the saving from {1} to {0}", lambda a, b: 1 - a / b)
-SAME = Relation("{}", lambda a: a)
-INVERSE = Relation("1 ÷ {}", lambda a: 1 / a)
+PRODUCT = Relation("{} × {}", "{} * {}", lambda a, b: a * b)
+RATIO = Relation("{} ÷ {}", "{} / {}", lambda a, b: a / b)
+DIFFERENCE = Relation("{} − {}", "{} - {}", lambda a, b: a - b)
+CHANGE = Relation("the change from {1} to {0}", "{} / {} - 1", lambda a, b: a / b - 1)
+SAVING = Relation("the saving from {1} to {0}", "1 - {} / {}", lambda a, b: 1 - a / b)
+SAME = Relation("{}", "{}", lambda a: a)
+INVERSE = Relation("1 ÷ {}", "1 / {}", lambda a: 1 / a)
 
 
 def _sum_of(size: int) -> Relation:
-    return Relation(" + ".join(["{}"] * size), lambda first, *rest: sum(rest, first))
+    terms = " + ".join(["{}"] * size)
+    return Relation(terms, terms, lambda first, *rest: sum(rest, first))
 
 
 class Formula(NamedTuple):

@@ -186,6 +186,11 @@ class Fitted:
                     yield unchecked(cell_claim(self.text, figure, Evidence.COPY), reason)
 
 
+def column_formulas(grid: Grid, budget: Budget) -> list[Agreement]:
+    """Returns the formulas that a table's columns fit."""
+    return _explanations(columns_of(grid), budget)
+
+
 def fitted(text: Place, grid: Grid, budget: Budget) -> Fitted:
     """Searches a table for formulas, by columns or else by rows."""
     columns = columns_of(grid)

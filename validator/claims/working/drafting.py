@@ -1,12 +1,13 @@
 """Writes a quotation for each figure that nothing accounts for."""
 
 import bisect
+import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from validator.calc.dimensions import without_counts
 from validator.calc.figure import Figure
-from validator.calc.units import without_counts
 from validator.claims.copies.names import name_of_cell, names_of_page
 from validator.claims.copies.slots import slots_of
 from validator.claims.figures import Account
@@ -33,16 +34,17 @@ _FEWEST_LETTERS, _MOST_CONTEXT, _NEARBY, _MOST_TERMS, _MOST_FIELDS = 8, 120, 800
 
 
 class Quoted(NamedTuple):
-    """A figure that has been given a hole. `equation` is a guess at what it follows from."""
+    """A figure that has been given a hole. `equation` is a guess at what it follows from, or a field from which it `differs`."""
 
     place: Place
     text: str
     name: str
-    equation: str
+    equation: str = ""
+    differs: bool = False
 
 
 class Draft(NamedTuple):
-    """`skipped` are the figures for which no quotation matches just one place."""
+    """The lines to add to a working file. `skipped` are the figures for which no quotation matches just one place."""
 
     lines: list[str]
     quoted: list[Quoted]
@@ -59,7 +61,7 @@ class _Spot(NamedTuple):
 
 
 def _clause(prose: str, sentence: Span, at: int) -> Span:
-    """One that is too short to be told from others takes in the one before it."""
+    """Returns the clause around an offset. One that is too short to be told from others takes in the one before it."""
     cuts = [
         sentence[0],
         *(end for found in _CLAUSE_END.finditer(prose, *sentence) for end in found.span()),
@@ -67,11 +69,12 @@ def _clause(prose: str, sentence: Span, at: int) -> Span:
     ]
     index = (bisect.bisect_right(cuts, at) - 1) // 2 * 2
     is_short = sum(map(str.isalpha, prose[cuts[index] : cuts[index + 1]])) < _FEWEST_LETTERS
-    return cuts[max(index - 2 * is_short, 0)], cuts[index + 1]
+    first = max(index - 2, 0) if is_short else index
+    return cuts[first], cuts[index + 1]
 
 
 def _wider(text: str, span: Span) -> Span:
-    """By some words on each side."""
+    """Returns a span that is wider by some words on each side."""
     start, end = max(span[0] - _MOST_CONTEXT, 0), span[1] + _MOST_CONTEXT
     first = text.find(" ", start, span[0]) + 1 if start else 0
     last = max(text.rfind(" ", span[1], end), span[1]) if end < len(text) else len(text)
@@ -79,7 +82,7 @@ def _wider(text: str, span: Span) -> Span:
 
 
 def _spots(page: Page) -> dict[int, _Spot]:
-    """By where their digits start."""
+    """Returns the figures of a page that may be quoted, by where their digits start."""
     found = {}
     for block in page.blocks:
         for span in sentence_spans(page.prose, block.start, block.end):
@@ -95,7 +98,8 @@ def _spots(page: Page) -> dict[int, _Spot]:
     for grid in grids(page):
         for row, column in ((row, column) for row in range(len(grid.rows)) for column in range(grid.width)):
             if cell := grid.figure(row, column):
-                label = identifier(name_of_cell(grid.rows[row][0].text)[0].rpartition("/")[2]) * bool(column)
+                row_name, *_ = name_of_cell(grid.rows[row][0].text)
+                label = identifier(row_name.rpartition("/")[2]) if column else ""
                 noun = "_".join(filter(None, (identifier(grid.header[column].text.partition("(")[0]), label)))
                 last = max(each for each in range(grid.width) if grid.figure(row, each))
                 span = grid.rows[row][0].span[0], grid.rows[row][last].span[1]
@@ -106,20 +110,23 @@ def _spots(page: Page) -> dict[int, _Spot]:
 
 
 def _fields_of(record: Record | None) -> list[Term]:
+    if not record:
+        return []
     return [
         Term(format_field(slot.fields[0]), float(slot.value), without_counts(slot.unit.dimension))
-        for slot in (slots_of(record, with_computed=False) if record else ())
+        for slot in slots_of(record, with_computed=False)
         if slot.unit.symbol and 0 < slot.value < 1e100
     ][:_MOST_FIELDS]
 
 
 class _Drafter:
     def __init__(self, source: SourceFile, sheet: Sheet | None) -> None:
-        self.source, self.draft = source, Draft([], [], [])
-        self.names = Names(
-            (*(sheet.names if sheet else ()), *(name for each in source.sources for name in each.own))
-        )
-        holes = [(name.name, hole) for name in (sheet.names.values() if sheet else ()) for hole in name.holes]
+        self.source = source
+        self.draft = Draft([], [], [])
+        self.wanted_names: set[str] = set()  # of the figures that need accounting for
+        known = sheet.names if sheet else {}
+        self.names = Names((*known, *(name for each in source.sources for name in each.own)))
+        holes = [(name.name, hole) for name in known.values() for hole in name.holes]
         self.held = place_set(hole.place for _, hole in holes)
         self.named: dict[tuple[FieldPath | None, int], tuple[str, Figure]] = {
             (hole.place.in_file, hole.figure.digits[0]): (name, hole.figure)
@@ -167,11 +174,14 @@ class _Drafter:
             return "{}"
         name = self.names.new(spot.noun)
         self.named[at, figure.digits[0]] = name, figure
-        self.draft.quoted.append(Quoted(place, page.source[slice(*figure.span)], name, "?" * is_wanted))
+        self.draft.quoted.append(Quoted(place, page.source[slice(*figure.span)], name))
+        if is_wanted:
+            self.wanted_names.add(name)
         written = next(figures_in(page.prose, *figure.span), figure)
         return f"{{{name} {figure.unit.symbol}}}" if figure.unit and not written.unit else f"{{{name}}}"
 
     def quote(self, at: FieldPath | None, page: Page, open_figures: list[Account]) -> Iterator[str]:
+        """Yields a quotation for each of a page's open figures, unless an earlier one has taken it in."""
         spots, wanted = _spots(page), {each.figure.digits[0] for each in open_figures}
         names = place_set(Place("", at, span) for span in names_of_page(page))
         stretches = {span for start in wanted if start in spots for span in spots[start].stretches}
@@ -185,11 +195,10 @@ class _Drafter:
         for account in open_figures:
             if (at, start := account.figure.digits[0]) in self.named:
                 continue
-            choices = (
-                (span, field)
-                for span in (spots[start].stretches if start in spots else ())
-                for field in fields
-            )
+            if start not in spots:
+                self.draft.skipped.append(account)
+                continue
+            choices = itertools.product(spots[start].stretches, fields)
             span, field = next(
                 ((s, f) for s, f in choices if _is_sound(finder, pieces[s], f, holes[s])), (None, "")
             )
@@ -202,7 +211,8 @@ class _Drafter:
             ]
             yield f'{field} "'.lstrip() + "".join(map(str.__add__, pieces[span], gaps))
 
-    def suggest(self) -> None:
+    def suggest(self, differing: Mapping[str, Places[str]]) -> None:
+        """Guesses an equation for each figure that was quoted. A field from which it differs comes first."""
         fields = {
             address: _fields_of(self.source.by_address[address].record)
             for address in {quoted.place.address for quoted in self.draft.quoted}
@@ -212,6 +222,11 @@ class _Drafter:
             by_text.setdefault(at, []).extend((start, term) for term in [term_of(name, figure)] if term)
         figures = dict(self.named.values())
         for index, quoted in enumerate(self.draft.quoted):
+            if quoted.name not in self.wanted_names:
+                continue
+            if offered := differing[quoted.place.address].at(quoted.place):
+                self.draft.quoted[index] = quoted._replace(equation=offered[0], differs=True)
+                continue
             figure, terms = figures[quoted.name], by_text[quoted.place.in_file]
             here = bisect.bisect_left(terms, figure.digits[0], key=lambda item: item[0])
             nearby = [
@@ -219,12 +234,12 @@ class _Drafter:
                 for start, term in reversed(terms[max(here - _MOST_TERMS, 0) : here])
                 if figure.start - start < _NEARBY
             ]
-            found = suggestion(figure, nearby, fields[quoted.place.address]) if quoted.equation else ""
+            found = suggestion(figure, nearby, fields[quoted.place.address])
             self.draft.quoted[index] = quoted._replace(equation=found)
 
 
 def _is_sound(finder: Finder, pieces: list[str], field: str, holes: list[_Spot]) -> bool:
-    """It matches one place, and each hole takes the figure that it was meant for."""
+    """Says whether a quotation matches one place, and each hole takes the figure that it was meant for."""
     is_too_long = len(holes) > MAX_HOLES or sum(map(len, pieces)) + _LONGEST_HOLE * len(holes) > MAX_LENGTH
     if is_too_long or any(map(HOLE.search, pieces)) or not re.fullmatch(FIELD, field):
         return False
@@ -235,24 +250,36 @@ def _is_sound(finder: Finder, pieces: list[str], field: str, holes: list[_Spot])
     return len(found) == 1 and [f.digits for f in found[0].figures] == [hole.figure.digits for hole in holes]
 
 
-def draft(source: SourceFile, sheet: Sheet | None, open_figures: list[Account]) -> Draft:
-    """The lines to add to a file's working."""
-    drafter, by_text = _Drafter(source, sheet), dict[FieldPath | None, list[Account]]()
+def _differs(quoted: list[Quoted]) -> bool:
+    return any(each.differs for each in quoted)
+
+
+def draft(
+    source: SourceFile, sheet: Sheet | None, open_figures: list[Account], differing: Mapping[str, Places[str]]
+) -> Draft:
+    """Returns the lines to add to a file's working. `differing` are the fields that its figures may copy, by address."""
+    drafter = _Drafter(source, sheet)
+    by_text: dict[FieldPath | None, list[Account]] = {}
     for account in open_figures:
         by_text.setdefault(account.place.in_file, []).append(account)
-    quotations = [
-        (line, len(drafter.draft.quoted))
-        for each in source.sources
-        for own, page in each.pages
-        if (at := Place(each.address, own).in_file) in by_text
-        for line in drafter.quote(at, page, by_text[at])
-    ]
-    drafter.suggest()
-    done = 0
-    for line, count in quotations:
-        guesses = (
-            f"# {each.name} = {each.equation}" for each in drafter.draft.quoted[done:count] if each.equation
-        )
-        drafter.draft.lines.extend((line, *guesses))
-        done = count
-    return drafter.draft
+    quotations = []
+    ends = [0]  # of each quotation's holes, among all that are quoted
+    for each in source.sources:
+        for own, page in each.pages:
+            at = Place(each.address, own).in_file
+            if at not in by_text:
+                continue
+            for line in drafter.quote(at, page, by_text[at]):
+                quotations.append(line)
+                ends.append(len(drafter.draft.quoted))
+    drafter.suggest(differing)
+    holes = [drafter.draft.quoted[start:end] for start, end in itertools.pairwise(ends)]
+    found = Draft([], [], drafter.draft.skipped)
+    for line, quoted in sorted(zip(quotations, holes, strict=True), key=lambda pair: not _differs(pair[1])):
+        found.quoted.extend(quoted)
+        found.lines.append(line)
+        for hole in quoted:
+            if hole.equation:
+                remark = "  # the figure differs from this field" if hole.differs else ""
+                found.lines.append(f"# {hole.name} = {hole.equation}{remark}")
+    return found

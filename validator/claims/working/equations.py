@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from validator.calc.dimensions import without_counts
 from validator.calc.evaluate import evaluate
 from validator.calc.exact import CalcError
 from validator.calc.quantity import Quantity
-from validator.calc.units import without_counts
 from validator.calc.values import Value, as_quantities
 from validator.claims.claim import Input, Result, unchecked
 from validator.claims.compare import compare_sides

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterator
 
+from validator.calc.dimensions import without_counts
 from validator.calc.readings import readings
-from validator.calc.units import without_counts
 from validator.claims.claim import Evidence, Explanation, Input, Result
 from validator.claims.compare import allowed, compare
 from validator.claims.working.judging import claim_of

@@ -6,12 +6,13 @@ from functools import partial
 from typing import NamedTuple
 
 from validator.calc import tree
+from validator.calc.dimensions import without_counts
 from validator.calc.exact import CalcError, Fraction
 from validator.calc.figure import ABOVE, BELOW, Figure
 from validator.calc.parser import parse
 from validator.calc.quantity import Quantity
 from validator.calc.readings import AS_WRITTEN, BINARY, readings
-from validator.calc.units import base_unit, without_counts
+from validator.calc.units import base_unit
 from validator.claims.claim import (
     WORKING,
     Carried,

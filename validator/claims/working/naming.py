@@ -4,8 +4,16 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from validator.calc.dimensions import (
+    BANDWIDTH,
+    DATA,
+    ENERGY,
+    POWER,
+    TIME,
+    has_money,
+)
 from validator.calc.figure import Figure
-from validator.calc.units import BANDWIDTH, DATA, ENERGY, MONEY, PERCENT, POWER, TIME, exponents
+from validator.calc.units import PERCENT
 from validator.claims.working.lines import RESERVED
 from validator.text.tokens import Sentence
 from validator.text.words import describes, word_set
@@ -23,7 +31,7 @@ def identifier(words: str) -> str:
 def _by_unit(figure: Figure) -> str:
     if figure.is_factor or figure.unit is PERCENT:
         return "ratio" if figure.is_factor else "share"
-    if exponents(figure.dimension)[5] == exponents(MONEY)[5]:
+    if has_money(figure.dimension):
         return "price"
     return "tokens" if figure.unit and not figure.kind else _BY_KIND.get(figure.kind, "rate")
 

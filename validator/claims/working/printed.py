@@ -4,10 +4,10 @@ import bisect
 import re
 from collections.abc import Iterator
 
+from validator.calc.dimensions import without_counts
 from validator.calc.exact import Fraction
 from validator.calc.figure import Figure
 from validator.calc.readings import readings
-from validator.calc.units import without_counts
 from validator.claims.compare import allowed
 from validator.claims.working.sheet import Hole
 from validator.text.figures import figure_in_words, figures_in

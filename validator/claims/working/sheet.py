@@ -8,10 +8,11 @@ from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
+from validator.calc.dimensions import without_counts
 from validator.calc.exact import CalcError
 from validator.calc.figure import Figure
 from validator.calc.rounding import read_field
-from validator.calc.units import Unit, describe, find_unit, without_counts
+from validator.calc.units import Unit, describe, find_unit
 from validator.claims.tables.grid import cell_figures
 from validator.claims.working.lines import Broken, Equation, Gap, InputLine, Quotation, parse_lines
 from validator.claims.working.quoting import MAX_TRIES, Finder, Found, TooManyTries
@@ -51,7 +52,7 @@ class Name:
 def _with_unit(figure: Figure, unit: Unit | None) -> Figure:
     """`$/h` extends `$`, and the text's own prefix stands."""
     own = figure.unit
-    if unit is None or (own and without_counts(own.dimension) == without_counts(unit.dimension)):
+    if unit is None or (own and own.dimension == unit.dimension):
         return figure
     if own is None:
         return figure.replace(unit=unit, foreign="")
@@ -68,6 +69,8 @@ def _with_unit(figure: Figure, unit: Unit | None) -> Figure:
             return figure.replace(
                 unit=Unit(symbol, unit.scale * ratio, dimension, binary, own.in_bits, unit.months)
             )
+    if without_counts(own.dimension) == without_counts(unit.dimension):
+        return figure
     raise CalcError(
         f"{quote(figure.text)} is {describe(own.dimension)}, which {quote(unit.symbol)} does not extend"
     )

@@ -1,8 +1,9 @@
 """A ratio or a percentage of two figures."""
 
+from validator.calc.dimensions import TIME
 from validator.calc.figure import Figure
 from validator.calc.tree import Expression
-from validator.calc.units import PERCENT, TIME
+from validator.calc.units import PERCENT
 from validator.claims.prose.forms.form import THEN_A_FIGURE, Reading, alike, cue, form
 from validator.text.patterns import Match
 from validator.text.words import describes, word_set

@@ -1,6 +1,6 @@
 """One quantity said twice: in another unit, or for the other count of directions."""
 
-from validator.calc.units import BANDWIDTH
+from validator.calc.dimensions import BANDWIDTH
 from validator.claims.prose.forms.form import THEN_A_FIGURE, Reading, cue, form
 from validator.text.directions import BOTH_WAYS, ONE_WAY
 from validator.text.patterns import Match
