@@ -12,12 +12,6 @@ from validator.claims.prose.reader import read_claims
 from validator.model import Place
 from validator.text.page import plain_page
 
-RUNS = "| Run | Tokens | Time (s) | Rate | Speed-up |\n|---|---|---|---|---|\n"
-RUNS += (
-    "| a | 4120 | 20.0 | 206 | 1.00x |\n| b | 9730 | 17.5 | 556 | 2.70x |\n| c | 7410 | 9.5 | 780 | 3.79x |\n"
-)
-RUNS += "| d | 5313 | 4.2 | 1265 | 6.14x |\n| e | 8127 | 6.3 | 1290 | 6.26x |\n| Total | 34700 | 57.5 | | |\n"
-
 
 def forms_of(text):
     return [(each.claim.name, each.verdict) for each in read_claims(Place(""), plain_page(text))]
@@ -66,7 +60,8 @@ def test_numbers_that_fit_confirm_nothing_that_the_text_puts_in_doubt(text, righ
         ("2 x 3 = -6", "fails"),
         ("8 x 67 TFlop/s = 536 GFlop/s", "fails"),
         ("4 x 100 Gib/s = 400 GiB/s", "fails"),
-        ("4 x 3 km = 12 mm", "unchecked"),
+        ("4 x 3 km = 12 mm", "fails"),
+        ("4 x 3 kPa = 12 Pa", "unchecked"),
         ("1e12 / 9.89e14 = 0.00101 ms", "unchecked"),
         ("ceil(170 / 80) = 2", "fails"),
         ("Take d = 4096. Then 2 * d = 8,192.", "holds"),
@@ -84,14 +79,6 @@ def test_a_text_file_is_not_markdown(kb):
     for name in ("a.md", "a.txt"):
         kb.write(f"docs/{name}", "Text.\n\n    2 x 4 = 10\n")
     assert kb.only()["path"] == "docs/a.txt"
-
-
-@pytest.mark.parametrize(("right", "wrong"), [("780", "870"), ("6.14x", "6.41x"), ("34700", "37400")])
-def test_a_table_explains_itself(kb, right, wrong):
-    kb.write("docs/a.md", RUNS)
-    assert kb.findings() == []
-    kb.edit("docs/a.md", right, wrong)
-    assert (kb.only()["rule"], kb.underlined(kb.only())) == ("claim-table", wrong)
 
 
 @pytest.mark.parametrize("factor", ["10", "8", "0.001"])

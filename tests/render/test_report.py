@@ -120,7 +120,8 @@ def test_states_differ_by_more_than_colour(tab):
     looks = tab.locator(".totals .figure").evaluate_all(
         "all => all.map(each => [getComputedStyle(each).textDecorationStyle, getComputedStyle(each, '::after').content])"
     )
-    assert [len(set(column)) for column in zip(*looks, strict=True)] == [5, 5]
+    assert len({mark for _, mark in looks}) == len(looks) == 7
+    assert len({line for line, _ in looks}) == 5
 
 
 def test_text_stays_text_and_fits_a_phone_in_light_and_dark(tab, cost):
