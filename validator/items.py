@@ -18,12 +18,13 @@ WORKING, SAVED_TEXT = ".work", ".txt"
 
 
 def subject_of(path: str) -> str:
+    """Returns the path of the file that a working file or a saved text stands beside, or else the path itself."""
     is_saved_text = path.endswith(SAVED_TEXT) and path[: -len(SAVED_TEXT)].lower().endswith(RECORD_SUFFIXES)
     return path[: -len(SAVED_TEXT)] if is_saved_text else path.removesuffix(WORKING)
 
 
 def with_working(paths: Iterable[str]) -> set[str]:
-    """A file and its working are reported on together."""
+    """Returns these paths, with the working file or the subject of each, since the two are reported on together."""
     return {each for path in paths for each in (path, path.removesuffix(WORKING), path + WORKING)}
 
 
@@ -53,21 +54,24 @@ class Item(NamedTuple):
 
     @property
     def home(self) -> Place:
-        """Where its id is written."""
+        """The place where its id is written."""
         return Place(
             self.address, None if self.id_at is None else tuple(self.id_at), None, self.id_at in ((), [])
         )
 
     @property
     def is_one_of_many(self) -> bool:
+        """Whether it is a record in a file of many records."""
         return self.address != self.path
 
     @property
     def is_document(self) -> bool:
+        """Whether it is a document, and so no record, working file or saved text."""
         return not self.type and self.subject == self.path
 
     @property
     def is_working(self) -> bool:
+        """Whether it is a working file."""
         return not self.type and self.path.endswith(WORKING)
 
     @property
@@ -130,6 +134,7 @@ class File(NamedTuple):
 
     @property
     def readable(self) -> bool:
+        """Whether the file as a whole can be read. One record of many may still be unreadable."""
         return not self.items or self.items[0].readable or self.items[0].is_one_of_many
 
 
@@ -143,13 +148,15 @@ class Record(NamedTuple):
 
     @property
     def path(self) -> str:
+        """The path of its file."""
         return path_of(self.address)
 
 
 def claim_entries(record: Record) -> list[tuple[int, dict[str, Any]]]:
-    """The record's declared claims. A list of anything else under that name is ordinary data."""
+    """Returns a record's declared claims, with their indices. Anything else in that list is ordinary data."""
     entries = record.value.get(record.type.claims_field)
-    entries = entries if isinstance(entries, list) else []
+    if not isinstance(entries, list):
+        return []
     return [
         (i, item)
         for i, item in enumerate(entries)
@@ -158,12 +165,16 @@ def claim_entries(record: Record) -> list[tuple[int, dict[str, Any]]]:
 
 
 def stem(path: str) -> str:
+    """Returns a file's name without its folder and its extension."""
     name = path.rpartition("/")[2]
     return name.rpartition(".")[0] or name
 
 
 def field_values(value: Any, field: str) -> list[tuple[FieldPath, Any]]:
-    """The values at a dotted field path, passing through lists. `*` stands for any key, and `**` for any depth."""
+    """Returns the values at a dotted field path, each with its own path, passing through lists.
+
+    In the path, `*` stands for any key, and `**` for any depth.
+    """
     if "." not in field and field[:1] != "*":
         item = value.get(field, value)
         if item is value:
@@ -179,29 +190,39 @@ def field_values(value: Any, field: str) -> list[tuple[FieldPath, Any]]:
         else:
             found = [((*at, name), item[name]) for at, item in found if type(item) is dict and name in item]
         while any(type(item) is list for _, item in found):
-            found = [
-                entry
-                for at, item in found
-                for entry in (
-                    [((*at, index), inner) for index, inner in enumerate(item)] or [(at, None)]
-                    if type(item) is list
-                    else [(at, item)]
-                )
-            ]
+            found = _with_lists_opened(found)
     return [each for each in found if type(each[1]) is not dict] if field.endswith("**") else found
 
 
+def _with_lists_opened(found: list[tuple[FieldPath, Any]]) -> list[tuple[FieldPath, Any]]:
+    """Replaces each list with its items, and an empty list with None."""
+    opened: list[tuple[FieldPath, Any]] = []
+    for at, item in found:
+        if type(item) is not list:
+            opened.append((at, item))
+        elif item:
+            opened += [((*at, index), inner) for index, inner in enumerate(item)]
+        else:
+            opened.append((at, None))
+    return opened
+
+
 def _at_any_depth(value: Any, at: FieldPath) -> Iterator[tuple[FieldPath, Any]]:
-    if type(value) is not list:
-        yield at, value
-    for step, item in (
-        value.items() if type(value) is dict else enumerate(value if type(value) is list else ())
-    ):
-        yield from _at_any_depth(item, (*at, step))
+    """Yields a value and all that it holds, with their paths. A list is given only by its items."""
+    if type(value) is list:
+        for index, item in enumerate(value):
+            yield from _at_any_depth(item, (*at, index))
+        return
+    yield at, value
+    if type(value) is dict:
+        for key, item in value.items():
+            yield from _at_any_depth(item, (*at, key))
 
 
 def strings(value: Any, at: FieldPath = ()) -> Iterator[tuple[FieldPath, str]]:
-    for step, item in value.items() if type(value) is dict else enumerate(value):
+    """Yields each string in a mapping or a list, at any depth, with its path."""
+    children = value.items() if type(value) is dict else enumerate(value)
+    for step, item in children:
         if type(item) is str:
             yield (*at, step), item
         elif type(item) is dict or type(item) is list:
