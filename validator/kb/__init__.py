@@ -1,1 +1,1 @@
-"""The knowledge base: record types, schemas, names and the reference graph."""
+"""Holds a knowledge base in memory: its snapshots, its parsed files, and the references between its records."""

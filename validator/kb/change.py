@@ -26,7 +26,10 @@ def _by_key(items: Iterable[Item]) -> dict[str, Item]:
 
 @dataclass(frozen=True)
 class Change:
-    """With no `before`, there is no base to compare with. Only the files that differ are ever read."""
+    """A snapshot, and the base that it is compared with. With no `before`, there is no base.
+
+    Only the files that differ are ever read.
+    """
 
     after: Snapshot
     before: Snapshot | None = None
@@ -147,7 +150,7 @@ class Change:
 
     @cached_property
     def new_addresses(self) -> frozenset[str]:
-        """Those of the records that have no earlier version that can be read."""
+        """The addresses of the records that have no earlier version that can be read."""
         known = {new.address for old, new in self._pairs if old.readable and new.readable}
         return frozenset(item.address for item in _items(self.after, self.files) if item.type) - known
 

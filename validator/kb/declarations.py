@@ -10,6 +10,7 @@ from validator.items import CLAIM_PARTS, Record, claim_entries
 
 
 def expressions(fields: dict[str, Any]) -> Iterator[tuple[str, tree.Expression]]:
+    """Yields each part of a declared claim that parses as an expression, with its key."""
     for key in CLAIM_PARTS:
         try:
             if isinstance(fields.get(key), str):
@@ -19,7 +20,7 @@ def expressions(fields: dict[str, Any]) -> Iterator[tuple[str, tree.Expression]]
 
 
 def record_reads(record: Record) -> list[list[Any]]:
-    """Each `[[id]]` of a record's claims, as a link."""
+    """Returns each `[[id]]` in a record's claims, as a link."""
     return [
         [(record.type.claims_field, index, key), *node.span, node.reference]
         for index, fields in claim_entries(record)

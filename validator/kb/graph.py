@@ -19,7 +19,7 @@ _MAX_LOOPS_IN_A_TANGLE = 20
 
 
 def cycles(edges: list[tuple[T, T]]) -> tuple[list[list[T]], set[T]]:
-    """Loops that each need an edge of their own removed, and every node that lies on any loop."""
+    """Returns loops that each need an edge of their own removed, and every node that lies on any loop."""
     sources, targets = {source for source, _ in edges}, {target for _, target in edges}
     edges = [(source, target) for source, target in edges if target in sources and source in targets]
     if not edges:
@@ -42,10 +42,12 @@ def cycles(edges: list[tuple[T, T]]) -> tuple[list[list[T]], set[T]]:
 
 
 def codename_node(codename: str) -> str:
+    """Returns the name of a codename's node, which all its spellings share."""
     return f"codename:{name_key(codename)}"
 
 
 def add_codename(graph: "nx.MultiDiGraph[str]", codename: str, span: Iterable[Item]) -> str:
+    """Adds a codename's node if it is new, with an edge to each record that it spans, and returns its name."""
     if (node := codename_node(codename)) not in graph:
         graph.add_node(node, kind=CODENAME_NODE, label=codename, type="", path="")
         graph.add_edges_from((node, record.key or "", {"use": None}) for record in span)
@@ -53,7 +55,7 @@ def add_codename(graph: "nx.MultiDiGraph[str]", codename: str, span: Iterable[It
 
 
 def node_of(use: Use) -> tuple[str, str]:
-    """The name and the kind of the node that a reference leads to."""
+    """Returns the name and the kind of the node that a reference leads to."""
     if target := use.target:
         return (target.key, RECORD) if target.key else (target.path, DOCUMENT)
     if use.resolution.kind in (CODENAME, KNOWN_CODENAME):
@@ -62,19 +64,28 @@ def node_of(use: Use) -> tuple[str, str]:
 
 
 def edge_label(use: Use | None) -> str:
-    return "spans" if use is None else use.field.name if use.field else use.via
+    """Returns an edge's label: its field's name, its kind of link, or "spans" if it has no use."""
+    if use is None:
+        return "spans"
+    return use.field.name if use.field else use.via
 
 
 def edges_of(graph: "nx.MultiDiGraph[str]") -> list[tuple[str, str, Use | None]]:
+    """Returns the source, the target and the use of each edge."""
     return [(source, target, data["use"]) for source, target, data in graph.edges(data=True)]
 
 
 def reference_graph(kb: Snapshot) -> "nx.MultiDiGraph[str]":
-    """Nodes have a `kind` and a `label`; an edge has its `use`, or none if a codename spans its end."""
+    """Returns the graph of all references between records and documents.
+
+    A node has a `kind` and a `label`. An edge has its `use`, or None if it leads from a codename to a record.
+    """
     import networkx as nx
 
     graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
-    for item in (item for item in kb.items if item.subject == item.path or item.subject not in kb.by_address):
+    for item in kb.items:
+        if item.subject != item.path and item.subject in kb.by_address:
+            continue  # a working file or a saved text is part of its subject's node
         kind = RECORD if item.key else DOCUMENT
         graph.add_node(
             item.key or item.path,
@@ -98,7 +109,10 @@ def reference_graph(kb: Snapshot) -> "nx.MultiDiGraph[str]":
 
 
 def reachable(graph: "nx.MultiDiGraph[str]", nodes: Iterable[str], *, reverse: bool = True) -> dict[str, int]:
-    """The files that lead to any of `nodes` (or that they lead to), with the number of steps."""
+    """Returns the records and documents that lead to any of `nodes`, each with its number of steps.
+
+    Without `reverse`, it returns those that `nodes` lead to.
+    """
     import networkx as nx
 
     view = graph.reverse(copy=False) if reverse else graph
@@ -112,7 +126,7 @@ def reachable(graph: "nx.MultiDiGraph[str]", nodes: Iterable[str], *, reverse: b
 
 
 def route(graph: "nx.MultiDiGraph[str]", start: str, end: str) -> list[str]:
-    """A shortest path, along the references if there is one, and else in either direction."""
+    """Returns a shortest path, along the references if there is one, and else in either direction, or else []."""
     import networkx as nx
 
     sound = graph.subgraph(node for node in graph if graph.nodes[node]["kind"] != BROKEN)
@@ -125,6 +139,7 @@ def route(graph: "nx.MultiDiGraph[str]", start: str, end: str) -> list[str]:
 
 
 def neighbourhood(graph: "nx.MultiDiGraph[str]", centre: str, depth: int) -> "nx.MultiDiGraph[str]":
+    """Returns the part of the graph within `depth` steps of a node, in either direction."""
     import networkx as nx
 
     near = nx.single_source_shortest_path_length(graph.to_undirected(as_view=True), centre, depth)

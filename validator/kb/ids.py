@@ -13,20 +13,22 @@ from validator.model import FieldPath
 
 
 def id_by_wildcards(globs: Iterable[str], path: str) -> str:
-    """What they matched, or the file's name if there are none."""
+    """Returns what the wildcards of the first fitting glob match in a path, or else the file's stem."""
     found = next(filter(None, (wildcard_pattern(glob).fullmatch(path) for glob in globs)), None)
-    return "/".join(filter(None, (part.strip("/") for part in (found.groups("") if found else ())))) or stem(
-        path
-    )
+    if not found:
+        return stem(path)
+    parts = (part.strip("/") for part in found.groups(""))
+    return "/".join(filter(None, parts)) or stem(path)
 
 
 def id_of_path(kind: RecordType, path: str) -> str:
+    """Returns the id that a file's name or path gives a record of this type."""
     name = id_by_wildcards(kind.files, path) if kind.id_from_path else stem(path)
     return name if name.isascii() else unicodedata.normalize("NFC", name)
 
 
 def paths_for(kind: RecordType, record_id: str, suffix: str) -> list[str]:
-    """Those that would give a record this id, where ids are paths."""
+    """Returns the paths that would give a record this id, for a type whose ids are paths."""
     paths = (path for glob in kind.files for path in filled_in(glob, record_id.split("/"), suffix))
     return [path for path in paths if id_of_path(kind, path) == record_id]
 
@@ -37,26 +39,28 @@ def _steps(field: str) -> FieldPath:
 
 
 def id_position(kind: RecordType, value: dict[str, Any]) -> FieldPath:
-    """A key that has a dot in it comes before a dotted path."""
+    """Returns the path of a record's id field. A key that has a dot in it comes before a dotted path."""
     return (kind.id_field,) if kind.id_field in value else _steps(kind.id_field)
 
 
 def declared_id(kind: RecordType, value: dict[str, Any]) -> str | None:
-    """What the id field holds. YAML reads `id: 2015` as a number."""
+    """Returns what the id field holds, as text, or None. A number counts, since YAML reads `id: 2015` as one."""
+    if not kind.id_field:
+        return None
     found: Any = value
-    for step in id_position(kind, value) if kind.id_field else ():
+    for step in id_position(kind, value):
         found = found.get(step) if type(found) is dict else None
     return str(found) if type(found) in (str, int) else None
 
 
 def glanced_id(kind: RecordType, text: str) -> str | None:
-    """From a file that does not parse."""
+    """Returns what looks like the id in the text of a file that does not parse, or None."""
     field = re.escape(kind.id_field.rpartition(".")[2])
-    indent = r"[ \t]*" * ("." in kind.id_field)
+    indent = r"[ \t]*" if "." in kind.id_field else ""
     found = re.search(rf"""(?m)(?:^{indent}{field}|"{field}") *[:=] *["']?([^"'#,\r\n]{{1,200}})""", text)
     return found[1].strip() if found else None
 
 
 def as_written(old: Any, new: str) -> str | int:
-    """An id stays a number where it was one, if it can."""
+    """Returns a new id as it should be written: it stays a number where the old one was, if it can."""
     return int(new) if type(old) is int and re.fullmatch(r"0|[1-9][0-9]{0,17}", new) else new

@@ -28,13 +28,17 @@ class Ancestry(NamedTuple):
 
 
 class Merged(NamedTuple):
-    """`inherited` pairs the path of each field that was taken with the address of its holder."""
+    """A record's fields with those that it inherits.
+
+    `inherited` pairs the path of each field that was taken with the address of its holder.
+    """
 
     value: dict[str, Any]
     inherited: list[tuple[FieldPath, str]]
 
 
 def parents_in(kind: RecordType, value: dict[str, Any], path: str) -> Parents:
+    """Returns each reference in a record's inheriting fields, with the name of its field."""
     return [
         [field.name, reference]
         for field in kind.refs.values()
@@ -46,6 +50,7 @@ def parents_in(kind: RecordType, value: dict[str, Any], path: str) -> Parents:
 def _fill(
     own: dict[str, Any], other: dict[str, Any], at: FieldPath, taken: list[FieldPath]
 ) -> dict[str, Any]:
+    """Returns `own` with the fields that it lacks taken from `other`, and adds their paths to `taken`."""
     filled = dict(own)
     for name, value in other.items():
         if name not in own:
@@ -59,7 +64,10 @@ def _fill(
 def merged(
     kind: RecordType, value: dict[str, Any], ancestors: Iterable[str], load: Callable[[str], dict[str, Any]]
 ) -> Merged:
-    """Mappings are filled in at any depth. An id and a type are never inherited."""
+    """Returns a record's fields with those that it takes from its ancestors.
+
+    Mappings are filled in at any depth. An id and a type are never inherited.
+    """
     inherited = list[tuple[FieldPath, str]]()
     for address in ancestors:
         fields = {
@@ -76,20 +84,26 @@ def lineage(
     config: Config,
     parents_of: Callable[[Item], Parents] = lambda item: item.parents,
 ) -> Lineage:
-    found, waiting, is_whole = dict[str, None](), [heir], True
+    """Returns a record's ancestors, found by following its parents depth first."""
+    found: dict[str, None] = {}
+    waiting = [heir]
+    is_whole = True
     while waiting:
-        if (item := waiting.pop()).address not in found:
-            found[item.address] = None
-            for field, value in reversed(parents_of(item)):
-                kind, records, _ = names.resolve(value, config.types[item.type].refs[field].targets)
-                is_sound = kind == ID and records[0].readable
-                is_whole &= is_sound
-                waiting += records[:is_sound]
+        item = waiting.pop()
+        if item.address in found:
+            continue
+        found[item.address] = None
+        for field, value in reversed(parents_of(item)):
+            parent = names.resolve(value, config.types[item.type].refs[field].targets)
+            if parent.kind == ID and parent.records[0].readable:
+                waiting.append(parent.records[0])
+            else:
+                is_whole = False
     return Lineage(list(found)[1:], is_whole)
 
 
 def lineages(items: Sequence[Item], config: Config) -> dict[str, dict[str, Lineage]]:
-    """Those of all heirs, by path and then by address."""
+    """Returns the lineages of all heirs among these items, by path and then by address."""
     found: dict[str, dict[str, Lineage]] = {}
     if heirs := [item for item in items if item.parents]:
         names = NameIndex((item for item in items if item.type), config)
@@ -99,7 +113,7 @@ def lineages(items: Sequence[Item], config: Config) -> dict[str, dict[str, Linea
 
 
 def lineages_in(file: File) -> dict[str, Lineage]:
-    """Those with which it was analysed."""
+    """Returns the lineages with which a file was analysed, by address."""
     return {
         item.address: Lineage(list(item.ancestors), not item.lacks_ancestor)
         for item in file.items

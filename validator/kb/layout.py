@@ -11,6 +11,8 @@ DOCUMENT_SUFFIXES = (".md", ".markdown", ".txt", ".text", ".rst")
 
 
 class Layout:
+    """Tells what a path is by the configuration's globs. `owners` pairs each type's name with each of its globs."""
+
     def __init__(self, config: Config) -> None:
         self._config = config
         self.owners = [(name, glob) for name, kind in config.types.items() for glob in kind.files]
@@ -18,10 +20,11 @@ class Layout:
         self._match = re.compile(pattern or "(?!)", re.DOTALL).fullmatch
 
     def is_excluded(self, path: str) -> bool:
+        """Says whether `exclude` covers a path."""
         return bool(self._config.exclude) and matches(self._config.exclude, path)
 
     def owner(self, path: str) -> tuple[str, str] | None:
-        """The type that claims a path, and by which glob."""
+        """Returns the name of the type that claims a path, and the glob by which it does, or None."""
         if not (found := self._match(fold_suffix(path))):
             return None
         name, glob = self.owners[(found.lastindex or 1) - 1]
@@ -29,24 +32,26 @@ class Layout:
         return None if glob[-1] == "*" and not path.lower().endswith(DATA_SUFFIXES) else (name, glob)
 
     def is_document(self, path: str) -> bool:
+        """Says whether a path has a document's extension, and `documents` covers it."""
         return path.lower().endswith(DOCUMENT_SUFFIXES) and matches(self._config.documents, path)
 
     def is_companion(self, path: str) -> bool:
-        """Whether it is the working of a record or a document, or a record's saved text."""
+        """Says whether a path is the working of a record or a document, or a record's saved text."""
         subject = subject_of(path)
         return subject != path and (
             bool(self.owner(subject)) or (path.endswith(WORKING) and self.is_document(subject))
         )
 
     def subject_of(self, path: str) -> str:
-        """The path of the file that it stands beside, or else its own."""
+        """Returns the path of the file that a working file or a saved text stands beside, or else the path itself."""
         return subject_of(path) if path.endswith(WORKING) or self.is_companion(path) else path
 
     def type_of(self, path: str) -> str | None:
-        """A type's name, "" for a document or a companion, or None."""
+        """Returns the name of a file's type, "" for a document or a companion, or None if it is not checked."""
         if self.is_excluded(path):
             return None
         if self.is_companion(path):
             return None if self.is_excluded(subject_of(path)) else ""
-        owner = self.owner(path)
-        return owner[0] if owner else "" if self.is_document(path) else None
+        if owner := self.owner(path):
+            return owner[0]
+        return "" if self.is_document(path) else None

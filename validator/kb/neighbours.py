@@ -14,7 +14,10 @@ _PACKAGING = re.compile(
 
 
 def referrers(kb: Snapshot) -> dict[str, list[Item]]:
-    """By address. A name that can only mean a record points at it, although it has a finding of its own."""
+    """Returns the records and documents that point at each record, by its address.
+
+    A name that can only mean one record points at it, although it has a finding of its own.
+    """
     found: dict[str, dict[str, Item]] = {}
     for item in kb.items:
         owner = kb.owner_of(item)
@@ -28,11 +31,13 @@ def referrers(kb: Snapshot) -> dict[str, list[Item]]:
 
 
 def referents(kb: Snapshot, item: Item) -> list[Item]:
+    """Returns the other records that an item's reference fields point at."""
     found = (r.records[0] for r in usage.field_resolutions(kb, item) if r.kind == ID)
     return list({record.address: record for record in found if record.address != item.address}.values())
 
 
 def mentioned(kb: Snapshot, item: Item) -> list[Item]:
+    """Returns the other records that an item's text links to, or names by their ids."""
     linked = (
         use.target for use in usage.text_uses(kb, item) if use.is_link and use.target and use.target.type
     )
@@ -45,7 +50,10 @@ def mentioned(kb: Snapshot, item: Item) -> list[Item]:
 
 
 def named(kb: Snapshot, text: str, type_name: str) -> Item | None:
-    """`meta-llama/Llama-2-7b-hf (FP16)` names llama-2-7b."""
+    """Returns the one record of a type that a text names, or None.
+
+    What only describes the packaging is dropped, so `meta-llama/Llama-2-7b-hf (FP16)` names llama-2-7b.
+    """
     name, shorter = "", text[:200].partition("(")[0].rpartition("/")[2].strip()
     while shorter != name and type_name in kb.config.types:
         name, shorter = shorter, _PACKAGING.sub("", shorter)

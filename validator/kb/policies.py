@@ -21,7 +21,7 @@ _FILLED_IN = re.compile(r"\{([^{}]+)\}")
 
 
 class PolicyVerdict(NamedTuple):
-    """`message` is the policy's own if it fails, and the reason if it is unchecked."""
+    """What a policy comes to. `message` is the policy's own if it fails, and the reason if it is unchecked."""
 
     verdict: str
     at: FieldPath = ()
@@ -30,7 +30,7 @@ class PolicyVerdict(NamedTuple):
 
 @lru_cache(maxsize=256)
 def fields_read(policy: Policy) -> frozenset[str] | None:
-    """The names that it may read of any record; None if it may read every text."""
+    """Returns the names of the fields that a policy may read of any record, or None if it may read every text."""
     names = {policy.field.partition(".")[0], policy.each}
     for text in (*policy.expressions, *_FILLED_IN.findall(policy.message)):
         with suppress(CalcError):
@@ -51,7 +51,7 @@ def _shown(value: Value) -> str:
 
 
 def _message(policy: Policy, scope: RecordScope) -> str:
-    """Braces that hold no expression with a value stay as they are."""
+    """Returns a policy's message, filled in. Braces that hold no expression with a value stay as they are."""
 
     def filled(found: re.Match[str]) -> str:
         with suppress(CalcError):
@@ -62,7 +62,7 @@ def _message(policy: Policy, scope: RecordScope) -> str:
 
 
 def may_apply(policy: Policy, root: RecordScope) -> bool:
-    """As far as the record alone can tell."""
+    """Says whether a policy may apply to a record, as far as the record alone can tell."""
     try:
         is_open = not (policy.when and policy.has_own_condition)
         return any(is_open or evaluate(policy.when, scope) for scope in root.rows(policy.each))
@@ -71,7 +71,7 @@ def may_apply(policy: Policy, root: RecordScope) -> bool:
 
 
 def _texts_at_fault(policy: Policy, scope: RecordScope) -> Iterator[FieldPath]:
-    """Where an assertion about every text fails, it is tried on each alone."""
+    """Yields the path of each text that fails an assertion about every text when it is tried alone."""
     evaluation = scope.evaluation
     try:
         evaluation.only_text = ()
@@ -94,15 +94,16 @@ def _judge(policy: Policy, scope: RecordScope) -> Iterator[PolicyVerdict]:
     elif applies and holds:
         yield PolicyVerdict(HOLDS)
     elif applies:
-        places = (
-            [] if policy.field or "texts" not in policy.assertion else list(_texts_at_fault(policy, scope))
-        )
+        places: list[FieldPath] = []
+        if not policy.field and "texts" in policy.assertion:
+            places = list(_texts_at_fault(policy, scope))
         own = (*scope.at, *filter(None, policy.field.split(".")))
-        yield from (PolicyVerdict(FAILS, at, _message(policy, scope)) for at in places or [own])
+        for at in places or [own]:
+            yield PolicyVerdict(FAILS, at, _message(policy, scope))
 
 
 def verdicts(policy: Policy, root: RecordScope) -> Iterator[PolicyVerdict]:
-    """One for the record, or for each row, that the policy applies to."""
+    """Yields a policy's verdicts on a record, or on each of its rows, wherever the policy applies."""
     for scope in root.rows(policy.each):
         try:
             yield from _judge(policy, scope)

@@ -11,7 +11,7 @@ from validator.syntax.errors import MANY_RECORDS, ReadError
 
 
 def own_fields(read: Callable[[str], bytes]) -> Callable[[str], dict[str, Any]]:
-    """Gives a record's fields by its address, without those that it inherits."""
+    """Returns a function that gives a record's fields by its address, without those that it inherits."""
 
     @lru_cache(maxsize=2048)
     def value(path: str) -> Any:
@@ -30,4 +30,5 @@ def own_fields(read: Callable[[str], bytes]) -> Callable[[str], dict[str, Any]]:
 
 
 def changed_meanwhile(path: str) -> KbcheckError:
+    """Returns the error for a file that changed during the run."""
     return KbcheckError(f"{path} changed while it was being checked", "run again")

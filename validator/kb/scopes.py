@@ -73,6 +73,7 @@ class Evaluation:
         return quantity
 
     def record(self, reference: str) -> "RecordScope":
+        """Returns the scope of the record that `[[reference]]` means. Raises `CalcError` if none can be read."""
         if self.kb is None:
             raise CalcError(f"there is no knowledge base in which to look up {quote(reference)}")
         resolution = self.kb.resolve_anywhere(reference)
@@ -90,6 +91,7 @@ class Evaluation:
         return found[0]
 
     def scopes(self, records: Sequence[Item]) -> "list[RecordScope]":
+        """Returns a scope for each of these records that can be read, and notes whether any cannot."""
         self.is_incomplete |= not all(item.readable for item in records)
         return [RecordScope(self.load(item), self) for item in records if item.readable and self.load]
 
@@ -104,7 +106,7 @@ def described(inputs: Inputs) -> list[tuple[Place, str]]:
 
 
 class _MissingField(Absent):
-    """Looks for a likely typo only when the message is needed."""
+    """A field that is null or missing. It looks for a likely typo only when the message is needed."""
 
     def __init__(self, scope: "RecordScope", name: str) -> None:
         self._scope = scope
@@ -119,7 +121,7 @@ class _MissingField(Absent):
 
 
 class _Mistyped(Absent):
-    """The record's own schema finding says so, and its readers are unchecked."""
+    """Text in a field of numbers. The record's own schema finding says so, and what reads it is unchecked."""
 
     def explain(self) -> str:
         raise Unresolved(self.reason)
@@ -174,15 +176,15 @@ class RecordScope(Scope):
     def earlier(self) -> "RecordScope | None":
         if not (record := self.evaluation.change and self.evaluation.change.record_before(self.own)):
             return None
-        root, fields = RecordScope(record, self.evaluation), record.value
-        with suppress(LookupError, TypeError):
-            if isinstance(fields := value_at(record.value, self.at), dict):
-                return (
-                    RecordScope(record, self.evaluation, self.at, fields, self._prefix, root)
-                    if self.at
-                    else root
-                )
-        return RecordScope(record, self.evaluation, self.at, {}, self._prefix, root)
+        root = RecordScope(record, self.evaluation)
+        if not self.at:
+            return root
+        try:
+            found = value_at(record.value, self.at)
+        except (LookupError, TypeError):
+            found = None
+        fields = found if isinstance(found, dict) else {}
+        return RecordScope(record, self.evaluation, self.at, fields, self._prefix, root)
 
     def content(self) -> object:
         return self.fields
@@ -191,6 +193,7 @@ class RecordScope(Scope):
         return self.evaluation.reading_of(flags)
 
     def unit_of(self, field: str) -> Unit | None:
+        """Returns a field's unit: the one that the record gives it, if those are taken, or else its type's."""
         kind = self.own.type
         if self.evaluation.has_own_units and field in kind.own_units:
             with suppress(CalcError):
@@ -216,21 +219,17 @@ class RecordScope(Scope):
                 [other for other in kb.shared(neighbours.referrers).get(item.address, ()) if other.type]
             )
         if function == "named":
-            found = (
-                neighbours.named(kb, str(arguments[0]), str(arguments[1]))
-                if isinstance(arguments[0], str)
-                else None
-            )
-            return (
-                evaluation.scopes([found])[0]
-                if found and found.readable
-                else Absent(f"no one {arguments[1]} record has that name")
-            )
-        return evaluation.scopes(
-            (neighbours.referents if function == "referents" else neighbours.mentioned)(kb, item)
-        )
+            name, type_name = arguments[:2]
+            found = neighbours.named(kb, name, str(type_name)) if isinstance(name, str) else None
+            if found and found.readable:
+                return evaluation.scopes([found])[0]
+            return Absent(f"no one {type_name} record has that name")
+        if function == "referents":
+            return evaluation.scopes(neighbours.referents(kb, item))
+        return evaluation.scopes(neighbours.mentioned(kb, item))
 
     def _other_name(self, name: str) -> Value:
+        """Returns the value of a name that no field gives one: `record`, `before`, a named claim, or nothing."""
         if name == "record" and name not in self.fields:
             return self._root or self
         if name == "before" and name not in self.fields and self.evaluation.sees_change:
@@ -243,6 +242,7 @@ class RecordScope(Scope):
         return _MissingField(self, name) if value is None else value
 
     def _wrap(self, raw: Any, at: FieldPath, field: str) -> Value:
+        """Returns a field's raw value as expressions see it."""
         if isinstance(raw, dict):
             return RecordScope(self.own, self.evaluation, at, raw, field + ".", self._root or self)
         if isinstance(raw, list):
@@ -261,7 +261,7 @@ class RecordScope(Scope):
 
 
 class CommandScope(Scope):
-    """For an expression that belongs to no record."""
+    """The scope of an expression that belongs to no record."""
 
     def __init__(self, evaluation: Evaluation) -> None:
         self._evaluation = evaluation

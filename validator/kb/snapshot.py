@@ -36,9 +36,10 @@ class _Edit(NamedTuple):
 
 
 class Snapshot:
-    """It knows the ids and names of every file, and asks its `origin` for the rest of a file when that is needed.
+    """A knowledge base at one moment.
 
-    All that it keeps besides is worked out from its files, so nothing that is asked of it changes another answer.
+    It knows the ids and names of every file, and asks its `origin` for the rest of a file when that is needed. All
+    that it keeps besides is worked out from its files, so nothing that is asked of it changes another answer.
     """
 
     def __init__(

@@ -22,7 +22,10 @@ _GAP = re.compile(r"[\s=]").search
 
 
 class Source:
-    """It has a `record`, a `text`, or both. One that cannot be read has an `error`, and then its file's text."""
+    """One record or document, parsed. It has a `record`, a `text`, or both.
+
+    One that cannot be read has an `error`, and then its file's text.
+    """
 
     record: Record | None = None
     own: dict[str, Any] = {}  # noqa: RUF012 - the fields that it does not inherit
@@ -44,23 +47,27 @@ class Source:
         self._shared: dict[Callable[..., Any], Any] = {}
 
     def text_at(self, place: Place) -> str:
-        """The text whose characters a place's span counts."""
+        """Returns the text whose characters a place's span counts."""
         return str(value_at(self.record.value, place.at)) if self.record and place.at else self.text
 
     def shared(self, work: Callable[..., T], *arguments: object) -> T:
-        """The result of work on this source that several rules need, done once."""
+        """Returns the result of some work on this source that several rules need, which is done only once."""
         if work not in self._shared:
             self._shared[work] = work(self, *arguments)
         result: T = self._shared[work]
         return result
 
     def holds(self, at: FieldPath) -> bool:
-        """Whether a field is its own."""
+        """Says whether a field is the record's own, and not inherited."""
         return not any(at[: len(start)] == start for start, _ in self.inherited)
 
     @property
     def texts(self) -> list[tuple[FieldPath | None, str]]:
-        return [*strings(self.own), *([(None, self.text)] if self.text or not self.record else [])]
+        """Each string of its own fields with its path, and then its body, if it has one, with None."""
+        texts: list[tuple[FieldPath | None, str]] = [*strings(self.own)]
+        if self.text or not self.record:
+            texts.append((None, self.text))
+        return texts
 
     @property
     def must_agree(self) -> bool:
@@ -69,12 +76,10 @@ class Source:
 
     @cached_property
     def reference_values(self) -> dict[str, list[tuple[FieldPath, Any]]]:
-        fields = self.record.type.refs if self.record else ()
-        return {
-            field: found
-            for field in fields
-            if self.record and (found := field_values(self.record.value, field))
-        }
+        """The values of each reference field that it has, with their paths, by the field's name."""
+        if not (record := self.record):
+            return {}
+        return {field: found for field in record.type.refs if (found := field_values(record.value, field))}
 
     @cached_property
     def pages(self) -> "list[tuple[FieldPath | None, Page]]":

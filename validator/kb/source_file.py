@@ -1,7 +1,7 @@
 """One file while it is being checked, and the records or the document that it holds."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -22,6 +22,7 @@ from validator.syntax.formats import format_of
 
 
 def limits_of(kind: RecordType | None) -> Limits:
+    """Returns the limits for a file of this type, which are wider if it holds many records."""
     return MANY_RECORDS if kind and kind.records else ONE_RECORD
 
 
@@ -30,16 +31,22 @@ def _no_mapping(value: Any, help: str) -> ReadError:
 
 
 def _unreadable_values(value: Any, at: FieldPath) -> Iterator[tuple[FieldPath, Unreadable]]:
-    if type(value) is Unreadable:
-        yield at, value
-    for step, item in (
-        value.items() if type(value) is dict else enumerate(value if type(value) is list else ())
-    ):
+    children: Iterable[tuple[str | int, Any]]
+    if type(value) is dict:
+        children = value.items()
+    elif type(value) is list:
+        children = enumerate(value)
+    else:
+        if type(value) is Unreadable:
+            yield at, value
+        return
+    for step, item in children:
         if type(item) in (dict, list, Unreadable):
             yield from _unreadable_values(item, (*at, step))
 
 
 def _positions(kind: RecordType, value: Any) -> Iterator[FieldPath]:
+    """Returns the path of each record in a file of many. Raises `ReadError` if the file has another shape."""
     for step in kind.holder:
         if not isinstance(value, dict) or step not in value:
             raise ReadError(f"the file has no {quote(step)}", help=f"`types.{kind.name}.records` names it")
@@ -52,11 +59,13 @@ def _positions(kind: RecordType, value: Any) -> Iterator[FieldPath]:
             f"{where} must be a {'mapping' if kind.is_keyed else 'list'} of records, not {show(value)}",
             help=f"correct the file, or `types.{kind.name}.records`",
         )
-    return ((*kind.holder, step) for step in (value if kind.is_keyed else range(len(value))))
+    if kind.is_keyed:
+        return ((*kind.holder, key) for key in value)
+    return ((*kind.holder, index) for index in range(len(value)))
 
 
 class SourceFile:
-    """Without its `ancestry`, an heir has only its own fields."""
+    """One parsed file, with a `Source` for each of its items. Without `ancestry`, an heir has only its own fields."""
 
     def __init__(
         self,
@@ -68,7 +77,8 @@ class SourceFile:
         ancestry: Ancestry | None = None,
     ) -> None:
         self.config, self.schemas, self.path, self.type_name = config, schemas, path, type_name
-        self.limits, self._ancestry = limits_of(config.types.get(type_name)), ancestry
+        self.limits = limits_of(config.types.get(type_name))
+        self._ancestry = ancestry
         self.text = ""
         self.value: Any = None
         self.error: ReadError | None = None
@@ -78,19 +88,18 @@ class SourceFile:
             self.text = decode(content, self.limits)
             self.sources = self._records(config.types[type_name]) if type_name else [self._document()]
         except ReadError as error:
-            self.error, self.text = (
-                error,
-                decode_lossy(content, self.limits) if isinstance(content, bytes) else "",
-            )
+            self.error = error
+            self.text = decode_lossy(content, self.limits) if isinstance(content, bytes) else ""
             self.sources = [self._unreadable()]
 
     def _source(self, kind: RecordType | None, position: FieldPath = ()) -> Source:
-        """With the id that its place gives it. In a list it has none, and goes by its file's key."""
+        """Returns a new source with the id that its place gives it. In a list it has none, and has its file's key."""
         source = Source(self.config, self.schemas, address_of(self.path, position), kind.name if kind else "")
         if kind:
             is_keyed = kind.is_keyed and bool(position)
             name = str(position[-1]) if is_keyed else ids.id_of_path(kind, self.path)
-            source.id, source.key = "" if kind.records and not is_keyed else name, kind.key(name)
+            source.id = "" if kind.records and not is_keyed else name
+            source.key = kind.key(name)
             source.id_at = () if is_keyed else None
         return source
 
@@ -127,12 +136,14 @@ class SourceFile:
         return [source]
 
     def _record(self, kind: RecordType, position: FieldPath) -> Source:
-        source, value = self._source(kind, position), document.value_at(self.value, position)
+        source = self._source(kind, position)
+        value = document.value_at(self.value, position)
         source.declared_id = ids.declared_id(kind, value) if isinstance(value, dict) else None
         if source.declared_id and kind.id_is_field:
             source.id, source.key = source.declared_id, kind.key(source.declared_id)
-        if bad := next(_unreadable_values(value, ()), None) if position else None:
-            source.error_at, source.error = bad[0], ReadError(bad[1].message, help=bad[1].help)
+        if position and (first_bad := next(_unreadable_values(value, ()), None)):
+            source.error_at, unreadable = first_bad
+            source.error = ReadError(unreadable.message, help=unreadable.help)
         elif not isinstance(value, dict):
             source.error = _no_mapping(value, "give it fields, or remove it")
         if source.error:
@@ -149,35 +160,44 @@ class SourceFile:
 
     @cached_property
     def by_address(self) -> dict[str, Source]:
+        """Its sources, by their addresses."""
         return {source.address: source for source in self.sources}
 
     @cached_property
     def texts(self) -> list[tuple[FieldPath | None, str]]:
-        """Those of all its records, by their paths from the top of the file."""
-        return [
-            (None if at is None else (*position, *at), text)
-            for source in self.sources
-            for position in [position_of(source.address)]
-            for at, text in (() if source.error else source.texts)
-        ]
+        """The texts of all its readable sources, each with its path from the top of the file."""
+        texts: list[tuple[FieldPath | None, str]] = []
+        for source in self.sources:
+            if not source.error:
+                position = position_of(source.address)
+                texts += [(None if at is None else (*position, *at), text) for at, text in source.texts]
+        return texts
 
     def place(self, at: FieldPath | None, span: Span | None = None) -> Place:
-        """From a path that starts at the top of the file."""
-        for size in range(len(at) + 1) if at else ():
-            if at and (address := address_of(self.path, at[:size])) in self.by_address:
+        """Returns the place for a path that starts at the top of the file."""
+        if not at:
+            return Place(self.path, at, span)
+        for size in range(len(at) + 1):
+            if (address := address_of(self.path, at[:size])) in self.by_address:
                 return Place(address, at[size:], span)
         return Place(self.path, at, span)
 
     def names_of(self, at: FieldPath | None) -> list[str]:
-        """What working may call a text. One of many records goes by its id, since its place may change."""
+        """Returns the names by which working may call a text.
+
+        One of many records goes by its id, since its place may change.
+        """
         place = self.place(at)
-        source, field = self.by_address[place.address], format_field(place.at or ())
+        source = self.by_address[place.address]
+        field = format_field(place.at or ())
         if source.address == self.path:
             return [field]
         return [f"[[{name}]].{field}" for name in (source.key, source.id) if source.id]
 
     def text_at(self, place: Place) -> str:
+        """Returns the text whose characters a place's span counts."""
         return self.by_address[place.address].text_at(place)
 
     def as_document(self) -> document.Document:
+        """Returns the file as a `Document`, which knows where each value is written."""
         return document.Document(self.path, self.text, self.limits)

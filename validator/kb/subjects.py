@@ -17,7 +17,10 @@ _SPECIFIES = re.compile(r"[0-9]+GB|[A-Z]{2,4}[0-9]{1,2}")
 
 
 class Subject(NamedTuple):
-    """`H100` fits several records, or a narrower one, and so is not exact. `size` counts the name's own words."""
+    """The records that a name stands for. `size` counts the name's own words.
+
+    A name such as `H100`, which fits several records or a narrower one, is not exact.
+    """
 
     addresses: list[str]
     is_exact: bool
@@ -54,18 +57,19 @@ class Subjects:
 
     @cached_property
     def _cue_words(self) -> frozenset[str]:
-        item = (fact for kind in self._kb.config.types.values() for fact in kind.facts.values())
-        return frozenset(word for fact in item for cue in fact.cues for word in cue.split())
+        facts = (fact for kind in self._kb.config.types.values() for fact in kind.facts.values())
+        return frozenset(word for fact in facts for cue in fact.cues for word in cue.split())
 
     def _resolve(self, name: str) -> Subject | None:
-        """The words that end a name may only describe it."""
+        """Returns what a name stands for, if anything. Last words that only describe it are dropped one by one."""
         words, generic = name.split(), self._kb.config.names.generic_words
         for size in range(len(words), 0, -1):
             records, is_exact = self._records(" ".join(words[:size]))
             if 0 < len(records) <= _MOST_VARIANTS and (
                 addresses := [each.address for each in records if each.readable]
             ):
-                size += size < len(words) and words[size].lower() in generic
+                if size < len(words) and words[size].lower() in generic:
+                    size += 1
                 return Subject(addresses, is_exact, size)
             last = words[size - 1].lower()
             if not (
@@ -83,6 +87,7 @@ class Subjects:
         return rest and Subject(rest.addresses, False, rest.size + 1)
 
     def _records(self, name: str) -> tuple[list[Item], bool]:
+        """Returns the records that a whole name fits, and whether it fits exactly."""
         kb, index = self._kb, self._kb.names
         if name.startswith("[["):
             kind, linked, _ = kb.links.wikilink(re.split(r"[|#\\]", name[2:-2])[0].strip())

@@ -20,21 +20,25 @@ Pages = list[tuple[FieldPath | None, "Page"]]
 
 
 class Bounded(NamedTuple):
+    """The pages that are read, and the fault that says so if they are cut short."""
+
     pages: Pages
     fault: Fault | None = None
 
 
 def too_many_findings(place: Place, record: str | None) -> Fault:
+    """Returns the fault which says that a file has reached the limit of findings."""
     message = f"the file has reached the limit of {MAX_FINDINGS:,} findings, so from here on it is not fully checked"
     return Fault(LimitError.rule, place, record, _FINDINGS, message, help="mend those, or split the file")
 
 
 def paths_cut_short(faults: Iterable[Fault]) -> set[str]:
+    """Returns the paths of the files that these faults show to be past the limit of figures or of findings."""
     return {f.place.path for f in faults if f.rule == LimitError.rule and f.value in (_FIGURES, _FINDINGS)}
 
 
 def bounded_pages(source: Source) -> Bounded:
-    """A file's pages, up to the last figure that is read."""
+    """Returns a source's pages, up to the last figure that the limit lets be read."""
     room = MAX_FIGURES
     if sum(len(page.prose) for _, page in source.pages) > room:
         for index, (at, page) in enumerate(source.pages):

@@ -53,7 +53,11 @@ def resolve_field(kb: Snapshot, value: str, field: RefField) -> Resolution:
 
 
 def _field_use(kb: Snapshot, item: Item, field: RefField, index: int, resolution: Resolution) -> Use | None:
-    """An inherited reference is its holder's, and is left to that record if it is a reference there too."""
+    """Returns the use for one value of a reference field.
+
+    An inherited reference is its holder's. If it is a reference there too, it is left to that record, and this
+    returns None.
+    """
     facts = kb.facts(item)
     at, span = _places(facts.ref_places)[field.name][index]
     place = kb.held(Place(item.address, tuple(at), (span[0], span[1]) if span else None))
