@@ -27,16 +27,17 @@ class Surroundings(NamedTuple):
     under: Callable[[str], Iterable[str]] = lambda _: ()
 
     def is_file(self, path: str) -> bool:
+        """Says whether a path exists, and is no folder with files in it."""
         return self.exists(path) and not any(self.under(path))
 
 
 def link_path(target: str) -> str:
-    """The file that a Markdown link names, as it is on disk."""
+    """Returns the path that a Markdown link names, spelled as it is on disk."""
     return unquote(re.split("[#?]", decoded(target))[0], errors="surrogateescape")
 
 
 def link_text(path: str) -> str:
-    """How any kind of link may name a path."""
+    """Returns a path, escaped so that any kind of link may name it."""
     return re.sub(r"""[\s()<>"'&#?%\\]""", lambda found: quote_url(found[0]), path)
 
 
@@ -45,7 +46,7 @@ def _folded(name: str) -> str:
 
 
 def _endings(path: str) -> list[str]:
-    """With and without the extension, the longest first."""
+    """Returns each ending of a path, with and without the extension, the longest first."""
     parts = path.split("/")
     return [
         "/".join((*parts[start:-1], name)) for start in range(len(parts)) for name in (parts[-1], stem(path))
@@ -53,12 +54,15 @@ def _endings(path: str) -> list[str]:
 
 
 def is_page(item: Item) -> bool:
-    """Whether it is a record in Markdown, which links treat as they do a document."""
+    """Says whether an item is a record in Markdown, which links treat as they do a document."""
     return bool(item.type) and not item.is_one_of_many and item.path.lower().endswith(MARKDOWN_SUFFIXES)
 
 
 class LinkTargets:
-    """`items` go by address, `globs` are those of the documents, and `record` looks a name up among all types."""
+    """Works out where links lead.
+
+    `items` go by address, `globs` are those of the documents, and `record` looks a name up among all types.
+    """
 
     def __init__(
         self,
@@ -68,34 +72,42 @@ class LinkTargets:
         globs: Iterable[str],
         around: Surroundings,
     ) -> None:
-        self._items, self._names, self._record, self._globs, self._around = (
-            items,
-            names,
-            record,
-            globs,
-            around,
-        )
+        self._items = items
+        self._names = names
+        self._record = record
+        self._globs = globs
+        self._around = around
 
     @cached_property
     def _documents(self) -> dict[str, list[Item]]:
         """The documents and Markdown records by their stems and by each ending of their paths, loosely spelled."""
         names: dict[str, list[Item]] = {}
-        for item in (item for item in self._items.values() if item.is_document or is_page(item)):
-            for name in dict.fromkeys(map(_folded, _endings(item.path))):
-                names.setdefault(name, []).append(item)
+        for item in self._items.values():
+            if item.is_document or is_page(item):
+                for name in dict.fromkeys(map(_folded, _endings(item.path))):
+                    names.setdefault(name, []).append(item)
         return names
 
     def _pages_named(self, target: str, source: str, *, is_exact: bool) -> Resolution | None:
-        """Of several that fit, it means the one whose whole path it is, or else the one beside it."""
+        """Returns the documents and Markdown records that a target names, or None.
+
+        Of several that fit, it means the one whose whole path it is, or else the one beside `source`.
+        """
         found = self._documents.get(_folded(target), [])
-        found = [each for each in found if target in _endings(each.path)] if is_exact else found
-        for folder in ("", posixpath.dirname(source)) if len(found) > 1 else ():
-            path = _folded(posixpath.join(folder, target))
-            if len(near := [each for each in found if path in map(_folded, _endings(each.path)[:2])]) == 1:
-                found = near
-                break
-        kind = AMBIGUOUS if found[1:] else ID if found and found[0].type else DOCUMENT
-        return Resolution(kind, tuple(found)) if found else None
+        if is_exact:
+            found = [each for each in found if target in _endings(each.path)]
+        if not found:
+            return None
+        if len(found) > 1:
+            for folder in ("", posixpath.dirname(source)):
+                path = _folded(posixpath.join(folder, target))
+                near = [each for each in found if path in map(_folded, _endings(each.path)[:2])]
+                if len(near) == 1:
+                    found = near
+                    break
+            else:
+                return Resolution(AMBIGUOUS, tuple(found))
+        return Resolution(ID if found[0].type else DOCUMENT, tuple(found))
 
     @cached_property
     def _attachments(self) -> set[str]:
@@ -104,7 +116,7 @@ class LinkTargets:
         return {path.rpartition("/")[2] for folder in folders for path in self._around.under(folder)}
 
     def wikilink(self, target: str, source: str = "") -> Resolution:
-        """A target that starts with `./` or `../` is relative to the file at `source`."""
+        """Returns what a wikilink means. A target that starts with `./` or `../` is relative to `source`."""
         if target.startswith(("./", "../")):
             target = posixpath.normpath(posixpath.join(posixpath.dirname(source), target))
         if found := self._names.with_id(target, self._names.all_types):
@@ -121,11 +133,14 @@ class LinkTargets:
         return resolution
 
     def starts_at_root(self, path: str, source: Item) -> bool:
-        """A record that is no page is shown in no one place, so its links may start from the root."""
+        """Says whether a link's path is read from the root.
+
+        A record that is no page is shown in no one place, so its links may start there.
+        """
         return bool(source.type) and not is_page(source) and self._around.exists(posixpath.normpath(path))
 
     def linked_path(self, target: str, source: Item) -> str:
-        """Where a Markdown link leads."""
+        """Returns the path, from the root, to which a Markdown link leads."""
         path = link_path(target)
         if path.startswith("/") or (path and self.starts_at_root(path, source)):
             return posixpath.normpath(path.lstrip("/"))
@@ -134,6 +149,7 @@ class LinkTargets:
         )
 
     def file_link(self, target: str, source: Item, *, is_html: bool = False) -> Resolution:
+        """Returns what a Markdown or HTML link to a local file means."""
         found = self._file(target, source)
         # A site generator leaves HTML as it is, and may serve `page.md` as the folder `page/`.
         if (
@@ -158,9 +174,7 @@ class LinkTargets:
         return Resolution(OUT_OF_REACH if is_route or path.partition("/")[0] == ".." else MISSING)
 
     def code_span(self, target: str) -> Resolution:
-        record = self._names.by_path(target)
-        return (
-            Resolution(ID, (record,))
-            if record
-            else Resolution(OTHER_FILE if self._around.exists(target) else MISSING)
-        )
+        """Returns the record or the file that a path in a code span means."""
+        if record := self._names.by_path(target):
+            return Resolution(ID, (record,))
+        return Resolution(OTHER_FILE if self._around.exists(target) else MISSING)

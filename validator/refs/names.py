@@ -12,21 +12,22 @@ from validator.refs.near_misses import NearMisses, best_first
 from validator.refs.spelling import codenames_in, moves_decimal_point, name_key, shape_pattern, squash, words
 from validator.syntax.formats import RECORD_SUFFIXES
 
-ID, FORCED, CODENAME, AMBIGUOUS, WRONG_TYPE, MISSING = (
-    "id",
-    "forced",
-    "codename",
-    "ambiguous",
-    "wrong type",
-    "missing",
-)
+ID = "id"
+FORCED = "forced"
+CODENAME = "codename"
+AMBIGUOUS = "ambiguous"
+WRONG_TYPE = "wrong type"
+MISSING = "missing"
 # Alone, these tell variants apart but name nothing: `80gb`, `8b`, `4`, `v3`.
 _VARIANT = re.compile(r"v?[0-9]{1,3}|[0-9]+[gmt]?b")
 _ENDING = 5
 
 
 class Resolution(NamedTuple):
-    """`records` is the target, or every record that fits. A codename may be a part's name as well."""
+    """What a value means. `records` is the target, or every record that fits.
+
+    `is_also_name` says that a codename is a part's name as well.
+    """
 
     kind: str
     records: tuple[Item, ...] = ()
@@ -40,6 +41,7 @@ class _Name(NamedTuple):
 
 
 def brands_of(config: Config, records: Iterable[Item]) -> frozenset[str]:
+    """Returns the brand words: those of the configuration, and those in these records' brand fields."""
     return config.names.brands | {
         word for brand in {record.brand for record in records} for word in words(brand)
     }
@@ -75,12 +77,12 @@ class _TypeNames:
         self.endings = {key[-size:] for key in keys for size in range(1, _ENDING + 1)}
 
     def split(self, parts: tuple[str, ...]) -> tuple[frozenset[str], tuple[str, ...]]:
-        """A name's leading brand words, and the rest."""
+        """Returns a name's leading brand words, and the rest."""
         count = next((index for index, word in enumerate(parts) if word not in self.brands), len(parts))
         return frozenset(parts[:count]), parts[count:]
 
     def fitting(self, parts: tuple[str, ...]) -> tuple[list[Item], list[Item]]:
-        """The records that have this name but for brand words, and those that are narrower things."""
+        """Returns the records that have this name but for brand words, and those that are narrower things."""
         brands, core = self.split(parts)
         titled = self.by_title.get(squash(parts), [])
         if not core or all(map(_VARIANT.fullmatch, core)):
@@ -121,7 +123,7 @@ class _TypeNames:
 
 
 def _narrows(core: tuple[str, ...], value: tuple[str, ...]) -> bool:
-    """Whether `a100 40gb sxm4` is a case of `a100 sxm`."""
+    """Says whether `core` is a case of `value`, as `a100 40gb sxm4` is of `a100 sxm`."""
     rest = iter(core[1:])
     return core[0] == value[0] and all(
         any(wanted in (word, word.rstrip("0123456789")) for word in rest) for wanted in value[1:]
@@ -129,7 +131,10 @@ def _narrows(core: tuple[str, ...], value: tuple[str, ...]) -> bool:
 
 
 class NameIndex:
-    """Of a record that it returns, only the address, type and names are sure to be current."""
+    """Finds records by their ids and names.
+
+    Of a record that it returns, only the address, type and names are sure to be current.
+    """
 
     def __init__(self, records: Iterable[Item], config: Config) -> None:
         self._config = config
@@ -160,6 +165,7 @@ class NameIndex:
         return self._names[type_name]
 
     def with_id(self, value: str, types: Iterable[str]) -> list[Item]:
+        """Returns the record with exactly this id in each of these types that has one."""
         return [self.ids[name][value] for name in types if value in self.ids[name]]
 
     @cached_property
@@ -172,7 +178,7 @@ class NameIndex:
         }
 
     def by_path(self, value: str) -> Item | None:
-        """The record that `type/id`, `directory/id` or its file's path names."""
+        """Returns the record that `type/id`, `directory/id` or a file's path names, or None."""
         if "/" not in value:
             return None
         bare = value.rpartition(".")[0] if value.lower().endswith(RECORD_SUFFIXES) else value
@@ -186,14 +192,14 @@ class NameIndex:
         return any("/" in record_id for ids in self.ids.values() for record_id in ids)
 
     def without_prefix(self, value: str) -> str:
-        """What is left of a name that may start with a type or a folder, as an id."""
+        """Returns a name without the type or the folder that it may start with, to be read as an id."""
         prefix, _, rest = value.partition("/")
         if not self._has_slashes:
             return value.rpartition("/")[2]
         return rest if rest and prefix in self._prefixes else value
 
     def reference_to(self, record: Item, types: Iterable[str]) -> str:
-        """How a field of these target types must name a record."""
+        """Returns how a field of these target types must name a record: by its id, or else as `type/id`."""
         return (
             record.id
             if len(self.with_id(record.id, types)) < 2 or self._config.ids_unique_across_types
@@ -204,13 +210,14 @@ class NameIndex:
         return bool(self._shapes and self._shapes.fullmatch(name_key(value)))
 
     def codename_span(self, value: str, types: Iterable[str]) -> list[Item] | None:
-        """The records that a codename spans, or None if the value is no codename."""
+        """Returns the records that a codename spans, or None if the value is no codename."""
         key = name_key(value)
         carriers = [name for name in types if self._config.types[name].codename_fields]
         span = [record for name in carriers for record in self._of(name).codenames.get(key, ())]
         return span if span or (carriers and self._is_compiler_target(value)) else None
 
     def resolve(self, value: str, types: tuple[str, ...]) -> Resolution:
+        """Returns what a value means among the records of these types."""
         if (value, types) not in self._resolved:
             kind, records, is_also_name = self._resolve(value, types)
             self._resolved[value, types] = Resolution(kind, tuple(sorted(records, key=_order)), is_also_name)
@@ -240,7 +247,10 @@ class NameIndex:
         return kind, records, False
 
     def _shares_ids(self, other: str, types: tuple[str, ...]) -> bool:
-        """Where many ids of a type are those of another too, one that is missing there is no mix-up of the two."""
+        """Says whether many ids of the `other` type are ids of these types too.
+
+        If so, one that is missing from these is no mix-up of the types.
+        """
         if (key := (other, types)) not in self._sharing:
             shared = sum(bool(self.with_id(each, types)) for each in self.ids[other])
             smaller = min(len(self.ids[other]), sum(len(self.ids[name]) for name in types))
@@ -248,7 +258,10 @@ class NameIndex:
         return self._sharing[key]
 
     def by_name(self, value: str, types: Iterable[str]) -> tuple[str, list[Item]]:
-        """FORCED, AMBIGUOUS, or MISSING with the one narrower record, if there is one."""
+        """Looks a value up as a name, and returns how it fits, with the records that it does.
+
+        That is FORCED, AMBIGUOUS, or MISSING with the one narrower record, if there is one.
+        """
         parts = words(value[:300])
         if not parts:
             return MISSING, []
@@ -268,7 +281,7 @@ class NameIndex:
         return (FORCED, same) if same else (MISSING, narrower)
 
     def suggestions(self, value: str, types: tuple[str, ...]) -> tuple[str, ...]:
-        """Near misses, best first."""
+        """Returns up to three ids that a value may have been meant for, best first."""
         resolution = self.resolve(value, types)
         first = [record.id for record in resolution.records] if resolution.kind in (MISSING, FORCED) else []
         scored = [
@@ -281,6 +294,7 @@ class NameIndex:
         return tuple(dict.fromkeys([*first, *(name for _, name in scored)]))[:3]
 
     def known_codenames(self, types: Iterable[str]) -> list[str]:
+        """Returns the key of each codename that the records of these types carry."""
         return [key for name in types for key in self._of(name).codenames]
 
 

@@ -17,7 +17,10 @@ _BROADER_SCORE, _PART_SCORE = 95.0, 73.0
 
 
 class NearMisses:
-    """A typo leaves a name's start, its end or one of its rarer words intact; only those ids are scored."""
+    """Finds the ids that are close to a value.
+
+    A typo leaves a name's start, its end or one of its rarer words intact, so only those ids are scored.
+    """
 
     def __init__(
         self, ids: Iterable[str], without_brands: Callable[[tuple[str, ...]], tuple[str, ...]]
@@ -46,7 +49,7 @@ class NearMisses:
         return sorted(pool)
 
     def suggest(self, value: str) -> list[tuple[float, str]]:
-        """Scores and ids, best first."""
+        """Returns the scores and the ids of the nearest misses, best first."""
         from rapidfuzz import fuzz, process
 
         parts = words(value[:200])
@@ -73,4 +76,5 @@ class NearMisses:
 
 
 def best_first(item: tuple[float, str]) -> tuple[float, str]:
+    """Returns the key that sorts pairs of a score and an id by falling score, and then by id."""
     return -item[0], item[1]

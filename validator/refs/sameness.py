@@ -18,6 +18,7 @@ _TRACKING = re.compile(
 
 
 def identity(value: str) -> str:
+    """Returns a key that two values share if they are the same arXiv paper, web address or name."""
     value = value.strip()
     if paper := _ARXIV.fullmatch(value):
         return f"arxiv:{paper[1].lower()}"

@@ -28,21 +28,26 @@ class Use(NamedTuple):
 
     @property
     def is_link(self) -> bool:
+        """Whether it stands in text, and not in a reference field or a declared claim."""
         return self.via not in (FIELD, CLAIM)
 
     @property
     def list_index(self) -> int | None:
+        """Its index, if it is a whole item of a list in a reference field."""
         last = self.place.at[-1] if self.place.at and self.via == FIELD and not self.place.span else None
         return last if isinstance(last, int) else None
 
     @property
     def target(self) -> Item | None:
+        """The record or the document that it soundly refers to, if there is one."""
         return self.resolution.records[0] if self.resolution.kind in (ID, DOCUMENT) else None
 
 
 def named_file(value: str, field: RefField) -> str:
+    """Returns the path, from the root, that a value names in a field of files."""
     return posixpath.normpath(field.file.replace("{}", value).lstrip("/"))
 
 
 def place_in_text(address: str, link: Link) -> Place:
+    """Returns where a link stands in the item at an address."""
     return Place(address, None if link[0] is None else tuple(link[0]), (link[1], link[2]))

@@ -25,18 +25,19 @@ def _matches(field: RefField, text: str, path: str) -> list[Span]:
 def references_in(
     field: RefField, values: list[tuple[FieldPath, Any]], path: str
 ) -> Iterator[tuple[str, FieldPath, Span | None]]:
-    """Each with its span, if it is only part of a value."""
+    """Yields each reference in a field's values, with its path, and its span if it is only part of a value."""
     for at, value in values:
         if type(value) is str or type(value) is int:
             text = str(value)
             if not field.pattern:
                 yield text, at, None
-            for span in _matches(field, text, path) if field.pattern else ():
+                continue
+            for span in _matches(field, text, path):
                 yield text[slice(*span)], at, None if span == (0, len(text)) else span
 
 
 def is_readable_in(field: RefField, before: str, span: Span | None, new: str) -> bool:
-    """Whether a new value would still be read as one reference."""
+    """Says whether `new` would still be read as one reference, if it replaced a span of `before`."""
     start, end = span or (0, len(before))
     text = before[:start] + new + before[end:]
     return not field.pattern or (start, start + len(new)) in _matches(field, text, field.name)
