@@ -1,4 +1,4 @@
-"""One module a rule. Each holds the rule's manual page, its examples, and the code that finds it."""
+"""Lists the rules, one a module. Each holds its rule's manual page, its examples, and the code that finds it."""
 
 from collections.abc import Iterable
 
@@ -47,7 +47,7 @@ SELECTORS = tuple(dict.fromkeys([*RULES, *(rule.family for rule in RULES.values(
 
 
 def expand(selectors: Iterable[str]) -> frozenset[str]:
-    """The rules that names, families and comma-separated lists of them stand for."""
+    """Returns the names of the rules that names, families and comma-separated lists of them stand for."""
     names: set[str] = set()
     for selector in (part.strip() for item in selectors for part in item.split(",")):
         if selector not in SELECTORS:
@@ -58,16 +58,17 @@ def expand(selectors: Iterable[str]) -> frozenset[str]:
 
 
 def named_rules(selectors: Iterable[str]) -> frozenset[str]:
-    """Those that are given by their own names."""
+    """Returns the rules that these selectors give by their own names, and not by their families."""
     return frozenset(part.strip() for item in selectors for part in item.split(",")) & RULES.keys()
 
 
 def rule_of(use: Use) -> Rule:
-    """The rule that a broken reference breaks."""
+    """Returns the rule that a broken reference breaks."""
     return next(rule for rule in RULES.values() if rule.covers and rule.covers(use))
 
 
 def fault_of(use: Use, kb: Snapshot) -> Fault:
+    """Returns the fault of a broken reference, as its rule explains it."""
     explain = rule_of(use).explain
     assert explain
     return explain(use, kb)

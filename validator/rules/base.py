@@ -89,7 +89,10 @@ class Tallies(dict[str, Tally]):
 
 @dataclass(frozen=True)
 class Rule:
-    """`failing` and `passing` are small knowledge bases, by path: the rule's manual and its tests."""
+    """One rule: its manual page, the hooks by which it finds faults, and how those are treated.
+
+    `failing` and `passing` are small knowledge bases, by path: the rule's examples and its tests.
+    """
 
     name: str
     severity: str
@@ -118,9 +121,8 @@ class Rule:
     # How the baseline knows its faults.
     value_is: str = ""
     known_as: str = ""  # the rule under whose name the baseline also knows them
-    reads: str = (
-        ""  # the kind of claim; another release may have cut one differently, or given it to a sibling rule
-    )
+    # The kind of claim. Another release may have cut one differently, or given it to a sibling rule.
+    reads: str = ""
     # Whether an entry with this value may be needed by a run that has another base.
     lasts: Callable[[Snapshot, Item, object], bool] = lambda *_: False
     # The fields of a type at which this rule's configured checks would point, were they not off.
@@ -128,9 +130,8 @@ class Rule:
     reads_others: bool = False  # an unreadable record elsewhere can hide its fault
 
     # When its faults are shown.
-    is_about_reading: bool = (
-        False  # it says why a file could not be read, and collects even when not selected
-    )
+    # Whether it says why a file could not be read. Such a rule collects even when it is not selected.
+    is_about_reading: bool = False
     is_shared: bool = False  # its fault belongs to each related file too
     # Where two rules of one severity see one fault, the higher rank is shown. With None, both are.
     rank: Callable[[Fault], int | None] = lambda _: 1

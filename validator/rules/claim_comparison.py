@@ -1,3 +1,5 @@
+"""The rule about ratios, percentages, totals and conversions in words."""
+
 from validator.kb.source import Source
 from validator.model import WARNING
 from validator.rules.base import TEXT, Rule, Tally, example

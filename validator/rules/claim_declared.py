@@ -1,3 +1,5 @@
+"""The rule about the entries of a record's `claims` list."""
+
 from validator.kb.snapshot import Snapshot
 from validator.model import ERROR
 from validator.rules.base import NAMES, TEXT, Rule, Tallies, example

@@ -1,3 +1,5 @@
+"""The rule about fields that a configured formula derives from others."""
+
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 

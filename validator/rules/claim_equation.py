@@ -1,3 +1,5 @@
+"""The rule about arithmetic that is written out in prose."""
+
 from validator.kb.source import Source
 from validator.model import ERROR
 from validator.rules.base import TEXT, Rule, Tally, example

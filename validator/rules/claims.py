@@ -80,7 +80,8 @@ def _prose_results(source: Source, tally: Tally) -> list[Result]:
     for at, page in tally.pages(source):
         for result in read_claims(Place(source.address, at), page):
             found.append(result)
-            failures += result.is_past_limit or result.verdict == FAILS
+            if result.is_past_limit or result.verdict == FAILS:
+                failures += 1
             if failures > MAX_FINDINGS:
                 return found  # the tally is full by then, and says so
     return found

@@ -1,3 +1,5 @@
+"""The rule about files and expressions that are past a limit."""
+
 from validator.kb.source import Source
 from validator.model import ERROR, Fault, Place
 from validator.rules import file_syntax
@@ -5,6 +7,7 @@ from validator.rules.base import Rule, Tally, example
 
 
 def expression_fault(place: Place, record: str | None, message: str) -> Fault:
+    """Returns the fault of an expression that is past a limit, and so was not checked."""
     return Fault(RULE.name, place, record, None, message, help="split it into steps; it was not checked")
 
 

@@ -1,3 +1,5 @@
+"""The rule about files among the data that no type claims."""
+
 import re
 
 from validator.config.definitions import Config
@@ -24,7 +26,9 @@ RULE = Rule(
 
 
 def fault(path: str, config: Config, *, is_folder_link: bool = False) -> Fault:
-    place, folder = Place(path), path.rpartition("/")[0]
+    """Returns the fault of a file that no type claims, or of a link to a folder that is not followed."""
+    place = Place(path)
+    folder = path.rpartition("/")[0]
     if is_folder_link:
         message = "this symbolic link or empty submodule is not followed, so nothing behind it is checked"
         return Fault(
@@ -50,9 +54,11 @@ def fault(path: str, config: Config, *, is_folder_link: bool = False) -> Fault:
 
 
 def may_be_misnamed(path: str) -> bool:
+    """Says whether a file's name looks like a record's with a wrong or missing extension."""
     return bool(_MISNAMED.fullmatch(path.rpartition("/")[2])) and not path.endswith(_NO_RECORD)
 
 
 def misnamed(path: str, config: Config) -> Fault:
+    """Returns the warning for a file that lies among records, but is not named as they are."""
     message = "this file lies among records, but is not named as they are, so it is not checked"
     return fault(path, config)._replace(message=message, severity=WARNING)

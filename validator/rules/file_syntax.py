@@ -1,3 +1,5 @@
+"""The rule about files and records that cannot be read."""
+
 from validator.kb.source import Source
 from validator.model import ERROR, Fault, Place
 from validator.rules.base import Rule, Tally
@@ -5,11 +7,12 @@ from validator.syntax.errors import ReadError, conflict_marker
 
 
 def fault(source: Source, error: ReadError) -> Fault:
-    """Also serves `file-limit`. The value is the text at the fault, so that a known one hides no other."""
-    before, after = (
-        source.text[max(error.start - 30, 0) : error.start],
-        source.text[error.start : error.start + 30],
-    )
+    """Returns the fault of a source that cannot be read. It serves `file-limit` too.
+
+    Its value is the text at the fault, so that a known one hides no other.
+    """
+    before = source.text[max(error.start - 30, 0) : error.start]
+    after = source.text[error.start : error.start + 30]
     value = (before.rpartition("\n")[2] + after.partition("\n")[0]).strip() or None
     place = Place(source.address, None, (error.start, error.end))
     if source.address != source.path:

@@ -1,3 +1,5 @@
+"""The rule about ids that two records have, and file names that differ only in case."""
+
 from validator.items import Item, stem
 from validator.kb.snapshot import Snapshot
 from validator.model import ERROR, WARNING, Fault, quote
@@ -13,7 +15,8 @@ def _check(kb: Snapshot, tallies: Tallies) -> None:
     across_types = kb.config.ids_unique_across_types
     paths: dict[str, Item] = {}
     for item in kb.records:
-        kind, twin = kb.config.types[item.type], paths.setdefault(item.path.casefold(), item)
+        kind = kb.config.types[item.type]
+        twin = paths.setdefault(item.path.casefold(), item)
         if twin.id != item.id and twin.path != item.path:
             message = f"this file's name differs from {twin.path} only in case, so macOS and Windows can check out only one"
             fault = _fault(item, twin, message, "rename one", "the other file")
@@ -23,10 +26,8 @@ def _check(kb: Snapshot, tallies: Tallies) -> None:
         first = first_uses.setdefault(("" if across_types else item.type, item.id), item)
         if first is not item:
             where = "earlier in this file" if first.path == item.path else f"by {first.path}"
-            message, help = (
-                f"the id {quote(item.id)} is already used {where}",
-                "delete one of the two, or give it another id",
-            )
+            message = f"the id {quote(item.id)} is already used {where}"
+            help = "delete one of the two, or give it another id"
             tallies[item.address].faults.append(_fault(item, first, message, help, "the other use"))
 
 

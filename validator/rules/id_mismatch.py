@@ -1,3 +1,5 @@
+"""The rule about a record whose id or type disagrees with its path."""
+
 from collections.abc import Iterator
 
 from validator.items import Record, field_values
@@ -21,7 +23,8 @@ def _faults(source: Source, record: Record) -> Iterator[Fault]:
         message = f"{quote(kind.id_field)} holds no id, so {result}"
         yield fault(kind.id_field, message, f"give the record a text {quote(kind.id_field)}")
     elif declared_id is not None and declared_id != source.id and (source.must_agree or kind.id_is_field):
-        hidden, thing = hidden_difference(declared_id), "key" if kind.is_keyed else "file"
+        hidden = hidden_difference(declared_id)
+        thing = "key" if kind.is_keyed else "file"
         help = f"the id has {hidden}" if hidden else f"correct the id, or rename the {thing}"
         place = "the path gives" if kind.id_from_path and not kind.is_keyed else f"the {thing} is named"
         yield fault(kind.id_field, f"the id is {quote(declared_id)}, but {place} {quote(source.id)}", help)

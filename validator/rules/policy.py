@@ -1,3 +1,5 @@
+"""The rule about the assertions that the configuration makes of records."""
+
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
@@ -29,7 +31,10 @@ class _Collected(NamedTuple):
 
 
 def _identity(policy: Policy, record: Record) -> str:
-    """A finding about a change is about these values, so that its waiver covers no later change."""
+    """Returns the value by which the baseline knows a policy's fault.
+
+    For a policy about a change it covers the values read, so that its waiver covers no later change.
+    """
     if not policy.sees_change:
         return policy.name
     from validator.kb.policies import fields_read
@@ -40,7 +45,9 @@ def _identity(policy: Policy, record: Record) -> str:
 
 
 def _lasts(kb: Snapshot, item: Item, value: object) -> bool:
-    policies = (each for each in kb.config.types[item.type].policies if each.sees_change) if item.type else ()
+    if not item.type:
+        return False
+    policies = (each for each in kb.config.types[item.type].policies if each.sees_change)
     return any(_identity(policy, kb.record(item)) == value for policy in policies)
 
 
@@ -54,7 +61,8 @@ def _run(policies: Sequence[Policy], record: Record, tally: Tally, change: Chang
             change.after, load=partial(_record, change.after), change=change, sees_change=True
         )
     root = RecordScope(record, evaluation)
-    applied, said = _Applied(), set()
+    applied: _Applied = {}
+    said = set()
     for policy in policies:
         for verdict, at, message in verdicts(policy, root):
             applied[policy.name] = applied.get(policy.name) or (message if verdict == UNCHECKED else "")
@@ -84,7 +92,7 @@ _fields_by_setup: dict[str, frozenset[str] | None] = {}
 
 
 def _fields_read(config: Config) -> frozenset[str] | None:
-    """Of any record, by the policies that need the snapshot."""
+    """Returns the fields that the policies which read other records may read of any record, or None for all."""
     if config.identity not in _fields_by_setup:
         from validator.kb.policies import fields_read
 
@@ -104,10 +112,10 @@ def _collect(source: Source, tally: Tally) -> _Collected | None:
     from validator.kb.policies import may_apply
     from validator.kb.scopes import Evaluation, RecordScope
 
-    policies, root = (
-        [policy for policy in record.type.policies if policy.severity != OFF and not source.lacks_ancestor],
-        RecordScope(record, Evaluation()),
-    )
+    policies = [
+        policy for policy in record.type.policies if policy.severity != OFF and not source.lacks_ancestor
+    ]
+    root = RecordScope(record, Evaluation())
     waiting = [policy.name for policy in policies if policy.reads_other_records and may_apply(policy, root)]
     fields = None
     if names := _fields_read(source.config):

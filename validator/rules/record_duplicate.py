@@ -1,3 +1,5 @@
+"""The rule about records that share the value of a `unique` field."""
+
 import shlex
 from typing import Any
 

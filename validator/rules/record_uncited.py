@@ -1,3 +1,5 @@
+"""The rule about records that must be cited, and are not."""
+
 from validator.kb.snapshot import Snapshot
 from validator.model import WARNING, Fault
 from validator.rules.base import LINKS, NAMES, RECORD_ID, REFERENCES, Rule, Tallies, example
@@ -16,9 +18,9 @@ def _check(kb: Snapshot, tallies: Tallies) -> None:
     unread = "\n".join(kb.source(item).text for item in kb.items if not item.readable)
     for item in wanted:
         if item.address not in cited and item.id not in unread:
-            place, help = item.home, "cite it from the records that rest on it, or delete it"
+            help = "cite it from the records that rest on it, or delete it"
             tallies[item.address].faults.append(
-                Fault(RULE.name, place, item.key, item.id, f"nothing cites this {item.type}", help=help)
+                Fault(RULE.name, item.home, item.key, item.id, f"nothing cites this {item.type}", help=help)
             )
 
 

@@ -1,3 +1,5 @@
+"""The rule about references that fit several records."""
+
 from validator.kb.snapshot import Snapshot
 from validator.model import ERROR, Fault, join_words, quote
 from validator.refs.names import AMBIGUOUS
@@ -9,6 +11,7 @@ _A100S = example("accelerators", "nvidia-a100-40gb") | example("accelerators", "
 
 
 def fault(use: Use, kb: Snapshot) -> Fault:
+    """Returns the fault of a reference that fits several records."""
     candidates = candidate_ids(use, kb)
     message = f"{quote(use.value)} fits {len(candidates)} records"
     help = "choose with `kbcheck fix-refs --interactive`"

@@ -1,3 +1,5 @@
+"""The rule about references that are no id, but can mean only one record."""
+
 from validator.kb.snapshot import Snapshot
 from validator.model import ERROR, Fault, quote
 from validator.refs.names import FORCED
@@ -8,7 +10,9 @@ from validator.rules.references import MI300X, an_id, bottleneck, candidate_ids,
 
 
 def fault(use: Use, kb: Snapshot) -> Fault:
-    candidates, hidden = candidate_ids(use, kb), hidden_difference(use.value)
+    """Returns the fault of a reference that is no id, but can mean only one record."""
+    candidates = candidate_ids(use, kb)
+    hidden = hidden_difference(use.value)
     message = f"{quote(use.value)} has {hidden}, so it is" if hidden else f"{quote(use.value)} is a name,"
     help = "`kbcheck fix-refs` writes the id"
     return use_fault(

@@ -1,3 +1,5 @@
+"""The rule about architecture codenames in fields of ids."""
+
 from validator.kb.snapshot import Snapshot
 from validator.model import ERROR, Fault, join_words, quote
 from validator.refs.names import CODENAME
@@ -8,17 +10,20 @@ from validator.schema.violations import allows_list
 
 
 def sibling_of(use: Use) -> str:
-    """The field to which a misplaced list item may move, or ""."""
+    """Returns the field to which a misplaced list item may move, or ""."""
     return (use.field.codenames_in or use.field.ids_in) if use.field and use.list_index is not None else ""
 
 
 def schema_allows_move(use: Use, kb: Snapshot) -> bool:
+    """Says whether the schema lets the record have a list in the field to which this item would move."""
     above = (step if isinstance(step, str) else 0 for step in (use.place.at or ())[:-2])
     return allows_list(kb.schemas, use.source.type, (*above, sibling_of(use)))
 
 
 def fault(use: Use, kb: Snapshot) -> Fault:
-    candidates, sibling = candidate_ids(use, kb), sibling_of(use)
+    """Returns the fault of a codename in a field of ids."""
+    candidates = candidate_ids(use, kb)
+    sibling = sibling_of(use)
     fixable = False
     if use.resolution.is_also_name:
         help = "it is a part's name as well; say which is meant with `kbcheck fix-refs --interactive`"

@@ -1,3 +1,5 @@
+"""The rule about cycles of references, and of declared claims."""
+
 import itertools
 from collections.abc import Iterator
 
@@ -11,7 +13,7 @@ _CONFIG = {"kbcheck.toml": '[types.engine.refs]\nfork_of = { to = "engine", acyc
 
 
 def _fault(names: list[str], places: list[Place], record: str | None, value: str, through: str) -> Fault:
-    """`names` go round the loop and back to the start; `places` are where each step is written."""
+    """Returns the fault of a loop. `names` go round it and back to the start; `places` are where each step stands."""
     shown = names if len(names) <= 8 else [*names[:6], "…", names[-1]]
     related = tuple(
         (place, f"leads on to {name}") for place, name in zip(places[1:8], names[2:], strict=False)

@@ -1,3 +1,5 @@
+"""The rule about references that name nothing."""
+
 import re
 from collections.abc import Iterator
 
@@ -15,6 +17,7 @@ _ID = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 
 
 def fault(use: Use, kb: Snapshot) -> Fault:
+    """Returns the fault of a reference that names no record, codename or file."""
     types = target_types(use, kb)
     if not use.value.strip():
         help = "write null" if use.list_index is None else "remove it"
@@ -47,25 +50,32 @@ def fault(use: Use, kb: Snapshot) -> Fault:
 
 
 def _collect(source: Source, tally: Tally) -> None:
-    fields = source.record.type.refs if source.record else {}
-    # At any depth, a field of that name may hold other things too.
-    plain = (
-        found for name, found in source.reference_values.items() if not ("**" in name or fields[name].pattern)
-    )
-    for at, value in (item for found in plain for item in found):
-        if value is not None and type(value) not in (str, int):
-            message = f"a reference must be an id, not {show(value)}"
-            place = Place(source.address, at)
-            tally.faults.append(
-                Fault(RULE.name, place, source.key, plain_value(value), message, help="write the id as text")
-            )
+    if not source.record:
+        return
+    fields = source.record.type.refs
+    for name, values in source.reference_values.items():
+        # At any depth, a field of that name may hold other things too.
+        if "**" in name or fields[name].pattern:
+            continue
+        for at, value in values:
+            if value is not None and type(value) not in (str, int):
+                message = f"a reference must be an id, not {show(value)}"
+                place = Place(source.address, at)
+                help = "write the id as text"
+                tally.faults.append(
+                    Fault(RULE.name, place, source.key, plain_value(value), message, help=help)
+                )
 
 
 def _notices(kb: Snapshot) -> Iterator[str]:
     for name, kind in kb.config.types.items():
         fields = [field.name for field in kind.refs.values() if field.is_users]
-        records = [item for item in kb.records if item.type == name] if fields else []
-        for field in fields if any(item.readable for item in records) else ():
+        if not fields:
+            continue
+        records = [item for item in kb.records if item.type == name]
+        if not any(item.readable for item in records):
+            continue
+        for field in fields:
             if not any(field in kb.facts(item).refs for item in records):
                 yield f"`types.{name}.refs`: no record has the field {quote(field)}"
 

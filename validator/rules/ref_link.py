@@ -1,3 +1,5 @@
+"""The rule about links that lead to no record, document, file or heading."""
+
 import posixpath
 import re
 from collections.abc import Iterator
@@ -28,7 +30,7 @@ def _files_by_name(kb: Snapshot) -> dict[str, list[str]]:
 
 
 def _documents_by_stem(kb: Snapshot) -> dict[str, str]:
-    """Without their endings, which would make any two short names look alike."""
+    """Returns the names of the Markdown files by their stems. With endings, any two short names would look alike."""
     return {
         name.rpartition(".")[0]: name
         for name in kb.shared(_files_by_name)
@@ -37,7 +39,8 @@ def _documents_by_stem(kb: Snapshot) -> dict[str, str]:
 
 
 def _file_fault(use: Use, kb: Snapshot) -> Fault:
-    path, by_name = kb.links.linked_path(use.value, use.source), kb.shared(_files_by_name)
+    path = kb.links.linked_path(use.value, use.source)
+    by_name = kb.shared(_files_by_name)
     name = path.rpartition("/")[2].casefold()
     if name not in by_name and name.endswith(MARKDOWN_SUFFIXES):
         stems = kb.shared(_documents_by_stem)
@@ -50,16 +53,15 @@ def _file_fault(use: Use, kb: Snapshot) -> Fault:
 
 
 def fault(use: Use, kb: Snapshot) -> Fault:
+    """Returns the fault of a link that does not resolve."""
     if use.via == FILE_LINK:
         return _file_fault(use, kb)
     if use.resolution.kind == AMBIGUOUS and any(
         each.is_document or is_page(each) for each in use.resolution.records
     ):
         paths = [each.path.rpartition(".")[0] for each in use.resolution.records[:20]]
-        message, label = (
-            f"the link {quote(use.value)} fits several files",
-            f"did you mean {join_words(paths, 'or')}?",
-        )
+        message = f"the link {quote(use.value)} fits several files"
+        label = f"did you mean {join_words(paths, 'or')}?"
         return use_fault(RULE, use, message, label, "write more of its path", paths)
     if use.resolution.kind in (AMBIGUOUS, CODENAME):
         candidates = candidate_ids(use, kb)[:20]
@@ -82,25 +84,30 @@ def fault(use: Use, kb: Snapshot) -> Fault:
 
 
 def _collect(source: Source, tally: Tally) -> Any:
-    """A document's anchors, and the links that name one: where, their text, whether wikilinks, and their parts."""
+    """Returns a document's anchors and the links that name a heading, or None if it has neither.
+
+    Each link is its field, its start and end, its text, whether it is a wikilink, its target and its heading.
+    """
     from validator.text.links import anchors, decoded, file_links, wikilink_headings
 
     pages = [(at, page) for at, page in source.pages if "#" in page.source or at is None]
     links = [
-        [at, *link[:2], link[3], True, *link[2:]] for at, page in pages for link in wikilink_headings(page)
+        [at, start, end, heading, True, target, heading]
+        for at, page in pages
+        for start, end, target, heading in wikilink_headings(page)
     ]
     links += [
-        [at, *link[:3], False, link[2], unquote(decoded(link[2]).partition("#")[2])]
+        [at, start, end, target, False, target, unquote(fragment)]
         for at, page in pages
-        for link in file_links(page, is_field=at is not None)
-        if decoded(link[2]).partition("#")[2]
+        for start, end, target, _ in file_links(page, is_field=at is not None)
+        if (fragment := decoded(target).partition("#")[2])
     ]
     own = anchors(pages[-1][1]) if pages and pages[-1][0] is None else []
     return (own, links) if own or links else None
 
 
 def _anchors_at(kb: Snapshot, path: str) -> list[str] | None:
-    """None if the file has no headings to speak of, or cannot be read."""
+    """Returns the anchors of a file, or None if it is not Markdown or cannot be read."""
     from validator.text.links import anchors
     from validator.text.markdown import document_page
 
@@ -118,31 +125,32 @@ def _check(kb: Snapshot, item: Item, collected: Any, tally: Tally) -> None:
     from validator.text.links import loose_slug
 
     targets: dict[str, tuple[list[str], set[str]] | None] = {}
-    for link in collected[1]:
+    _, links = collected
+    for link in links:
         value, is_wikilink, target, heading = link[3:]
         found = kb.links.wikilink(target, item.path) if is_wikilink else kb.links.file_link(target, item)
-        path = found.records[0].path if len(found.records) == 1 else "" if target else item.path
-        path = kb.links.linked_path(target, item) if found.kind == OTHER_FILE and not is_wikilink else path
+        if found.kind == OTHER_FILE and not is_wikilink:
+            path = kb.links.linked_path(target, item)
+        elif len(found.records) == 1:
+            path = found.records[0].path
+        else:
+            path = "" if target else item.path
         if path not in targets:
             names = kb.remembered(_anchors_at, path)
             targets[path] = None if names is None else (names, {"", "top", *map(loose_slug, names)})
-        if (
-            (known := targets[path])
-            and loose_slug(heading.rpartition("#")[2]) not in known[1]
-            and not _LINES.fullmatch(heading)
-        ):
-            near = nearest(heading, known[0][:500])
-            message, label = (
-                f"{path} has no heading {quote('#' + heading)}",
-                f"did you mean #{near}?" if near else "",
-            )
-            place, help = (
-                place_in_text(item.path, link),
-                "name one of its headings, or drop the part after `#`",
-            )
-            tally.faults.append(
-                Fault(RULE.name, place, item.key, value, message, label, help, (near,) if near else ())
-            )
+        if not (known := targets[path]):
+            continue
+        anchors, slugs = known
+        if loose_slug(heading.rpartition("#")[2]) in slugs or _LINES.fullmatch(heading):
+            continue
+        near = nearest(heading, anchors[:500])
+        message = f"{path} has no heading {quote('#' + heading)}"
+        label = f"did you mean #{near}?" if near else ""
+        place = place_in_text(item.path, link)
+        help = "name one of its headings, or drop the part after `#`"
+        tally.faults.append(
+            Fault(RULE.name, place, item.key, value, message, label, help, (near,) if near else ())
+        )
 
 
 def _notices(kb: Snapshot) -> Iterator[str]:

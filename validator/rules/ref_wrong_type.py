@@ -1,3 +1,5 @@
+"""The rule about references to a record of a type that their field does not take."""
+
 from validator.kb.snapshot import Snapshot
 from validator.model import ERROR, Fault, quote, with_article
 from validator.refs.names import WRONG_TYPE
@@ -8,6 +10,7 @@ from validator.rules.references import MI300X, bottleneck, candidate_ids, target
 
 
 def fault(use: Use, kb: Snapshot) -> Fault:
+    """Returns the fault of a reference to a record of the wrong type, or of an id in a field of codenames."""
     record = use.resolution.records[0]
     found = f"{quote(use.value)} is {with_article(record.type)}"
     if use.resolution.kind == MISPLACED:

@@ -11,19 +11,22 @@ MI300X = example("accelerators", "amd-instinct-mi300x", "architecture: CDNA3 (gf
 
 
 def bottleneck(fields: str) -> dict[str, str]:
+    """Returns an example's record with these fields, in which its references stand."""
     return example("flops", "decode", fields)
 
 
 def target_types(use: Use, kb: Snapshot) -> tuple[str, ...]:
+    """Returns the types that a reference may name: those of its field, or else all."""
     return use.field.targets if use.field else kb.names.all_types
 
 
 def wanted(use: Use) -> str:
-    """`accelerator`, or `record` where nearly any type will do."""
+    """Returns the words for what a reference should name: `accelerator`, or `record` where nearly any type will do."""
     return join_words(use.field.targets, "or") if use.field and len(use.field.targets) <= 3 else "record"
 
 
 def an_id(use: Use) -> str:
+    """Returns the words for the id that a reference should be, such as `an accelerator id`."""
     return f"{with_article(wanted(use))} id"
 
 
@@ -60,6 +63,7 @@ def use_fault(
     fixable: bool = False,
     command: str = "",
 ) -> Fault:
+    """Returns a rule's fault at a reference, with its field's own severity if it has one."""
     return Fault(
         rule.name,
         use.place,

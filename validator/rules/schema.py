@@ -1,3 +1,5 @@
+"""The rule about records that violate their JSON Schema."""
+
 from collections import Counter
 from collections.abc import Iterator, Sequence
 

@@ -1,3 +1,5 @@
+"""The rule about broken lines of working. The check of `claim-working` finds its faults."""
+
 from validator.model import ERROR
 from validator.rules import claim_working
 from validator.rules.base import NAMES, TEXT, Rule

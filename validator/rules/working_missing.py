@@ -1,3 +1,5 @@
+"""The rule about figures that nothing accounts for."""
+
 from typing import Any
 
 from validator.items import WORKING, Item
@@ -20,15 +22,14 @@ def _check(kb: Snapshot, item: Item, _: Any, tally: Tally) -> None:
     for account in accounts(kb, item):
         place, name = account.place, account.name
         if account.state == UNACCOUNTED and tally.has_room(place, item.key):
-            help, command = (
-                f"`kbcheck work {item.path}` quotes it; then write what it follows from",
-                "kbcheck work",
-            )
             if name:
-                help, command = (
-                    f"in {item.path}{WORKING}, write `{name} = …`, `{name} from [[id]]` or `{name} assumed`",
-                    "",
+                help = (
+                    f"in {item.path}{WORKING}, write `{name} = …`, `{name} from [[id]]` or `{name} assumed`"
                 )
+                command = ""
+            else:
+                help = f"`kbcheck work {item.path}` quotes it; then write what it follows from"
+                command = "kbcheck work"
             message = f"nothing accounts for {quote(' '.join(account.text.split()))}"
             tally.faults.append(
                 Fault(RULE.name, place, item.key, account.text, message, help=help, command=command)
