@@ -1,1 +1,1 @@
-"""Pure steps from bytes to findings and edits: analyse, link, gate, locate, repair."""
+"""Turns bytes into findings, in pure steps: analyse each file, link the files, gate the faults, and locate them."""

@@ -22,13 +22,15 @@ _ID_LIKE = re.compile(r"(?<![\w./-])[a-z0-9]++(?:-[a-z0-9]++)++(?![\w/])")
 
 
 def _texts(record: Record, fields: tuple[str, ...]) -> list[str]:
-    values = (record.value.get(field) for field in fields)
-    return [
-        item
-        for value in values
-        for item in (value if isinstance(value, list) else [value])
-        if isinstance(item, str)
-    ]
+    """Returns the strings that these fields hold, alone or in a list."""
+    texts = []
+    for field in fields:
+        value = record.value.get(field)
+        if isinstance(value, str):
+            texts.append(value)
+        elif isinstance(value, list):
+            texts += [item for item in value if isinstance(item, str)]
+    return texts
 
 
 def _names(source: Source) -> dict[str, Any]:
@@ -63,6 +65,7 @@ def _expression_reads(source: Source) -> dict[str, Any]:
 
 
 def _references(source: Source, record: Record) -> dict[str, Any]:
+    """Returns the fields of `Facts` that hold the references in a record's fields."""
     fields = record.type.refs
     found = {
         name: list(references_in(fields[name], values, source.path))
@@ -75,9 +78,11 @@ def _references(source: Source, record: Record) -> dict[str, Any]:
 
 
 def _links(source: Source) -> dict[str, Any]:
+    """Returns the fields of `Facts` that hold the links in a source's text."""
     from validator.text.links import file_links, paths_in_code, wikilinks
 
-    config, found = source.config, dict[str, Any]()
+    config = source.config
+    found: dict[str, Any] = {}
     for name, read in (("links", wikilinks), ("code_links", paths_in_code)):
         found[name] = [[at, *link] for at, page in source.pages for link in read(page)]
     found["file_links"] = [

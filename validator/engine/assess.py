@@ -14,7 +14,7 @@ from validator.rules import RULES
 
 
 class Assessment(NamedTuple):
-    """`faults` are those of the rules that are on, and `matched` sets them against the baseline."""
+    """What a check found. `faults` are those of the rules that are on; `matched` sets them against the baseline."""
 
     linked: Linked
     faults: list[Fault]

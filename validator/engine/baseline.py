@@ -31,7 +31,7 @@ Identity = tuple[str, str, str, str]
 
 
 class BaselineEntry(NamedTuple):
-    """`record` is a record's key, or the path of any other file."""
+    """One known finding. `record` is a record's key, or the path of any other file."""
 
     record: str
     rule: str
@@ -41,10 +41,12 @@ class BaselineEntry(NamedTuple):
 
     @property
     def value_is(self) -> str:
+        """What its rule says that its value is: `TEXT`, `RECORD_ID`, or ""."""
         return RULES[self.rule].value_is if self.rule in RULES else ""
 
     @property
     def identity(self) -> Identity:
+        """The key by which it is matched with a fault. Its reason is no part of that."""
         value = self.value
         if isinstance(value, str) and self.value_is == TEXT:
             value = " ".join(value.split())  # rewrapping a paragraph changes nothing
@@ -54,7 +56,7 @@ class BaselineEntry(NamedTuple):
         return self.record, rule, self.field, json.dumps(value)
 
     def with_id(self, old: str, new: str) -> "BaselineEntry":
-        """The entry as it will be once references to the record `old` are renamed."""
+        """Returns the entry as it will be once references to the record `old` are renamed."""
         value = self.value
         if isinstance(value, str) and self.value_is == RECORD_ID and value == old:
             value = new
@@ -64,15 +66,18 @@ class BaselineEntry(NamedTuple):
         return self._replace(value=value)
 
     def as_json(self) -> dict[str, Any]:
+        """Returns the entry as the baseline file holds it, with no `reason` if that is empty."""
         return {key: value for key, value in self._asdict().items() if key != "reason" or value}
 
 
 def entry_for(fault: Fault) -> BaselineEntry:
+    """Returns the entry that would cover a fault."""
     field = format_field(fault.place.at or (), indices=False)
     return BaselineEntry(fault.record or fault.place.path, fault.rule, field, fault.value)
 
 
 def read_baseline(content: bytes) -> list[BaselineEntry]:
+    """Returns the entries of a baseline file. Raises `KbcheckError`, with a position, if it is broken."""
     text = decode_lossy(content, UNBOUNDED)
 
     def broken(offset: int, problem: str, help: str = "") -> KbcheckError:
@@ -124,7 +129,7 @@ def read_baseline(content: bytes) -> list[BaselineEntry]:
 
 
 def write_baseline(entries: Iterable[BaselineEntry], like: bytes | None = None) -> bytes:
-    """One entry a line, sorted, in the encoding and line ends of the file that it replaces."""
+    """Returns a baseline file: one entry a line, sorted, in the encoding and line ends of the file `like`."""
     ordered = sorted(entries, key=lambda entry: (entry.identity, entry.reason))
     # A comma on a line of its own lets git merge branches that remove different entries.
     lines = "\n    ,\n".join(f"    {json.dumps(entry.as_json(), ensure_ascii=False)}" for entry in ordered)
@@ -136,6 +141,8 @@ def write_baseline(entries: Iterable[BaselineEntry], like: bytes | None = None) 
 
 
 class Matched(NamedTuple):
+    """Faults set against a baseline. Each of the `used` entries covers the fault at its index in `covered`."""
+
     open: list[Fault]
     covered: list[Fault]
     used: list[BaselineEntry]
@@ -143,7 +150,7 @@ class Matched(NamedTuple):
 
 
 def match(faults: Iterable[Fault], entries: list[BaselineEntry]) -> Matched:
-    """Each entry covers one fault. Entries with a reason are used first, so that they survive."""
+    """Sets faults against entries, each of which covers one. Those with a reason are used first, so they survive."""
     if not entries:
         return Matched(list(faults), [], [], [])
     waiting: dict[Identity, list[BaselineEntry]] = {}
@@ -165,7 +172,7 @@ def match(faults: Iterable[Fault], entries: list[BaselineEntry]) -> Matched:
 
 
 def _is_cut_from(entry: BaselineEntry, text: str, figure: Span) -> bool:
-    """Whether the entry's text still stands, whole, where the wrong figure does."""
+    """Says whether the entry's text still stands, whole, where the wrong figure does."""
     pattern = (
         r"(?<![0-9])(?<![0-9][.,])" + r"\s+".join(map(re.escape, entry.value.split())) + r"(?![.,]?[0-9])"
     )
@@ -175,36 +182,40 @@ def _is_cut_from(entry: BaselineEntry, text: str, figure: Span) -> bool:
 def _recut(
     fault: Fault, waiting: dict[tuple[object, ...], list[BaselineEntry]], sizes: set[int]
 ) -> BaselineEntry | None:
-    """Entries are looked up by their numerals, and taken from `waiting`."""
+    """Takes from `waiting`, and returns, an entry whose text is another cut of this fault's claim, if there is one.
+
+    Entries are looked up by their numerals, and `sizes` says how many of those an entry may have.
+    """
     if not (fault.passage and fault.place.span and fault.figure):
         return None
-    (text, start, _), own = fault.passage, entry_for(fault)
+    text, start, _ = fault.passage
+    own = entry_for(fault)
     figure = (fault.figure[0] - fault.place.span[0] + start, fault.figure[1] - fault.place.span[0] + start)
     numerals = _NUMERAL.findall(text)
     here = len(_NUMERAL.findall(text, 0, figure[0]))
-    for size, first in ((each, at) for each in sizes for at in range(max(here - each, 0), here + 1)):
-        entries = waiting.get(
-            (own.record, own.field, RULES[own.rule].reads, *numerals[first : first + size]), []
-        )
-        if entries and _is_cut_from(entries[-1], text, figure):
-            return entries.pop()
+    for size in sizes:
+        for first in range(max(here - size, 0), here + 1):
+            key = (own.record, own.field, RULES[own.rule].reads, *numerals[first : first + size])
+            entries = waiting.get(key)
+            if entries and _is_cut_from(entries[-1], text, figure):
+                return entries.pop()
     return None
 
 
 def _with_recut_claims(matched: Matched, unused: list[BaselineEntry]) -> Matched:
-    """Another release may have cut a claim's text differently, or have given it to a sibling rule."""
-    waiting, sizes = dict[tuple[object, ...], list[BaselineEntry]](), set[int]()
-    for entry in (
-        each
-        for each in unused
-        if each.rule in RULES and RULES[each.rule].reads and isinstance(each.value, str)
-    ):
+    """Lets unused entries cover open claims that another release cut differently, or gave to a sibling rule."""
+    waiting: dict[tuple[object, ...], list[BaselineEntry]] = {}
+    sizes: set[int] = set()
+    for entry in unused:
+        if not (entry.rule in RULES and RULES[entry.rule].reads and isinstance(entry.value, str)):
+            continue
         numerals = _NUMERAL.findall(entry.value)
         waiting.setdefault((entry.record, entry.field, RULES[entry.rule].reads, *numerals), []).append(entry)
         sizes.add(len(numerals))
-    still_open, taken = list[Fault](), set()
+    still_open = []
+    taken = set()
     for fault in matched.open:
-        if cut := _recut(fault, waiting, sizes - {0}) if waiting else None:
+        if waiting and (cut := _recut(fault, waiting, sizes - {0})):
             taken.add(id(cut))
             matched.used.append(cut)
             matched.covered.append(fault)
@@ -214,6 +225,7 @@ def _with_recut_claims(matched: Matched, unused: list[BaselineEntry]) -> Matched
 
 
 def added_entries(before: Iterable[BaselineEntry], after: Iterable[BaselineEntry]) -> list[BaselineEntry]:
+    """Returns the entries of `after` that `before` lacks, or has fewer of."""
     known = Counter(entry.identity for entry in before)
     added = []
     for entry in after:

@@ -15,7 +15,10 @@ _MOST_OVERLAPPING = 50
 
 
 def severity_of(rule: str, path: str, config: Config, own: str = "") -> str:
-    """A check's `own` severity wins over its rule's, unless the rule is off or an override names the file."""
+    """Returns a rule's severity in one file.
+
+    A check's `own` severity wins over its rule's, unless the rule is off or an override names the file.
+    """
     for override in reversed(config.overrides):
         if rule in override.severity and matches(override.files, path):
             return override.severity[rule]
@@ -30,7 +33,7 @@ def fault_severity(fault: Fault, config: Config) -> str:
 
 
 def active_rules(selected: frozenset[str], config: Config) -> frozenset[str]:
-    """The selected rules, less those that are off everywhere."""
+    """Returns the selected rules, less those that are off everywhere."""
     revived = {
         rule for override in config.overrides for rule, level in override.severity.items() if level != OFF
     }
@@ -59,11 +62,12 @@ def _same_value(faults: list[Fault]) -> Iterator[tuple[Fault, Fault]]:
 
 
 def _same_text(faults: list[Fault]) -> Iterator[tuple[Fault, Fault]]:
-    """Pairs of faults of two rules whose cause lies in one stretch of text."""
+    """Yields pairs of faults of two rules whose cause lies in one stretch of text."""
     texts: dict[tuple[str, FieldPath | None], list[tuple[Span, Fault]]] = {}
     for fault in faults:
         if fault.passage and fault.place.span:
-            texts.setdefault(fault.place[:2], []).append((fault.reach or fault.place.span, fault))
+            text = (fault.place.address, fault.place.at)
+            texts.setdefault(text, []).append((fault.reach or fault.place.span, fault))
     for found in texts.values():
         still_open: list[tuple[int, Fault]] = []
         for (start, end), fault in sorted(found, key=lambda item: item[0]):
@@ -73,39 +77,50 @@ def _same_text(faults: list[Fault]) -> Iterator[tuple[Fault, Fault]]:
 
 
 def _same_field(faults: list[Fault]) -> Iterator[tuple[Fault, Fault]]:
-    """Pairs of a fault in a field, and one in the same record's text that is set against that field."""
+    """Yields pairs of a fault in a record's text, and a fault in the field of that record which it is set against."""
     in_fields = {fault.place: fault for fault in faults if fault.place.at and not fault.place.span}
-    for fault in faults if in_fields else ():
+    if not in_fields:
+        return
+    for fault in faults:
         own = (place for place, _ in fault.related if fault.passage and place.address == fault.place.address)
         yield from ((fault, in_fields[place]) for place in own if place in in_fields)
 
 
 def _twins(faults: list[Fault]) -> Iterator[tuple[Fault, Fault]]:
+    """Yields the pairs of faults that are one fault as two rules see it, and of which only one is to be shown."""
     pairs = (*_same_value(faults), *_same_text(faults), *_same_field(faults))
     return (pair for pair in pairs if all(RULES[fault.rule].rank(fault) is not None for fault in pair))
 
 
 def one_for_each_fault(faults: list[Fault], config: Config) -> list[Fault]:
-    """Where two rules see one fault, keep the finding that is more severe, and then the more helpful one.
+    """Returns the faults with one for each that two rules see: the more severe, and then the more helpful.
 
     This comes after the baseline and the comparison with a base, so that a known finding hides no new one.
     """
 
+    def is_error(fault: Fault) -> bool:
+        return fault_severity(fault, config) == ERROR
+
     def weight(fault: Fault) -> tuple[bool, int]:
-        return fault_severity(fault, config) == ERROR, RULES[fault.rule].rank(fault) or 0
+        return is_error(fault), RULES[fault.rule].rank(fault) or 0
 
     dropped = {id(min(pair, key=weight)) for pair in _twins(faults)}
-    wrong = {f.place[:2]: f for f in faults if f.is_declared and f.place.span}
-    for fault in (fault for fault in faults if fault.texts) if wrong else ():
-        causes = filter(None, (wrong.get((fault.place.address, (name,))) for name in fault.texts))
-        dropped.update(id(fault) for cause in causes if weight(cause)[0] >= weight(fault)[0])
+    # A fault that took a text's figures on trust yields to a fault in their working, unless it is more severe.
+    wrong = {(f.place.address, f.place.at): f for f in faults if f.is_declared and f.place.span}
+    if wrong:
+        for fault in faults:
+            for name in fault.texts:
+                cause = wrong.get((fault.place.address, (name,)))
+                if cause and (is_error(cause) or not is_error(fault)):
+                    dropped.add(id(fault))
     return [fault for fault in faults if id(fault) not in dropped]
 
 
 def one_for_each_figure(faults: list[Fault], config: Config) -> list[Fault]:
-    """Where a figure fails both its working and another check, keeps the more severe fault, or else the working's.
+    """Returns the faults with one for each figure that fails both its working and another check.
 
-    This comes before the baseline, so that one entry covers the figure.
+    It keeps the more severe fault, or else the working's. This comes before the baseline, so that one entry covers
+    the figure.
     """
     worked = Places((fault.place, fault) for fault in faults if fault.is_declared)
     dropped = set()
@@ -119,17 +134,18 @@ def one_for_each_figure(faults: list[Fault], config: Config) -> list[Fault]:
 
 
 def enabled(faults: Iterable[Fault], rules: frozenset[str], config: Config) -> list[Fault]:
+    """Returns the faults of these rules whose severity is not off."""
     return [fault for fault in faults if fault.rule in rules and fault_severity(fault, config) != OFF]
 
 
 def twins_of(fault: Fault, faults: list[Fault]) -> list[Fault]:
-    """The same fault, as other rules see it."""
+    """Returns those of `faults` that are the same fault, as other rules see it."""
     pairs = _twins([other for other in faults if other.place.address == fault.place.address])
     return [other for pair in pairs if fault in pair for other in pair if other != fault]
 
 
 def ancestry(path: str) -> Iterator[str]:
-    """A path, and each folder above it up to the root."""
+    """Yields a path, and each folder above it up to the root, which is ""."""
     while path:
         yield path
         path = path.rpartition("/")[0]
@@ -137,12 +153,15 @@ def ancestry(path: str) -> Iterator[str]:
 
 
 def within(path: str, scopes: frozenset[str]) -> bool:
-    """Whether a path is one of `scopes` or lies under one. No scopes means everything."""
+    """Says whether a path is one of `scopes` or lies under one. No scopes means everything."""
     return not scopes or not scopes.isdisjoint(ancestry(path))
 
 
 def concerns(fault: Fault, scopes: frozenset[str]) -> bool:
-    """A duplicate or a cycle is reported once, but is the fault of each file in it."""
+    """Says whether a fault belongs to a file within `scopes`.
+
+    A duplicate, a cycle or a fault in an inherited field is reported once, but belongs to each file in it.
+    """
     shared = fault.related if RULES[fault.rule].is_shared or fault.is_inherited else ()
     return any(within(place.path, scopes) for place in (fault.place, *(place for place, _ in shared)))
 
@@ -150,7 +169,7 @@ def concerns(fault: Fault, scopes: frozenset[str]) -> bool:
 def compare(
     before: list[Fault], old: Config, after: list[Fault], new: Config, renamed: Mapping[str, str]
 ) -> tuple[list[Fault], list[Fault]]:
-    """The faults that are new or have become errors, and those that are gone."""
+    """Returns the faults that are new or have become errors, and those that are gone."""
 
     def identity(fault: Fault, keys: Mapping[str, str]) -> Identity:
         entry = entry_for(fault)

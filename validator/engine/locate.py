@@ -17,6 +17,8 @@ _EXCERPT_BEFORE, _EXCERPT_WIDTH = 30, 170
 
 
 class Region(NamedTuple):
+    """A stretch of a file. Lines and columns start at 1, and the end is exclusive."""
+
     line: int
     column: int
     end_line: int
@@ -42,6 +44,8 @@ class LocatedClaim(NamedTuple):
 
 
 class Locator:
+    """Turns places into lines and columns, by reading their files again."""
+
     def __init__(
         self, read: Callable[[str], bytes], progress: Callable[[str, int, int], None] | None = None
     ) -> None:
@@ -57,6 +61,7 @@ class Locator:
         return Document(path, text, MANY_RECORDS), Lines(text)
 
     def region(self, place: Place) -> Region:
+        """Returns the lines and columns of a place."""
         if place.at is None and place.span is None:
             if place.address == place.path:
                 return Region(1, 1, 1, 1)
@@ -73,32 +78,47 @@ class Locator:
         return Region(*lines.position(start), *lines.position(end))
 
     def related(self, places: Iterable[tuple[Place, str]]) -> tuple[Related, ...]:
-        return tuple(Related(place.path, *self.region(place)[:2], message) for place, message in places)
+        """Returns where each of these places starts, with its message."""
+        found = []
+        for place, message in places:
+            region = self.region(place)
+            found.append(Related(place.path, region.line, region.column, message))
+        return tuple(found)
 
     def finding(self, fault: Fault, config: Config) -> Finding:
-        place, region = fault.place, self.region(fault.place)
-        excerpt, first = "", 1
+        """Returns a fault as a finding, with its position, its severity and an excerpt."""
+        place = fault.place
+        region = self.region(place)
+        excerpt = ""
+        excerpt_column = 1
         if place.at is not None or place.span is not None or place.address != place.path:
-            first = region.column - _EXCERPT_BEFORE if region.column > 2 * _EXCERPT_BEFORE else 1
-            excerpt = self._open(place.path)[1].slice(region.line, first, _EXCERPT_WIDTH)
-        field = format_field(place.at) if place.at else None
-        severity = fault_severity(fault, config)
+            if region.column > 2 * _EXCERPT_BEFORE:
+                excerpt_column = region.column - _EXCERPT_BEFORE
+            _, lines = self._open(place.path)
+            excerpt = lines.slice(region.line, excerpt_column, _EXCERPT_WIDTH)
         return Finding(
-            *(fault.rule, severity, place.path, *region, fault.record, field, fault.value, fault.message),
-            *(
-                fault.candidates,
-                fault.fixable,
-                fault.label,
-                fault.help,
-                self.related(fault.related),
-                excerpt,
-                first,
-                fault.command,
-            ),
+            fault.rule,
+            fault_severity(fault, config),
+            place.path,
+            *region,
+            fault.record,
+            format_field(place.at) if place.at else None,
+            fault.value,
+            fault.message,
+            fault.candidates,
+            fault.fixable,
+            fault.label,
+            fault.help,
+            self.related(fault.related),
+            excerpt,
+            excerpt_column,
+            fault.command,
         )
 
     def findings(self, faults: Iterable[Fault], config: Config) -> list[Finding]:
-        ordered, found = sorted(faults, key=lambda fault: fault.place.path), []
+        """Returns these faults as findings, sorted by file and position."""
+        ordered = sorted(faults, key=lambda fault: fault.place.path)
+        found = []
         for fault in ordered:
             found.append(self.finding(fault, config))
             if self._progress:
