@@ -1,1 +1,1 @@
-"""`kbcheck check`: it loads a knowledge base, applies the baseline and any base, and returns a `Report`."""
+"""Runs `kbcheck check`: it loads a knowledge base, applies the baseline and any base, and returns a `Report`."""

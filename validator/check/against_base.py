@@ -43,7 +43,10 @@ class AgainstBase:
         )
 
     def _since(self) -> tuple[Assessment, history.Earlier | None]:
-        """Only the numbers that the change can reach are read, since all others cancel against the base."""
+        """Checks both snapshots for `--since`.
+
+        Only the numbers that the change can reach are read, since all others cancel against the base.
+        """
         from validator.change import reach
 
         try:
@@ -66,7 +69,7 @@ class AgainstBase:
         return not self.base.workspace or self.base.workspace.config != self.loaded.kb.config
 
     def _may_be_new(self, fault: Fault) -> bool:
-        """Whether the base may lack a fault. A reference breaks only where it changes, or where some name does."""
+        """Says whether the base may lack a fault. A reference breaks only where it changes, or some name does."""
         rule, change = RULES[fault.rule], self.change
         if fault.place.path in change.reached or not change.before or self._has_other_settings:
             return True
@@ -77,7 +80,7 @@ class AgainstBase:
         return bool(rule.check or rule.check_all or rule.check_change) and bool(change.files)
 
     def _before_a_commit(self) -> tuple[Assessment, history.Earlier | None]:
-        """The base is checked only where an entry might be covering a fault that has come back."""
+        """Checks the new snapshot, and the base only where an entry might cover a fault that has come back."""
         assessment = self._assess()
         paths = frozenset(fault.place.path for fault in assessment.matched.covered if self._may_be_new(fault))
         if not (paths and self.change.files and self.old):

@@ -29,7 +29,7 @@ from validator.workspace.loading import Loaded
 
 
 def current_entries(loaded: Loaded) -> list[BaselineEntry]:
-    """The baseline's entries, with those of a document that has moved following it."""
+    """Returns the baseline's entries. Those of a document that has moved get its new path."""
     tree = loaded.workspace.tree
     entries = baseline_entries(tree)
     named = {entry.record for entry in entries if entry.record.lower().endswith(DOCUMENT_SUFFIXES)}
@@ -51,15 +51,16 @@ def assess_loaded(
 
 
 def _switched_off(loaded: Loaded, item: Item | None) -> set[tuple[str, str]]:
-    """The rules and fields of the configured checks whose own severity is off."""
-    kind = loaded.kb.config.types.get(item.type if item else "")
-    return {(rule.name, field) for rule in RULES.values() if kind for field in rule.fields_off(kind)}
+    """Returns the rules and fields of an item's configured checks whose own severity is off."""
+    if not (item and (kind := loaded.kb.config.types.get(item.type))):
+        return set()
+    return {(rule.name, field) for rule in RULES.values() for field in rule.fields_off(kind)}
 
 
 def looked_at(
     loaded: Loaded, linked: Linked, selected: frozenset[str], scopes: frozenset[str]
 ) -> Callable[[BaselineEntry], bool]:
-    """Whether this run would have found an entry's fault, were it still there."""
+    """Returns a test of whether this run would have found an entry's fault, were it still there."""
     files = {item.key or item.path: item for item in loaded.kb.items}
     is_whole = selected == frozenset(RULES)
     cut_short = paths_cut_short(linked.faults)
@@ -79,9 +80,9 @@ def looked_at(
             return False
         if rule and item and item.readable and rule.lasts(loaded.kb, item, entry.value):
             return False
-        if (item is None and loaded.workspace.has_gaps) or (entry.rule, entry.field) in _switched_off(
-            loaded, item
-        ):
+        if item is None and loaded.workspace.has_gaps:
+            return False
+        if (entry.rule, entry.field) in _switched_off(loaded, item):
             return False
         if item is None:
             # A document that is checked only when it is named, or a record whose id cannot be read.
@@ -103,6 +104,8 @@ def looked_at(
 
 
 class BaselinePlan(NamedTuple):
+    """A planned rewrite of the baseline. `total` counts the entries that it would then have."""
+
     changes: list[FileChange]
     total: int
     added: list[BaselineEntry]
@@ -117,19 +120,20 @@ def plan_baseline(
     *,
     prune_only: bool,
 ) -> BaselinePlan:
+    """Plans a baseline that covers the faults within `scopes`, without the entries that are seen to be stale.
+
+    With `prune_only`, it adds no entry. Raises `KbcheckError` if the check met an internal error.
+    """
     assessment = assess_loaded(loaded, current_entries(loaded))
     if crashes := loaded.crashes + assessment.linked.crashes:
         raise KbcheckError(crashes[0], "the baseline was left as it is")
-    was_looked_at, matched = looked_at(loaded, assessment.linked, selected, scopes), assessment.matched
+    matched = assessment.matched
+    was_looked_at = looked_at(loaded, assessment.linked, selected, scopes)
     removed = [entry for entry in matched.unused if was_looked_at(entry)]
-    added = (
-        [] if prune_only else [baseline.entry_for(fault) for fault in matched.open if concerns(fault, scopes)]
-    )
+    new_faults = [] if prune_only else [fault for fault in matched.open if concerns(fault, scopes)]
+    added = [baseline.entry_for(fault) for fault in new_faults]
     entries = [*matched.used, *(entry for entry in matched.unused if not was_looked_at(entry)), *added]
-    held = [
-        *matched.covered,
-        *(fault for fault in matched.open if not prune_only and concerns(fault, scopes)),
-    ]
+    held = [*matched.covered, *new_faults]
     before = baseline_content(loaded.workspace.tree)
     after = baseline.write_baseline(entries, before)
     is_needed = after != before and not (prune_only and not removed)
@@ -161,6 +165,8 @@ def pruned_after(
 
 
 class Waiver(NamedTuple):
+    """A planned waiver: the change to the baseline, the finding that it waives, and the entries that it writes."""
+
     changes: list[FileChange]
     finding: Finding
     entries: list[BaselineEntry]
@@ -169,8 +175,12 @@ class Waiver(NamedTuple):
 def plan_waiver(
     loaded: Loaded, change: Change, path: str, line: int, column: int | None, reason: str
 ) -> Waiver:
-    """A finding that the baseline already holds gets the reason instead."""
-    config, locator = loaded.kb.config, Locator(loaded.workspace.tree.read)
+    """Plans a waiver for the finding at a line. One that the baseline already holds gets the reason instead.
+
+    Raises `KbcheckError` if there is no finding there, or if several different ones are.
+    """
+    config = loaded.kb.config
+    locator = Locator(loaded.workspace.tree.read)
     entries = current_entries(loaded)
     linked, _, matched = assess(change, entries, loaded.workspace.strays, frozenset([path]))
     if crashes := loaded.crashes + linked.crashes:
@@ -181,7 +191,11 @@ def plan_waiver(
         regions = [(fault, locator.region(fault.place)) for fault in own]
         starting = [f for f, region in regions if region.line == line and column in (None, region.column)]
         point = (line, column or 0)
-        return starting or [f for f, region in regions if region[:2] <= point < region[2:]]
+        return starting or [
+            fault
+            for fault, region in regions
+            if (region.line, region.column) <= point < (region.end_line, region.end_column)
+        ]
 
     found = at_the_place(matched.open) or at_the_place(matched.covered)
     findings = locator.findings(found, config)
@@ -190,7 +204,8 @@ def plan_waiver(
         hint = (
             f"that file has findings on line {join_words(map(str, lines))}" if lines else "that file has none"
         )
-        raise KbcheckError(f"there is no finding at {path}:{line}" + f":{column}" * bool(column), hint)
+        position = f"{line}:{column}" if column else str(line)
+        raise KbcheckError(f"there is no finding at {path}:{position}", hint)
     if len({baseline.entry_for(fault).identity for fault in found}) > 1:
         choices = (f"{path}:{finding.line}:{finding.column} ({finding.rule})" for finding in findings)
         raise KbcheckError(
@@ -198,10 +213,14 @@ def plan_waiver(
             f"add the column, or --select the rule: {join_words(choices, 'or')}",
         )
     if found[0] in matched.open:
-        old, faults = None, [found[0], *twins_of(found[0], matched.open)]
+        old = None
+        faults = [found[0], *twins_of(found[0], matched.open)]
     else:
-        old, faults = matched.used[matched.covered.index(found[0])], found[:1]
+        old = matched.used[matched.covered.index(found[0])]
+        faults = found[:1]
     added = [baseline.entry_for(fault)._replace(reason=reason) for fault in faults]
     content = baseline_content(loaded.workspace.tree)
     after = baseline.write_baseline([*(entry for entry in entries if entry is not old), *added], content)
-    return Waiver([FileChange(BASELINE_FILE, content, after)] * (after != content), findings[0], added)
+    if after == content:
+        return Waiver([], findings[0], added)
+    return Waiver([FileChange(BASELINE_FILE, content, after)], findings[0], added)

@@ -31,7 +31,7 @@ class Earlier(NamedTuple):
 
 
 def _is_used_anew(entry: BaselineEntry, *versions: tuple[Snapshot, dict[str, Item]]) -> bool:
-    """Whether a record or a document has more of the text that a waiver is about."""
+    """Says whether a record or a document has more of the text that a waiver is about than it had at the base."""
     if entry.value_is != TEXT or not isinstance(entry.value, str):
         return False
     counts = [
@@ -74,24 +74,32 @@ def check_base(
 def without_repaid(
     entries: list[BaselineEntry], repaid: list[BaselineEntry]
 ) -> tuple[list[BaselineEntry], list[BaselineEntry]]:
-    """The entries that still count, and those that do not: a debt that was repaid cannot be run up again."""
+    """Returns the entries that still count, and those that do not: a repaid debt cannot be run up again."""
+    if not repaid:
+        return entries, []
     left = Counter((entry.identity, entry.reason) for entry in repaid)
-    parts: tuple[list[BaselineEntry], list[BaselineEntry]] = ([], [])
-    for entry in entries if repaid else ():
-        left[entry.identity, entry.reason] -= 1
-        parts[left[entry.identity, entry.reason] >= 0].append(entry)
-    return parts if repaid else (entries, [])
+    owed, settled = [], []
+    for entry in entries:
+        key = (entry.identity, entry.reason)
+        if left[key] > 0:
+            left[key] -= 1
+            settled.append(entry)
+        else:
+            owed.append(entry)
+    return owed, settled
 
 
 def new_entries(base: Base, entries: list[BaselineEntry], renamed: Mapping[str, str]) -> list[BaselineEntry]:
-    """The baseline's entries that the base did not have. Renaming a record adds none."""
+    """Returns the baseline's entries that the base did not have. Renaming a record adds none."""
     try:
         old = baseline_entries(base.tree)
     except KbcheckError:
         old = []
     added = added_entries(old, entries)
+    if not added:
+        return []
     old = [entry._replace(record=renamed.get(entry.record, entry.record)) for entry in old]
-    for before, after in renamed.items() if added else ():
+    for before, after in renamed.items():
         if "." not in before[-9:] or not base.tree.exists(before):  # a document has no id
             old = [entry.with_id(before.partition("/")[2], after.partition("/")[2]) for entry in old]
     return min(added, added_entries(old, entries), key=len)

@@ -13,6 +13,8 @@ from validator.rules import RULES, expand
 
 
 class CheckOptions(NamedTuple):
+    """What a check is asked for: which files and rules, against which base, and what makes it fail."""
+
     paths: tuple[str, ...] = ()
     select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
@@ -30,10 +32,14 @@ class CheckOptions(NamedTuple):
 
     @property
     def base(self) -> str | None:
-        return self.since if self.since is not None else "HEAD" if self.staged or self.tracked else None
+        """The git ref to compare with, or None if the check has no base."""
+        if self.since is not None:
+            return self.since
+        return "HEAD" if self.staged or self.tracked else None
 
 
 def selected_rules(select: tuple[str, ...], ignore: tuple[str, ...]) -> frozenset[str]:
+    """Returns the rules that `--select` and `--ignore` leave. Raises `KbcheckError` if they leave none."""
     selected = (expand(select) if select else frozenset(RULES)) - expand(ignore)
     if not selected:
         raise KbcheckError("--select and --ignore leave no rule to check")
@@ -41,7 +47,7 @@ def selected_rules(select: tuple[str, ...], ignore: tuple[str, ...]) -> frozense
 
 
 class CheckOutcome(NamedTuple):
-    """`faults` are those that the check objects to."""
+    """What a check comes to, before it is reported. `faults` are those that it objects to."""
 
     change: Change
     assessment: Assessment

@@ -20,7 +20,10 @@ class SinceSummary(NamedTuple):
 
 
 class Report(NamedTuple):
-    """`claims` counts the verdicts. `prefix` leads from the top of the git repository to the root."""
+    """The result of a check.
+
+    `claims` counts the verdicts. `prefix` leads from the top of the git repository to the root.
+    """
 
     findings: tuple[Finding, ...]
     records: int
@@ -44,25 +47,30 @@ class Report(NamedTuple):
 
     @property
     def fails_on_waivers(self) -> bool:
+        """Whether the check fails because the change adds a waiver. A change that brings in the gate is exempt."""
         is_adoption = self.review and self.review.is_adoption
         return self.waivers_fail and not is_adoption and any(entry.reason for entry in self.added_entries)
 
     @property
     def fails_on_loosening(self) -> bool:
+        """Whether the check fails because the change loosens the gate. A change that brings it in is exempt."""
         return bool(
             self.loosening_fails and self.review and self.review.loosenings and not self.review.is_adoption
         )
 
     @property
     def errors(self) -> int:
+        """The number of findings that are errors."""
         return sum(finding.severity == ERROR for finding in self.findings)
 
     @property
     def warnings(self) -> int:
+        """The number of findings that are warnings."""
         return len(self.findings) - self.errors
 
     @property
     def exit_status(self) -> int:
+        """The command's exit status: 2 after an internal error, 1 if the check fails, and else 0."""
         if self.crashes:
             return 2
         has_grown = (self.growth_fails and self.added_entries) or self.fails_on_waivers

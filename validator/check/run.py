@@ -45,12 +45,15 @@ def _unread_files(loaded: Loaded, shown: set[str], scopes: frozenset[str]) -> li
 
 
 def _is_a_broken_record(item: Item, tree: Tree) -> bool:
-    """A link that leads nowhere is none, and a file of many holds no known number of them."""
+    """Says whether an unreadable item counts as one record.
+
+    A link that leads nowhere is none, and a file of many holds no known number of them.
+    """
     return bool(item.id or item.is_one_of_many) and not tree.is_link(item.path)
 
 
 def _shares(change: Change, scopes: frozenset[str]) -> dict[str, int] | None:
-    """A knowledge base with no working pays nothing for it."""
+    """Counts the figures within `scopes` by their states. With no working it returns None, and costs nothing."""
     if not change.after.working_files:
         return None
     from validator.change.working_review import shares
