@@ -16,21 +16,25 @@ _FORMULAS = b"kbcheck"  # a table's stated formula may read any record
 
 
 def _figures(kb: Snapshot, item: Item) -> str:
-    """With all else that a text may know it by, but for its titles."""
+    """Returns a text that sums up an item's figures, and all else that a text may know it by except its titles."""
     slots = slots_of(kb.record(item)) if item.type and item.readable else []
     naming = item._replace(names=(), aliases=()).naming
     return repr([naming, *((slot.key, slot.value, slot.fields) for slot in slots)])
 
 
+def _by_figures(kb: Snapshot, path: str) -> dict[str, Item]:
+    if path not in kb.files:
+        return {}
+    return {_figures(kb, item): item for item in kb.files[path].items}
+
+
 def _words(before: Snapshot, kb: Snapshot, paths: Iterable[str], brands: frozenset[str]) -> Iterator[bytes]:
-    """Those by which a text may name a record or a document whose figures or names have changed."""
+    """Yields the words by which a text may name a record or a document whose figures or names have changed."""
     for path in paths:
-        old, new = (
-            {_figures(each, item): item for item in (each.files[path].items if path in each.files else ())}
-            for each in (before, kb)
-        )
+        old, new = _by_figures(before, path), _by_figures(kb, path)
         altered = [old.get(figures) or new[figures] for figures in old.keys() ^ new.keys()]
-        for pair in ((old[figures], new[figures]) for figures in old.keys() & new.keys()):
+        for figures in old.keys() & new.keys():
+            pair = (old[figures], new[figures])
             titles = [(*item.names, *item.aliases) for item in pair]
             # A title's brand words go with the id too.
             if len({brands.intersection(words(" ".join(own))) for own in titles}) > 1:

@@ -27,11 +27,11 @@ _SLIPS = {
 
 
 def _slip(old: str, new: str, ratio: Fraction | None) -> str:
-    """How a change looks like a slip of the pen, or ""."""
-    if ratio and (
-        times := _SLIPS.get(int(size), "") if (size := max(ratio, 1 / ratio)).denominator == 1 else ""
-    ):
-        return f"{times} {'larger' if ratio > 1 else 'smaller'}"
+    """Returns how a change of a figure looks like a slip of the pen, or ""."""
+    if ratio:
+        size = max(ratio, 1 / ratio)
+        if size.denominator == 1 and (times := _SLIPS.get(int(size))):
+            return f"{times} {'larger' if ratio > 1 else 'smaller'}"
     moved = [(a, b) for a, b in zip(old, new, strict=False) if a != b]
     is_swap = (
         len(old) == len(new)
@@ -39,11 +39,16 @@ def _slip(old: str, new: str, ratio: Fraction | None) -> str:
         and moved[0] == moved[1][::-1]
         and "".join(moved[0]).isdigit()
     )
-    return "swapped digits" if is_swap else "the sign" if ratio == -1 else ""
+    if is_swap:
+        return "swapped digits"
+    return "the sign" if ratio == -1 else ""
 
 
 def _pairs(old: Record, new: Record) -> Iterator[tuple[Slot | None, Slot | None]]:
-    """Rows may have moved, so figures that both versions have are set aside first."""
+    """Yields each changed figure of a record, before and after, with None for a side that lacks it.
+
+    Rows may have moved, so the figures that both versions have are set aside first.
+    """
     groups: dict[object, tuple[list[Slot], list[Slot]]] = {}
     for side, record in enumerate((old, new)):
         for slot in slots_of(record, with_computed=False):
@@ -61,21 +66,24 @@ def _pairs(old: Record, new: Record) -> Iterator[tuple[Slot | None, Slot | None]
 
 
 def figure_changes(old: Record, new: Record, change: Change) -> Iterator[tuple[Fraction, FigureChange]]:
-    """Each with its size. A figure that is only given or withdrawn has none."""
+    """Yields each change of a record's figures, with its size. That is 0 if a figure is only given or withdrawn."""
     for before, after in _pairs(old, new):
         slot = after or before
         assert slot
         holder = change.after.held(Place(new.address, slot.fields[0])).address
         if holder != new.address and holder in change.earlier:
             continue  # the change is listed where it was made
-        values = [
-            value_at(record.value, each.fields[0]) if each else None
-            for record, each in ((old, before), (new, after))
-        ]
-        ratio = after.value / before.value if before and after and before.value else None
-        size = abs(max(ratio, 1 / ratio)) if ratio else Fraction(10**400 if before and after else 0)
-        slip = _slip(str(values[0]), str(values[1]), ratio) if before and after else ""
-        field, row = format_field(slot.fields[0]), " ".join(slot.row)
+        old_value = value_at(old.value, before.fields[0]) if before else None
+        new_value = value_at(new.value, after.fields[0]) if after else None
+        size = Fraction(0)
+        slip = ""
+        if before and after:
+            ratio = after.value / before.value if before.value else None
+            # A change to or from zero outranks any other.
+            size = abs(max(ratio, 1 / ratio)) if ratio else Fraction(10**400)
+            slip = _slip(str(old_value), str(new_value), ratio)
+        field = format_field(slot.fields[0])
+        row = " ".join(slot.row)
         yield (
             size,
             FigureChange(
@@ -83,8 +91,8 @@ def figure_changes(old: Record, new: Record, change: Change) -> Iterator[tuple[F
                 new.path,
                 field,
                 row,
-                plain_value(values[0]),
-                plain_value(values[1]),
+                plain_value(old_value),
+                plain_value(new_value),
                 slot.unit.symbol,
                 slip,
             ),
@@ -113,7 +121,8 @@ def review(
         for address, old in change.earlier.items()
         for each in figure_changes(old, kb.record(kb.by_address[address]), change)
     ]
-    loosened, found = tuple(loosenings(base, change, workspace, added_entries)), Review()
+    loosened = tuple(loosenings(base, change, workspace, added_entries))
+    found = Review()
     if in_full or kb.working_files or any(path.endswith(WORKING) for path in change.files):
         from validator.change.working_review import lost_working, noted_figures
 

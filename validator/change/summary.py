@@ -4,7 +4,11 @@ from typing import NamedTuple
 
 
 class FigureChange(NamedTuple):
-    """`old` or `new` is None where the figure was not given. `slip` says how it looks like one, if it does."""
+    """A figure of a record that a change edits, adds or removes.
+
+    `old` or `new` is None where the figure was not given. `slip` says how it looks like a slip of the pen, if it
+    does.
+    """
 
     record: str
     path: str
@@ -28,6 +32,8 @@ class OldValue(NamedTuple):
 
 
 class NotedFigure(NamedTuple):
+    """A figure that the review points out, because it is newly assumed or unaccounted for."""
+
     path: str
     line: int
     column: int
@@ -36,14 +42,17 @@ class NotedFigure(NamedTuple):
 
 
 class Loosening(NamedTuple):
-    """`kind` is `baseline`, `severity`, `check`, `type`, `schema`, `exclude` or `working`."""
+    """One way in which a change may weaken the gate.
+
+    `kind` is `baseline`, `severity`, `check`, `type`, `schema`, `exclude` or `working`.
+    """
 
     kind: str
     message: str
 
 
 class Review(NamedTuple):
-    """Records go by their keys, and the largest change of a figure comes first."""
+    """What a reviewer should know of a change. Records go by key, and the largest change of a figure comes first."""
 
     added: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()

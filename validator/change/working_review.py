@@ -33,7 +33,10 @@ def shares(change: Change, items: list[Item]) -> dict[str, int]:
 
 
 def _signatures(sheet: Sheet, equation: Equation, ids: dict[str, str]) -> set[str]:
-    """It is the same equation if it has the same names, or the same figures under other names. Steps are written out."""
+    """Returns an equation's two signatures, with its steps written out: one by names, and one by figures.
+
+    It is the same equation if it has the same names, or the same figures under other names.
+    """
 
     def expanded(expression: str, by_figure: bool) -> str:
         def part(found: re.Match[str]) -> str:
@@ -60,7 +63,7 @@ def _figure(hole: Hole) -> str:
 
 
 def _staying(old: Sheet, owner: SourceFile, new: Sheet | None, lost: list[tuple[Name, Hole]]) -> list[str]:
-    """Those whose figures are still there. A name that is only broken has its own finding."""
+    """Describes those of the `lost` names whose figures are still there. One that is only broken has its own finding."""
     before, after = ("\0".join(squeezed(text) for _, text in source.texts) for source in (old.owner, owner))
     found = []
     for name, hole in lost:
@@ -75,25 +78,30 @@ def _staying(old: Sheet, owner: SourceFile, new: Sheet | None, lost: list[tuple[
 
 
 def _lost_citations(kb: Snapshot, old: Sheet, new: Sheet | None) -> list[tuple[Name, Hole]]:
-    """The figures that a source's saved text vouched for, and that nothing does now."""
+    """Returns the figures that a source's saved text vouched for, and that nothing does now."""
 
     def is_printed(name: Name) -> bool:
         return any(saved_text(kb, line) for line in name.inputs)
 
-    checked = (name for name in (new.names.values() if new else ()) if name.equations or is_printed(name))
-    kept = {_figure(hole) for name in checked for hole in name.holes}
+    kept: set[str] = set()
+    if new:
+        checked = (name for name in new.names.values() if name.equations or is_printed(name))
+        kept = {_figure(hole) for name in checked for hole in name.holes}
     cited = filter(is_printed, old.names.values())
     return [(name, hole) for name in cited for hole in name.holes if _figure(hole) not in kept]
 
 
 def _lost_equations(old: Sheet, new: Sheet | None, ids: dict[str, str]) -> list[tuple[Name, Hole]]:
-    kept = {
-        (_figure(hole), signature)
-        for name in (new.names.values() if new else ())
-        for equation in name.equations
-        for signature in (_signatures(new, equation, {}) if new else ())
-        for hole in name.holes
-    }
+    """Returns the figures that had an equation which the new working lacks."""
+    kept: set[tuple[str, str]] = set()
+    if new:
+        kept = {
+            (_figure(hole), signature)
+            for name in new.names.values()
+            for equation in name.equations
+            for signature in _signatures(new, equation, {})
+            for hole in name.holes
+        }
     return [
         (name, hole)
         for name in old.names.values()
@@ -139,7 +147,8 @@ def lost_working(change: Change) -> Iterator[Loosening]:
 
 
 def _noted(kb: Snapshot, found: Iterable[Account]) -> tuple[NotedFigure, ...]:
-    locator, noted = Locator(kb.read), []
+    locator = Locator(kb.read)
+    noted = []
     for each in found:
         region = locator.region(each.place)
         noted.append(
@@ -160,7 +169,9 @@ def _assumed_before(change: Change, path: str) -> set[str]:
 def noted_figures(change: Change) -> Review:
     """Returns the review's part about the edited files' figures: their states, and what is newly assumed or unaccounted for."""
     kb = change.after
-    counts, assumed, unaccounted = Counter[str](), list[Account](), list[Account]()
+    counts: Counter[str] = Counter()
+    assumed: list[Account] = []
+    unaccounted: list[Account] = []
     for path in _edited(change):
         found = [each for item in kb.files[path].items for each in figures(change, item)]
         counts.update(each.state for each in found)

@@ -18,7 +18,7 @@ _ALL_BUT_PROSE = (":/", *(f":(top,exclude)*.{suffix}" for suffix in ("md", "mark
 
 
 def is_adoption(base: Base) -> bool:
-    """Whether the change adds the first CI file that runs kbcheck on this root, where the base has no sign of it."""
+    """Says whether the change adds the first CI file that runs kbcheck on this root, and the base has no sign of it."""
     words = ["kbcheck", *filter(None, [repository_prefix(base.repository.root).rstrip("/")])]
     search = ["grep", "--quiet", "--all-match", "--fixed-strings", *(f"-e{word}" for word in words)]
     repository, commit = base.repository, base.commit
@@ -45,19 +45,19 @@ def _unchecked_files(old: Workspace, new: Workspace) -> Iterator[Loosening]:
             "exclude",
             f"{plural(len(dropped), 'file')} will no longer be checked: {join_words(dropped, limit=4)}",
         )
-    for folder in (folder for folder in old.config.data_folders if folder not in new.config.data_folders):
-        yield Loosening("exclude", f"stray files in {quote(folder)} will no longer be reported")
+    for folder in old.config.data_folders:
+        if folder not in new.config.data_folders:
+            yield Loosening("exclude", f"stray files in {quote(folder)} will no longer be reported")
 
 
 def _types(old: Workspace, new: Workspace) -> Iterator[Loosening]:
-    in_use, layout = {*old.files.values(), *new.files.values()}, Layout(old.config)
+    in_use = {*old.files.values(), *new.files.values()}
+    layout = Layout(old.config)
     for name, kind in old.config.types.items():
-        has_files = any(
-            new.tree.exists(path)
-            for path, own in old.files.items()
-            if own == name and name not in new.config.types
-        )
-        if name not in new.config.types and (kind.is_users or name not in in_use or has_files):
+        if name in new.config.types:
+            continue
+        has_files = any(new.tree.exists(path) for path, own in old.files.items() if own == name)
+        if kind.is_users or name not in in_use or has_files:
             yield Loosening("type", f"the type {quote(name)} is dropped")
     if moved := [path for path, kind in new.files.items() if (was := layout.type_of(path)) and was != kind]:
         yield Loosening(
@@ -83,7 +83,7 @@ def _of_setup(old: Workspace, new: Workspace) -> Iterator[Loosening]:
 def loosenings(
     base: Base, change: Change, new: Workspace, added_entries: list[BaselineEntry]
 ) -> Iterator[Loosening]:
-    """A waiver with a reason is none."""
+    """Yields each way in which a change may weaken the gate. A waiver with a reason is not one of them."""
     if debts := [entry for entry in added_entries if not entry.reason.strip()]:
         yield Loosening(
             "baseline", f"the baseline gains {plural(len(debts), 'entry', 'entries')} with no reason"

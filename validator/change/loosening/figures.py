@@ -16,7 +16,10 @@ from validator.syntax.errors import ReadError
 
 
 def dropped_claims(old: Record, new: Record, ids: dict[str, str]) -> Iterator[Loosening]:
-    """A claim whose stated figure is corrected is another claim."""
+    """Yields a loosening for each declared claim that a record drops or edits.
+
+    A claim whose stated figure is corrected is another claim, and so is no loosening.
+    """
 
     def parts(record: Record, renamed: dict[str, str]) -> Iterator[tuple[str, str]]:
         for _, claim in claim_entries(record):
@@ -26,11 +29,12 @@ def dropped_claims(old: Record, new: Record, ids: dict[str, str]) -> Iterator[Lo
             )
 
     before, after = Counter(parts(old, ids)), Counter(parts(new, {}))
-    edited, corrected = {stated for stated, _ in after - before}, Counter(text for _, text in after - before)
-    spare = sum(
-        count for (stated, _), count in (after - before).items() if stated not in dict(list(before - after))
-    )
-    for stated, text in before - after:
+    gained, lost = after - before, before - after
+    edited = {stated for stated, _ in gained}
+    corrected = Counter(text for _, text in gained)
+    lost_figures = {stated for stated, _ in lost}
+    spare = sum(count for (stated, _), count in gained.items() if stated not in lost_figures)
+    for stated, text in lost:
         is_replaced = stated not in edited and (corrected[text] or spare > 0)
         spare -= is_replaced
         if not is_replaced:

@@ -34,9 +34,11 @@ _APPLICATORS = frozenset(
 
 
 def _demands(schema: Any, is_map: bool = False) -> Any:
-    """Without its annotations. `true` asks as little as `{}`."""
+    """Returns a schema without its annotations, and with `{}` for `true`, which asks as little."""
     if not isinstance(schema, dict):
-        return list(map(_demands, schema)) if isinstance(schema, list) else {} if schema is True else schema
+        if isinstance(schema, list):
+            return list(map(_demands, schema))
+        return {} if schema is True else schema
     if is_map:
         return {name: _demands(item) for name, item in schema.items()}
     kept = (
@@ -49,7 +51,7 @@ def _demands(schema: Any, is_map: bool = False) -> Any:
 
 
 def _has(schema: Any, keywords: tuple[str, ...], under: tuple[str, ...] = ()) -> bool:
-    """Whether it has one of the keywords anywhere, or else anywhere under one of those others."""
+    """Says whether a schema has one of the keywords anywhere or, with `under`, anywhere under one of those."""
     if not isinstance(schema, dict):
         return isinstance(schema, list) and any(_has(item, keywords, under) for item in schema)
     return any(
@@ -61,7 +63,8 @@ def _has(schema: Any, keywords: tuple[str, ...], under: tuple[str, ...] = ()) ->
 def _is_stricter_value(keyword: str, old: Any, new: Any) -> bool:
     if keyword in ("required", "enum", "type"):
         before, after = (set(map(repr, each if isinstance(each, list) else [each])) for each in (old, new))
-        before |= {repr("integer")} if keyword == "type" and repr("number") in before else set()
+        if keyword == "type" and repr("number") in before:
+            before.add(repr("integer"))
         return before <= after if keyword == "required" else after <= before
     if type(old) in (int, Decimal) and type(new) in (int, Decimal):
         return bool(new > old if keyword in _LOWER_BOUNDS else keyword in _UPPER_BOUNDS and new < old)
@@ -69,6 +72,8 @@ def _is_stricter_value(keyword: str, old: Any, new: Any) -> bool:
 
 
 class _Comparison:
+    """Compares old schemas with new ones. Each method yields the paths at which the new one may ask less."""
+
     def __init__(self, schemas: list[Any]) -> None:
         self._counts_evaluated = _has(schemas, ("unevaluatedProperties", "unevaluatedItems"))
         self.chooses_by_reference = _has(schemas, ("$ref", "$dynamicRef"), _CHOOSERS)
@@ -76,22 +81,25 @@ class _Comparison:
     def _of_map(
         self, keyword: str, old: dict[str, Any], new: dict[str, Any], at: FieldPath
     ) -> Iterator[FieldPath]:
-        """A closed schema may gain a property, if it says what that must be."""
-        before, after, rest = old.get(keyword, {}), new.get(keyword, {}), old.get("additionalProperties", {})
+        """Compares a keyword that maps names to schemas. A closed schema may gain a property that it describes."""
+        before, after = old.get(keyword, {}), new.get(keyword, {})
+        rest = old.get("additionalProperties", {})
         for name in dict.fromkeys((*before, *after)):
             if name in before and name in after:
-                is_fixed = (
-                    keyword in _DEFINITIONS and self.chooses_by_reference and before[name] != after[name]
-                )
-                yield from [(*at, name)] if is_fixed else self.relaxed(before[name], after[name], (*at, name))
+                if keyword in _DEFINITIONS and self.chooses_by_reference and before[name] != after[name]:
+                    yield (*at, name)
+                else:
+                    yield from self.relaxed(before[name], after[name], (*at, name))
             elif name in before:
                 is_closed = keyword in _DEFINITIONS or (
                     keyword == "properties" and new.get("additionalProperties") is False
                 )
-                yield from [(*at, name)] * (before[name] != {} and not is_closed)
+                if before[name] != {} and not is_closed:
+                    yield (*at, name)
             elif keyword in ("properties", "patternProperties") and (rest != {} or self._counts_evaluated):
                 is_declared = keyword == "properties" and rest in (False, {}) and after[name] != {}
-                yield from [(*at, name)] * (not is_declared)
+                if not is_declared:
+                    yield (*at, name)
 
     def _of_keyword(
         self, keyword: str, old: dict[str, Any], new: dict[str, Any], at: FieldPath
@@ -100,18 +108,22 @@ class _Comparison:
         if keyword in _MAPS and all(isinstance(each.get(keyword, {}), dict) for each in (old, new)):
             yield from self._of_map(keyword, old, new, at)
         elif keyword not in old:
-            yield from [at] * (
-                keyword not in _DEMANDS and (keyword not in _APPLICATORS or self._counts_evaluated)
-            )
+            if keyword not in _DEMANDS and (keyword not in _APPLICATORS or self._counts_evaluated):
+                yield at
         elif keyword in _LISTS and isinstance(before, list) and isinstance(after, list):
             if keyword == "allOf" and all(item in after for item in before) and not self._counts_evaluated:
                 return
-            pairs = enumerate(zip(before, after, strict=True)) if len(before) == len(after) else None
-            yield from (p for n, pair in pairs for p in self.relaxed(*pair, (*at, n))) if pairs else [at]
+            if len(before) != len(after):
+                yield at
+                return
+            for index, (old_item, new_item) in enumerate(zip(before, after, strict=True)):
+                yield from self.relaxed(old_item, new_item, (*at, index))
         elif keyword in _SUBSCHEMAS:
             yield from self.relaxed(before, new.get(keyword, {}), at)
+        elif (keyword, before) == ("uniqueItems", False):
+            return  # it asked nothing
         elif keyword not in new or not _is_stricter_value(keyword, before, after):
-            yield from [at] * ((keyword, before) != ("uniqueItems", False))
+            yield at
 
     def relaxed(self, old: Any, new: Any, at: FieldPath = ()) -> Iterator[FieldPath]:
         if same_value(old, new) or new is False or (old == {} and not self._counts_evaluated):
@@ -125,8 +137,11 @@ class _Comparison:
 
 
 def looser_schemas(old: SchemaSet, new: SchemaSet, types: list[str]) -> Iterator[str]:
+    """Yields a message for each way in which the new schemas of these types may ask less than the old."""
     pairs: dict[tuple[str, str], None] = {}
-    for name in (name for name in types if name in old.by_type):
+    for name in types:
+        if name not in old.by_type:
+            continue
         if name not in new.by_type:
             yield f"the type {quote(name)} loses its schema, {old.by_type[name]}"
         elif old.files != new.files or old.by_type[name] != new.by_type[name]:
@@ -144,6 +159,9 @@ def looser_schemas(old: SchemaSet, new: SchemaSet, types: list[str]) -> Iterator
     for before, after in pairs:
         schemas = _demands(old.schema(before)), _demands(new.schema(after))
         is_chosen_by = comparison.chooses_by_reference and before not in owns and not same_value(*schemas)
-        if places := list(comparison.relaxed(*schemas)) or [()] * is_chosen_by:
+        places = list(comparison.relaxed(*schemas))
+        if is_chosen_by and not places:
+            places = [()]
+        if places:
             where = join_words((quote(format_field(at) or "the top") for at in places), limit=4)
             yield f"{after} may let through what {'it' if before == after else before} refused, at {where}"
