@@ -43,7 +43,10 @@ def _code_files(folder: str) -> Iterator[str]:
 
 @functools.cache
 def _code() -> str:
-    """Installs from git share a version number, so the code's own files are part of it."""
+    """Returns a text that changes whenever kbcheck's code, its libraries or Python do.
+
+    Installs from git share a version number, so the sizes and times of the code's own files are part of it.
+    """
     origins = [spec.origin for name in _LIBRARIES if (spec := importlib.util.find_spec(name)) and spec.origin]
     stamps = [
         (status.st_size, status.st_mtime_ns)
@@ -108,11 +111,15 @@ class Entries:
         return zlib.crc32(path.encode("utf-8", "replace")) % _SHARDS
 
     def get(self, path: str, key: str) -> Any:
+        """Returns the row that is stored for a path under a key, or None."""
         versions = self._rows.get(path)
         return versions.get(key) if versions else None
 
     def put(self, path: str, key: str, row: Any, *, keep: int = _VERSIONS) -> None:
-        """The older ones that stay are what the index and the merge base hold."""
+        """Stores a row for a path under a key, and drops all but the last `keep` rows of that path.
+
+        The older ones that stay are what the index and the merge base hold.
+        """
         versions = self._rows.setdefault(path, {})
         versions.pop(key, None)
         versions[key] = row
@@ -121,7 +128,10 @@ class Entries:
         self._dirty.add(self._number(path))
 
     def save(self, live: Collection[str]) -> None:
-        """Only the entries of files that are gone are dropped, however few this run has used."""
+        """Writes the shards that have changed.
+
+        Only the entries of files that are not `live` are dropped, however few this run has used.
+        """
         if self._folder is None or not self._dirty:
             return
         os.makedirs(self._folder, exist_ok=True)
@@ -143,6 +153,8 @@ class Entries:
 
 
 class Cache:
+    """The cache folder of one knowledge base. Unless it is `persistent`, its entries last only as long as the run."""
+
     def __init__(self, root: str, *, persistent: bool = True, read_only: bool = False) -> None:
         self._folder = os.path.join(root, CACHE_FOLDER)
         self._persistent = persistent and not (
@@ -154,6 +166,7 @@ class Cache:
         self.live = {""}  # the paths that exist
 
     def _key(self) -> bytes | None:
+        """Returns the key that seals the shards, or None if the folder cannot be used. Makes the folder if need be."""
         marker = os.path.join(self._folder, ".gitignore")
         try:
             if not os.path.lexists(self._folder):
@@ -170,13 +183,14 @@ class Cache:
     def _of(self, revive: Callable[[Any], Any] | None, *setup: object) -> Entries:
         name = hashlib.sha256(ascii((_code(), setup)).encode()).hexdigest()[:24]
         if name not in self._entries:
-            key, folder = self._key() if self._persistent else None, os.path.join(self._folder, name)
+            key = self._key() if self._persistent else None
+            folder = os.path.join(self._folder, name)
             is_kept = key and not os.path.islink(folder)
             self._entries[name] = Entries(folder if is_kept else None, key or b"", revive)
         return self._entries[name]
 
     def digests(self) -> Entries:
-        """By what the file system says of a file, which spares reading it."""
+        """Returns the files' digests by their stamps from the file system, which spares reading the files."""
         return self._of(None, "digests")
 
     def stage(self, stage: Stage, analyser: Analyser) -> Entries:
@@ -198,11 +212,11 @@ class Cache:
         return self._of(_revived_facts, "facts", *setup)
 
     def memory(self, analyser: Analyser) -> Entries:
-        """For results that depend on several files."""
+        """Returns the entries for results that depend on several files."""
         return self._of(None, "memory", analyser.config.for_numbers)
 
     def save(self) -> None:
-        """Best effort: a read-only or full disk only costs the next run its head start."""
+        """Writes what has changed, if it can. A read-only or full disk only costs the next run its head start."""
         if self._read_only:
             return
         with contextlib.suppress(OSError):

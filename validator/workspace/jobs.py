@@ -17,7 +17,7 @@ _SECONDS_FOR_PROSE = 0.0008
 
 
 class Job(NamedTuple):
-    """`lineages` are those of the file's heirs, once they are known."""
+    """The stages to work out for one file. `lineages` are those of the file's heirs, once they are known."""
 
     path: str
     type: str

@@ -101,7 +101,7 @@ class Store:
         return digest_of(ascii((digests, found)).encode()) if all(digests) else ""
 
     def _slot(self, path: str) -> str:
-        """An heir is cached twice: before its ancestors are known, and after."""
+        """Returns a file's name in the cache. An heir is cached twice: before its ancestors are known, and after."""
         return f"{path}\nheirs" if path in self._heirs else path
 
     def _take(self, stages: Sequence[Stage], versions: Mapping[str, str]) -> None:
@@ -133,7 +133,7 @@ class Store:
             self.settings.progress("Checking", len(versions) - len(jobs) + count, len(versions))
 
     def _require_sound_schemas(self) -> None:
-        """A broken schema stops the run, even one that no record uses."""
+        """Raises `KbcheckError` for a broken schema, even one that no record uses."""
         if SCHEMAS in self._analyser.needs:
             for type_name in self._analyser.config.types:
                 self._workspace.schemas.validator(type_name)

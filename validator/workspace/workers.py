@@ -50,11 +50,13 @@ def spread(
 ) -> Iterator[R]:
     """Does the work on each item, and yields the results in order.
 
-    With `wanted` 0, the `seconds` of work decide how many workers."""
+    With `wanted` 0, the `seconds` of work decide how many workers there are.
+    """
+    if seconds is None:
+        seconds = len(items) * _LINKING_COST
+    count = _worker_count(len(items), seconds, wanted)
     done = 0
-    if (
-        count := _worker_count(len(items), len(items) * _LINKING_COST if seconds is None else seconds, wanted)
-    ) > 1:
+    if count > 1:
         from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
         from multiprocessing import get_context
 
