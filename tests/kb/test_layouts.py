@@ -414,3 +414,10 @@ def test_a_rename_by_path_reaches_the_fields_that_name_the_file(empty):
     )
     empty.run("new", "t", "c", "--set", "meta.slug=k", "--set", "page=b")
     assert ('meta: {"slug": "k"}' in empty.read("m/c.md"), empty.findings()) == (True, [])
+
+
+def test_a_missing_heading_is_reported_where_its_link_stands(empty):
+    empty.write("kbcheck.toml", 'preset = "none"\n[types.t]\nfiles = "all.yaml"\nrecords = "*"\n')
+    empty.write("a.md", "# Top\n")
+    empty.write("all.yaml", "alpha:\n  size: 1\nbeta:\n  notes: See [this](a.md#gone).\n")
+    assert empty.only()["line"] == 4

@@ -146,7 +146,7 @@ def _check(kb: Snapshot, item: Item, collected: Any, tally: Tally) -> None:
         near = nearest(heading, anchors[:500])
         message = f"{path} has no heading {quote('#' + heading)}"
         label = f"did you mean #{near}?" if near else ""
-        place = place_in_text(item.path, link)
+        place = place_in_text(item.address, link)
         help = "name one of its headings, or drop the part after `#`"
         tally.faults.append(
             Fault(RULE.name, place, item.key, value, message, label, help, (near,) if near else ())

@@ -31,13 +31,14 @@ def dropped_claims(old: Record, new: Record, ids: dict[str, str]) -> Iterator[Lo
     before, after = Counter(parts(old, ids)), Counter(parts(new, {}))
     gained, lost = after - before, before - after
     edited = {stated for stated, _ in gained}
-    corrected = Counter(text for _, text in gained)
+    corrected = {text for _, text in gained}
     lost_figures = {stated for stated, _ in lost}
     spare = sum(count for (stated, _), count in gained.items() if stated not in lost_figures)
-    for stated, text in lost:
-        is_replaced = stated not in edited and (corrected[text] or spare > 0)
-        spare -= is_replaced
-        if not is_replaced:
+    # Those that keep their expression have the first call on what is gained.
+    for stated, text in sorted(lost, key=lambda part: part[1] not in corrected):
+        if stated not in edited and (text in corrected or spare > 0):
+            spare -= 1
+        else:
             yield Loosening("working", f"{new.key} drops or edits its claim that {quote(text)} {stated}")
 
 
