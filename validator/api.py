@@ -41,11 +41,9 @@ Paths = Iterable[str | os.PathLike[str]] | os.PathLike[str]
 
 
 def _strings(items: Paths) -> tuple[str, ...]:
-    return (
-        (os.fspath(items),)
-        if isinstance(items, str | os.PathLike)
-        else tuple(os.fspath(item) for item in items)
-    )
+    if isinstance(items, str | os.PathLike):
+        return (os.fspath(items),)
+    return tuple(os.fspath(item) for item in items)
 
 
 def check(
@@ -61,7 +59,7 @@ def check(
     cache: bool = True,
     jobs: int = 1,
 ) -> Report:
-    """Check a knowledge base, as `kbcheck check` does. Raises `KbcheckError` if it cannot be checked."""
+    """Checks a knowledge base, as `kbcheck check` does. Raises `KbcheckError` if it cannot be checked."""
     options = CheckOptions(
         _strings(paths), _strings(select), _strings(ignore), strict, since, staged, baseline=baseline
     )
@@ -80,7 +78,7 @@ def check_draft(
     baseline: bool = True,
     cache: bool = True,
 ) -> Report:
-    """Check `content` as if it were the file at `path`, and report on that file alone. Nothing is written."""
+    """Checks `content` as if it were the file at `path`, and reports on that file alone. Nothing is written."""
     draft = (os.fspath(path), content.encode(errors="surrogatepass") if isinstance(content, str) else content)
     options = CheckOptions((), _strings(select), _strings(ignore), strict, baseline=baseline, draft=draft)
     with ForeignImportsBarred(root):
@@ -96,7 +94,7 @@ def plan_fixes(
     baseline: bool = True,
     cache: bool = True,
 ) -> FixPlan:
-    """Plan what `kbcheck fix-refs` would do. No record changes until the plan's `apply()` is called."""
+    """Plans what `kbcheck fix-refs` would do. No record changes until the plan's `apply()` is called."""
     decisions: dict[str | Place, Sequence[str]] = {old: _strings(new) for old, new in (mapping or {}).items()}
     with ForeignImportsBarred(root), opened(root, _strings(paths)) as (workspace, scopes):
         loaded = load_references(workspace, RunSettings(cache))
@@ -106,7 +104,7 @@ def plan_fixes(
 
 
 def claims(root: Root = None, subjects: Paths = (), *, cache: bool = True) -> list[LocatedClaim]:
-    """Every numeric claim of the given ids and paths, or of the whole knowledge base."""
+    """Returns every numeric claim of the given ids and paths, or of the whole knowledge base."""
     with ForeignImportsBarred(root):
         from validator.query.claims import list_claims
 
@@ -114,7 +112,7 @@ def claims(root: Root = None, subjects: Paths = (), *, cache: bool = True) -> li
 
 
 def figures(root: Root = None, subjects: Paths = (), *, cache: bool = True) -> list[LocatedFigure]:
-    """Each figure of the given ids and paths, or of the whole knowledge base, with what accounts for it."""
+    """Returns each figure of the given ids and paths, or of everything, with what accounts for it."""
     with ForeignImportsBarred(root):
         return list_figures(root, _strings(subjects), RunSettings(cache))
 
@@ -122,6 +120,6 @@ def figures(root: Root = None, subjects: Paths = (), *, cache: bool = True) -> l
 def plan_working(
     root: Root = None, subjects: Paths = (), *, since: str | None = None, cache: bool = True
 ) -> WorkPlan:
-    """Plan what `kbcheck work` would do. No file changes until the plan's `apply()` is called."""
+    """Plans what `kbcheck work` would do. No file changes until the plan's `apply()` is called."""
     with ForeignImportsBarred(root):
         return work.plan_working(root, _strings(subjects), since, RunSettings(cache))
