@@ -42,9 +42,9 @@ def list_claims(
     """Returns the claims of the given ids and paths, or of everything, and notices."""
     with loaded_for(root, subjects, expand(["claim"]), settings) as (loaded, items):
         unread = [item.path for item in items if not _is_read_in_full(loaded.kb, item)]
-        notices = (
-            [f"{plural(len(unread), 'file')} could not be read in full: {', '.join(unread[:5])}"]
-            if unread
-            else []
-        )
+        notices = []
+        if unread:
+            notices.append(
+                f"{plural(len(unread), 'file')} could not be read in full: {', '.join(unread[:5])}"
+            )
         return located_claims(loaded.kb, items, settings.progress), notices

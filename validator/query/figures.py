@@ -18,7 +18,6 @@ FIGURE_RULES = frozenset({"claim-working"})
 class LocatedFigure(NamedTuple):
     """A figure with its `state`, such as `computed` or `wrong`. `name` is that of its hole, if it has one.
 
-
     `working` says how it was checked; in a plan, it is an equation that is only offered.
     """
 

@@ -16,6 +16,8 @@ Row = dict[str, Any]
 
 
 class Queries:
+    """Answers questions about the reference graph of a loaded knowledge base. Each row is one reference."""
+
     def __init__(self, loaded: Loaded) -> None:
         self._kb = loaded.kb
         self._locator = Locator(loaded.workspace.tree.read)
@@ -23,7 +25,7 @@ class Queries:
         self._edges = graphs.edges_of(self.graph)
 
     def node(self, name: str) -> str:
-        """The node of a record, a codename, a document, or a value that some reference dangles on."""
+        """Returns the node of a record, a codename, a document, or a value that some reference dangles on."""
         kind, records, _ = self._kb.resolve_anywhere(name)
         if kind == CODENAME:
             node = graphs.add_codename(self.graph, name, records)
@@ -41,25 +43,26 @@ class Queries:
             return row | {"status": "ok"}
         line, column, *_ = self._locator.region(use.place)
         status = "ok" if use.resolution.kind in SOUND else use.resolution.kind
-        return row | {
+        row |= {
             "status": status,
             "value": use.value,
             "path": use.place.path,
             "line": line,
             "column": column,
             "at": format_field(use.place.at or ()),
-            **(
-                {"fits": [each.key or each.path for each in use.resolution.records]}
-                if status == AMBIGUOUS
-                else {}
-            ),
         }
+        if status == AMBIGUOUS:
+            row["fits"] = [each.key or each.path for each in use.resolution.records]
+        return row
 
     def outgoing(self, node: str) -> list[Row]:
-        return _ordered([self._row(*edge) for edge in self._edges if edge[0] == node])
+        """Returns the references that a node makes."""
+        return _ordered(
+            [self._row(source, target, use) for source, target, use in self._edges if source == node]
+        )
 
     def incoming(self, node: str) -> list[Row]:
-        """What points at a node, soundly or by a name that can only mean it."""
+        """Returns the references that point at a node, soundly or by a name that can only mean it."""
 
         def means_it(use: Use) -> bool:
             kind, records, _ = use.resolution
@@ -71,19 +74,19 @@ class Queries:
         return _ordered([self._row(source, node, use) for source, use in edges])
 
     def steps(self, start: str, end: str) -> list[Row]:
-        """The references along a shortest path, each as it is written."""
-        nodes, rows = graphs.route(self.graph, start, end), []
-        for here, there in itertools.pairwise(nodes):
+        """Returns the references along a shortest path, each in the direction in which it is written."""
+        rows = []
+        for here, there in itertools.pairwise(graphs.route(self.graph, start, end)):
             source, target = (here, there) if self.graph.has_edge(here, there) else (there, here)
-            rows.append(
-                self._row(
-                    source, target, next(iter(self.graph.get_edge_data(source, target).values()))["use"]
-                )
-            )
+            first_edge = next(iter(self.graph.get_edge_data(source, target).values()))
+            rows.append(self._row(source, target, first_edge["use"]))
         return rows
 
     def reach(self, node: str) -> tuple[dict[str, int], dict[str, int]]:
-        """What a change to a node would affect, and what it depends on, through references and copied figures."""
+        """Returns what a change to a node would affect, and what it depends on, each with its number of steps.
+
+        Both references and copied figures count as steps.
+        """
         from validator.change.impact import add_figure_edges
         from validator.query.quotes import quoted_by
 
@@ -94,6 +97,7 @@ class Queries:
         return graphs.reachable(graph, [node]), graphs.reachable(graph, [node], reverse=False)
 
     def uncited(self) -> list[str]:
+        """Returns the sorted keys of the records that nothing cites."""
         cited = self._kb.shared(referrers)
         return sorted(
             {item.key for item in self._kb.records if item.key and item.id and item.address not in cited}

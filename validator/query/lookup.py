@@ -14,7 +14,7 @@ _DEVICE_NAMES = re.compile(r"(?:con|prn|aux|nul|com[0-9]|lpt[0-9])(?:\..*)?", re
 
 
 def find_record(kb: Snapshot, name: str) -> Item:
-    """By id, `type/id`, `directory/id` or path."""
+    """Returns the one record that an id, `type/id`, `directory/id` or path names, or raises `KbcheckError`."""
     kind, records, _ = kb.resolve_anywhere(name)
     if kind == ID:
         return records[0]
@@ -31,6 +31,7 @@ def find_record(kb: Snapshot, name: str) -> Item:
 
 
 def is_a_file_name(record_id: str) -> bool:
+    """Says whether an id works as a file name on every system, and inside a wikilink."""
     return bool(_SAFE_ID.fullmatch(record_id)) and not _DEVICE_NAMES.fullmatch(record_id)
 
 
@@ -38,11 +39,8 @@ def _require_valid(kind: RecordType, record_id: str) -> None:
     if kind.records:
         is_valid = record_id.isprintable() and record_id == record_id.strip() and 0 < len(record_id) <= 200
     else:
-        is_valid = all(
-            map(
-                is_a_file_name, record_id.split("/") if kind.id_from_path or kind.id_is_field else [record_id]
-            )
-        )
+        parts = record_id.split("/") if kind.id_from_path or kind.id_is_field else [record_id]
+        is_valid = all(map(is_a_file_name, parts))
     if not is_valid:
         help = (
             "use one line of text" if kind.records else "use letters, digits and hyphens, as a file name can"
@@ -51,6 +49,10 @@ def _require_valid(kind: RecordType, record_id: str) -> None:
 
 
 def require_free_id(kb: Snapshot, type_name: str, record_id: str, if_taken: str = "") -> None:
+    """Raises `KbcheckError` if a new id is invalid or taken.
+
+    `if_taken` is the error's help where a record of the same type has the id.
+    """
     _require_valid(kb.config.types[type_name], record_id)
     types = kb.names.all_types if kb.config.ids_unique_across_types else (type_name,)
     # Ids that differ only in case are one file on macOS and Windows.

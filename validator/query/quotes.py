@@ -34,7 +34,7 @@ class Copy(NamedTuple):
 
 
 def _names(at: FieldPath) -> set[str]:
-    """`flops[2].tflops` is also meant by `flops.tflops`, `flops[2]`, `flops` and `tflops`."""
+    """Returns the names for a field: `flops[2].tflops` is also `flops.tflops`, `flops[2]`, `flops` and `tflops`."""
     starts = (at[:size] for size in range(1, len(at) + 1))
     return {
         str(at[-1]),

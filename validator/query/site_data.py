@@ -47,7 +47,7 @@ class Note(NamedTuple):
 
 
 class Edge(NamedTuple):
-    """`address` is that of the other end, if that is a record or a document."""
+    """A reference, as one of its ends sees it. `address` is the other end's, if that is a record or a document."""
 
     name: str
     via: str
@@ -57,7 +57,10 @@ class Edge(NamedTuple):
 
 @dataclass
 class ItemPage:
-    """`earlier` are the values and the text that a change has replaced, by field."""
+    """What the report shows of one record or document.
+
+    `earlier` holds the values and the text that a change has replaced, by field.
+    """
 
     item: Item
     figures: list[Figure]
@@ -70,11 +73,15 @@ class ItemPage:
 
     @property
     def shares(self) -> Counter[str]:
+        """Returns how many of the page's figures are in each state."""
         return Counter(figure.state for figure in self.figures)
 
 
 class SiteData(NamedTuple):
-    """`entries` go by address, and `readers` gives the figures that each place is an input of."""
+    """All that the report shows.
+
+    `entries` go by address, and `readers` gives the figures that each place is an input of.
+    """
 
     report: Report
     kb: Snapshot
@@ -84,7 +91,8 @@ class SiteData(NamedTuple):
 
 
 def _figures(change: Change, item: Item) -> list[Figure]:
-    kb, found = change.after, []
+    kb = change.after
+    found = []
     for account in figures(change, item):
         inputs = []
         for result in account.results[:1]:
@@ -102,7 +110,8 @@ def _figures(change: Change, item: Item) -> list[Figure]:
 
 
 def _entries(found: Checked, settings: RunSettings) -> dict[str, ItemPage]:
-    change, entries = found.change, {}
+    change = found.change
+    entries = {}
     shown = (item for item in change.after.items if item.is_working or item.subject == item.path)
     items = [item for item in shown if found.assessment.linked.has_read(item.path)]
     results = change.after.spread(lambda index: _figures(change, items[index]), range(len(items)))
@@ -114,7 +123,8 @@ def _entries(found: Checked, settings: RunSettings) -> dict[str, ItemPage]:
 
 def _notes(found: Checked) -> list[Note]:
     kb = found.change.after
-    locator, new = Locator(kb.read), set(map(id, found.shown))
+    locator = Locator(kb.read)
+    new = set(map(id, found.shown))
     known = (
         fault
         for fault in assess.shown(found.assessment.faults, frozenset(), kb.config)
@@ -135,19 +145,18 @@ def _connect(kb: Snapshot, entries: dict[str, ItemPage]) -> None:
             continue
         via = "path" if use.via == CODE_SPAN else edge_label(use)
         if source.address in entries:
-            name = target.id or target.path if target else use.value
-            entries[source.address].outgoing[
-                Edge(name, via, target and target.address, kind not in SOUND)
-            ] = None
+            name = (target.id or target.path) if target else use.value
+            edge = Edge(name, via, target and target.address, is_broken=kind not in SOUND)
+            entries[source.address].outgoing[edge] = None
         if target and target.address in entries:
-            entries[target.address].incoming[Edge(source.id or source.path, via, source.address, False)] = (
-                None
-            )
+            edge = Edge(source.id or source.path, via, source.address, is_broken=False)
+            entries[target.address].incoming[edge] = None
 
 
 def _leaves(value: object, at: FieldPath = ()) -> Iterator[tuple[FieldPath, object]]:
     if isinstance(value, dict | list) and (value or not at):
-        for step, item in value.items() if isinstance(value, dict) else enumerate(value):
+        members = value.items() if isinstance(value, dict) else enumerate(value)
+        for step, item in members:
             yield from _leaves(item, (*at, step))
     else:
         yield at, value
@@ -170,7 +179,7 @@ def _mark_changes(change: Change, entries: dict[str, ItemPage]) -> None:
 
 
 def _has_changed(entry: ItemPage, place: Place, kb: Snapshot) -> bool:
-    """A text counts as a whole."""
+    """Says whether the change has touched the value at a place. A text counts as a whole."""
     if place.at not in entry.earlier:
         return entry.change == "new" or bool(entry.change and place.at)
     return str(entry.earlier[place.at]) != kb.text_at(place)
@@ -195,7 +204,8 @@ def _reached(entries: dict[str, ItemPage], report: Report, kb: Snapshot) -> dict
 def open_site_data(root: Root, since: str | None, settings: RunSettings) -> Iterator[SiteData]:
     """Checks a knowledge base, and gathers what its report shows. The files can be read inside the `with` block."""
     with checked(root, CheckOptions(since=since), settings) as found:
-        kb, notes = found.change.after, _notes(found)
+        kb = found.change.after
+        notes = _notes(found)
         entries = _entries(found, settings)
         for note in notes:
             item = kb.by_address.get(note.place.address)
@@ -205,9 +215,10 @@ def open_site_data(root: Root, since: str | None, settings: RunSettings) -> Iter
             if note.place.address in entries:
                 entries[note.place.address].notes.append(note)
         readers: dict[Place, list[Figure]] = {}
-        for figure in (figure for entry in entries.values() for figure in entry.figures):
-            for place in dict.fromkeys(place for place, _ in figure.inputs):
-                readers.setdefault(place, []).append(figure)
+        for entry in entries.values():
+            for figure in entry.figures:
+                for place in dict.fromkeys(place for place, _ in figure.inputs):
+                    readers.setdefault(place, []).append(figure)
         if since is not None:
             _mark_changes(found.change, entries)
             entries = _reached(entries, found.report, kb)
