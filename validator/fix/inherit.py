@@ -18,12 +18,16 @@ _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T ][0-9:.Z+-]+)?")
 
 
 class Conflict(NamedTuple):
+    """A field that could not be taken over, with the value that is kept and the one that is dropped."""
+
     field: str
     kept: str
     dropped: str
 
 
 class Inherited(NamedTuple):
+    """The surviving record's new `content`, the `fields` that it took over, and those that it could not."""
+
     content: bytes
     fields: list[str]
     conflicts: list[Conflict]
@@ -34,7 +38,10 @@ def _is_empty(value: Any) -> bool:
 
 
 def _is_a_set(items: list[Any]) -> bool:
-    """Repeats or numbers make a list a sequence, such as a model's layers, which joining would falsify."""
+    """Says whether a list can be joined with another.
+
+    Repeats or numbers make a list a sequence, such as a model's layers, which joining would falsify.
+    """
     return len(set(map(as_json, items))) == len(items) and not any(
         isinstance(item, int | Decimal) for item in items
     )
@@ -47,22 +54,16 @@ def _shown(value: Any) -> str:
 def _differences(
     kept: dict[str, Any], other: dict[str, Any], at: FieldPath
 ) -> Iterator[tuple[FieldPath, Any, Any, list[Edit]]]:
-    """Each field that `other` could add to, with both values. With no edits, they conflict."""
+    """Yields each field that `other` could add to, with both values and the edits. With no edits, they conflict."""
     for name, value in other.items():
         here, own = (*at, name), kept.get(name)
         if _is_empty(value) or same_value(own, value) or (own == value and type(own) is not bool):
             continue
-        if _is_empty(own):
-            yield (
-                here,
-                own,
-                value,
-                [
-                    Set(here, value)
-                    if name in kept
-                    else AddField((*at, list(kept or [name])[-1]), name, value)
-                ],
-            )
+        if _is_empty(own) and name in kept:
+            yield here, own, value, [Set(here, value)]
+        elif _is_empty(own):
+            last_name = list(kept)[-1] if kept else name
+            yield here, own, value, [AddField((*at, last_name), name, value)]
         elif isinstance(own, dict) and isinstance(value, dict):
             yield from _differences(own, value, here)
         elif isinstance(own, list) and isinstance(value, list) and _is_a_set(own) and _is_a_set(value):
@@ -78,7 +79,7 @@ def _differences(
 
 
 def _offered(duplicate: SourceFile, ids: set[str]) -> dict[str, Any]:
-    """Its fields, but for its id and its references to either record. A date stays without quotes."""
+    """Returns a duplicate's fields, but for its id and its references to either record. A date stays unquoted."""
     source, document = duplicate.sources[0], duplicate.as_document()
     references = (each for found in source.reference_values.values() for each in found)
     left_out = {source.id_at, *(at for at, value in references if str(value) in ids)}
@@ -98,11 +99,14 @@ def _offered(duplicate: SourceFile, ids: set[str]) -> dict[str, Any]:
 
 
 def inherit(survivor: Item, content: bytes, duplicate: SourceFile, ids: set[str], kb: Snapshot) -> Inherited:
-    """`ids` are those of the two records, which the survivor must not come to point at."""
-    fields, conflicts, last = [], [], dict[FieldPath, FieldPath]()
-    for at, own, value, edits in _differences(
-        kb.parse(survivor.path, content).value, _offered(duplicate, ids), ()
-    ):
+    """Returns the survivor's content with its empty fields filled, and its lists joined, from the duplicate.
+
+    `ids` are those of the two records, which the survivor must not come to point at.
+    """
+    fields, conflicts = [], []
+    last: dict[FieldPath, FieldPath] = {}  # the field that was added last to each mapping
+    kept = kb.parse(survivor.path, content).value
+    for at, own, value, edits in _differences(kept, _offered(duplicate, ids), ()):
         edits = [
             each._replace(at=last.get(at[:-1], each.at)) if isinstance(each, AddField) else each
             for each in edits
@@ -113,7 +117,8 @@ def inherit(survivor: Item, content: bytes, duplicate: SourceFile, ids: set[str]
             edits = []
         if edits:
             fields.append(format_field(at))
-            last |= {at[:-1]: at} if isinstance(edits[0], AddField) else {}
+            if isinstance(edits[0], AddField):
+                last[at[:-1]] = at
         else:
             conflicts.append(Conflict(format_field(at), _shown(own), _shown(value)))
     return Inherited(content, fields, conflicts)

@@ -9,7 +9,10 @@ from validator.syntax.encoding import decode, encode_like
 
 
 def with_quotations_kept(kb: Snapshot, planned: Iterable[FileChange]) -> list[FileChange]:
-    """The changes, and those to working files that they call for."""
+    """Returns the planned changes, and the changes to working files that keep their quotations matching.
+
+    Raises `KbcheckError` if a quotation cannot be kept.
+    """
     changes = {change.path: change for change in planned}
     for change in list(changes.values()):
         old = change.moved_from or change.path

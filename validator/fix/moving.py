@@ -30,10 +30,11 @@ _NOT_OURS = re.compile(r"(?:^|/)(?:node_modules|site-packages)/")
 
 
 class RenamePlan(NamedTuple):
-    """`dropped` lists what a merged duplicate said that the record which stays does not.
+    """The changes that a rename or a merge would make, and what it leaves for a person to check.
 
-    `adopted` are the broken references that already have the new id as their value, and `outside` the
-    mentions in files that are no record or document.
+    `dropped` lists what a merged duplicate said that the record which stays does not. `adopted` are the
+    broken references that already have the new id as their value, and `outside` the mentions in files that
+    are no record or document.
     """
 
     changes: list[FileChange]
@@ -50,6 +51,7 @@ class RenamePlan(NamedTuple):
 
 
 def read(tree: Tree, path: str) -> bytes:
+    """Returns the content of a file that may refer to the record. Raises `KbcheckError` if it cannot be read."""
     try:
         return tree.read(path)
     except ReadError as error:
@@ -59,40 +61,43 @@ def read(tree: Tree, path: str) -> bytes:
 
 
 def relative_path(path: str, source: str) -> str:
+    """Returns `path` as seen from the folder of the file `source`."""
     return posixpath.relpath(f"/{path}", f"/{posixpath.dirname(source)}")
 
 
 def relinked(use: Use, kb: Snapshot, source: str, moved: dict[str, str]) -> str:
-    """A Markdown link in the form that it had, once it stands in `source` and files have `moved`."""
+    """Returns a Markdown link's target in the form that it had, once it stands in `source` and files have `moved`."""
     written, led_to = link_path(use.value), kb.links.linked_path(use.value, use.source)
     if not written:
         return use.value
     if use.target and use.target.path in moved:
         new = moved[use.target.path]
-        led_to = (
-            new if led_to == use.target.path else new.rpartition(".")[0] + ".html" * written.endswith(".html")
-        )
-    is_from_root = written.startswith("/") or kb.links.starts_at_root(written, use.source)
-    path = "/" * written.startswith("/") + led_to if is_from_root else relative_path(led_to, source)
-    path = (
-        "./" * (written.startswith("./") and not path.startswith("../")) + path + "/" * written.endswith("/")
-    )
+        if led_to == use.target.path:
+            led_to = new
+        elif written.endswith(".html"):
+            led_to = new.rpartition(".")[0] + ".html"
+        else:
+            led_to = new.rpartition(".")[0]
+    if written.startswith("/"):
+        path = f"/{led_to}"
+    elif kb.links.starts_at_root(written, use.source):
+        path = led_to
+    else:
+        path = relative_path(led_to, source)
+    if written.startswith("./") and not path.startswith("../"):
+        path = f"./{path}"
+    if written.endswith("/"):
+        path += "/"
     # A space stays a space where the link is already in `<…>` or in quotes.
-    text = (
-        quote_url(path)
-        if "%" in use.value
-        else link_text(path).replace("%20", " " if " " in use.value else "%20")
-    )
+    space = " " if " " in use.value else "%20"
+    text = quote_url(path) if "%" in use.value else link_text(path).replace("%20", space)
     return text + re.sub(r"^(?:&#\w+;|[^#?])*", "", use.value)
 
 
 def wikilink_to(use: Use, source: str, target: str) -> str:
-    """With as much of the path, and of the extension, as it had."""
-    target = (
-        target
-        if use.value.lower().endswith(posixpath.splitext(target)[1].lower())
-        else target.rpartition(".")[0]
-    )
+    """Returns a wikilink's value for the file `target`, with as much of the path and the extension as it had."""
+    if not use.value.lower().endswith(posixpath.splitext(target)[1].lower()):
+        target = target.rpartition(".")[0]
     if use.value.startswith(("./", "../")):
         path = relative_path(target, source)
         return path if path.startswith("../") else f"./{path}"
@@ -101,7 +106,7 @@ def wikilink_to(use: Use, source: str, target: str) -> str:
 
 
 def from_new_place(use: Use, kb: Snapshot, path: str) -> str:
-    """A link of a file that moves to `path`, leading where it did."""
+    """Returns the value with which a link still leads where it did, once its own file has moved to `path`."""
     if use.via == WIKILINK and use.target and use.value.startswith("."):
         return wikilink_to(use, path, use.target.path)
     if use.via != FILE_LINK or use.resolution.kind == MISSING:
@@ -114,11 +119,11 @@ def from_new_place(use: Use, kb: Snapshot, path: str) -> str:
 
 
 def file_references(kb: Snapshot, old: str, new: str) -> Iterator[Rewrite]:
-    """For the reference fields that name a file which moves."""
-    has_any = old != new and any(
-        field.file for kind in kb.config.types.values() for field in kind.refs.values()
-    )
-    for use in (use for item in kb.records if has_any for use in usage.field_uses(kb, item)):
+    """Yields a rewrite for each reference field that names a file which moves from `old` to `new`."""
+    if old == new or not any(field.file for kind in kb.config.types.values() for field in kind.refs.values()):
+        return
+    uses = (use for item in kb.records for use in usage.field_uses(kb, item))
+    for use in uses:
         if use.field and use.field.file and named_file(use.value, use.field) == old:
             head, _, tail = use.field.file.removeprefix("./").partition("{}")
             if named_file(value := new.removeprefix(head).removesuffix(tail), use.field) != new:
@@ -131,6 +136,7 @@ def file_references(kb: Snapshot, old: str, new: str) -> Iterator[Rewrite]:
 def rewritten(
     kb: Snapshot, tree: Tree, path: str, rewrites: list[Rewrite], extra: Iterable[Edit] = ()
 ) -> FileChange:
+    """Returns the change that makes some rewrites and `extra` edits in a file. Raises `KbcheckError` if unsafe."""
     before, edits = read(tree, path), list(extra)
     try:
         after = rewrite_file(kb, path, before, rewrites, edits) if rewrites or edits else before
@@ -140,7 +146,7 @@ def rewritten(
 
 
 def require_links_kept(loaded: Loaded, changes: list[FileChange], old: str, new: str) -> None:
-    """A file that moves must not take over the wikilinks of a namesake, or make them ambiguous."""
+    """Raises `KbcheckError` if a file that moves would take over a namesake's wikilinks, or make them ambiguous."""
     kb = loaded.kb
     renamed = kb.with_changes(changes)
     for item in kb.items:
@@ -159,20 +165,20 @@ def require_links_kept(loaded: Loaded, changes: list[FileChange], old: str, new:
 
 
 def require_no_link_to(kb: Snapshot, tree: Tree, path: str) -> None:
-    for link in (each for each in kb.files if tree.link_target(each) == path):
-        raise KbcheckError(
-            f"{link} is a symbolic link to {path}, and would lead nowhere; nothing was changed",
-            "replace the link with a file, or delete it",
-        )
+    """Raises `KbcheckError` if a file of the knowledge base is a symbolic link to `path`."""
+    for link in kb.files:
+        if tree.link_target(link) == path:
+            raise KbcheckError(
+                f"{link} is a symbolic link to {path}, and would lead nowhere; nothing was changed",
+                "replace the link with a file, or delete it",
+            )
 
 
 def with_companions(kb: Snapshot, changes: list[FileChange], old: str, new: str) -> list[FileChange]:
-    """A file's working and its saved text move with it."""
+    """Returns the changes, with those that move a file's working and saved text with it and keep its quotations."""
     by_path = {change.path: change for change in changes}
-    for suffix in (
-        suffix for suffix in (WORKING, SAVED_TEXT) if old != new and old + suffix in kb.by_address
-    ):
-        if kb.by_address[old + suffix].subject != old:
+    for suffix in (WORKING, SAVED_TEXT):
+        if old == new or old + suffix not in kb.by_address or kb.by_address[old + suffix].subject != old:
             continue
         if kb.around.exists(new + suffix):
             raise KbcheckError(f"{new}{suffix} already exists", "delete it, or choose another name")
@@ -184,14 +190,14 @@ def with_companions(kb: Snapshot, changes: list[FileChange], old: str, new: str)
 
 
 def located(tree: Tree, places: list[Place]) -> list[Related]:
+    """Returns the line and the column of each place, with its field as the message."""
     return list(Locator(tree.read).related((place, format_field(place.at or ())) for place in places))
 
 
 def _mentions(file: SourceFile, name: str, word: re.Pattern[str]) -> Iterator[Place]:
     for source in file.sources:
-        skipped = {source.id_at, *(at for found in source.reference_values.values() for at, _ in found)} - {
-            None
-        }
+        references = (at for found in source.reference_values.values() for at, _ in found)
+        skipped = {source.id_at, *references} - {None}
         for at, prose in source.texts:
             if at is None or ((" " in prose or "[[" in prose or prose == name) and at not in skipped):
                 yield from (Place(source.address, at, found.span()) for found in word.finditer(prose))
@@ -200,11 +206,9 @@ def _mentions(file: SourceFile, name: str, word: re.Pattern[str]) -> Iterator[Pl
 def leftovers(
     kb: Snapshot, base: Tree, changes: list[FileChange], name: str
 ) -> tuple[list[Related], list[Related]]:
-    """Where a name still stands after the changes: in prose, and in text files outside the knowledge base."""
-    tree, word = (
-        Overlay(base, {change.path: change.after for change in changes}),
-        re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])"),
-    )
+    """Returns where a name still stands after the changes: in prose, and in text files outside the knowledge base."""
+    tree = Overlay(base, {change.path: change.after for change in changes})
+    word = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])")
     moved = {change.moved_from: change.path for change in changes if change.moved_from}
     known = {moved.get(path, path): path for path, file in kb.files.items() if file.readable}
     others = [
@@ -214,7 +218,8 @@ def leftovers(
         and entry.path not in known
         and not _NOT_OURS.search(entry.path)
     ]
-    places: tuple[list[Place], list[Place]] = ([], [])
+    inside: list[Place] = []
+    outside: list[Place] = []
     for path in (*known, *sorted(others)):
         try:
             content = tree.read(path) if tree.exists(path) else b""
@@ -223,7 +228,7 @@ def leftovers(
         if name not in (text := decode_lossy(content)):
             continue
         if path in known:
-            places[0].extend(_mentions(kb.parse(path, content, known[path]), name, word))
+            inside.extend(_mentions(kb.parse(path, content, known[path]), name, word))
         else:
-            places[1].extend(Place(path, None, found.span()) for found in word.finditer(text))
-    return located(tree, places[0]), located(tree, places[1])
+            outside.extend(Place(path, None, found.span()) for found in word.finditer(text))
+    return located(tree, inside), located(tree, outside)

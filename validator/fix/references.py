@@ -57,7 +57,10 @@ class Repair(NamedTuple):
 
 
 class FixPlan(NamedTuple):
-    """`left` is located in the files as they will be. `known` counts more that the baseline covers."""
+    """The changes that `fix-refs` would make, and the findings that it would leave.
+
+    `left` is located in the files as they will be. `known` counts more that the baseline covers.
+    """
 
     root: str
     changes: tuple[FileChange, ...]
@@ -70,19 +73,21 @@ class FixPlan(NamedTuple):
 
     @property
     def exit_status(self) -> int:
+        """Returns 1 if an error is left, and otherwise 0."""
         return int(any(finding.severity == ERROR for finding in self.left))
 
     def apply(self) -> None:
-        """Write every change, or none."""
+        """Writes every change, or none."""
         transaction.commit(self.root, self.changes, "fix-refs")
 
 
 def load_references(workspace: Workspace, settings: RunSettings) -> Loaded:
+    """Loads the whole knowledge base with the rules on references."""
     return load_whole(workspace, GRAPH_RULES, settings)
 
 
 def broken_uses(kb: Snapshot, scopes: frozenset[str]) -> list[Use]:
-    """The broken references under `scopes`, but for those whose rule is off."""
+    """Returns the broken references to records under `scopes`, but for those whose rule is off."""
     return [
         use
         for use in usage.uses(kb, broken_only=True)
@@ -97,10 +102,15 @@ def broken_uses(kb: Snapshot, scopes: frozenset[str]) -> list[Use]:
 
 
 def _require_used(decisions: Decisions, uses: list[Use], kb: Snapshot) -> list[str]:
-    """A mapping that has done its work may be given again; one for a sound id is a mistake."""
+    """Returns a notice for each decision that matches no broken value, or raises `KbcheckError` for a bad one.
+
+    A mapping that has done its work may be given again, so that alone is no error.
+    """
     values = {use.value for use in uses}
     notices = []
-    for old in (key for key in decisions if isinstance(key, str) and key not in values):
+    for old in decisions:
+        if not isinstance(old, str) or old in values:
+            continue
         if any(
             use.value == old and use.resolution.kind == NO_FILE for use in usage.uses(kb, broken_only=True)
         ):
@@ -124,7 +134,7 @@ def _require_used(decisions: Decisions, uses: list[Use], kb: Snapshot) -> list[s
 
 
 def _held_for_untracked(workspace: Workspace, rewrites: list[Rewrite]) -> dict[Place, str]:
-    """A value that is the id of a record not yet added to git must not be pointed at another."""
+    """Returns the rewrites to hold back, with why: their value is the id of a record not yet added to git."""
     layout, kinds = Layout(workspace.config), workspace.config.types
     paths = {id_of_path(kinds[layout.type_of(path) or ""], path): path for path in workspace.untracked}
     return {
@@ -155,7 +165,8 @@ def _rewrite_files(
         else:
             after, reasons = rewrite_what_is_safe(kb, path, before, group)
         refused |= reasons
-        changes += [FileChange(path, before, after)] if after != before else []
+        if after != before:
+            changes.append(FileChange(path, before, after))
     return changes, refused
 
 
@@ -194,11 +205,11 @@ def _repairs(made: list[Rewrite], locator: Locator) -> tuple[Repair, ...]:
         )
         for use, values, move_to, _ in made
     )
-    return tuple(sorted(repairs, key=lambda repair: repair[:3]))
+    return tuple(sorted(repairs, key=lambda repair: (repair.path, repair.line, repair.column)))
 
 
 def _refusals(covered: list[Fault], unmade: list[Use], decisions: Decisions) -> list[Fault]:
-    """A decision that was refused is always reported, even where the baseline knows the finding."""
+    """Returns the findings whose decision was refused. They are reported even where the baseline knows them."""
     declined = {
         (use.source.path, use.value) for use in unmade if use.value in decisions or use.place in decisions
     }
@@ -214,6 +225,7 @@ def plan_repairs(
     extend_schema: bool,
     use_baseline: bool,
 ) -> FixPlan:
+    """Returns the plan that makes each forced or decided repair under `scopes`. It writes nothing."""
     kb, tree = loaded.kb, loaded.workspace.tree
     uses = broken_uses(kb, scopes)
     notices = _require_used(decisions, uses, kb)

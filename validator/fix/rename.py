@@ -45,13 +45,16 @@ from validator.workspace.tree import Tree
 
 
 def _is_by_path(use: Use, record: Item, kb: Snapshot) -> bool:
-    """As `type/id`, `directory/id` or a path, and not as an id that has a slash."""
+    """Says whether a reference is written as `type/id`, `directory/id` or a path, and not as an id with a slash."""
     found = kb.names.by_path(use.value.strip()) if use.value != record.id else None
     return use.value.startswith(("./", "../")) or bool(found and found.address == record.address)
 
 
 def _points_at(use: Use, record: Item, kb: Snapshot) -> bool:
-    """By id or by path. A looser name, or an id that two types share, is left to a person."""
+    """Says whether a reference names the record by id or by path.
+
+    A looser name, or an id that two types share, is left to a person.
+    """
     kind, records, _ = use.resolution
     if kind not in (ID, WRONG_TYPE, MISPLACED, FORCED) or [each.address for each in records] != [
         record.address
@@ -61,7 +64,7 @@ def _points_at(use: Use, record: Item, kb: Snapshot) -> bool:
 
 
 def _new_value(use: Use, old: Item, new_id: str, new_path: str, kb: Snapshot) -> str:
-    """The reference in the form that it had: an id, `directory/id` or a path."""
+    """Returns the new reference in the form that the old one had: an id, `directory/id` or a path."""
     if use.via == FILE_LINK:
         return relinked(use, kb, use.source.path, {old.path: new_path})
     if not _is_by_path(use, old, kb):
@@ -75,7 +78,8 @@ def _new_value(use: Use, old: Item, new_id: str, new_path: str, kb: Snapshot) ->
         return f"{prefix}/{new_id}{suffix}"
     if use.via == WIKILINK and use.value.startswith(("./", "../")):
         return wikilink_to(use, use.source.path, new_path)
-    return "./" * (prefix == ".") + new_path.rpartition(".")[0] + suffix
+    path = new_path.rpartition(".")[0] + suffix
+    return f"./{path}" if prefix == "." else path
 
 
 def _id_edits(kb: Snapshot, old: Item, new_id: str) -> list[Edit]:
@@ -96,13 +100,14 @@ def _baseline_change(
     rewrites: list[Rewrite],
     inherited: list[str] | None,
 ) -> Iterator[FileChange]:
-    """In a merge, only the debts of `inherited` fields go on. A loose name that was rewritten is settled."""
+    """Yields the change, if any, that makes the baseline's entries follow the record.
+
+    In a merge, only the debts of `inherited` fields go on. A loose name that was rewritten is settled.
+    """
     if (before := baseline_content(tree)) is None:
         return
-    entries, touched = (
-        baseline.read_baseline(before),
-        {r.use.source.key or r.use.source.path for r in rewrites},
-    )
+    entries = baseline.read_baseline(before)
+    touched = {rewrite.use.source.key or rewrite.use.source.path for rewrite in rewrites}
     settled = {
         (use.source.key or use.source.path, rule_of(use).name, use.value)
         for use in (rewrite.use for rewrite in rewrites)
@@ -122,7 +127,7 @@ def _baseline_change(
 
 
 def _configuration_change(tree: Tree, old: Item, new_id: str) -> Iterator[FileChange]:
-    """A derived check may read the record, as `[[id]].field`."""
+    """Yields the change to the configuration, if a derived check there reads the record as `[[id]].field`."""
     settings = read_settings(tree)
     if old.id in settings.text:
         before = read(tree, settings.path)
@@ -133,7 +138,7 @@ def _configuration_change(tree: Tree, old: Item, new_id: str) -> Iterator[FileCh
 
 
 def _would_strand(use: Use, old: Item, kb: Snapshot, after: NameIndex, address: str) -> bool:
-    """A looser name that means the record today, and would mean nothing or another afterwards."""
+    """Says whether a looser name means the record today, and would mean nothing or another afterwards."""
     if use.resolution.kind != FORCED or use.resolution.records[0].address != old.address:
         return False
     kind, records, _ = after.resolve(use.value, target_types(use, kb))
@@ -143,12 +148,12 @@ def _would_strand(use: Use, old: Item, kb: Snapshot, after: NameIndex, address: 
 def _rewrites(
     kb: Snapshot, old: Item, new_id: str, new_path: str, survivor: Item | None
 ) -> dict[str, list[Rewrite]]:
-    """By path."""
+    """Returns the rewrites of references that the rename calls for, by the path of their file."""
     new = survivor or old._replace(id=new_id)
-    after = NameIndex(
-        [*(each for each in kb.records if each.address != old.address), *[new] * (not survivor)],
-        kb.config,
-    )
+    records = [each for each in kb.records if each.address != old.address]
+    if not survivor:
+        records.append(new)
+    after = NameIndex(records, kb.config)
     rewrites: dict[str, list[Rewrite]] = defaultdict(list, {old.path: []})
     for use in usage.uses(kb):
         is_own = use.source.address == old.address
@@ -161,14 +166,16 @@ def _rewrites(
             )
         elif is_own and posixpath.dirname(new_path) != posixpath.dirname(old.path) and not survivor:
             value = from_new_place(use, kb, new_path)
-            rewrites[old.path] += [Rewrite(use, (value,))] * (value != use.value)
-    for rewrite in (each for each in file_references(kb, old.path, new_path) if not each.use.target):
-        rewrites[rewrite.use.source.path].append(rewrite)
+            if value != use.value:
+                rewrites[old.path].append(Rewrite(use, (value,)))
+    for rewrite in file_references(kb, old.path, new_path):
+        if not rewrite.use.target:
+            rewrites[rewrite.use.source.path].append(rewrite)
     return rewrites
 
 
 def _edits(loaded: Loaded, old: Item, rewrites: dict[str, list[Rewrite]]) -> dict[str, FileChange]:
-    """To the other files. A symbolic link changes with the file that it leads to."""
+    """Returns the changes to the other files, by path. A symbolic link changes with the file that it leads to."""
     tree = loaded.workspace.tree
     others = (path for path in rewrites if path != old.path and tree.link_target(path) not in rewrites)
     return {path: rewritten(loaded.kb, tree, path, rewrites[path]) for path in others}
@@ -192,19 +199,26 @@ def _moved(
 def _merged(
     loaded: Loaded, old: Item, survivor: Item, rewrites: dict[str, list[Rewrite]], *, inherits: bool
 ) -> tuple[list[FileChange], Inherited]:
-    kb, tree, edited = loaded.kb, loaded.workspace.tree, _edits(loaded, old, rewrites)
-    own, taken = rewritten(kb, tree, old.path, rewrites[old.path] * inherits), Inherited(b"", [], [])
+    kb, tree = loaded.kb, loaded.workspace.tree
+    edited = _edits(loaded, old, rewrites)
+    own = rewritten(kb, tree, old.path, rewrites[old.path] if inherits else [])
+    taken = Inherited(b"", [], [])
     if inherits:
         change = edited.get(survivor.path) or rewritten(kb, tree, survivor.path, [])
         duplicate = kb.parse(old.path, own.after or b"")
         taken = inherit(survivor, change.after or b"", duplicate, {old.id, survivor.id}, kb)
-        edited |= {survivor.path: change._replace(after=taken.content)} if taken.fields else {}
+        if taken.fields:
+            edited[survivor.path] = change._replace(after=taken.content)
     return with_companions(kb, [*edited.values(), own._replace(after=None)], old.path, old.path), taken
 
 
 def plan_rename(
     loaded: Loaded, old_name: str, new_name: str, *, merge: bool, inherits: bool = False
 ) -> RenamePlan:
+    """Returns the plan that renames a record or a document, or with `merge` folds a record into another.
+
+    With `inherits`, the record that stays takes over what only its duplicate says.
+    """
     kb, tree = loaded.kb, loaded.workspace.tree
     if document := find_document(kb, old_name):
         if merge:
@@ -212,19 +226,30 @@ def plan_rename(
         return plan_document_rename(loaded, document, new_name)
     old = kb.by_address[find_record(kb, old_name).address]
     new_id, path, survivor = destination(loaded, old, new_name, merge=merge)
-    rewrites, dropped = _rewrites(kb, old, new_id, path, survivor), list[str]()
+    rewrites = _rewrites(kb, old, new_id, path, survivor)
+    dropped: list[str] = []
     if survivor:
         changes, taken = _merged(loaded, old, survivor, rewrites, inherits=inherits)
-        dropped += [] if inherits else _dropped(kb, old, survivor)
-        dropped += ["the text after its front matter"] * bool(kb.source(old).text.strip())
+        if not inherits:
+            dropped += _dropped(kb, old, survivor)
+        if kb.source(old).text.strip():
+            dropped.append("the text after its front matter")
         del rewrites[old.path]
     else:
         changes, taken = _moved(loaded, old, new_id, path, rewrites), Inherited(b"", [], [])
-    done, key = [each for own in rewrites.values() for each in own], kb.config.types[old.type].key(new_id)
+    done = [each for own in rewrites.values() for each in own]
+    key = kb.config.types[old.type].key(new_id)
     changes += _baseline_change(tree, old, path, key, new_id, done, taken.fields if merge else None)
     changes += _configuration_change(tree, old, new_id)
+    mentions, outside = leftovers(kb, tree, changes, old.id)
     return RenamePlan(
-        *(changes, old, path, new_id, len(done), *leftovers(kb, tree, changes, old.id)),
+        changes=changes,
+        old=old,
+        new_path=path,
+        new_id=new_id,
+        references=len(done),
+        mentions=mentions,
+        outside=outside,
         adopted=[] if merge else _adopted(kb, old, new_id, tree),
         dropped=dropped,
         inherited=taken.fields,
@@ -248,11 +273,8 @@ def _adopted(kb: Snapshot, old: Item, new_id: str, tree: Tree) -> list[Related]:
 
 
 def _dropped(kb: Snapshot, old: Item, survivor: Item) -> list[str]:
-    duplicate, kept, id_field = (
-        kb.load(old.path),
-        kb.load(survivor.path),
-        kb.config.types[old.type].id_field,
-    )
+    duplicate, kept = kb.load(old.path), kb.load(survivor.path)
+    id_field = kb.config.types[old.type].id_field
     return [
         f"{field}: {show(value)}"
         for field, value in duplicate.items()

@@ -29,7 +29,7 @@ from validator.workspace.loading import Loaded
 
 
 def find_document(kb: Snapshot, name: str) -> Item | None:
-    """By its path, or by a name that only it has."""
+    """Returns the document with this path or name, or None. Raises `KbcheckError` if the name is ambiguous."""
     kind, found, _ = kb.links.wikilink(name)
     if kind == AMBIGUOUS and any(each.is_document for each in found):
         raise KbcheckError(f"{quote(name)} does not name one document", "give its path")
@@ -37,7 +37,8 @@ def find_document(kb: Snapshot, name: str) -> Item | None:
 
 
 def _destination(loaded: Loaded, old: Item, name: str) -> str:
-    name += posixpath.splitext(old.path)[1] * (not name.lower().endswith(DOCUMENT_SUFFIXES))
+    if not name.lower().endswith(DOCUMENT_SUFFIXES):
+        name += posixpath.splitext(old.path)[1]
     path = posixpath.normpath(name if "/" in name else posixpath.join(posixpath.dirname(old.path), name))
     if re.search(r'(?:^|/)\.|^/|[\[\]|#?<>:"*\\\x00-\x1f]', path):
         raise KbcheckError(f"{quote(path)} is no path inside the root that a link can name")
@@ -56,21 +57,22 @@ def _destination(loaded: Loaded, old: Item, name: str) -> str:
 
 
 def plan_document_rename(loaded: Loaded, old: Item, name: str) -> RenamePlan:
+    """Returns the plan that moves a document to a new name or path, and rewrites the links to it and in it."""
     kb, tree = loaded.kb, loaded.workspace.tree
-    for item in (item for item in kb.items if not item.readable):
-        if item is old or stem(old.path) in kb.source(item).text:
+    for item in kb.items:
+        if not item.readable and (item is old or stem(old.path) in kb.source(item).text):
             raise KbcheckError(f"{item.path} cannot be read, and may link to {old.path}", "mend it first")
     path = _destination(loaded, old, name)
     rewrites: dict[str, list[Rewrite]] = defaultdict(list, {old.path: []})
-    for use in (use for item in kb.items for use in usage.text_uses(kb, item)):
-        source, new = path if use.source.path == old.path else use.source.path, use.value
-        if use.target and use.target.path == old.path and use.via in (FILE_LINK, WIKILINK):
-            is_file_link = use.via == FILE_LINK
-            new = (
-                relinked(use, kb, source, {old.path: path})
-                if is_file_link
-                else wikilink_to(use, source, path)
-            )
+    uses = (use for item in kb.items for use in usage.text_uses(kb, item))
+    for use in uses:
+        source = path if use.source.path == old.path else use.source.path
+        new = use.value
+        leads_to_it = use.target and use.target.path == old.path
+        if leads_to_it and use.via == FILE_LINK:
+            new = relinked(use, kb, source, {old.path: path})
+        elif leads_to_it and use.via == WIKILINK:
+            new = wikilink_to(use, source, path)
         elif source == path:
             new = from_new_place(use, kb, path)
         if new != use.value:

@@ -34,11 +34,12 @@ def _survivor(kb: Snapshot, old: Item, name: str) -> Item:
             f"{old.key} is one of the records of {old.path}, and a merge would have to cut it out; nothing was changed",
             f"delete it there, and then run `kbcheck fix-refs --map {shlex.quote(f'{old.id}={survivor.id}')}`",
         )
-    for path in (path for path in (old.path + WORKING, old.path + SAVED_TEXT) if path in kb.files):
-        raise KbcheckError(
-            f"{path} belongs to {old.key}, and a merge cannot tell what of it still holds",
-            f"move what does beside {survivor.path}, delete it, and run this again",
-        )
+    for path in (old.path + WORKING, old.path + SAVED_TEXT):
+        if path in kb.files:
+            raise KbcheckError(
+                f"{path} belongs to {old.key}, and a merge cannot tell what of it still holds",
+                f"move what does beside {survivor.path}, delete it, and run this again",
+            )
     for use in usage.field_uses(kb, survivor):
         if (
             use.field
@@ -77,7 +78,8 @@ def _require_usable(kb: Snapshot, old: Item, new_id: str) -> None:
 
 def _new_path(loaded: Loaded, old: Item, new_id: str) -> str:
     kb, tree = loaded.kb, loaded.workspace.tree
-    kind, (folder, _, name) = kb.config.types[old.type], old.path.rpartition("/")
+    kind = kb.config.types[old.type]
+    folder, _, name = old.path.rpartition("/")
     if kind.records or (kind.id_is_field and (stem(old.path) != old.id or "/" in new_id)):
         return old.path
     suffix = "." + name.rpartition(".")[2]
@@ -104,7 +106,9 @@ def _new_path(loaded: Loaded, old: Item, new_id: str) -> str:
 def _require_all_readable(loaded: Loaded, old: Item) -> None:
     if sum(item.key == old.key for item in loaded.kb.records) > 1 or old.other_id:
         raise KbcheckError(f"{old.key} has an `id-duplicate` or `id-mismatch` finding", "settle that first")
-    for item in (item for item in loaded.kb.items if not item.readable):
+    for item in loaded.kb.items:
+        if item.readable:
+            continue
         if loaded.workspace.tree.is_link(item.path) and item is not old:
             continue  # it leads nowhere, or to a file that is looked at itself
         text = "" if item.is_one_of_many else decode_lossy(read(loaded.workspace.tree, item.path))
@@ -120,13 +124,15 @@ def _require_all_readable(loaded: Loaded, old: Item) -> None:
 
 
 def destination(loaded: Loaded, old: Item, name: str, *, merge: bool) -> tuple[str, str, Item | None]:
-    """The new id and path, and in a merge the record that stays. `name` is an id, `type/id` or a path."""
+    """Returns the new id and path, and in a merge the record that stays. `name` is an id, `type/id` or a path."""
     kb, kind = loaded.kb, loaded.kb.config.types[old.type]
     new_id = name.removeprefix(f"{kind.label}/").removeprefix(f"{kind.name}/")
     is_path = not kind.records and Layout(kb.config).type_of(name) == old.type
     new_id = id_of_path(kind, name) if is_path else new_id
     _require_all_readable(loaded, old)
-    if survivor := _survivor(kb, old, name if is_path else new_id) if merge else None:
+    survivor = None
+    if merge:
+        survivor = _survivor(kb, old, name if is_path else new_id)
         new_id, path = survivor.id, survivor.path
     else:
         _require_usable(kb, old, new_id)

@@ -19,6 +19,7 @@ _SIBLING_SCHEMA = {"type": "array", "items": {"type": "string"}}
 
 
 def wants_move(use: Use) -> bool:
+    """Says whether a value belongs in the sibling field: a codename among ids, or an id among codenames."""
     is_misplaced = use.resolution.kind == MISPLACED or (
         use.resolution.kind == CODENAME and not use.resolution.is_also_name
     )
@@ -26,6 +27,7 @@ def wants_move(use: Use) -> bool:
 
 
 def forced_rewrite(use: Use, kb: Snapshot) -> Rewrite | None:
+    """Returns the one repair that the data forces for a broken reference, or None if there is none."""
     if use.resolution.kind == FORCED and not use.is_link:
         return Rewrite(use, candidate_ids(use, kb))
     if wants_move(use) and schema_allows_move(use, kb):
@@ -35,7 +37,10 @@ def forced_rewrite(use: Use, kb: Snapshot) -> Rewrite | None:
 
 
 def chosen_rewrite(use: Use, targets: Sequence[str], kb: Snapshot) -> Rewrite:
-    """Raises `KbcheckError` for a target that is missing or that the field does not take."""
+    """Returns the rewrite that points a reference at the targets that a person chose.
+
+    Raises `KbcheckError` for a target that is missing or that the field does not take.
+    """
     types, values = target_types(use, kb), []
     for target in targets:
         if use.field and use.field.ids_in and kb.names.codename_span(target, types) is not None:
@@ -61,7 +66,10 @@ def chosen_rewrite(use: Use, targets: Sequence[str], kb: Snapshot) -> Rewrite:
 
 
 def choose(use: Use, decisions: Mapping[str | Place, Sequence[str]], kb: Snapshot) -> Rewrite | None:
-    """A decision is keyed by value, or by the place of one use; it wins over what the data forces."""
+    """Returns the rewrite that a person decided on, or else the one that the data forces, or None.
+
+    A decision is keyed by value, or by the place of one use.
+    """
     for key in (use.place, use.value):
         if key in decisions:
             return chosen_rewrite(use, decisions[key], kb)
@@ -69,7 +77,8 @@ def choose(use: Use, decisions: Mapping[str | Place, Sequence[str]], kb: Snapsho
 
 
 def _declarations(schema: Any, field: str, at: FieldPath = ()) -> Iterator[FieldPath]:
-    for step, value in schema.items() if isinstance(schema, dict) else enumerate(schema):
+    members = schema.items() if isinstance(schema, dict) else enumerate(schema)
+    for step, value in members:
         if step == "properties" and isinstance(value, dict) and field in value:
             yield (*at, step, field)
         if isinstance(value, dict | list):
@@ -77,7 +86,7 @@ def _declarations(schema: Any, field: str, at: FieldPath = ()) -> Iterator[Field
 
 
 def extend_schemas(uses: Iterable[Use], kb: Snapshot) -> SchemaSet:
-    """The schemas, with each missing sibling field declared next to the field that needs it."""
+    """Returns the schemas, with each missing sibling field declared next to the field that needs it."""
     schemas = kb.schemas
     needs = {
         (use.source.type, use.field.name.rpartition(".")[2], sibling_of(use))

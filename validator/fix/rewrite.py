@@ -21,7 +21,7 @@ from validator.syntax.formats import EditError
 
 
 class Rewrite(NamedTuple):
-    """Give a reference these values (none removes it), in the sibling field `move_to` if that is set."""
+    """New values for one reference (none removes it), which go in the sibling field `move_to` if that is set."""
 
     use: Use
     values: tuple[str, ...]
@@ -30,14 +30,14 @@ class Rewrite(NamedTuple):
 
     @property
     def position(self) -> int:
-        """In its list."""
+        """Returns the reference's index in its list, or 0 if it is in none."""
         return self.use.list_index or 0
 
 
 def _list_edits(
     value: Any, at: FieldPath, rewrites: list[Rewrite], siblings: dict[FieldPath, list[Any]]
 ) -> Iterator[Edit]:
-    """Edits to the list at `at` that leave no new duplicate in it or in its sibling."""
+    """Yields the edits to the list at `at`. They leave no new duplicate in it or in its sibling."""
     items = siblings.setdefault(at, list(document.value_at(value, at)))
     changing = {rewrite.position for rewrite in rewrites}
     present = [str(item) for index, item in enumerate(items) if index not in changing]
@@ -53,8 +53,11 @@ def _list_edits(
             is_there = name_key(rewrite.values[0]) in (
                 name_key(item) for item in there if isinstance(item, str)
             )
-            there += [] if is_there else rewrite.values
-            yield Remove((*at, index)) if is_there else Move((*at, index), rewrite.move_to, rewrite.values[0])
+            if is_there:
+                yield Remove((*at, index))
+            else:
+                there += rewrite.values
+                yield Move((*at, index), rewrite.move_to, rewrite.values[0])
             fresh = []
         else:
             fresh = [
@@ -69,17 +72,16 @@ def _list_edits(
 
 
 def edits_for(value: Any, rewrites: Iterable[Rewrite]) -> list[Edit]:
-    """For the references in the fields of a file whose whole value is given."""
+    """Returns the edits that make some rewrites in the fields of a file, given that file's whole value."""
     in_text: list[Replace] = []
     edits: list[Edit] = []
     lists: dict[FieldPath, list[Rewrite]] = defaultdict(list)
     for rewrite in rewrites:
         at, span, field = rewrite.use.place.in_file or (), rewrite.use.place.span, rewrite.use.field
         old = document.value_at(value, at)
-        for new in (
-            new for new in rewrite.values if field and not is_readable_in(field, str(old), span, new)
-        ):
-            raise EditError(f"the field's `pattern` would not take {quote(new)} for a reference")
+        for new in rewrite.values:
+            if field and not is_readable_in(field, str(old), span, new):
+                raise EditError(f"the field's `pattern` would not take {quote(new)} for a reference")
         if rewrite.use.list_index is not None:
             lists[at[:-1]].append(rewrite)
         elif len(rewrite.values) > 1:
@@ -109,7 +111,7 @@ def _require_schema_kept(before: Source, after: Source) -> None:
 def _edited(
     kb: Snapshot, file: SourceFile, content: bytes, in_body: list[tuple[Span, str]], edits: list[Edit]
 ) -> bytes:
-    """A body follows its front matter, so it is edited first."""
+    """Returns a file's content with its body and its fields edited. The body comes last, so it is edited first."""
     text = spliced(file.text, in_body)
     if not edits:
         return encode_like(content, text)
@@ -125,7 +127,10 @@ def _edited(
 def rewrite_file(
     kb: Snapshot, path: str, content: bytes, rewrites: list[Rewrite], extra: Iterable[Edit] = ()
 ) -> bytes:
-    """Raises `EditError` if anything else would change, or if a record would newly break its schema."""
+    """Returns a file's content with the rewrites and the `extra` edits made.
+
+    Raises `EditError` if anything else would change, or if a record would newly break its schema.
+    """
     file = kb.parse(path, content)
     try:
         is_current = not file.error and all(
@@ -163,13 +168,18 @@ def rewrite_spans(kb: Snapshot, path: str, content: bytes, edits: list[tuple[Pla
 def rewrite_what_is_safe(
     kb: Snapshot, path: str, content: bytes, rewrites: list[Rewrite]
 ) -> tuple[bytes, dict[Place, str]]:
-    """The new content, and why each refused rewrite was refused. A refused batch is halved to find the cause."""
+    """Returns a file's content with each safe rewrite made, and why each of the others was refused.
+
+    A refused batch is halved to find the cause.
+    """
     # The uses of one value go together for as long as they can, since a YAML alias may tie them.
     groups: dict[str, list[Rewrite]] = defaultdict(list)
     for rewrite in rewrites:
         groups[rewrite.use.value].append(rewrite)
     accepted: list[Rewrite] = []
-    result, refused, waiting = content, dict[Place, str](), [list(groups.values())]
+    refused: dict[Place, str] = {}
+    result = content
+    waiting = [list(groups.values())]
     while waiting:
         batch = waiting.pop()
         attempt = [rewrite for group in batch for rewrite in group]
