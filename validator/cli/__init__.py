@@ -72,7 +72,7 @@ def cli(root: str | None) -> None:
 
 
 def run(arguments: list[str] | None = None) -> int:
-    """The one error boundary: whatever goes wrong is a message and a status, never a traceback."""
+    """Runs a command and returns its exit status. Whatever goes wrong is a message, and not a traceback."""
     try:
         return int(cli.main(arguments, prog_name="kbcheck", standalone_mode=False) or 0)
     except click.ClickException as error:
@@ -94,6 +94,7 @@ def run(arguments: list[str] | None = None) -> int:
 
 
 def main() -> None:
+    """Runs the command line as a program, and exits with its status."""
     # A run allocates millions of objects and hardly any cycles, so collecting often is wasted.
     gc.set_threshold(2_000_000, 50, 100)
     output.prepare_streams()

@@ -1,3 +1,5 @@
+"""`kbcheck baseline`, which records today's findings as known debt."""
+
 import sys
 
 import click
@@ -25,6 +27,7 @@ def write_baseline(
     cache: bool = True,
     format_name: str = "text",
 ) -> None:
+    """Brings the baseline up to date, or with `diff` prints the patch, and says what has changed."""
     selected = selected_rules(select, ignore)
     with opened(folder, paths) as (workspace, scopes), output.progress() as progress:
         rules = active_rules(selected, workspace.config)

@@ -1,3 +1,5 @@
+"""`kbcheck calc`, which evaluates an expression."""
+
 import re
 import sys
 from typing import Any
@@ -92,9 +94,8 @@ def command(
         text, symbol = text[: -len(asked.group())], asked[1]
     try:
         value, inputs = calculate(root, text, RunSettings(jobs=0), subject)
-        results = [
-            _result(item, symbol) for item in (value if isinstance(value, list) and value else [value])
-        ]
+        values = value if isinstance(value, list) and value else [value]
+        results = [_result(each, symbol) for each in values]
     except CalcError as error:
         raise KbcheckError(
             error.message + ("" if error.offset is None else f" (at character {error.offset + 1})")

@@ -1,3 +1,5 @@
+"""`kbcheck check`, which checks the knowledge base and writes the report in each format asked for."""
+
 import os
 import sys
 from contextlib import suppress
@@ -17,7 +19,7 @@ from validator.workspace.tree import read_regular_file
 
 
 def _destinations(formats: tuple[str, ...]) -> dict[str, str]:
-    """The format for each file; "" is standard output, which gets text unless a format claims it."""
+    """Returns the format for each file; "" is standard output, which gets text unless a format claims it."""
     destinations: dict[str, str] = {}
     for name, _, file in (item.partition(":") for item in formats):
         if name not in FORMATS:
@@ -43,7 +45,7 @@ def _write_file(file: str, text: str) -> None:
 
 
 def _report_failure(error: KbcheckError, destinations: dict[str, str], root: str | None) -> None:
-    """A reviewer reads the annotations and the summary, and seldom the log."""
+    """Writes the error as an annotation and a summary, if those were asked for: reviewers seldom read the log."""
     from validator.render import github, markdown
 
     prefix = ""
@@ -53,7 +55,10 @@ def _report_failure(error: KbcheckError, destinations: dict[str, str], root: str
         "github": github.failure(error.message, error.help, prefix),
         "markdown": markdown.failure(error.message, error.help),
     }
-    for file, text in ((file, texts[name]) for file, name in destinations.items() if name in texts):
+    for file, name in destinations.items():
+        if name not in texts:
+            continue
+        text = texts[name]
         if not file:
             output.write(text)
         elif (
@@ -65,14 +70,16 @@ def _report_failure(error: KbcheckError, destinations: dict[str, str], root: str
 
 
 def _draft(path: str | None, paths: tuple[str, ...]) -> tuple[str, bytes] | None:
-    if path is not None and set(paths) - {"-"}:
+    if path is None:
+        return None
+    if set(paths) - {"-"}:
         raise KbcheckError("--stdin-filename reports on that one file, so it takes no PATHS")
-    if path is not None and (sys.stdin is None or sys.stdin.isatty()):
+    if sys.stdin is None or sys.stdin.isatty():
         raise KbcheckError(
             "--stdin-filename needs the draft on standard input",
             f"add `< FILE`, or check a saved file with `kbcheck check {path}`",
         )
-    return None if path is None else (path, sys.stdin.buffer.read(MAX_FILE_BYTES + 1))
+    return path, sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
 
 
 @click.command("check")

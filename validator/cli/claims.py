@@ -1,3 +1,5 @@
+"""`kbcheck claims`, which lists the numeric claims."""
+
 import click
 
 from validator.cli import options, output

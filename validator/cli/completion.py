@@ -1,3 +1,5 @@
+"""`kbcheck completion`, which prints a shell's completion script."""
+
 import click
 from click.shell_completion import get_completion_class
 

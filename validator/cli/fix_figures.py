@@ -1,3 +1,5 @@
+"""`kbcheck fix-figures`, which carries corrected values into the figures that depend on them."""
+
 import sys
 
 import click

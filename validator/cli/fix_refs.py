@@ -1,3 +1,5 @@
+"""`kbcheck fix-refs`, which repairs broken references."""
+
 import sys
 from collections.abc import Sequence
 

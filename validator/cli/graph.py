@@ -1,3 +1,5 @@
+"""`kbcheck graph`, which draws the reference graph."""
+
 import click
 
 from validator.cli import options, output
@@ -19,5 +21,7 @@ def command(name: str | None, root: str | None, format_name: str, depth: int) ->
     """Draw the reference graph, or the neighbourhood of one record."""
     queries = load_queries(root)
     graph = queries.graph if name is None else neighbourhood(queries.graph, queries.node(name), depth)
-    output.write(text := render_graph(format_name, graph))
-    output.notes(mermaid_notices(text) if format_name == "mermaid" else ())
+    text = render_graph(format_name, graph)
+    output.write(text)
+    if format_name == "mermaid":
+        output.notes(mermaid_notices(text))

@@ -1,3 +1,5 @@
+"""`kbcheck init`, which sets up a knowledge base and its gate."""
+
 import os
 import re
 
@@ -21,7 +23,7 @@ _GUIDE = """\
 
 
 def _folder(root: str | None, *, has_types: bool) -> str:
-    """The knowledge base that the working directory is in, if it is in one, and else that directory."""
+    """Returns the folder to set up: `root`, or the knowledge base around the working directory, or that directory."""
     if root is not None:
         return os.path.realpath(root)
     here = os.path.realpath(os.getcwd())
@@ -29,13 +31,11 @@ def _folder(root: str | None, *, has_types: bool) -> str:
         found = find_root()
     except KbcheckError:
         return here
-    return (
-        found
-        if not has_types
-        and os.listdir(here)
-        and (repository_top(here) or os.path.relpath(here, found).startswith("data"))
-        else here
-    )
+    if has_types or not os.listdir(here):
+        return here
+    if repository_top(here) or os.path.relpath(here, found).startswith("data"):
+        return found
+    return here
 
 
 def _globs(types: tuple[str, ...]) -> dict[str, list[str]]:

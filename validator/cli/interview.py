@@ -31,15 +31,23 @@ _HELP = """\
 
 
 class _Question(NamedTuple):
-    """One answer goes for all of `uses`."""
+    """A question about one broken value. One answer goes for all of `uses`."""
 
     uses: list[Use]
     position: str
     is_of_one_record: bool = False
 
 
+def _for_each_record(question: _Question) -> list[_Question]:
+    """Splits a question into one for each record that uses the value."""
+    by_record: dict[str, list[Use]] = {}
+    for use in question.uses:
+        by_record.setdefault(use.source.address, []).append(use)
+    return [_Question(uses, question.position, is_of_one_record=True) for uses in by_record.values()]
+
+
 class Interview:
-    """Answers go into `decisions` as they are given, so stopping early loses none."""
+    """Asks about each broken value. Answers go into `decisions` at once, so stopping early loses none."""
 
     def __init__(self, loaded: Loaded, decisions: dict[str | Place, Sequence[str]]) -> None:
         self._kb = loaded.kb
@@ -47,7 +55,7 @@ class Interview:
         self._decisions = decisions
 
     def run(self, scopes: frozenset[str], *, extend_schema: bool) -> bool:
-        """False if Ctrl-C ended it."""
+        """Asks about the undecided values under `scopes`. Returns False if Ctrl-C ended it."""
         groups: dict[tuple[str, tuple[str, ...]], list[Use]] = {}
         for use in broken_uses(self._kb, scopes):
             if not (
@@ -80,9 +88,10 @@ class Interview:
         kind = ""
         while questions:
             question = questions[0]
-            if kind != (
-                kind := "links" if question.uses[0].is_link else f"{wanted(question.uses[0])} references"
-            ):
+            first = question.uses[0]
+            previous_kind = kind
+            kind = "links" if first.is_link else f"{wanted(first)} references"
+            if kind != previous_kind:
                 self._say("", f"== {kind.capitalize()} ==")
             self._present(question)
             answer = self._ask(question, can_go_back=bool(answered))
@@ -94,13 +103,9 @@ class Interview:
                     self._decisions.pop(use.place, None)
                 continue
             answered.append(questions)
-            by_record: dict[str, list[Use]] = {}
-            for use in question.uses if answer == "e" else ():
-                by_record.setdefault(use.source.address, []).append(use)
-            questions = [
-                *(_Question(uses, question.position, True) for uses in by_record.values()),
-                *questions[1:],
-            ]
+            questions = questions[1:]
+            if answer == "e":
+                questions = _for_each_record(question) + questions
 
     @staticmethod
     def _say(*lines: str) -> None:
@@ -126,11 +131,12 @@ class Interview:
             f"{question.position} {fault_of(uses[0], self._kb).message}; used {plural(len(uses), 'time')}:",
         )
         self._say(*(f"    {self._place(use)}" for use in uses[:_MAX_PLACES]))
-        self._say(*[f"    and {len(uses) - _MAX_PLACES} more"] * (len(uses) > _MAX_PLACES))
+        if len(uses) > _MAX_PLACES:
+            self._say(f"    and {len(uses) - _MAX_PLACES} more")
         self._say(*self._table(uses[0], self._candidates(uses[0])))
 
     def _table(self, use: Use, candidates: list[str]) -> list[str]:
-        """Each candidate, with the short fields in which it differs from the others."""
+        """Returns a line for each candidate, with the short fields in which it differs from the others."""
         types = target_types(use, self._kb)
         records = [next(iter(self._kb.names.resolve(name, types).records), None) for name in candidates]
         values = [self._short_fields(record) for record in records]
@@ -164,18 +170,23 @@ class Interview:
         }
 
     def _ask(self, question: _Question, *, can_go_back: bool) -> str:
-        """The letter of a command, or "" once a decision is recorded."""
+        """Prompts until an answer is usable. Returns a command's letter, or "" once a decision is recorded."""
         uses, candidates = question.uses, self._candidates(question.uses[0])
         prompt = "  " + _PROMPT.replace(" (e)ach record,", "") if question.is_of_one_record else _PROMPT
-        commands = ["quit", "skip", *["back"] * can_go_back, *["each"] * (not question.is_of_one_record)]
+        commands = ["quit", "skip"]
+        if can_go_back:
+            commands.append("back")
+        if not question.is_of_one_record:
+            commands.append("each")
         while True:
             answer = str(click.prompt(prompt, default="s", err=True)).strip()
             if any(answer in (command, command[0]) for command in commands):
                 return answer[0]
-            if answer in ("?", "h", "help", "b", "back", "e", "each"):
-                self._say(
-                    *_HELP.splitlines() if answer[0] in "?h" else ["  There is no such step from here."]
-                )
+            if answer in ("?", "h", "help"):
+                self._say(*_HELP.splitlines())
+                continue
+            if answer in ("b", "back", "e", "each"):
+                self._say("  There is no such step from here.")
                 continue
             words = [] if answer in ("r", "remove") else answer.replace(",", " ").split()
             targets = [

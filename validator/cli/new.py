@@ -1,3 +1,5 @@
+"""`kbcheck new`, which starts a record from its schema."""
+
 import click
 
 from validator.cli import options, output
@@ -47,16 +49,10 @@ def command(
         }
         output.result([change], fields, diff=diff)
     elif not diff:
-        output.lines(
-            [
-                (f"Added {record_id} to {change.path}." if change.before else f"Created {change.path}.")
-                + " Fill in:" * bool(blanks),
-                *(f"  {n}: {hint}".rstrip(": ") for n, hint in blanks.items()),
-            ]
-        )
-        output.lines(
-            [
-                *["Its neighbours also fill:"] * bool(optional),
-                *(f"  {n}: {shorten(hint, 100)}".rstrip(": ") for n, hint in optional.items()),
-            ]
-        )
+        done = f"Added {record_id} to {change.path}." if change.before else f"Created {change.path}."
+        lines = [f"{done} Fill in:" if blanks else done]
+        lines += (f"  {name}: {hint}".rstrip(": ") for name, hint in blanks.items())
+        if optional:
+            lines.append("Its neighbours also fill:")
+            lines += (f"  {name}: {shorten(hint, 100)}".rstrip(": ") for name, hint in optional.items())
+        output.lines(lines)

@@ -71,6 +71,7 @@ complete_types = _completer(lambda workspace: workspace.config.types)
 def complete_rules(
     _: click.Context, __: click.Parameter, incomplete: str
 ) -> "list[str] | list[CompletionItem]":
+    """Returns the names of rules and families that start with what has been typed."""
     from validator.rules import SELECTORS
 
     return [name for name in SELECTORS if name.startswith(incomplete)]
@@ -113,7 +114,10 @@ text_or_json = click.option(
 def ready_to_write(
     root: str | None, paths: tuple[str, ...] = (), *, diff: bool = False
 ) -> tuple[str, str | None]:
-    """The root, once any interrupted change there is settled, and that change if it was completed."""
+    """Finds the root and, unless `diff` is set, settles any interrupted change there.
+
+    Returns the root, and the description of that change if it was completed.
+    """
     from validator.workspace.root import find_root
     from validator.workspace.transaction import Recovery, recover
 

@@ -19,7 +19,7 @@ _QUIET_SECONDS = 1.0
 
 
 def prepare_streams() -> None:
-    """Whatever the encoding, and even if a stream is closed, writing must not fail."""
+    """Sets the standard streams up so that writing cannot fail, whatever the encoding and even if one is closed."""
     sys.stdout, sys.stderr = sys.stdout or open(os.devnull, "w"), sys.stderr or open(os.devnull, "w")  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -27,10 +27,12 @@ def prepare_streams() -> None:
 
 
 def without_colour(text: str) -> str:
+    """Returns a text without its terminal colour codes."""
     return _COLOUR.sub("", text)
 
 
 def write(text: str, stream: TextIO | None = None) -> None:
+    """Writes a text as it is, by default to standard output. Colour is kept only where it is wanted."""
     stream = stream or sys.stdout
     wanted = os.environ.get("FORCE_COLOR") or (stream.isatty() and os.environ.get("TERM") != "dumb")
     if "utf" not in (stream.encoding or "utf").lower():
@@ -49,24 +51,27 @@ def _diagnose(label: str, message: str) -> None:
 
 
 def error(message: str, help: str = "") -> None:
+    """Writes an error, and any help for it, to standard error."""
     _diagnose("\x1b[1;31merror\x1b[0m", message)
     if help:
         _diagnose("help", help)
 
 
 def notes(notices: Iterable[str]) -> None:
+    """Writes each notice to standard error as a note."""
     for notice in notices:
         _diagnose("note", notice)
 
 
 def lines(texts: Iterable[str], stream: TextIO | None = None) -> None:
-    """Lines that may hold record text."""
+    """Writes each text as one line, escaped because it may hold record text."""
     from validator.render.escape import plain
 
     write("".join(f"{plain(text)}\n" for text in texts), stream)
 
 
 def patch(changes: Iterable[FileChange], root: str) -> None:
+    """Prints changes as a git patch: byte for byte, or escaped where a terminal or a CI runner might obey it."""
     from validator.render.escape import plain
     from validator.render.patch import render_patch
     from validator.workspace.root import repository_prefix
@@ -86,7 +91,7 @@ def patch(changes: Iterable[FileChange], root: str) -> None:
 
 @contextmanager
 def progress() -> Iterator[Callable[[str, int, int], None]]:
-    """A bar that appears on a terminal once the work has taken a second, and never in a log."""
+    """Gives a function that reports progress. Its bar appears after a second, on a terminal and never in a log."""
     due = (
         time.monotonic() + _QUIET_SECONDS
         if sys.stderr.isatty() and not os.environ.get("CI")
@@ -130,6 +135,7 @@ def carry_out(
 
 
 def json(fields: dict[str, Any]) -> None:
+    """Prints some fields as a JSON object, with the version of the format."""
     from validator.render.escape import dump_json
     from validator.render.json_report import VERSION
 
@@ -137,5 +143,5 @@ def json(fields: dict[str, Any]) -> None:
 
 
 def result(changes: Sequence[FileChange], fields: dict[str, Any], *, diff: bool) -> None:
-    """The JSON of a command that writes."""
+    """Prints the JSON of a command that writes: whether it wrote, which files, and its own `fields`."""
     json({"written": not diff, "files": [change.path for change in changes], **fields})

@@ -1,3 +1,5 @@
+"""`kbcheck quotes`, which lists the places that repeat a record's figures."""
+
 import click
 
 from validator.cli import options, output

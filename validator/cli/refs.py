@@ -1,3 +1,5 @@
+"""`kbcheck refs`, which shows what a record points at and what points at it."""
+
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
@@ -15,6 +17,7 @@ from validator.workspace.store import RunSettings
 
 
 def load_queries(root: str | None, *, with_quotes: bool = False) -> Queries:
+    """Loads a knowledge base for questions about its references, and with `with_quotes` its copied figures too."""
     with opened(root) as (workspace, _), output.progress() as progress:
         loaded = load_whole(
             workspace,
@@ -54,7 +57,8 @@ def _describe(answer: dict[str, Any]) -> Iterator[str]:
             f"{row['source']} --{row['field']}--> {row['target']}  {_where(row)}".rstrip()
             for row in answer["path"]
         )
-        yield from ["No path joins them."] * (not answer["path"])
+        if not answer["path"]:
+            yield "No path joins them."
     else:
         yield answer["node"]
         yield from _by_field("Points at", answer["outgoing"], "target")

@@ -1,3 +1,5 @@
+"""`kbcheck rename`, which renames or merges a record, or moves a document."""
+
 import sys
 from collections.abc import Iterable
 
@@ -62,7 +64,11 @@ def command(
 
     Where two types share the id, write OLD as type/id.
     """
-    description = f"rename {old} {new}" + " --merge" * merge + " --inherit" * inherit
+    description = f"rename {old} {new}"
+    if merge:
+        description += " --merge"
+    if inherit:
+        description += " --inherit"
     if inherit and not merge:
         raise click.UsageError("--inherit needs --merge")
     folder, completed = options.ready_to_write(root, diff=diff)
@@ -90,13 +96,15 @@ def command(
         *_places(f"Already named `{plan.new_id}`, and now pointing at this record, so check:", plan.adopted),
         *_places("Outside the records and `documents`, and so left as it is:", plan.outside),
     ]
-    lines += [f"Taken over from {plan.old.path}: {', '.join(plan.inherited)}"] * bool(plan.inherited)
+    if plan.inherited:
+        lines.append(f"Taken over from {plan.old.path}: {', '.join(plan.inherited)}")
     if plan.conflicts:
         lines.append(f"These differ, so {plan.new_path} keeps its own; check them:")
         lines += (f"  {item.field}: kept {item.kept}, and dropped {item.dropped}" for item in plan.conflicts)
     if plan.dropped:
         lines += [f"Not carried over from {plan.old.path}:", *(f"  {field}" for field in plan.dropped)]
-    verb = ("Would merge" if merge else "Would rename") if diff else "Merged" if merge else "Renamed"
+    would, did = ("Would merge", "Merged") if merge else ("Would rename", "Renamed")
+    verb = would if diff else did
     before, after = (
         (plan.old.id, plan.new_id) if plan.new_path == plan.old.path else (plan.old.path, plan.new_path)
     )

@@ -1,3 +1,5 @@
+"""`kbcheck report`, which writes the browsable report."""
+
 import os
 
 import click
@@ -53,4 +55,4 @@ def command(root: str | None, folder: str | None, since: str | None, no_cache: b
             f"Wrote {plural(len(addresses) + 1, 'page')}. Open {os.path.join(folder, 'index.html')}",
         ]
     )
-    return 2 * bool(data.report.crashes)
+    return 2 if data.report.crashes else 0

@@ -1,3 +1,5 @@
+"""`kbcheck rule`, which explains a rule or lists them all."""
+
 import textwrap
 from collections.abc import Iterator
 
@@ -23,7 +25,9 @@ def _page(rule: Rule) -> Iterator[str]:
         ("This fails:", failing),
         ("With this, it passes:", changed),
     )
-    for heading, files in (step for step in steps if step[1]):
+    for heading, files in steps:
+        if not files:
+            continue
         yield from ("", heading)
         for path, text in files.items():
             yield from ("", f"    # {path}", *(f"    {line}" for line in text.splitlines()))

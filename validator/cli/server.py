@@ -1,3 +1,5 @@
+"""`kbcheck server`, which runs the language server."""
+
 import gc
 from importlib.util import find_spec
 

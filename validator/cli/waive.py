@@ -1,3 +1,5 @@
+"""`kbcheck waive`, which puts one finding into the baseline with a reason."""
+
 import re
 import sys
 from contextlib import ExitStack
