@@ -35,7 +35,7 @@ _IN_VALUE = re.compile(
 
 
 class Fix(NamedTuple):
-    """`span` counts characters of the file."""
+    """A quick fix, which puts `text` in place of `span`. `span` counts characters of the file."""
 
     title: str
     span: Span
@@ -44,51 +44,64 @@ class Fix(NamedTuple):
 
 
 def difference(before: str, after: str) -> tuple[Span, str]:
-    """The one stretch that differs, widened so that it splits no line end."""
+    """Returns the one stretch of `before` that differs, and its new text. The stretch splits no line end."""
     start = Prefix.similarity(before, after)
-    start -= before[start - 1 : start] == "\r"
+    if before[start - 1 : start] == "\r":
+        start -= 1
     tail = Postfix.similarity(before[start:], after[start:])
-    tail -= bool(tail) and before[len(before) - tail - 1 : len(before) - tail + 1] == "\r\n"
+    if tail and before[len(before) - tail - 1 : len(before) - tail + 1] == "\r\n":
+        tail -= 1
     return (start, len(before) - tail), after[start : len(after) - tail]
 
 
 class Assistant:
+    """Answers an editor's questions about one file. `item` is the first of the file's `items`."""
+
     def __init__(self, kb: Snapshot, path: str) -> None:
         self.kb, self.path = kb, path
         self.items = self.kb.files[path].items
-        self.facts = self.items[0]
+        self.item = self.items[0]
         self.locator = Locator(kb.read)
         self.text = decode_lossy(kb.read(path))
         self._lines = Lines(self.text)
 
     def offset(self, point: Point) -> int:
+        """Returns the offset of a point in the file's text."""
         return self._lines.start(point[0]) + point[1] - 1
 
     def _near(self, point: Point) -> Item:
-        """The record that a point is in. Records are in the order of the file, but for those of different types."""
+        """Returns the item that a point is in. Items are in the file's order, but for those of different types."""
         starts = [
             (self.locator.region(Place(item.address))[:2], index) for index, item in enumerate(self.items)
         ]
         return self.items[max((each for each in starts if each[0] <= point), default=starts[0])[1]]
 
     def use_at(self, point: Point) -> tuple[Use, Region] | None:
+        """Returns the reference at a point and the region that it covers, or None if there is none."""
         regions = ((use, self.locator.region(use.place)) for use in usage.uses(self.kb, [self._near(point)]))
         return next(((use, region) for use, region in regions if region[:2] <= point <= region[2:]), None)
 
     def targets_at(self, point: Point) -> list[Item]:
-        found = self.use_at(point)
-        return [self.kb.by_address[item.address] for item in found[0].resolution.records] if found else []
+        """Returns every item that the reference at a point may mean."""
+        if not (found := self.use_at(point)):
+            return []
+        use, _ = found
+        return [self.kb.by_address[item.address] for item in use.resolution.records]
 
     def subject_at(self, point: Point) -> Item:
-        """What a reference there means, or else what the point is in."""
+        """Returns the item that a reference at a point means, or else the item that the point is in."""
         if not (found := self.use_at(point)):
             return self._near(point)
-        if not (found[0].target or found[0].resolution.kind == FORCED):
-            raise KbcheckError(f"`{found[0].value}` names no one record")
-        return self.kb.by_address[found[0].resolution.records[0].address]
+        use, _ = found
+        if not (use.target or use.resolution.kind == FORCED):
+            raise KbcheckError(f"`{use.value}` names no one record")
+        return self.kb.by_address[use.resolution.records[0].address]
 
     def named_at(self, point: Point) -> Item:
-        """What a reference or an id there names. A link's heading names no file."""
+        """Returns the item that a reference or an id at a point names, or raises `KbcheckError`.
+
+        A link's heading names no file.
+        """
         if found := self.use_at(point):
             use, region = found
             heading = use.value.find("#") if use.via == FILE_LINK else -1
@@ -103,22 +116,21 @@ class Assistant:
         )
 
     def references_to(self, subject: Item) -> list[Place]:
+        """Returns the place of each reference to an item, sound or by a name that can only mean it."""
         uses = (use for use in usage.uses(self.kb) if use.target or use.resolution.kind == FORCED)
         return [use.place for use in uses if use.resolution.records[0].address == subject.address]
 
     def counterparts(self, point: Point) -> list[Place]:
-        """The figures of a name in a working file, or the holes of a figure."""
-        if self.facts.subject + WORKING not in self.kb.by_address:
+        """Returns the figures of the name at a point of a working file, or the holes of the figure at a point."""
+        if self.item.subject + WORKING not in self.kb.by_address:
             return []
         from validator.claims.working.sheet import sheet_of
 
-        if not (sheet := sheet_of(self.kb, self.facts.subject)):
+        if not (sheet := sheet_of(self.kb, self.item.subject)):
             return []
-        holes, offset = (
-            [*sheet.unnamed, *(hole for name in sheet.names.values() for hole in name.holes)],
-            self.offset(point),
-        )
-        if not self.facts.is_working:
+        holes = [*sheet.unnamed, *(hole for name in sheet.names.values() for hole in name.holes)]
+        offset = self.offset(point)
+        if not self.item.is_working:
             regions = ((hole, self.locator.region(hole.place)) for hole in holes)
             return [sheet.place(hole.gap) for hole, region in regions if region[:2] <= point <= region[2:]]
         if found := [hole.place for hole in holes if hole.place.span and hole.gap[0] <= offset < hole.gap[1]]:
@@ -129,17 +141,16 @@ class Assistant:
             if word.start() <= offset <= word.end()
         )
         name = next((sheet.names[word[0]] for word in words if word[0] in sheet.names), None)
-        return (
-            [hole.place for hole in name.holes] or [sheet.place(each.span) for each in name.equations]
-            if name
-            else []
-        )
+        if not name:
+            return []
+        return [hole.place for hole in name.holes] or [sheet.place(each.span) for each in name.equations]
 
     def hover(self, point: Point) -> list[str]:
+        """Returns the lines to show for a point: what a reference there means, and how a claim there was checked."""
         spots = {(self.path, point)}
-        if self.facts.is_working:
+        if self.item.is_working:
             spots = {(place.path, self.locator.region(place)[:2]) for place in self.counterparts(point)}
-        owner = self.kb.files.get(self.facts.subject)
+        owner = self.kb.files.get(self.item.subject)
         claims = [
             c
             for c in located_claims(self.kb, owner.items if owner else ())
@@ -148,26 +159,28 @@ class Assistant:
                 for path, at in spots
             )
         ]
-        lines = [line for facts in self.targets_at(point)[:3] for line in (*summary(self.kb, facts), "")]
+        lines = [line for item in self.targets_at(point)[:3] for line in (*summary(self.kb, item), "")]
         for claim in claims[:3]:
             lines += [f"{claim.verdict}: {claim.working}", *filter(None, [claim.hint])]
             lines += [*(f"{item.path}:{item.line}: {item.message}" for item in claim.inputs), ""]
         return lines[:-1]
 
     def completions(self, point: Point) -> tuple[int, list[tuple[str, str]], bool]:
-        """How many characters are typed, the choices with their titles, and whether there are more.
+        """Returns how many characters are typed, the choices with their titles, and whether there are more.
 
         The text around the cursor is all there is to go by, since a file seldom parses while it is typed.
         """
         end, names = self.offset(point), self.kb.names
-        before, choices = self.text[max(end - _LOOK_BACK, 0) : end], dict[str, str]()
+        before = self.text[max(end - _LOOK_BACK, 0) : end]
+        choices: dict[str, str] = {}
         if found := _OPEN_LINK.search(before[-300:]):
             choices = {stem(item.path): item.path for item in self.kb.items if item.is_document}
             choices |= {
-                (f.key or "") if "/" in found[1] else f.id: "".join(f.names[:1]) for f in self.kb.records
+                (item.key or "") if "/" in found[1] else item.id: "".join(item.names[:1])
+                for item in self.kb.records
             }
         elif (
-            self.facts.type
+            self.item.type
             and (keys := list(_KEY.finditer(before)))
             and (found := _IN_VALUE.fullmatch(before, keys[-1].end()))
         ):
@@ -193,9 +206,10 @@ class Assistant:
 
     def _repairs(self, use: Use, candidates: tuple[str, ...]) -> Iterator[Fix]:
         rewrites = [forced] if (forced := forced_rewrite(use, self.kb)) else []
-        for candidate in candidates if not forced or forced.move_to else ():
-            with suppress(KbcheckError):
-                rewrites.append(chosen_rewrite(use, [candidate], self.kb))
+        if not forced or forced.move_to:
+            for candidate in candidates:
+                with suppress(KbcheckError):
+                    rewrites.append(chosen_rewrite(use, [candidate], self.kb))
         for rewrite in rewrites:
             with suppress(EditError):
                 after = rewrite_file(self.kb, self.path, self.kb.read(self.path), [rewrite])
@@ -205,50 +219,50 @@ class Assistant:
                 yield Fix(title, *difference(self.text, decode_lossy(after)), rewrite is forced)
 
     def fixes(self, finding: Finding) -> Iterator[Fix]:
-        rule, start, candidates = (
-            RULES[finding.rule],
-            (finding.line, finding.column),
-            finding.candidates[:_MOST_FIXES],
-        )
+        """Yields the quick fixes for a finding in this file."""
+        rule = RULES[finding.rule]
+        start = (finding.line, finding.column)
+        candidates = finding.candidates[:_MOST_FIXES]
         found = self.use_at(start) if rule.covers else None
-        if found and found[0].via not in (FILE_LINK, CODE_SPAN) and found[0].value == finding.value:
-            yield from self._repairs(found[0], candidates)
-        elif self.facts.is_working and candidates:
+        use = found[0] if found else None
+        if use and use.via not in (FILE_LINK, CODE_SPAN) and use.value == finding.value:
+            yield from self._repairs(use, candidates)
+        elif self.item.is_working and candidates:
             span = self.offset(start), self.offset((finding.end_line, finding.end_column))
             yield Fix(f"Replace with {candidates[0]}", span, candidates[0])
         elif not rule.is_shared and isinstance(finding.value, str):
             yield from self._replacements(finding, finding.value, is_link=bool(rule.covers))
 
     def _replacements(self, finding: Finding, value: str, *, is_link: bool) -> Iterator[Fix]:
-        """Only the words that differ are touched, so that the quotes, escapes and line breaks around them stay."""
-        first, last = (
-            self.offset((finding.line, finding.column)),
-            self.offset((finding.end_line, finding.end_column)),
-        )
+        """Yields a fix for each candidate that can safely stand in for a value.
+
+        Only the words that differ are touched, so that the quotes, escapes and line breaks around them stay.
+        """
+        first = self.offset((finding.line, finding.column))
+        last = self.offset((finding.end_line, finding.end_column))
         for candidate in finding.candidates[:_MOST_FIXES]:
             pairs = [(value, candidate)]
             if is_link:  # the candidate is for its heading, its path or its id
                 path, _, heading = value.partition("#")
                 is_id = self.text[first - 1] == "`"
-                pairs = [
-                    ("#" + heading, "#" + candidate)
-                    if "#" + candidate in finding.label and heading
-                    else (path.rpartition("/")[2] if is_id else path, candidate)
-                ]
+                if heading and "#" + candidate in finding.label:
+                    pairs = [("#" + heading, "#" + candidate)]
+                else:
+                    pairs = [(path.rpartition("/")[2] if is_id else path, candidate)]
             elif len(value.split()) == len(candidate.split()):
                 pairs = [
                     pair for pair in zip(value.split(), candidate.split(), strict=True) if pair[0] != pair[1]
                 ]
-            if (
-                len(pairs) == 1
-                and (at := self.text.rfind(pairs[0][0], first, last)) >= 0
-                and _SAFE_IN_ANY_QUOTES.fullmatch(pairs[0][1])
-            ):
-                yield Fix(f"Replace with {candidate}", (at, at + len(pairs[0][0])), pairs[0][1])
+            if len(pairs) != 1:
+                continue
+            old, new = pairs[0]
+            at = self.text.rfind(old, first, last)
+            if at >= 0 and _SAFE_IN_ANY_QUOTES.fullmatch(new):
+                yield Fix(f"Replace with {candidate}", (at, at + len(old)), new)
 
 
 def summary(kb: Snapshot, item: Item) -> list[str]:
-    """A record's name and its main figures. Those with a unit are the specifications."""
+    """Returns lines with a record's name and its main figures. Those with a unit, its specifications, go first."""
     lines = ["  ".join(filter(None, (shorten("".join(item.names[:1]), 120), item.key or item.path)))]
     if not (item.type and item.readable):
         return lines

@@ -30,8 +30,12 @@ _POLL_SECONDS, _REQUEST_FAILED = 2.0, -32803
 _WATCHED = "**/*"  # a link may name any file
 
 
+def _with_help(message: str, help: str) -> str:
+    return f"{plain(message)}\n{plain(help)}" if help else plain(message)
+
+
 class Server(LanguageServer):
-    """With no `root`, it takes the knowledge base of the first file that is opened in one."""
+    """The language server. With no `root`, it takes the knowledge base of the first file that is opened in one."""
 
     def __init__(self, root: str | None) -> None:
         # pygls would also end a line at a form feed or U+2028 when it applies part of an edit, so edits come whole.
@@ -43,6 +47,7 @@ class Server(LanguageServer):
         self._problem: tuple[str, str] | None = None
 
     def path_of(self, uri: str) -> str | None:
+        """Returns a URI's path under the root, or None if it is outside. It looks for a root if it has none yet."""
         if not (location := uris.to_fs_path(uri)):
             return None
         location = os.path.join(os.path.realpath(os.path.dirname(location)), os.path.basename(location))
@@ -54,20 +59,23 @@ class Server(LanguageServer):
         return path
 
     def uri_of(self, path: str) -> str:
+        """Returns the URI of a path under the root, as the editor spelled it if it has named that file."""
         assert self.state
         return self._uris.get(path) or uris.from_fs_path(os.path.join(self.state.root, path)) or ""
 
     def positions(self, path: str) -> Positions:
+        """Returns the converter of positions for a file's open buffer, or else for its text on disk."""
         assert self.state
         content = buffer = self.state.buffers.get(path)
         if content is None and self.state.loaded:
             with suppress(ReadError):
                 content = self.state.loaded.workspace.tree.read(path)
-        lead = "\ufeff" * bool(buffer and buffer.startswith("\ufeff".encode()))
+        lead = "\ufeff" if buffer and buffer.startswith("\ufeff".encode()) else ""
         encoding = self.workspace.position_encoding or "utf-16"
         return Positions(decode_lossy(content or b""), getattr(encoding, "value", encoding), lead)
 
     def locations(self, assistant: Assistant, places: list[Place]) -> list[lsp.Location]:
+        """Returns some places as the protocol's locations."""
         positions = {path: self.positions(path) for path in {place.path for place in places}}
         return [
             lsp.Location(self.uri_of(p.path), positions[p.path].range(*assistant.locator.region(p)))
@@ -75,20 +83,22 @@ class Server(LanguageServer):
         ]
 
     def diagnostics(self, path: str, findings: list[Finding]) -> list[lsp.Diagnostic]:
+        """Returns the findings of one file as the protocol's diagnostics."""
         positions = {
             each: self.positions(each) for each in {path, *(r.path for f in findings for r in f.related)}
         }
         return [
             lsp.Diagnostic(
                 positions[path].range(finding.line, finding.column, finding.end_line, finding.end_column),
-                plain(full_message(finding)) + f"\n{plain(finding.help)}" * bool(finding.help),
+                _with_help(full_message(finding), finding.help),
                 lsp.DiagnosticSeverity.Error if finding.severity == ERROR else lsp.DiagnosticSeverity.Warning,
                 finding.rule,
                 source="kbcheck",
                 related_information=[
                     lsp.DiagnosticRelatedInformation(
                         lsp.Location(
-                            self.uri_of(item.path), positions[item.path].range(*item[1:3], *item[1:3])
+                            self.uri_of(item.path),
+                            positions[item.path].range(item.line, item.column, item.line, item.column),
                         ),
                         plain(item.message),
                     )
@@ -105,29 +115,32 @@ class Server(LanguageServer):
         )
 
     def _show_problem(self, problem: KbcheckError | None, edited: str | None) -> str | None:
-        """A broken configuration, schema or baseline is shown in its own file, whose path is returned."""
-        place = re.match(r"(.+?):([0-9]+):([0-9]+): ", problem.message) if problem else None
-        now: tuple[str, str] | None = (
-            (place[1] if place else CONFIG_FILE, plain(problem.message)) if problem else None
-        )
-        if (shown := self._problem) and (not now or shown[0] != now[0]):
-            self._send(shown[0], [])
-        if problem and now and (now != shown or edited == now[0]):
-            point = (int(place[2]), int(place[3])) if place else (1, 1)
-            message = now[1] + f"\n{plain(problem.help)}" * bool(problem.help)
-            spot = self.positions(now[0]).range(*point, point[0], point[1] + 1)
-            self._send(
-                now[0], [lsp.Diagnostic(spot, message, lsp.DiagnosticSeverity.Error, source="kbcheck")]
-            )
+        """Shows a broken configuration, schema or baseline in its own file, and returns that file's path."""
+        shown_path = self._problem[0] if self._problem else None
+        if not problem:
+            if shown_path:
+                self._send(shown_path, [])
+            self._problem = None
+            return None
+        place = re.match(r"(.+?):([0-9]+):([0-9]+): ", problem.message)
+        path = place[1] if place else CONFIG_FILE
+        message = plain(problem.message)
+        if shown_path and shown_path != path:
+            self._send(shown_path, [])
+        if (path, message) != self._problem or edited == path:
+            line, column = (int(place[2]), int(place[3])) if place else (1, 1)
+            spot = self.positions(path).range(line, column, line, column + 1)
+            text = _with_help(problem.message, problem.help)
+            self._send(path, [lsp.Diagnostic(spot, text, lsp.DiagnosticSeverity.Error, source="kbcheck")])
             if not self._problem:
                 self.window_show_message(
-                    lsp.ShowMessageParams(lsp.MessageType.Error, f"kbcheck has stopped checking: {now[1]}")
+                    lsp.ShowMessageParams(lsp.MessageType.Error, f"kbcheck has stopped checking: {message}")
                 )
-        self._problem = now
-        return now[0] if now else None
+        self._problem = (path, message)
+        return path
 
     def publish(self, edited: str | None = None) -> None:
-        """For the file that was edited, and for each other whose findings have changed."""
+        """Sends the diagnostics of the file that was edited, and of each other whose findings have changed."""
         if self.state is None:
             return
         found: dict[str, list[Finding]] = {path: [] for path in self.state.buffers}
@@ -146,19 +159,23 @@ class Server(LanguageServer):
         self.shown = found
 
     def assistant(self, uri: str) -> Assistant | None:
+        """Returns the assistant for the file at a URI, or None if the knowledge base has no item there."""
         path, loaded = self.path_of(uri), self.state and self.state.loaded
         file = loaded.kb.files.get(path) if loaded and path else None
         return Assistant(loaded.kb, file.path) if loaded and file and file.items else None
 
     def workspace_edit(self, changes: list[FileChange]) -> lsp.WorkspaceEdit:
-        """In a form that the client has declared. A file is edited under its old name, and then moved."""
-        before, edits = (
-            {change.path: change.before for change in changes},
-            dict[str, Sequence[lsp.TextEdit]](),
-        )
-        for change in (change for change in changes if change.after is not None):
+        """Returns changes as an edit, in a form that the client has declared.
+
+        A file is edited under its old name, and then moved.
+        """
+        before = {change.path: change.before for change in changes}
+        edits: dict[str, Sequence[lsp.TextEdit]] = {}
+        for change in changes:
+            if change.after is None:
+                continue
             path = change.moved_from or change.path
-            span, text = difference(decode_lossy(before[path] or b""), decode_lossy(change.after or b""))
+            span, text = difference(decode_lossy(before[path] or b""), decode_lossy(change.after))
             if text or span[0] < span[1]:
                 edits[self.uri_of(path)] = [lsp.TextEdit(self.positions(path).span(span), text)]
         moves = [
@@ -181,7 +198,7 @@ class Server(LanguageServer):
 
 
 async def _poll(server: Server) -> None:
-    """Many editors report no changes on disk, or only some."""
+    """Looks at the disk every few seconds, since many editors report no changes there, or only some."""
     while True:
         await asyncio.sleep(_POLL_SECONDS)
         if server.state and server.state.buffers and server.state.refresh():
@@ -271,13 +288,10 @@ def _references(
     ls: Server, assistant: Assistant, point: tuple[int, int], params: lsp.ReferenceParams
 ) -> list[lsp.Location]:
     subject = assistant.subject_at(point)
-    return ls.locations(
-        assistant,
-        [
-            *[subject.home] * params.context.include_declaration,
-            *assistant.references_to(subject),
-        ],
-    )
+    places = assistant.references_to(subject)
+    if params.context.include_declaration:
+        places.insert(0, subject.home)
+    return ls.locations(assistant, places)
 
 
 def _rename(
@@ -315,6 +329,7 @@ def _quick_fixes(
 
 
 def serve(root: str | None) -> None:
+    """Runs the language server on standard input and output until the editor ends it."""
     server = Server(root)
     features: list[tuple[str, Any, Callable[..., Any]]] = [
         (lsp.INITIALIZED, None, _start),

@@ -22,7 +22,10 @@ _Stamp = tuple[int, int, int] | None
 
 
 class EditorState:
-    """It keeps the last sound setup while the configuration, a schema or the baseline has a `problem`."""
+    """The knowledge base, kept up to date with the disk and with the editor's open buffers.
+
+    It keeps the last sound setup while the configuration, a schema or the baseline has a `problem`.
+    """
 
     def __init__(self, root: str) -> None:
         self.root = root
@@ -76,18 +79,18 @@ class EditorState:
         before = self.problem and self.problem.args
         tree = Overlay(work_tree(self.root)[0], self.buffers)
         try:
-            has_changed, self.problem = self._follow(open_workspace(tree), edited), None
+            has_changed = self._follow(open_workspace(tree), edited)
+            self.problem = None
         except (KbcheckError, OSError) as error:
-            has_changed, self.problem = (
-                False,
-                error if isinstance(error, KbcheckError) else KbcheckError(str(error)),
-            )
+            has_changed = False
+            self.problem = error if isinstance(error, KbcheckError) else KbcheckError(str(error))
             self._stamps |= dict.fromkeys(edited, (0, 0, 0))  # to be read once the setup is sound again
         finally:
             tree.close()
         return has_changed or before != (self.problem and self.problem.args)
 
     def edit(self, path: str, text: str) -> None:
+        """Takes the editor's text for a file in place of what is on disk."""
         self.buffers[path] = content = text.encode(errors="surrogatepass")
         if self.loaded and not self.problem and path in self.loaded.workspace.files:
             self.loaded = self.loaded._replace(kb=self.loaded.kb.with_files({path: content}))
@@ -95,11 +98,12 @@ class EditorState:
             self.refresh([path])
 
     def close(self, path: str) -> None:
+        """Drops a file's buffer, and goes back to what is on disk."""
         self.buffers.pop(path, None)
         self.refresh([path])
 
     def findings(self) -> list[Finding]:
-        """Those of the open files, with the baseline applied."""
+        """Returns the findings of the open files, with the baseline applied."""
         if self.loaded is None or self.problem or not self.buffers:
             return []
         kb, scopes = self.loaded.kb, frozenset(with_working(self.buffers))
