@@ -24,20 +24,28 @@ def _group_of(entry: ItemPage) -> str:
 
 
 def _bar(shares: Counter[str]) -> list[tuple[str, float, float]]:
-    """Each state's start and width, in hundredths."""
+    """Returns each state that has figures, with its start and its width in hundredths of the bar."""
     found, start = [], 0.0
-    for state in (state for state in STATES if shares[state]):
-        found.append((state, round(start, 2), round(width := 100 * shares[state] / shares.total(), 2)))
-        start += width
+    for state in STATES:
+        if shares[state]:
+            width = 100 * shares[state] / shares.total()
+            found.append((state, round(start, 2), round(width, 2)))
+            start += width
     return found
 
 
 def _percent(shares: Counter[str], state: str) -> str:
     share = 100 * shares[state] / (shares.total() or 1)
-    return "<1%" if 0 < share < 1 else ">99%" if 99 < share < 100 else f"{share:.0f}%"
+    if 0 < share < 1:
+        return "<1%"
+    if 99 < share < 100:
+        return ">99%"
+    return f"{share:.0f}%"
 
 
 class Site:
+    """Renders the files of the browsable report. `shares` counts all its figures by state."""
+
     def __init__(self, data: SiteData) -> None:
         self._data, self._links = data, Links(data)
         states = Counter(figure.state for entry in data.entries.values() for figure in entry.figures)
@@ -55,7 +63,7 @@ class Site:
         self._page = self._templates.get_template("page.html")
 
     def page(self, address: str) -> tuple[str, str]:
-        """Its name in the folder, and its text."""
+        """Returns the name in the report's folder, and the text, of the page for the item at an address."""
         entry = self._data.entries[address]
         page = PageOf(entry, self._data, self._links)
         return f"pages/{page_name(entry.item)}", self._page.render(
@@ -70,7 +78,7 @@ class Site:
         ]
 
     def front(self) -> Iterator[tuple[str, str]]:
-        """The first page, and what all pages share."""
+        """Yields the name and the text of the first page, and of each file that all pages share."""
         entries = [
             each
             for each in self._data.entries.values()

@@ -10,6 +10,8 @@ _ROW, _MOST, _LONGEST = 38, 7, 36
 
 
 class Row(NamedTuple):
+    """One neighbour in a drawing. `y` is the middle of its row."""
+
     y: int
     name: str
     via: str
@@ -19,6 +21,8 @@ class Row(NamedTuple):
 
 
 class Drawing(NamedTuple):
+    """A record among its neighbours. `centre` is the `y` of the record itself, and `name` is its label."""
+
     rows: list[Row]
     centre: int
     name: str
@@ -30,21 +34,26 @@ def _shown(edges: dict[Edge, None]) -> list[Edge]:
     if len(ordered) <= _MOST + 1:
         return ordered
     broken = sum(edge.is_broken for edge in ordered[_MOST:])
-    return [
-        *ordered[:_MOST],
-        Edge(f"{len(ordered) - _MOST:,} more", f"{broken:,} of them" * bool(broken), None, bool(broken)),
-    ]
+    via = f"{broken:,} of them" if broken else ""
+    return [*ordered[:_MOST], Edge(f"{len(ordered) - _MOST:,} more", via, None, is_broken=bool(broken))]
 
 
 def drawing(entry: ItemPage, links: Links) -> Drawing | None:
+    """Returns the drawing of a page's neighbours, or None if it has none."""
     above, below = _shown(entry.incoming), _shown(entry.outgoing)
-    rows = [
-        Row(
-            _ROW * (index + (index >= len(above))) + _ROW // 2,
-            *(shorten(edge.name, _LONGEST), shorten(edge.via, _LONGEST), links.to_page(edge.address)),
-            *(edge.is_broken, index < len(above)),
+    rows = []
+    for index, edge in enumerate((*above, *below)):
+        is_incoming = index < len(above)
+        line = index if is_incoming else index + 1  # the record itself stands between the two groups
+        rows.append(
+            Row(
+                y=_ROW * line + _ROW // 2,
+                name=shorten(edge.name, _LONGEST),
+                via=shorten(edge.via, _LONGEST),
+                link=links.to_page(edge.address),
+                is_broken=edge.is_broken,
+                is_incoming=is_incoming,
+            )
         )
-        for index, edge in enumerate((*above, *below))
-    ]
     name = shorten(entry.item.id or entry.item.path, _LONGEST + 2)
     return Drawing(rows, _ROW * len(above) + _ROW // 2, name, _ROW * (len(rows) + 1)) if rows else None

@@ -14,15 +14,19 @@ def _digest(value: object, size: int) -> str:
 
 
 def page_name(item: Item) -> str:
+    """Returns the file name of an item's page: the words of its key or path, and a hash of its address."""
     words = re.findall(r"[a-z0-9]+", (item.key or item.path).lower())
     return f"{'-'.join(words)[:80]}-{_digest(item.address, 6)}.html"
 
 
 def anchor(place: Place) -> str:
+    """Returns the HTML id of a place on its page."""
     return "at-" + _digest((place.at, place.span and place.span[0]), 5)
 
 
 class Links:
+    """Makes the links between the pages of one report, and the words that they show."""
+
     def __init__(self, data: SiteData) -> None:
         self._entries, self._items = data.entries, data.kb.by_address
         self.name = posixpath.basename(data.report.root.replace("\\", "/"))
@@ -32,17 +36,21 @@ class Links:
             self.inputs.setdefault(place.address, []).append(place)
 
     def to_page(self, address: str | None) -> str:
-        """From another page; "" for what the report does not hold."""
+        """Returns the link to an item's page from another page, or "" if the report does not hold it."""
         return page_name(self._entries[address].item) if address in self._entries else ""
 
     def to_place(self, place: Place) -> str:
+        """Returns the link to a place on its page, or "" if the report does not hold that page."""
         return (page := self.to_page(place.address)) and f"{page}#{anchor(place)}"
 
     def to_record(self, key: str) -> str:
+        """Returns the link to the page of the record with this key, or "" if the report does not hold it."""
         return self.to_page(self._by_key.get(key))
 
     def title(self, address: str) -> str:
+        """Returns the id of the item at an address, or else its path."""
         return item.id if (item := self._items.get(address)) and item.id else path_of(address)
 
     def describe(self, place: Place) -> str:
+        """Returns a place in words: its item's title, and its field if it has one."""
         return " · ".join(filter(None, (self.title(place.address), format_field(place.at or ()))))

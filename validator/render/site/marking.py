@@ -32,13 +32,15 @@ class Mark(NamedTuple):
 
 
 class Piece(NamedTuple):
+    """A run of text that is shown in one way. `styles` are names such as `bold`, with spaces between them."""
+
     text: str
     mark: Mark | None
     styles: str
 
 
 class Block(NamedTuple):
-    """A table has `rows` of cells, and anything else one cell."""
+    """A paragraph, heading, table or block of code. A table has `rows` of cells, and anything else one cell."""
 
     kind: str
     rows: list[list[list[Piece]]]
@@ -46,7 +48,7 @@ class Block(NamedTuple):
 
 
 def replaced_numbers(old: str, new: str) -> dict[int, str]:
-    """What each number was that an edit has replaced, by where it starts now."""
+    """Returns the old text of each number that an edit has replaced, by the offset at which it starts now."""
     before, after = _TOKEN.findall(old), list(_TOKEN.finditer(new))
     if max(len(before), len(after)) > _MOST_TOKENS:
         return {}
@@ -67,7 +69,7 @@ def _cut(text: str, start: int, end: int) -> str:
 
 
 class Marker:
-    """Of marks that overlap, the one that is given first is kept."""
+    """Cuts one text into blocks and marked pieces. Of marks that overlap, the one that is given first is kept."""
 
     def __init__(self, page: Page, marks: Sequence[Mark], notes: Sequence[Note], *, is_wrapped: bool) -> None:
         self._page, self._text = page, page.source
@@ -86,7 +88,7 @@ class Marker:
         self._steps = self._styled(notes)
 
     def _styled(self, notes: Sequence[Note]) -> list[tuple[int, str]]:
-        """Each offset at which the styles change, with those from there on."""
+        """Returns each offset at which the styles change, with the styles from there on."""
         bold = [found.span() for found in _BOLD.finditer(self._page.source)]
         ticks = [(start, end) for start, end in self._page.code if self._text[start + 1] != "`"]
         spans = [
@@ -143,14 +145,16 @@ class Marker:
                 yield self._block("p", [[(first, last)]], last)
 
     def blocks(self) -> Iterator[Block]:
-        """Tables, headings and code are set as such. The rest is shown as it is written."""
+        """Yields the text's blocks. Tables, headings and code are set as such, and the rest as it is written."""
         text, copied = self._text, 0
         code = [(span, None) for span in self._page.hidden if "\n" in text[slice(*span)]]
         tables = [((each.start, each.end), each.rows) for each in self._page.tables]
         for (start, end), rows in sorted((*code, *tables), key=lambda item: item[0]):
             if start >= copied:
                 yield from self._prose(copied, start)
-                copied = end + len(text[end : end + 200].partition("\n")[0]) * bool(rows)
+                copied = end
+                if rows:  # a table takes the rest of its last line too
+                    copied += len(text[end : end + 200].partition("\n")[0])
                 yield self._block("table" if rows else "pre", rows or [[(start, end)]], copied)
         yield from self._prose(copied, len(text))
         if self._notes:

@@ -17,7 +17,10 @@ _MOST_READERS, _MOST_COLUMNS, _SHORT = 50, 8, 60
 
 
 class Value(NamedTuple):
-    """A `leaf` has `blocks`. A `mapping`, a `list` and a `table` have `children`, each with its name."""
+    """A field's value, as a page shows it.
+
+    A `leaf` has `blocks`. A `mapping`, a `list` and a `table` have `children`, each with its name.
+    """
 
     kind: str
     anchor: str
@@ -60,14 +63,15 @@ def _is_a_table(rows: list[Any]) -> bool:
 
 
 class PageOf:
+    """The content of one item's page, ready for its template: its `fields`, `body`, `notes` and `choices`."""
+
     def __init__(self, entry: ItemPage, data: SiteData, links: Links) -> None:
         kb, item = data.kb, entry.item
         self._entry, self._readers, self._links, self._kb = entry, data.readers, links, kb
-        self._source, self.choices = kb.source(item), dict[str, Choice]()
-        self._pages, self._marks = (
-            dict(self._source.pages),
-            dict[FieldPath | None, list[tuple[Place, Figure | None, str]]](),
-        )
+        self._source = kb.source(item)
+        self._pages = dict(self._source.pages)
+        self.choices: dict[str, Choice] = {}
+        self._marks: dict[FieldPath | None, list[tuple[Place, Figure | None, str]]] = {}
         self._notes: dict[FieldPath | None, list[Note]] = {}
         for note in entry.notes:
             self._notes.setdefault(self._nearest(note.place), []).append(note)
@@ -105,7 +109,7 @@ class PageOf:
         return list(Marker(page, marks, notes, is_wrapped=at is None).blocks())
 
     def _nearest(self, place: Place) -> FieldPath | None:
-        """A missing field's finding stands by its parent, and a whole file's at the top of the page."""
+        """Returns where a finding is shown: a missing field's by its parent, and a whole file's at the top."""
         at = place.at if place.span or place.at else ()
         while at and not _has(self._source.record and self._source.record.value, at):
             at = at[:-1]
@@ -119,15 +123,18 @@ class PageOf:
         place = Place(self._source.address, at)
         holder = self._kb.held(place).address
         is_taken = holder != place.address and self._kb.held(place._replace(at=at[:-1])).address != holder
-        found = Value("leaf", anchor(place), [], holder=holder * is_taken)
+        found = Value("leaf", anchor(place), [], holder=holder if is_taken else "")
         if isinstance(value, dict | list) and value:
-            kind = "mapping" if isinstance(value, dict) else "table" if _is_a_table(value) else "list"
+            kind = "mapping"
+            if isinstance(value, list):
+                kind = "table" if _is_a_table(value) else "list"
             notes = self._notes.pop(at, []) if at else []
             return found._replace(kind=kind, notes=notes, children=list(self._children(value, at)))
         text, earlier, record = _shown(value), self._entry.earlier, self._source.record
         is_number = not isinstance(value, str | bool | None | list | dict)
         unit = record.type.units.get(format_field(at, indices=False), "") if record and is_number else ""
-        was = _shown(earlier.get(at, "not given")) if len(earlier) > (None in earlier) else text
+        has_earlier_fields = any(field is not None for field in earlier)
+        was = _shown(earlier.get(at, "not given")) if has_earlier_fields else text
         blocks = self._blocks(text, at)
         name = "" if found.anchor in self.choices else found.anchor
         return found._replace(anchor=name, blocks=blocks, unit=unit, was=None if was == text else was)
