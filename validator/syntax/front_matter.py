@@ -55,18 +55,23 @@ class FrontMatter(Format):
         return Node(MAPPING, BLOCK, 0, 0)
 
     def second_reading(self, text: str, limits: Limits) -> Any:
+        """Returns the value of the front matter as the inner format's other parser reads it."""
         return self._inner.second_reading(head, limits) if (head := self._fields(text)) else {}
 
     def key_spans(self, root: Node, at: FieldPath) -> list[Span]:
+        """Returns each place where the last key of a path is written in the front matter."""
         return self._inner.key_spans(root, at)
 
     def write(self, value: Any, text: str, like: Node | None = None) -> str:
+        """Returns a value as the inner format writes it on one line."""
         return self._inner.write(value, text, like)
 
     def write_key(self, key: str, text: str, like: Node | None = None) -> str:
+        """Returns a key as the inner format writes it."""
         return self._inner.write_key(key, text, like)
 
     def write_fields(self, fields: dict[str, Any], remarks: dict[str, str], like: str) -> list[str]:
+        """Returns the lines of a new record in the inner format, without fences."""
         return self._inner.write_fields(fields, remarks, like)
 
     def write_file(self, fields: dict[str, Any], remarks: dict[str, str], like: str) -> list[str]:
@@ -75,4 +80,5 @@ class FrontMatter(Format):
         return [self._fence, *lines, self._fence]
 
     def why_edits_spread(self, text: str) -> str:
+        """Returns the inner format's message for an edit that would spread, going by the front matter alone."""
         return self._inner.why_edits_spread(self._fields(text))

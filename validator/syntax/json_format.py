@@ -22,12 +22,15 @@ class Json(Format):
     name = "JSON"
 
     def load(self, text: str, limits: Limits) -> Any:
+        """Returns the value of a JSON text."""
         return json_reader.load(text, limits)
 
     def outline(self, text: str, limits: Limits) -> Node:
+        """Returns the top node, whose children are scanned only when they are asked for."""
         return json_reader.outline(text)
 
     def write(self, value: Any, text: str, like: Node | None = None) -> str:
+        """Returns a value as JSON on one line. JSON has one kind of quotes, so `like` has no effect."""
         return quoted(value, text) if isinstance(value, str) else as_json(value, ensure_ascii=False)
 
     def write_fields(self, fields: dict[str, Any], remarks: dict[str, str], like: str) -> list[str]:

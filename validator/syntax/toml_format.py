@@ -88,6 +88,7 @@ class Toml(Format):
     has_null = False
 
     def load(self, text: str, limits: Limits) -> Any:
+        """Returns the value of a TOML text, with floats as decimals and dates as text."""
         if text.count("[") + text.count("{") + text.count(".") > MAX_DEPTH:
             toml_outline.require_shallow(text)
         try:
@@ -96,6 +97,7 @@ class Toml(Format):
             raise _explain(text, error) from None
 
     def outline(self, text: str, limits: Limits) -> Node:
+        """Returns the node of the top table, which says where each value is written."""
         return toml_outline.outline(text)
 
     def second_reading(self, text: str, limits: Limits) -> Any:

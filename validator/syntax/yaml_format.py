@@ -38,6 +38,7 @@ class Yaml(Format):
         return yaml_reader.read(text, limits)[0]
 
     def outline(self, text: str, limits: Limits) -> Node:
+        """Returns the top node, which says where each value is written."""
         node = yaml_reader.read(text, limits, with_nodes=True)[1]
         assert node is not None
         return node
@@ -47,6 +48,7 @@ class Yaml(Format):
         return yaml_reader.read_with_authority(text, limits)[0]
 
     def write(self, value: Any, text: str, like: Node | None = None) -> str:
+        """Returns a value written on one line. A string gets the quotes of `like`, or none where that is safe."""
         if not isinstance(value, str):
             return as_json(value, ensure_ascii=False)
         if isinstance(value, Bare):
@@ -57,6 +59,8 @@ class Yaml(Format):
         return value if style != '"' and _is_safe_plain(value, _SPACED_PLAIN) else quoted(value, text)
 
     def write_fields(self, fields: dict[str, Any], remarks: dict[str, str], like: str) -> list[str]:
+        """Returns the lines of a new record. A field that has only a remark waits in a comment."""
+
         def scalar(value: Any) -> str:
             is_plain = isinstance(value, str) and (_is_safe_plain(value) or _DAY.fullmatch(value))
             return str(value) if is_plain else as_json(value, ensure_ascii=False)
