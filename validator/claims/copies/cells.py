@@ -14,7 +14,7 @@ _MOST_STEPS = 5  # a cell may follow from a cell that follows from another
 
 
 def _note_cut_digits(cells: list[Result]) -> None:
-    """A column whose cells all lie below their values, some by over half a digit, was cut off and not rounded."""
+    """Marks a column as cut off, not rounded, if no cell is above its value and one is over half a digit below."""
     shortfalls = []
     for cell in cells:
         if cell.verdict == HOLDS and cell.numbers and (figure := cell.claim.stated):
@@ -51,7 +51,10 @@ def account_for(
 
 
 def _caution(cell: FittedCell, causes: list[Result]) -> str:
-    """A result with more digits than its inputs show was worked out from something else."""
+    """Returns why a cell should not be corrected unasked, or "".
+
+    A result with more digits than its inputs show was worked out from something else.
+    """
     if not cell.is_certain:
         return "too few rows fit its formula; state the formula"
     figure = cell.calculation.figure

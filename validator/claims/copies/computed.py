@@ -36,7 +36,7 @@ _CHANCE = {1: 1e-3, 2: 2e-5}
 
 
 def _shared(intervals: list[Interval]) -> tuple[int, Interval]:
-    """The stretch that most intervals have in common, and how many do."""
+    """Returns how many intervals overlap at most, and the stretch that those have in common."""
     ends = sorted((end, side) for interval in intervals for side, end in enumerate(interval))
     best, depth = (0, (0.0, 0.0)), 0
     for (here, side), (following, _) in itertools.pairwise(ends):
@@ -76,7 +76,7 @@ def _fitted(target: Column, formula: Formula, budget: Budget) -> Agreement | Non
 
 
 def _roundest(low: float, high: float) -> float:
-    """A short decimal times a power of two, if the interval has one."""
+    """Returns a short decimal times a power of two, if the interval has one, or else its middle."""
     for digits, power in itertools.product((1, 2), (0, *range(-30, 31, 10), *range(-20, 21))):
         short = float(f"{(low + high) / 2 / 2.0**power:.{digits}g}") * 2.0**power
         if low <= short <= high and (not power or high - low < high / 2000):
@@ -98,7 +98,10 @@ def _caution(found: Agreement, has_remark: bool) -> str:
 
 
 class ComputedColumns:
-    """`free` gathers the columns that nothing accounts for, which later ones may follow from."""
+    """Finds the columns of a table that follow from the fields of its rows' records.
+
+    `free` gathers the columns that nothing accounts for, which later ones may follow from.
+    """
 
     def __init__(self, table: TableJudge, budget: Budget) -> None:
         self.table, self.budget = table, budget
@@ -106,7 +109,7 @@ class ComputedColumns:
 
     @cached_property
     def _fields(self) -> dict[Column, dict[int, tuple[Record, Slot]]]:
-        """Those that vary from row to row. Of two with the same values, one is enough."""
+        """Returns the fields that vary from row to row, as columns. Of two with the same values, one is enough."""
         by_key: dict[object, dict[int, tuple[Record, Slot]]] = {}
         for row, (subject, _) in self.table.rows.items():
             if len(subject.records) != 1:
@@ -132,7 +135,7 @@ class ComputedColumns:
         }
 
     def _agreements(self, target: Column) -> Iterator[Agreement | None]:
-        """The simplest first."""
+        """Yields how well each formula fits a column, the simplest first; None for one that does not."""
         fields, budget = list(self._fields), self.budget
         yield from (
             _fitted(target, Formula(relation, (field,)), budget)

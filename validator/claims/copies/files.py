@@ -27,12 +27,13 @@ from validator.text.page import CELL, Block, Page
 
 
 class _Subjects(Mapping[str, Named]):
-    """A record is loaded only once its figures are wanted."""
+    """The records that each name stands for. A record is loaded only once its figures are wanted."""
 
     def __init__(
         self, names: Mapping[str, Subject], load: Callable[[str], tuple[Record, list[Slot]]]
     ) -> None:
-        self._names, self._load, self._named = names, load, dict[object, Named]()
+        self._names, self._load = names, load
+        self._named: dict[object, Named] = {}
         self.sizes = {name: subject.size for name, subject in names.items()}
 
     def __getitem__(self, name: str) -> Named:
@@ -49,9 +50,10 @@ class _Subjects(Mapping[str, Named]):
 
 
 def _homes(page: Page, tables: list[TableJudge]) -> dict[Block, Named | None]:
-    """For each cell, None if it is one figure or a header, or else the record of its row."""
+    """Returns, for each cell in a record's row, that record; or None if the cell is one figure."""
     blocks = [block for block in page.blocks if block.kind == CELL]
-    starts, found = [block.start for block in blocks], dict[Block, Named | None]()
+    starts = [block.start for block in blocks]
+    found: dict[Block, Named | None] = {}
     for table in tables:
         for row, cells in enumerate((table.grid.header, *table.grid.rows), -1):
             for cell in cells:

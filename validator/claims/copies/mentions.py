@@ -36,7 +36,11 @@ class Spec(NamedTuple):
 
 
 class Mention(NamedTuple):
-    """`name` is a token. `list` holds the specs that it stands among. It `is_plain` if the sentence says no more."""
+    """A figure, and how its sentence ties it to a name.
+
+    `name` is the index of a token. `list` holds the specs that it stands among. It `is_plain` if the sentence
+    says no more.
+    """
 
     spec: Spec
     name: int | None = None
@@ -47,7 +51,7 @@ class Mention(NamedTuple):
 
 
 def _opens_a_clause(word: str) -> bool:
-    """A picture, such as a tick, is no part of the sentence."""
+    """Says whether a clause starts after this word. A picture, such as a tick, is no part of the sentence."""
     return word in _OPENS_A_CLAUSE or unicodedata.category(word[0]) == "So"
 
 
@@ -68,14 +72,15 @@ def _spec(sentence: Sentence, index: int, lead: list[str]) -> Spec | None:
 
 
 def _spec_from(sentence: Sentence, start: int) -> Spec | None:
-    start += sentence.word(start) in _ARTICLES
+    if sentence.word(start) in _ARTICLES:
+        start += 1
     lead = _describing(sentence, start)
     index = start + len(lead)
     return _spec(sentence, index + bool(lead and sentence.word(index) in _LINKS), lead)
 
 
 def _skip(sentence: Sentence, start: int, phrases: tuple[tuple[str, ...], ...]) -> int:
-    """The token after whichever phrase stands there, or 0."""
+    """Returns the index of the token after whichever phrase stands at `start`, or 0 if none does."""
     fits = (len(words) for words in phrases if tuple(sentence.words[start : start + len(words)]) == words)
     return next((start + size for size in fits), 0)
 
@@ -89,7 +94,7 @@ def _specs_from(sentence: Sentence, start: int) -> list[Spec]:
 
 
 def _before(sentence: Sentence, name: int) -> int:
-    """The token before a name and its article."""
+    """Returns the index of the token before a name and its article."""
     return name - 1 - (sentence.word(name - 1) in _ARTICLES or sentence.word(name - 1) == "each")
 
 
@@ -102,7 +107,7 @@ def _tied(
 
 
 def _has(sentence: Sentence, token: int, name: int) -> Iterator[Mention]:
-    """`The MI300X has 192 GB of HBM3 and a 750 W TDP.`"""
+    """Finds the shape `The MI300X has 192 GB of HBM3 and a 750 W TDP.`"""
     before = _before(sentence, token)
     specs = (
         _specs_from(sentence, _skip(sentence, token + 1, _HAS))
@@ -113,7 +118,7 @@ def _has(sentence: Sentence, token: int, name: int) -> Iterator[Mention]:
 
 
 def _lists(sentence: Sentence, token: int, name: int) -> Iterator[Mention]:
-    """`MI300X (192 GB, 5.3 TB/s)`, and `MI300X: 192 GB, 5.3 TB/s`."""
+    """Finds the shapes `MI300X (192 GB, 5.3 TB/s)` and `MI300X: 192 GB, 5.3 TB/s`."""
     opener = sentence.word(token + 1)
     is_list = opener == "(" or (opener == ":" and _before(sentence, token) < 0)
     return _tied(sentence, _specs_from(sentence, token + 2) if is_list else [], name, LISTED)
@@ -126,14 +131,14 @@ def _owned_from(sentence: Sentence, start: int, name: int, *, opens: bool) -> It
 
 
 def _owns(sentence: Sentence, token: int, name: int) -> Iterator[Mention]:
-    """`the MI300X's 750 W TDP`, and `The MI300X's TDP is 750 W.`"""
+    """Finds the shapes `the MI300X's 750 W TDP` and `The MI300X's TDP is 750 W.`"""
     if sentence.word(token + 1) not in ("'s", "’s"):
         return iter(())
     return _owned_from(sentence, token + 2, name, opens=_before(sentence, token) < 0)
 
 
 def _of_the(sentence: Sentence, token: int, name: int) -> Iterator[Mention]:
-    """`The TDP of the MI300X is 750 W.`"""
+    """Finds the shape `The TDP of the MI300X is 750 W.`"""
     before = _before(sentence, token)
     lead = _describing(sentence, before - 1, -1) if sentence.word(before) == "of" else []
     spec = _spec(sentence, token + 2, lead) if lead and sentence.word(token + 1) == "is" else None
@@ -151,12 +156,14 @@ _SHAPES: tuple[Callable[[Sentence, int, int], Iterator[Mention]], ...] = (_has, 
 
 
 def _of_own_record(sentence: Sentence, *, is_topic: bool) -> Iterator[Mention]:
-    """`It has 192 GB.`, `Its TDP is 750 W.` and `tdp_w is 750`."""
+    """Finds the shapes `It has 192 GB.`, `Its TDP is 750 W.` and `tdp_w is 750`."""
     if is_topic and sentence.word(0) == "it":
         yield from _has(sentence, 0, OWN)
     if is_topic and sentence.word(0) == "its":
         yield from _owned_from(sentence, 1, OWN, opens=True)
-    for index, word in enumerate(sentence.words) if NAME not in sentence.words else ():
+    if NAME in sentence.words:
+        return
+    for index, word in enumerate(sentence.words):
         is_said = (
             "_" in word
             and sentence.word(index + 1) in _LINKS
@@ -167,13 +174,18 @@ def _of_own_record(sentence: Sentence, *, is_topic: bool) -> Iterator[Mention]:
 
 
 def mentions(sentence: Sentence, *, has_own: bool = False, is_topic: bool = False) -> list[Mention]:
-    """One for each figure. `is_topic` says that nothing but the record that holds the text has been named yet."""
+    """Returns a mention for each figure of a sentence that could repeat a field.
+
+    `has_own` says that a record holds the text, and `is_topic` that nothing but that record has been named
+    yet.
+    """
     # `8x MI300X` is more than one.
     names = (
         index for index, word in enumerate(sentence.words) if word == NAME and not sentence.figure(index - 1)
     )
     tied = [mention for index in names for shape in _SHAPES for mention in shape(sentence, index, index)]
-    tied += _of_own_record(sentence, is_topic=is_topic) if has_own else ()
+    if has_own:
+        tied += _of_own_record(sentence, is_topic=is_topic)
     by_figure = {mention.spec.figure.start: mention for mention in tied}
     found = []
     for index, figure in enumerate(sentence.at):

@@ -36,6 +36,7 @@ _LONGEST_CELL = 200
 
 
 def names_in(text: str, start: int, end: int) -> Iterator[Span]:
+    """Yields the span of each possible name in a stretch of text, without an opening word such as `The`."""
     for found in _NAME.finditer(text, start, end):
         if name := found[1]:
             if skipped := _opening(name.partition(" ")[0]):
@@ -46,13 +47,13 @@ def names_in(text: str, start: int, end: int) -> Iterator[Span]:
 
 @lru_cache(maxsize=4096)
 def _opening(word: str) -> int:
-    """The length of a word such as `The`, whose capital only opens a sentence."""
+    """Returns the length of a word such as `The`, whose capital only opens a sentence, and 0 for any other."""
     found = _FIRST_WORD.match(word)
     return len(found[1]) if found and found[1].lower() in FUNCTION_WORDS else 0
 
 
 def names_of_page(page: Page) -> list[Span]:
-    """In order. A word in backticks is a name, whatever its case."""
+    """Returns the spans of a page's possible names, in order. A word in backticks is one, whatever its case."""
     spans = [span for block in page.blocks for span in names_in(page.prose, block.start, block.end)]
     in_code = [found.span(1) for span in page.code if (found := _IN_CODE.fullmatch(page.source, *span))]
     if not in_code:
@@ -65,24 +66,28 @@ def names_of_page(page: Page) -> list[Span]:
 
 
 def spelled(prose: str, span: Span) -> str:
+    """Returns the text at a span, with single spaces between its words."""
     return " ".join(prose[slice(*span)].split())
 
 
 def name_of_cell(text: str) -> tuple[str, str]:
-    """What a cell names, and any remark after that."""
+    """Returns what a table's cell names and any remark after that, or two empty texts if it names nothing."""
     found = _CELL.fullmatch(text) if len(text) < _LONGEST_CELL else None
     return (found[1], found[2]) if found and any(map(str.isalpha, found[1])) else ("", "")
 
 
 def is_title(kind: RecordType | None, at: FieldPath | None) -> bool:
-    """A record's own name makes no claim."""
+    """Says whether a field holds a record's own name or an alias, which makes no claim."""
     return bool(at and kind and at[0] in (*kind.name_fields, *kind.alias_fields))
 
 
 def names_of(source: Source) -> list[str]:
-    """Those in texts that hold a figure."""
-    found, kind = set(), source.config.types.get(source.type_name)
-    for page in (page for at, page in source.pages if not is_title(kind, at) and _HAS_A_FIGURE(page.prose)):
+    """Returns the sorted possible names in those of a source's texts that hold a figure."""
+    kind = source.config.types.get(source.type_name)
+    found = set()
+    for at, page in source.pages:
+        if is_title(kind, at) or not _HAS_A_FIGURE(page.prose):
+            continue
         found.update([spelled(page.prose, span) for span in names_of_page(page)])
         for rows, _ in page.tables:
             cells = (*rows[0], *(span for row in rows for span in row[:NAME_COLUMNS]))

@@ -43,7 +43,7 @@ class Option(NamedTuple):
 
     @property
     def number(self) -> Fraction:
-        """The digits that the figure would have."""
+        """Returns the digits that the figure would have if it repeated this slot."""
         return self.slot.value / self.scale
 
     def _recompute(self, carried: Carried) -> Sequence[Fraction]:

@@ -43,7 +43,10 @@ _MAY_BE_A_PART = re.compile(r"\[\[|.*[0-9]").match
 
 
 class Reading:
-    """One mention, against one subject. `named` are the options that its words name and say no more than."""
+    """One mention, set against the fields of one subject.
+
+    `named` are the options that its words name and say no more than.
+    """
 
     def __init__(self, spec: Spec, subject: Named, sentence: Sentence, generic: frozenset[str]) -> None:
         figure = spec.figure
@@ -75,12 +78,17 @@ class Reading:
 
 
 def _is_close(figure: Figure, option: Option) -> bool:
-    share = _CLOSE_BILLIONS if figure.suffix >= 10**9 else _CLOSE_MEASURE if figure.unit else 0
+    if figure.suffix >= 10**9:
+        share = _CLOSE_BILLIONS
+    elif figure.unit:
+        share = _CLOSE_MEASURE
+    else:
+        return bool(option.number == figure.number)
     return bool(abs(option.number - figure.number) <= abs(option.number) * share)
 
 
 def _doubt(mention: Mention, reading: Reading, others: list[Reading]) -> str:
-    """Why a figure that differs need not be wrong. `others` are the rest of its list."""
+    """Returns why a figure that differs need not be wrong, or "". `others` are the rest of its list."""
     figure, option = reading.figure, reading.nearest()
     if mention.tie == NEAR or not reading.subject.is_exact:
         return "the sentence may be about something else"
@@ -98,9 +106,10 @@ def _doubt(mention: Mention, reading: Reading, others: list[Reading]) -> str:
 
 
 class ProseJudge:
-    """One page. `subjects` are its names that stand for records, and `sizes` their own words.
+    """Judges the figures in the sentences of one page.
 
-    If it `is_thorough`, it reads every sentence, and takes in what only its value ties to a record.
+    `subjects` are its names that stand for records, and `sizes` counts the own words of each. If it
+    `is_thorough`, it reads every sentence, and takes in what only its value ties to a record.
     """
 
     def __init__(
@@ -125,7 +134,7 @@ class ProseJudge:
         self._spans = list(self.names)
 
     def _stands_as_subject(self, end: int) -> bool:
-        """A part that has no record still takes the figures that are said of it."""
+        """Says whether `has` or `'s` follows a name. Such a part takes its figures even if it has no record."""
         return bool(_THEN_OWNS(self.page.prose, end))
 
     def _is_own(self, subject: Named | None) -> bool:
@@ -139,7 +148,9 @@ class ProseJudge:
         topic_ends = next(
             (span[0] for span, subject in self.names.items() if not self._is_own(subject)), len(prose)
         )
-        for block in (block for block in self.page.blocks if homes.get(block, True)):
+        for block in self.page.blocks:
+            if not homes.get(block, True):
+                continue
             for start, end in sentence_spans(prose, block.start, block.end):
                 spans = self._spans[
                     bisect.bisect_left(self._spans, (start, 0)) : bisect.bisect_left(self._spans, (end, 0))
@@ -207,7 +218,7 @@ class ProseJudge:
             yield self._holding(
                 figure, first.holding, "" if first.subject.is_exact else "its name fits several records"
             )
-        elif found := self._by_value(readings) if self.is_thorough else first.holding:
+        elif found := (self._by_value(readings) if self.is_thorough else first.holding):
             yield self._holding(figure, found, BY_VALUE)
         elif first.named or first.cued:
             others = [
@@ -226,7 +237,7 @@ class ProseJudge:
             yield first.nearest().result(self.text, figure, doubt)
 
     def _is_said_rightly(self, option: Option) -> bool:
-        """A text that sets a field to several values is weighing them."""
+        """Says whether the text names the field more than once, as one does that weighs several values."""
         return self.page.prose.count(option.slot.name.rpartition(".")[2]) > 1
 
     def _caution(self, mention: Mention, sentence: Sentence) -> str:
@@ -235,12 +246,9 @@ class ProseJudge:
             return ""
         page = self.page
         first, last = sentence.span(0, len(sentence.words))
-        is_title = page.source[first - 1 : first] in ("*", "_", "[", "`") and page.source[
-            last : last + 2
-        ].strip(".")[:1] in ("*", "_", "]", "`")
+        before, after = page.source[first - 1 : first], page.source[last : last + 2].strip(".")[:1]
+        is_title = before in ("*", "_", "[", "`") and after in ("*", "_", "]", "`")
         is_plain = mention.is_plain and not is_title and not page.prose.startswith("?", sentence.end)
-        return (
-            ""
-            if is_plain or mention.tie == NEAR
-            else "its sentence is more than a plain statement of the field"
-        )
+        if is_plain or mention.tie == NEAR:
+            return ""
+        return "its sentence is more than a plain statement of the field"

@@ -23,7 +23,11 @@ _NO_FACT = Fact()
 
 
 class Slot(NamedTuple):
-    """`value` is in base units. `row` holds the words that pick a row out of its list, such as `bf16` and `dense`."""
+    """One figure of a record that text may quote.
+
+    `value` is in base units. `row` holds the words that pick a row out of its list, such as `bf16` and
+    `dense`.
+    """
 
     name: str
     row: tuple[str, ...]
@@ -35,25 +39,25 @@ class Slot(NamedTuple):
 
     @property
     def other_rows(self) -> set[str]:
-        """All the words that pick some row of its list."""
+        """Returns all the words that pick some row of its list."""
         return set().union(*self.choices)
 
     @property
     def key(self) -> tuple[str, tuple[str, ...]]:
-        """The same in each record of a type, and in each version of one."""
+        """Returns what identifies the slot in each record of a type, and in each version of one."""
         return self.name, self.row
 
     @property
     def label(self) -> str:
-        """Its name, for a message."""
-        name = (
-            self.name if self.fact.value else quote(self.name if self.row else format_field(self.fields[0]))
-        )
+        """Returns its name, for a message."""
+        name = self.name
+        if not self.fact.value:
+            name = quote(name if self.row else format_field(self.fields[0]))
         return f"{name} ({' '.join(self.row)})" if self.row else name
 
     @property
     def shown(self) -> str:
-        """Its value and its unit, for a message."""
+        """Returns its value and its unit, for a message."""
         return Quantity(self.value, self.unit.dimension).format(self.unit, 4 if self.fact.value else 12)
 
     def scales(self, figure: Figure) -> list[Fraction]:
@@ -108,10 +112,8 @@ def _computed(record: Record, name: str, fact: Fact) -> Iterator[Slot]:
             if isinstance(scope, RecordScope):
                 reads.inputs.clear()
                 value = as_quantity(evaluate(fact.value, scope)).value
-                unit, fields = (
-                    find_unit(record.type.units.get(name, "")) or PLAIN,
-                    tuple(place.at or () for place in reads.inputs),
-                )
+                unit = find_unit(record.type.units.get(name, "")) or PLAIN
+                fields = tuple(place.at or () for place in reads.inputs)
                 yield Slot(name, _row_words(record, fact.each, scope.fields), value, unit, fields, fact)
 
 

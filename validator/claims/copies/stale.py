@@ -14,7 +14,11 @@ from validator.model import HOLDS, Place
 
 
 class HeldCopies(NamedTuple):
-    """`settled` are the places of the figures that hold against the records as they are, or that a formula reads."""
+    """The figures that held against the records as they were.
+
+    `settled` are the places of the figures that hold against the records as they are, or that a formula
+    reads.
+    """
 
     followers: list[Follower]
     settled: list[Place]

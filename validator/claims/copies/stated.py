@@ -102,13 +102,8 @@ class _Cell:
     def __init__(
         self, formulas: "StatedFormulas", row: int, figure: Figure, expression: str, text: str
     ) -> None:
-        self.formulas, self.row, self.figure, self.expression, self.text = (
-            formulas,
-            row,
-            figure,
-            expression,
-            text,
-        )
+        self.formulas, self.row, self.figure = formulas, row, figure
+        self.expression, self.text = expression, text
 
     def _work_out(self, reading: int, carried: Carried | None = None) -> tuple[Quantity, _RowScope]:
         def load(item: Item) -> Record:

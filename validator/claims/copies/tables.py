@@ -108,7 +108,7 @@ class TableJudge:
         return [tie for tie in ties.values() if (tie.header and tie.agreeing) or self._is_sure(tie, figures)]
 
     def _is_sure(self, tie: _Tie, figures: dict[int, Figure]) -> bool:
-        """The header names the field and no more, or else the rows agree with it."""
+        """Says whether a column surely repeats a field: its header names that and no more, or its rows agree."""
         agreeing, differing = len(tie.agreeing), len(tie.options) - len(tie.agreeing)
         if tie.header == _CLOSED and not self.repeats_subjects:
             return agreeing + differing < MIN_ROWS or agreeing >= differing
