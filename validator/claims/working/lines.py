@@ -52,7 +52,10 @@ class Gap(NamedTuple):
 
 
 class Quotation(NamedTuple):
-    """`pieces` are the texts around its gaps, one more than those. `inside` is all between its quotation marks."""
+    """A line that quotes the text, with a hole for each figure.
+
+    `pieces` are the texts around its gaps, one more than those. `inside` is all between its quotation marks.
+    """
 
     span: Span
     field: str
@@ -62,7 +65,7 @@ class Quotation(NamedTuple):
 
 
 class Equation(NamedTuple):
-    """`start` is where its expression does."""
+    """A line `name = EXPRESSION`. `start` is the offset of its expression."""
 
     span: Span
     name: str
@@ -71,7 +74,7 @@ class Equation(NamedTuple):
 
 
 class InputLine(NamedTuple):
-    """With no `source`, it is assumed."""
+    """One name of a line `name from [[id]]`, or of `name assumed`, which has no `source`."""
 
     span: Span
     name: str
@@ -80,7 +83,7 @@ class InputLine(NamedTuple):
 
 
 class Broken(NamedTuple):
-    """`names` are those that it would have given a meaning."""
+    """A line that is at fault. `names` are those that it would have given a meaning."""
 
     span: Span
     message: str
@@ -93,10 +96,15 @@ Line = Quotation | Equation | InputLine | Broken
 
 
 def _unit(symbol: str) -> Unit | None:
-    """Nouns may stand in it, as in `$/GPU-hour`."""
+    """Returns the unit that a hole gives, or None for `x`. Nouns may stand in it, as in `$/GPU-hour`."""
     if symbol in ("x", "×"):
         return None
-    figure = whole_figure(f"$1{symbol[1:]}" if symbol[0] == "$" else f"1{' ' * (symbol[0] != '/')}{symbol}")
+    if symbol[0] == "$":
+        figure = whole_figure(f"$1{symbol[1:]}")
+    elif symbol[0] == "/":
+        figure = whole_figure(f"1{symbol}")
+    else:
+        figure = whole_figure(f"1 {symbol}")
     if unit := find_unit(symbol) or (figure and figure.unit):
         return unit
     hint = did_you_mean(symbol, UNITS) or "a count of things needs none, and a name has no spaces"
@@ -109,18 +117,14 @@ def _require_free(name: str) -> None:
 
 
 def _quotation(found: re.Match[str], start: int) -> Line:
-    span, offset, text = (start, start + found.end()), start + found.start("text"), found["text"]
+    span = (start, start + found.end())
+    text, offset = found["text"], start + found.start("text")
     holes = list(HOLE.finditer(text))
     names = tuple(hole[1] for hole in holes if hole[1])
-    if not holes or len(holes) > MAX_HOLES:
-        message = (
-            f"this quotation has more than the limit of {MAX_HOLES} holes"
-            if holes
-            else "this quotation has no hole"
-        )
-        return Broken(
-            span, message, "split it" if holes else "write `{name}` in place of a figure and its unit", names
-        )
+    if not holes:
+        return Broken(span, "this quotation has no hole", "write `{name}` in place of a figure and its unit")
+    if len(holes) > MAX_HOLES:
+        return Broken(span, f"this quotation has more than the limit of {MAX_HOLES} holes", "split it", names)
     gaps = []
     for hole in holes:
         place = (offset + hole.start(), offset + hole.end())
@@ -135,18 +139,20 @@ def _quotation(found: re.Match[str], start: int) -> Line:
 
 
 def _equation(found: re.Match[str], start: int) -> Line:
-    span, (name, expression) = (start, start + found.end()), found.groups()
+    span = (start, start + found.end())
+    name, expression = found.groups()
     try:
         _require_free(name)
         compiled(expression)
     except CalcError as error:
-        help = "`kbcheck calc --functions` lists the functions; only a number takes a unit, as in `n * 2 B`"
-        help = "write a name without its braces" if "{" in expression else help
-        help = (
-            "an equation has one `=`, and no result: that stands in the text"
-            if error.message.endswith("`=`")
-            else help
-        )
+        if error.message.endswith("`=`"):
+            help = "an equation has one `=`, and no result: that stands in the text"
+        elif "{" in expression:
+            help = "write a name without its braces"
+        else:
+            help = (
+                "`kbcheck calc --functions` lists the functions; only a number takes a unit, as in `n * 2 B`"
+            )
         return Broken(span, error.message, help, (name,))
     return Equation(span, name, expression, start + found.start(2))
 
@@ -173,6 +179,7 @@ def _parsed(line: str, start: int) -> Iterator[Line]:
 
 @lru_cache(maxsize=8)
 def parse_lines(text: str) -> list[Line]:
+    """Returns the parsed lines of a working file, without its comments and blank lines."""
     found: list[Line] = []
     for number, line in enumerate(line for line in _LINE.finditer(text) if line[0][0] != "#"):
         if number == MAX_LINES:
@@ -185,14 +192,17 @@ def parse_lines(text: str) -> list[Line]:
 
 
 def references(lines: list[Line]) -> list[tuple[int, int, str]]:
-    """Each `[[id]]` that is read or cited."""
-    found = {
-        (*line.source_span, line.source) for line in lines if isinstance(line, InputLine) and line.source
-    }
-    for quotation in (line for line in lines if isinstance(line, Quotation) and line.field.startswith("[[")):
-        record, start = quotation.field[2:].partition("]]")[0], quotation.span[0] + 2
-        found.add((start, start + len(record), record))
-    for line in (line for line in lines if isinstance(line, Equation)):
-        nodes = (node for node in tree.walk(parse(line.expression)) if isinstance(node, tree.Record))
-        found.update((line.start + node.span[0], line.start + node.span[1], node.reference) for node in nodes)
+    """Returns the start, the end and the id of each `[[id]]` that the lines read or cite, in order."""
+    found: set[tuple[int, int, str]] = set()
+    for line in lines:
+        if isinstance(line, InputLine) and line.source:
+            found.add((*line.source_span, line.source))
+        elif isinstance(line, Quotation) and line.field.startswith("[["):
+            record = line.field[2:].partition("]]")[0]
+            start = line.span[0] + 2
+            found.add((start, start + len(record), record))
+        elif isinstance(line, Equation):
+            for node in tree.walk(parse(line.expression)):
+                if isinstance(node, tree.Record):
+                    found.add((line.start + node.span[0], line.start + node.span[1], node.reference))
     return sorted(found)

@@ -16,6 +16,7 @@ _LONGEST = 24
 
 
 def identifier(words: str) -> str:
+    """Returns some words as a short name of lower-case ASCII letters, digits and `_`, which may be empty."""
     plain = unicodedata.normalize("NFKD", words).encode("ascii", "ignore").decode().lower()
     return re.sub(r"^[0-9_]+", "", "_".join(re.findall(r"[a-z0-9]+", plain)))[:_LONGEST].rstrip("_")
 
@@ -29,21 +30,24 @@ def _by_unit(figure: Figure) -> str:
 
 
 def noun_of(figure: Figure, sentence: Sentence) -> str:
-    """`140 GB of weights`, or `the ridge is 295`, or else what its unit measures."""
+    """Returns a figure's noun, as in `140 GB of weights` or `the ridge is 295`, or else what its unit measures."""
     index = sentence.index(figure.start)
     is_described = sentence.word(index + 1) == "of" or not figure.kind
-    after = [word for word in sentence.nouns(index)[:1] if is_described and not word.startswith("[[")]
-    before = [sentence.word(index - 2)] * (
-        sentence.word(index - 1) in _LINKS and describes(sentence.word(index - 2))
-    )
-    return next((name for word in (*after, *before) if len(name := identifier(word)) > 1), _by_unit(figure))
+    words = [word for word in sentence.nouns(index)[:1] if is_described and not word.startswith("[[")]
+    if sentence.word(index - 1) in _LINKS and describes(sentence.word(index - 2)):
+        words.append(sentence.word(index - 2))
+    return next((name for word in words if len(name := identifier(word)) > 1), _by_unit(figure))
 
 
 class Names:
+    """Hands out names for holes, each different from the others and from the words of the language."""
+
     def __init__(self, taken: Iterable[str]) -> None:
-        self._taken, self._counts = {*taken, *RESERVED}, dict[str, int]()
+        self._taken = {*taken, *RESERVED}
+        self._counts: dict[str, int] = {}
 
     def new(self, noun: str) -> str:
+        """Returns the noun itself if it is free, or else `noun_2`, `noun_3` and so on, and marks that as taken."""
         name = noun
         while name in self._taken:
             self._counts[noun] = self._counts.get(noun, 1) + 1

@@ -16,7 +16,7 @@ _MARK = "\ue000"
 
 
 def _with_marks(text: str) -> tuple[str, list[str]]:
-    """Each figure is one character."""
+    """Returns the text with one character in place of each figure, and the figures that were taken out."""
     parts, figures, copied = [], [], 0
     for figure in figures_in(text):
         parts += [text[copied : figure.start], _MARK]
@@ -26,12 +26,14 @@ def _with_marks(text: str) -> tuple[str, list[str]]:
 
 
 def no_figure(quotation: Quotation, texts: Sequence[tuple[FieldPath | None, str]]) -> str:
-    """Where the words match but what stands in a hole is no figure, says which."""
+    """Returns help for a quotation whose words match, but one of whose holes would take no figure; or else ""."""
     text = "\0".join(" ".join(as_compared(each).split()) for _, each in texts)[:_LONGEST_TEXT]
     words = [" ?".join(map(re.escape, squeezed(piece))) for piece in quotation.pieces]
     gaps = (r"(?>([^\0]{1,40}?) ?" + after + ")" if after else r"([^\0 ]+)" for after in words[1:])
     found = re.search(f"{words[0]} ?" + " ?".join(gaps), text) if words[0] else None
-    for gap, taken in zip(quotation.gaps, found.groups(), strict=True) if found else ():
+    if not found:
+        return ""
+    for gap, taken in zip(quotation.gaps, found.groups(), strict=True):
         if not whole_figure(taken.strip(" .,;:)")):
             return f"`{{{gap.name}}}` would take {quote(taken)}, which is not one figure; move the rest into the quotation"
     return ""
@@ -40,14 +42,16 @@ def no_figure(quotation: Quotation, texts: Sequence[tuple[FieldPath | None, str]
 def nearest_text(
     line: str, quotation: Quotation, texts: Sequence[tuple[FieldPath | None, str]]
 ) -> tuple[str, str]:
-    """The text as it stands, and the quotation of it, if that matches in one place and has as many holes."""
+    """Returns the text that is most like a quotation, as it stands, and a new quotation of that text.
+
+    The new quotation is "" unless it matches in one place and has as many holes. Both are "" if nothing is
+    near.
+    """
     text, figures = _with_marks(
         "\0".join(" ".join(each.replace("**", "").split()) for _, each in texts)[:_LONGEST_TEXT]
     )
-    wanted = _with_marks(" ".join(_MARK.join(quotation.pieces).replace("**", "").split()))[0][
-        :_LONGEST_QUOTATION
-    ]
-    found = fuzz.partial_ratio_alignment(wanted, text, score_cutoff=_LEAST_LIKENESS)
+    wanted, _ = _with_marks(" ".join(_MARK.join(quotation.pieces).replace("**", "").split()))
+    found = fuzz.partial_ratio_alignment(wanted[:_LONGEST_QUOTATION], text, score_cutoff=_LEAST_LIKENESS)
     if not found:
         return "", ""
     start, end = found.dest_start, found.dest_end
@@ -57,10 +61,14 @@ def nearest_text(
         end += 1
     near = max(text[start:end].split("\0"), key=len)
     rest = iter(figures[text.count(_MARK, 0, text.index(near, start)) :])
-    shown, pieces = re.sub(_MARK, lambda _: next(rest, ""), near).strip(), near.strip(" .,;:").split(_MARK)
+    shown = re.sub(_MARK, lambda _: next(rest, ""), near).strip()
+    pieces = near.strip(" .,;:").split(_MARK)
     holes = [hole[0] for hole in HOLE.finditer(line)]
     try:
         fits = len(pieces) == len(holes) + 1 and len(Finder(texts, pieces).places(pieces)) == 1
     except TooManyTries:
         fits = False
-    return shown, '"' + "".join(map(str.__add__, pieces, [*holes, '"'])) if fits else ""
+    if not fits:
+        return shown, ""
+    inside = "".join(piece + hole for piece, hole in zip(pieces, [*holes, ""], strict=True))
+    return shown, f'"{inside}"'

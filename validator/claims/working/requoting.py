@@ -15,7 +15,11 @@ _TOKEN = re.compile(r"[0-9][0-9,.]*[0-9]|\w+|\s+|.", re.DOTALL)
 
 
 def _lines_around(old: str, new: str, span: Span) -> tuple[Span, Span]:
-    """Edits add no lines, so only these need comparing."""
+    """Returns the lines that hold a span, in the old text and in the new.
+
+    Edits add no lines, so only these need comparing. If the number of lines does differ, it returns both
+    texts whole.
+    """
     if old.count("\n") != new.count("\n"):
         return (0, len(old)), (0, len(new))
     first, last = old.count("\n", 0, span[0]), old.count("\n", 0, span[1])
@@ -27,7 +31,7 @@ def _lines_around(old: str, new: str, span: Span) -> tuple[Span, Span]:
 
 
 def _moved(old: str, new: str, offsets: list[int]) -> list[int]:
-    """Where offsets of the old text are in the new one. Even ones open a stretch, and odd ones end it."""
+    """Returns where offsets of the old text are in the new one. They come in pairs: a start, and then an end."""
     (start, end), (new_start, new_end) = _lines_around(old, new, (offsets[0], offsets[-1]))
     before, after = list(_TOKEN.finditer(old, start, end)), list(_TOKEN.finditer(new, new_start, new_end))
     starts, new_starts = [*(t.start() for t in before), end], [*(t.start() for t in after), new_end]
@@ -41,7 +45,10 @@ def _moved(old: str, new: str, offsets: list[int]) -> list[int]:
         around = [each for each in spans if each[1] <= offset <= each[2]]
         tag, first, last, new_first, new_last = min(around, key=lambda each: each[0] != "equal")
         is_end = offset == last or (offset != first and number % 2)
-        found.append(new_first + offset - first if tag == "equal" else new_last if is_end else new_first)
+        if tag == "equal":
+            found.append(new_first + offset - first)
+        else:
+            found.append(new_last if is_end else new_first)
     return found
 
 
@@ -55,7 +62,7 @@ def _inside(line: str, found: Found, old: str, new: str) -> str:
 
 
 def requoted(before: Sheet, owner: SourceFile) -> str:
-    """The working, with each quotation that the edited `owner` no longer matches written anew."""
+    """Returns the working's text, with each quotation that the edited `owner` no longer matches written anew."""
     still = {line.span for line, _ in Sheet(owner, before.text).quoted}
     old, new = dict(before.owner.texts), dict(owner.texts)
     edits = [

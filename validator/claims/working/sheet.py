@@ -39,7 +39,7 @@ class Hole(NamedTuple):
 
 @dataclass
 class Name:
-    """It `is_broken` if a line that would give it a meaning has a finding."""
+    """All that a working says of one name. It `is_broken` if a line that would give it a meaning has a finding."""
 
     name: str
     holes: list[Hole] = field(default_factory=list)
@@ -49,7 +49,7 @@ class Name:
 
 
 def _with_unit(figure: Figure, unit: Unit | None) -> Figure:
-    """`$/h` extends `$`, and the text's own prefix stands."""
+    """Returns a figure in the unit that its hole gives. `$/h` extends `$`, and the text's own prefix stands."""
     own = figure.unit
     if unit is None or (own and without_counts(own.dimension) == without_counts(unit.dimension)):
         return figure
@@ -60,10 +60,8 @@ def _with_unit(figure: Figure, unit: Unit | None) -> Figure:
         head = find_unit("/".join(parts[:size]))
         if not parts[0] or (head and without_counts(head.dimension) == without_counts(own.dimension)):
             ratio = own.scale / head.scale if head else own.scale
-            symbol, dimension = (
-                "/".join((own.symbol, *parts[size:])),
-                unit.dimension + (0 if head else own.dimension),
-            )
+            symbol = "/".join((own.symbol, *parts[size:]))
+            dimension = unit.dimension + (0 if head else own.dimension)
             binary = unit.scale * ratio * own.binary / own.scale
             return figure.replace(
                 unit=Unit(symbol, unit.scale * ratio, dimension, binary, own.in_bits, unit.months)
@@ -78,7 +76,10 @@ def _cells(source: Source) -> dict[tuple[FieldPath | None, Span], Figure]:
 
 
 class Sheet:
-    """`owner` is the file that it stands beside, and `text` that of its working."""
+    """A working file, matched to the text that it quotes.
+
+    `owner` is the file that it stands beside, and `text` is the working's own text.
+    """
 
     def __init__(self, owner: SourceFile, text: str) -> None:
         self.owner, self.text, self.path = owner, text, owner.path + WORKING
@@ -86,7 +87,8 @@ class Sheet:
         self.broken: list[Broken] = []
         self.unnamed: list[Hole] = []
         self.quoted: list[tuple[Quotation, Found]] = []
-        lines, self._texts = parse_lines(text), owner.texts
+        lines = parse_lines(text)
+        self._texts = owner.texts
         quotations = [line for line in lines if isinstance(line, Quotation)]
         finder = Finder(self._texts, (piece for line in quotations for piece in line.pieces), owner.names_of)
         for line in lines:
@@ -113,7 +115,7 @@ class Sheet:
 
     @cached_property
     def aliases(self) -> dict[str, list[str]]:
-        """For each name, the other names that have an equation for one of its figures."""
+        """Returns, for each name, the other names that have an equation for one of its figures."""
         at_digits: dict[object, list[Name]] = {}
         for name in self.names.values():
             for hole in name.holes:
@@ -235,7 +237,7 @@ class Sheet:
         return [Hole(place, figure, gap, figure)]
 
     def _settle(self, name: Name) -> None:
-        """With no hole, its figure is the numeric field of that name."""
+        """Gives a name with no hole the numeric field of that name, and reports one that needs it and has none."""
         lines: list[Equation | InputLine] = [*name.equations, *name.inputs]
         if not (name.holes or name.is_broken) and lines:
             name.holes = self._field(name.name, lines[0].span)
