@@ -47,7 +47,9 @@ def right(value, family, dice, is_last):
     short = written(value, family, dice, 2)
     if style == "hedged":
         return short._replace(text=f"about {short.text}")
-    if style == "short" and abs(short.value - value) < short.value * Decimal("0.03"):  # all that zeros may hide
+    if style == "short" and abs(short.value - value) < short.value * Decimal(
+        "0.03"
+    ):  # all that zeros may hide
         return short
     return written(value, family, dice)
 
