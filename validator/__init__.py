@@ -1,3 +1,3 @@
 """kbcheck. Programs should import `validator.api`; every other module is internal."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

@@ -57,7 +57,7 @@ class WorkPlan(NamedTuple):
     formulas: tuple[OfferedFormula, ...]
 
     def apply(self) -> None:
-        """Write every change, or none."""
+        """Writes every change, or none."""
         transaction.commit(self.root, self.changes, "work")
 
 

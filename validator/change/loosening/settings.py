@@ -43,14 +43,19 @@ def _lowered(rule: str, path: str, configs: tuple[Config, Config], owns: set[str
 
 
 def lower_severities(old: Config, new: Config, paths: list[str]) -> Iterator[str]:
-    """An override that no file matches yet is a door left open, so a made-up path stands for each glob."""
+    """Yields a message for each rule that counts for less than it did.
+
+    An override that no file matches yet is a door left open, so a made-up path stands for each glob.
+    """
     overrides = (*old.overrides, *new.overrides) if old.overrides != new.overrides else ()
     for rule in RULES:
         owns = _own_levels(rule, old)
         if general := _lowered(rule, "", (old, new), owns):
             yield f"{quote(rule)} goes from {general[0]} to {general[1]}"
         globs = dict.fromkeys(glob for each in overrides if rule in each.severity for glob in each.files)
-        steps = Counter(_lowered(rule, path, (old, new), owns) for path in (paths if globs else ()))
+        if not globs:
+            continue
+        steps = Counter(_lowered(rule, path, (old, new), owns) for path in paths)
         if found := [(step, count) for step, count in steps.items() if step and step != general]:
             yield from (
                 f"{quote(rule)} goes from {a} to {b} in {plural(count, 'file')}" for (a, b), count in found
@@ -183,7 +188,7 @@ def _units(old: RecordType, config: Config, new: RecordType) -> Iterator[str]:
 
 
 def looser_settings(old: Config, new: Config) -> Iterator[tuple[str, str]]:
-    """Each with its kind. What is said of several types is said once."""
+    """Yields the kind and the message of each loosening. What is said of several types is said once."""
     by_message: dict[tuple[str, str], list[str]] = {}
     for name in (name for name in old.types if name in new.types):
         before, after = old.types[name], new.types[name]

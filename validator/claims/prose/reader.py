@@ -32,8 +32,10 @@ def _cued(prose: str, block: Block) -> Iterator[tuple[Span, set[int]]]:
     if not _DIGIT(prose, first, last):
         return
     hits = [(found.start(), number) for number, find in _FINDERS for found in find(prose, first, last)]
+    if not hits:
+        return
     hits.sort(reverse=True)
-    for span in sentence_spans(prose, first, last) if hits else ():
+    for span in sentence_spans(prose, first, last):
         cues = set()
         while hits and hits[-1][0] < span[1]:
             cues.add(hits.pop()[1])
