@@ -75,7 +75,7 @@ def test_a_figure_that_was_wrong_or_that_a_person_spoils_is_not_touched(cost):
     cost.commit()
     cost.edit(PART, "5300", "5200")
     cost.run("fix-figures")
-    assert "~45 ms, or 72.2 tok/s" in cost.read(COST)
+    assert "~44 ms, or 72.2 tok/s" in cost.read(COST)
 
 
 def test_a_field_with_an_equation_is_rewritten_and_so_are_its_copies(cost):

@@ -11,10 +11,14 @@ from validator.calc.quantity import Quantity
 from validator.calc.units import PERCENT
 from validator.claims.claim import Result
 from validator.claims.compare import compare_figure
+from validator.claims.places import Places, place_set
 from validator.claims.prose.reader import read_claims
 from validator.claims.sentences import Setting, sentence_before
+from validator.claims.working.history import WAS_WRONG
+from validator.claims.working.results import working_of
 from validator.kb.change import Change
-from validator.model import FAILS, HOLDS, Place, quote
+from validator.kb.snapshot import Snapshot
+from validator.model import FAILS, HOLDS, Place, path_of, quote
 from validator.syntax.edits import spliced
 from validator.text.figures import figures_in
 from validator.text.page import HEADING, plain_page
@@ -65,8 +69,9 @@ class Correction(NamedTuple):
 
 _ATTRIBUTES = re.compile(
     r"""\b(?:data\s?sheets?|spec(?:ification)?[\s-]?sheets?|specifications?|white\s?papers?|model\s+cards?|brochures?
-    |product\s+(?:page|brief)s?|press\s+releases?|according\s+to|per\s+the|vendor(?:'s|’s|s)?|manufacturer(?:'s|’s)?
-    |print(?:s|ed)|publish(?:es|ed)|advertis\w+|quot(?:es|ed)|stated|states(?=\s+(?:that|an?|the|[0-9~$]))|says|said|wrote
+    |documentation|overview|manual|product\s+(?:page|brief)s?
+    |press\s+releases?|according\s+to|per\s+the|vendor(?:'s|’s|s)?|manufacturer(?:'s|’s)?
+    |print(?:s|ed)|publish(?:es|ed)|advertis\w+|quot(?:es|ed)|stated|(?<!hidden\s)(?<!optimizer\s)states|says|said|wrote
     |lists|listed|claims|claimed|reports|reported|announc\w+|cites|cited|documented|markets|marketed|measured|measures)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -130,7 +135,7 @@ def _own_cautions(correction: Correction) -> Iterator[Caution]:
     if is_a_report:
         yield Caution("it is said to be what a source gives", stays_true=True)
     if result.caution:
-        yield Caution(result.caution, stays_true=True)
+        yield Caution(result.caution, stays_true=result.caution != WAS_WRONG)
 
 
 def _kind(figure: Figure) -> object:
@@ -174,6 +179,26 @@ def _out_of_order(change: Change, setting: Setting, own: list[Correction]) -> It
                 yield by_digits[now[one].digits].place, Caution(reason, True)
 
 
+def _failing(kb: Snapshot, address: str) -> Places[Result]:
+    results = working_of(kb, path_of(address)).results.get(address, ())
+    return Places((each.claim.place, each) for each in results if each.verdict == FAILS and each.claim.stated)
+
+
+def _beside_old_faults(change: Change, corrections: Sequence[Correction]) -> Iterator[tuple[Place, Caution]]:
+    """Yields the corrections in whose sentence a figure follows from some correction, but fails and so is not recomputed."""
+    corrected = place_set(each.place for each in corrections)
+    for setting, own in _by_sentence(corrections):
+        for result in change.after.remembered(_failing, setting.text.address).at(setting.place):
+            if result.claim.place not in corrected and any(
+                each.place in corrected for each in result.inputs()
+            ):
+                assert result.claim.stated
+                caution = Caution(
+                    f"{quote(result.claim.stated.text)} in its sentence did not hold at the base"
+                )
+                yield from ((each.place, caution) for each in own)
+
+
 def with_cautions(change: Change, corrections: Sequence[Correction]) -> list[Correction]:
     """Gives each correction the caution that it and its sentence call for. `settled` then passes those on."""
     found = {}
@@ -184,6 +209,8 @@ def with_cautions(change: Change, corrections: Sequence[Correction]) -> list[Cor
     for setting, own in _by_sentence(corrections):
         for place, caution in _out_of_order(change, setting, own):
             found[place] = found[place].with_caution(caution)
+    for place, caution in _beside_old_faults(change, corrections):
+        found[place] = found[place].with_caution(caution)
     return list(found.values())
 
 

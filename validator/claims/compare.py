@@ -205,9 +205,7 @@ def best_fit(work_out: Callable[[int], Sequence[Quantity]], figure: Figure, read
         return next((fit for fit in fits if fit.verdict == UNCHECKED), fits[0])
     if len(holding) > 1 and not _is_exact(holding[0], figure):
         # `8K` is a fair rounding of 8,192 too, but no one comes to a multiple of 1,024 by chance.
-        holding = [
-            fit for fit in holding if fit.reading & figure.flags & BINARY and _is_exact(fit, figure)
-        ] or holding
+        holding = [fit for fit in holding if fit.reading & BINARY and _is_exact(fit, figure)] or holding
     varying = 0
     for fit in holding:
         varying |= fit.reading ^ holding[0].reading

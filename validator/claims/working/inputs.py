@@ -3,9 +3,10 @@
 from collections.abc import Collection, Iterator
 
 from validator.calc.dimensions import without_counts
+from validator.calc.figure import Figure
 from validator.calc.readings import readings
 from validator.claims.claim import Evidence, Explanation, Input, Result
-from validator.claims.compare import allowed, compare
+from validator.claims.compare import allowed
 from validator.claims.working.judging import claim_of
 from validator.claims.working.lines import InputLine
 from validator.claims.working.printed import Printed
@@ -16,18 +17,23 @@ from validator.model import FAILS, HOLDS, UNCHECKED, Place, quote
 from validator.refs.names import ID
 
 
+def _meet(a: Figure, b: Figure, reading: int | None) -> bool:
+    """Says whether some value rounds to both figures. Of two that are written alike, neither has its digits cut off."""
+    are_alike = a.written.step == b.written.step and a.scale == b.scale and not (a.hedge or b.hedge)
+    first, second = (allowed(figure, reading, is_text=not are_alike) for figure in (a, b))
+    return first.low < second.high and second.low < first.high
+
+
 def agree(one: Hole, other: Hole) -> bool:
     """Says whether two holes may be roundings of one value. A bare number may repeat a figure's digits."""
     a, b = one.figure, other.figure
     if a.text == b.text and a.unit is b.unit:
         return True
-    if (a.is_bare or b.is_bare) and compare(allowed(a, None), allowed(b, None)) != FAILS:
+    if (a.is_bare or b.is_bare) and _meet(a, b, None):
         return True
     if without_counts(a.dimension) != without_counts(b.dimension):
         return False
-    return any(
-        compare(allowed(a, reading), allowed(b, reading)) != FAILS for reading in readings(a.flags | b.flags)
-    )
+    return any(_meet(a, b, reading) for reading in readings(a.flags | b.flags))
 
 
 def operand_among(name: Name, failing: Collection[Place]) -> Hole:
