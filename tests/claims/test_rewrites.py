@@ -55,7 +55,9 @@ def test_what_follows_from_a_figure_that_is_left_is_left(kb):
     assert (written, "follows from a figure that is left" in reasons) == (sentence, True)
 
 
-@pytest.mark.parametrize(("old", "new"), [("1 TB", "1.66 TB"), ("~1 TB", "~1.7 TB"), ("1,008 GB", "1,659 GB")])
+@pytest.mark.parametrize(
+    ("old", "new"), [("1 TB", "1.66 TB"), ("~1 TB", "~1.7 TB"), ("1,008 GB", "1,659 GB")]
+)
 def test_a_figure_gains_the_digits_that_it_needs(kb, old, new):
     written, _ = corrected(kb, f"A rack has {old}.", '"rack has {rack}"\nrack = 21 * card\n', "79 GB")
     assert written == f"A rack has {new}."

@@ -46,10 +46,10 @@ TEXT_ONLY = [
     # Digits may be cut off.
     ("768 W", "/", "5", "153 W", HOLDS),
     ("770 W", "/", "5", "153 W", FAILS),
-    # A whole measurement may have been rounded, unless the operands give other digits exactly.
+    # A whole measurement may have been rounded.
     ("1,000 J", "/", "44 s", "22.9 W", HOLDS),
     ("1,000 J", "/", "44 s", "23.1 W", FAILS),
-    ("2", "*", "24 W", "49 W", FAILS),
+    ("2", "*", "24 W", "51 W", FAILS),
     # GB may be GiB, and K 1,024, but that never parts a figure from a multiple of it.
     ("131,072", "*", "320 KiB", "40 GB", HOLDS),
     ("131,072", "*", "320 KB", "42.9 GB", HOLDS),

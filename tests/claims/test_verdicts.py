@@ -89,6 +89,15 @@ def test_rounding_makes_up_five_percent_at_most(kb, result, verdict):
     assert worked(kb, ["5.2 s", "5.0 s"], result, "a - b") == verdict
 
 
+def test_rounded_operands_confirm_no_digits_that_differ_from_an_exact_result(kb):
+    assert worked(kb, ["46 TB/s"], "185 TB/s", "4 * a") == "unchecked"
+
+
+@pytest.mark.parametrize("letters", ["*s*b", " * m", "*V"])
+def test_a_letter_of_a_formula_is_no_unit(kb, letters):
+    assert worked(kb, ["17"], f"34{letters}", "2 * a", "{z}" + letters) == "holds"
+
+
 def test_a_wrong_sign_never_holds(kb):
     assert worked(kb, ["5.01 s", "5.0 s"], "-0.01 s", "a - b") == "unchecked"
 

@@ -9,7 +9,7 @@ from validator.calc.exact import Fraction
 from validator.calc.figure import Figure
 from validator.calc.quantity import Quantity
 from validator.calc.units import PERCENT
-from validator.claims.claim import Result
+from validator.claims.claim import WORKING, Result
 from validator.claims.compare import compare_figure
 from validator.claims.places import Places, place_set
 from validator.claims.prose.reader import read_claims
@@ -75,6 +75,8 @@ _ATTRIBUTES = re.compile(
     |lists|listed|claims|claimed|reports|reported|announc\w+|cites|cited|documented|markets|marketed|measured|measures)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+_JOINED = re.compile(r"[^\W\d]\w*-\Z")
+_LONGEST_WORD = 20
 _NEW_CLAUSE = re.compile(
     r";|\b(?:so|therefore|hence|thus|which\s+(?:gives|makes|means|comes))\b|[→—]", re.IGNORECASE
 )
@@ -95,6 +97,11 @@ def _is_attributed(setting: Setting, at: int) -> bool:
         else:
             end = min(end, found.start())
     return bool(_ATTRIBUTES.search(setting.page.prose, start, end) or _ATTRIBUTES.search(setting.header))
+
+
+def _is_in_a_name(setting: Setting, figure: Figure) -> bool:
+    """Says whether a hyphen joins a figure to a word before it, as in `A100-40GB`."""
+    return bool(_JOINED.search(setting.page.prose, max(figure.start - _LONGEST_WORD, 0), figure.start))
 
 
 def _side(number: Fraction, line: Fraction | int) -> int:
@@ -128,6 +135,8 @@ def _own_cautions(correction: Correction) -> Iterator[Caution]:
         yield Caution("its new value cannot be written in the same form", True, is_a_report)
     if line := _passes_a_line(correction):
         yield Caution(f"it would pass {line}, so the words around it may no longer fit", True, is_a_report)
+    if setting and result.claim.rule != WORKING and _is_in_a_name(setting, figure):
+        yield Caution("it is part of a name", True, stays_true=True)
     if setting and setting.block.kind == HEADING:
         yield Caution("it is in a heading, which links may name", True)
     if setting and _is_quoted(setting, figure.digits[0]):

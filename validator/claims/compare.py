@@ -108,7 +108,9 @@ def compare_figure(computed: Quantity, figure: Figure, reading: int | None = AS_
     if reading and reading & ROUNDED:
         step = figure.written.step * figure.scale_in(reading) / figure.suffix
         if (computed.value / step).denominator == 1:
-            return FAILS  # the operands give other digits exactly, so their rounding explains nothing
+            # The operands give other digits exactly. `2 x 24 W = 49 W` is as likely a slip as a rounding.
+            is_reached = not figure.is_bound and computed.overlaps(allowed(figure, reading, is_text=False))
+            return UNCHECKED if is_reached else FAILS
     stated = allowed(figure, reading, of_exact=computed.low == computed.high)
     return compare(computed, stated, figure.hedge if figure.is_bound else EQUALS)
 

@@ -104,7 +104,13 @@ def one_for_each_fault(faults: list[Fault], config: Config) -> list[Fault]:
     def weight(fault: Fault) -> tuple[bool, int]:
         return is_error(fault), RULES[fault.rule].rank(fault) or 0
 
-    dropped = {id(min(pair, key=weight)) for pair in _twins(faults)}
+    dropped = set()
+    commands: dict[int, str] = {}  # what clears a fault clears its twin
+    for pair in _twins(faults):
+        lighter = min(pair, key=weight)
+        dropped.add(id(lighter))
+        if lighter.command:
+            commands.update((id(fault), lighter.command) for fault in pair if not fault.command)
     # A fault that took a text's figures on trust yields to a fault in their working, unless it is more severe.
     wrong = {(f.place.address, f.place.at): f for f in faults if f.is_declared and f.place.span}
     if wrong:
@@ -113,7 +119,8 @@ def one_for_each_fault(faults: list[Fault], config: Config) -> list[Fault]:
                 cause = wrong.get((fault.place.address, (name,)))
                 if cause and (is_error(cause) or not is_error(fault)):
                     dropped.add(id(fault))
-    return [fault for fault in faults if id(fault) not in dropped]
+    kept = (fault for fault in faults if id(fault) not in dropped)
+    return [fault._replace(command=commands[id(fault)]) if id(fault) in commands else fault for fault in kept]
 
 
 def one_for_each_figure(faults: list[Fault], config: Config) -> list[Fault]:

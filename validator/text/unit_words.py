@@ -27,7 +27,7 @@ _SPELLINGS = {
 # Symbols that are surely units, and no nouns. Some, such as `ton` and `pound`, have several meanings.
 _FOREIGN = re.compile(
     r"""(?:degree|ton|pound|gallon|acre|yard|ohm|newton|pascal|lumen|calorie|franc|peso)s?
-    |k?VA|dB[mA]?|mph|kph|rpm|psi|bar|atm|Pa|L|Ω|lm|lux|lx|mol|gal|k?cal|hp|ppm|CFM|cfm|dozen|hundred|lakh|crore|quadrillion
+    |k?VA|dB[mA]?|mph|kph|rpm|psi|bar|atm|Pa|Ω|lm|lux|lx|mol|gal|k?cal|hp|ppm|CFM|cfm|dozen|hundred|lakh|crore|quadrillion
     |[kKMGTPE]i?[a-zA-Z]{0,3}ps|[kmµun][A-ZΩ]\w{0,4}|[KMGTP](?:IOPS|IPS|MACs?|UPS|pps|i|Pa|VA|Ω)|[kcm]?m[3³]""",
     re.VERBOSE,
 )

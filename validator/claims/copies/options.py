@@ -60,15 +60,17 @@ class Option(NamedTuple):
         return Explanation(f"the text says {quote(figure.text)}, but {field}", hint, HELP)
 
     def result(self, text: Place, figure: Figure, doubt: str = "") -> Result:
-        """Sets a figure against this slot. With a `doubt`, one that differs is unchecked.
+        """Sets a figure against this slot. With a `doubt` that it repeats the slot, it is unchecked.
 
         A bound is tied to a field only by its number, so that one which is merely true is unchecked too.
         """
         verdict = compare_figure(Quantity(self.number * figure.suffix), figure, None)
         if figure.is_bound and (verdict == HOLDS) != rounds_to(self.number, figure):
             verdict, doubt = UNCHECKED, doubt or "the text gives a bound, and no copy of it"
+        elif doubt:
+            verdict = UNCHECKED
         elif verdict != HOLDS:
-            verdict = UNCHECKED if doubt else FAILS
+            verdict = FAILS
         claim = Claim(
             FACT, text._replace(span=figure.span), figure, Evidence.COPY, is_copy=not self.slot.fact.value
         )

@@ -20,6 +20,8 @@ _PLAIN_MARKS = str.maketrans("*“”„‘’", ' """\'\'')
 _UNSEEN = re.compile(r"(?<=\n)[ \t]*+>[> ]*+(?<= )|\\(?=[$~_|])")
 _RUN = re.compile(r"\S+")
 _IN_A_NUMBER = re.compile(r"(?<=[0-9])(?:[0-9]|[.,][0-9])|(?<=[0-9][.,])[0-9]")
+# As in `{k}*s*b`, where no letter is a unit. Any other `*` is emphasis.
+_TIMES = re.compile(r"(?<=\w)\*(?=\w)| \* ")
 _FROM = re.compile(r"\bfrom\s+\Z", re.IGNORECASE)
 
 
@@ -58,6 +60,7 @@ class Finder:
         self._fields = [at for at, _ in texts]
         self._by_name = {name: index for index, at in enumerate(self._fields) for name in names(at)}
         self._starts = [0, *itertools.accumulate(len(text) + 1 for _, text in texts)]
+        self._marked = "\0".join(text for _, text in texts)
         self.raw = "\0".join(as_compared(text) for _, text in texts)
         runs = [run.span() for run in _RUN.finditer(self.raw)]
         self._raw_starts = [start for start, _ in runs]
@@ -123,7 +126,8 @@ class Finder:
 
         `limit` is where the next hole starts. A unit after a hyphen, as in `{n}-year`, stays out.
         """
-        whole = figure_at(self.raw, figure.digits[0], limit)
+        times = _TIMES.search(self._marked, figure.end, min(limit, figure.end + _LONGEST_FIGURE))
+        whole = figure_at(self.raw, figure.digits[0], times.start() if times else limit)
         if (
             not whole
             or whole.digits != figure.digits
