@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from validator.claims.copies.slots import slots_of
-from validator.claims.search import files_with_any, telling_words, title_key
+from validator.claims.search import files_with_any, names_without_digits, telling_words, title_key
 from validator.engine.baseline import BaselineEntry
 from validator.items import Item, with_working
 from validator.kb.change import Change
@@ -41,7 +41,9 @@ def _words(before: Snapshot, kb: Snapshot, paths: Iterable[str], brands: frozens
                 altered += pair
             elif titles[0] != titles[1]:
                 yield from (title_key(title, brands) for own in titles for title in own)
-        yield from telling_words(altered, brands)
+        if altered:
+            without_digits = [*before.shared(names_without_digits), *kb.shared(names_without_digits)]
+            yield from telling_words(altered, brands, without_digits)
 
 
 def _settings(kb: Snapshot) -> object:

@@ -17,7 +17,7 @@ from validator.claims.copies.slots import Slot, changed_figures, follow, slots_o
 from validator.claims.copies.stale import held_copies
 from validator.claims.correct import is_outdated, source_of
 from validator.claims.places import Places, place_set
-from validator.claims.search import items_that_may_name
+from validator.claims.search import has_any, items_that_may_name, words_for
 from validator.claims.sentences import Setting
 from validator.claims.working.history import edited_inputs
 from validator.claims.working.results import working_of
@@ -127,15 +127,21 @@ def _replaced_figures(change: Change, corrections: Iterable[Correction]) -> Iter
                 yield _replaced_figure(kb, new.place, name.name, old.figure, new.figure.value)
 
 
-def _named_in(kb: Snapshot, source: Source) -> set[str]:
-    """Returns the addresses of the records that a source may name. Any run of a name's words will do."""
+def _named_in(kb: Snapshot, source: Source, wanted: set[bytes]) -> set[str]:
+    """Returns the addresses of the records that a source may name by a `wanted` word.
+
+    Any run of a name's words will do.
+    """
     names = set()
     for _, text in source.texts:
+        if not has_any(text.encode(errors="replace"), wanted):
+            continue
         if len(text) < 200:
             names.add(text)
         for words in {tuple(spelled(text, span).split()) for span in names_in(text, 0, len(text))}:
             names.update(" ".join(words[start:end]) for end in range(len(words) + 1) for start in range(end))
-    names.update(spelled(page.prose, span) for _, page in source.pages for span in page.code)
+    if any("`" in text or "<" in text for _, text in source.texts):
+        names.update(spelled(page.prose, span) for _, page in source.pages for span in page.code)
     return {address for subject in kb.shared(Subjects).among(names).values() for address in subject.addresses}
 
 
@@ -170,11 +176,12 @@ class Leftovers:
         ):
             replaced.setdefault(address, []).append(each)
         found: list[Leftover] = []
+        wanted = words_for(kb, replaced)
         for item in items_that_may_name(kb, replaced):
             source = kb.source(item)
             own = [
                 each
-                for address in sorted(replaced.keys() & {item.address, *_named_in(kb, source)})
+                for address in sorted(replaced.keys() & {item.address, *_named_in(kb, source, wanted)})
                 for each in replaced[address]
             ]
             if fields := [each for each in own if each.old.fields]:

@@ -17,6 +17,8 @@ _MARKS = (string.punctuation + string.whitespace).encode()
 _ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|U(000[0-9a-fA-F]{5})|[nrt])")
 _NOT_A_LETTER = re.compile(r"[^\w\0-\x7f]")
 _MOST_WORDS = 200
+_SHORTEST_TELLING = 3
+_DIGIT = re.compile(r"\d").search
 
 
 def _squeezed(text: str) -> bytes:
@@ -40,15 +42,49 @@ def title_key(title: str, brands: Collection[str]) -> bytes:
     return _squeezed("".join(_core(title, brands)))
 
 
-def telling_words(records: Iterable[Item], brands: Collection[str]) -> set[bytes]:
+def names_without_digits(kb: Snapshot) -> list[bytes]:
+    """Returns the ids and titles that have no digit, each without its brands."""
+    brands = brands_of(kb.config, kb.records)
+    names = (name for record in kb.records for name in (record.id, record.other_id, *record.names))
+    return [title_key(name, brands) for name in names if name and not _DIGIT(name)]
+
+
+def _shortest_numbered(word: str) -> str:
+    """A loose name may leave out a word's last digits, as `sxm` does of `sxm5`."""
+    short = word.rstrip(string.digits)
+    return short if _DIGIT(short) else word
+
+
+def _id_keys(name: str, brands: Collection[str], without_digits: Collection[bytes]) -> list[bytes]:
+    """Returns words of which a name must hold one to fit an id, or to be made ambiguous by it.
+
+    The first word after the brands always serves, but many records may share it. A loose name must have a digit, so
+    the words with digits serve too, unless some record goes by a name that has none and opens in the same way.
+    """
+    core = _core(name, brands)
+    first = _squeezed(core[0])
+    numbered = [_squeezed(_shortest_numbered(word)) for word in core if _DIGIT(word)]
+    if not numbered or _DIGIT(core[0]) or min(map(len, numbered)) < _SHORTEST_TELLING:
+        return [first]
+    is_shared = any(other.startswith(first) for other in without_digits)
+    return [first] if is_shared or any(map(_DIGIT, brands)) else numbered
+
+
+def telling_words(
+    records: Iterable[Item], brands: Collection[str], without_digits: Collection[bytes]
+) -> set[bytes]:
     """Returns words of which a text must hold one to name any of these records.
 
-    Whatever stands for a record has its file's name, a title, or the first word of its id after the brands."""
+    Whatever stands for a record has its file's name, a title, or some words of its id.
+    """
     found = set()
     for record in records:
         found.add(b"" if record.is_one_of_many else _squeezed(stem(record.path)))
-        found.update(_squeezed(_core(name, brands)[0]) for name in (record.id, record.other_id))
+        for name in (record.id, record.other_id):
+            found.update(_id_keys(name, brands, without_digits))
         found.update(title_key(title, brands) for title in (*record.names, *record.aliases))
+        if len(found) > _MOST_WORDS + 1:
+            break  # every file is read by now
     return found - {b""}
 
 
@@ -75,11 +111,19 @@ def _files_with_any(kb: Snapshot, wanted: frozenset[bytes]) -> set[str]:
     return set(files_with_any(kb, wanted))
 
 
+def words_for(kb: Snapshot, addresses: Collection[str]) -> set[bytes]:
+    """Returns the telling words of the records among the items at these addresses."""
+    records = [kb.by_address[address] for address in addresses if kb.by_address[address].type]
+    if not records:
+        return set()
+    return telling_words(records, brands_of(kb.config, kb.records), kb.shared(names_without_digits))
+
+
 def items_that_may_name(kb: Snapshot, addresses: Collection[str]) -> Iterator[Item]:
     """Yields the items at these addresses, and those whose raw text may name a record among them."""
     if addresses:
         own = [kb.by_address[address] for address in addresses]
         paths = {item.path for item in own}
-        if wanted := telling_words((item for item in own if item.type), brands_of(kb.config, kb.records)):
+        if wanted := words_for(kb, addresses):
             paths |= kb.remembered(_files_with_any, frozenset(wanted))
         yield from (item for path in sorted(paths) for item in kb.files[path].items if item.readable)

@@ -24,6 +24,7 @@ def glob_problem(glob: str) -> str:
     return ""
 
 
+@lru_cache(maxsize=256)
 def glob_pattern(glob: str) -> str:
     """Returns a glob as the text of a regular expression."""
     return "".join(map(_translate, _PIECE.findall(fold_suffix(glob.removeprefix("./")))))

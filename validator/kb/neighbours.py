@@ -5,12 +5,16 @@ import re
 from validator.items import Item
 from validator.kb import usage
 from validator.kb.snapshot import Snapshot
-from validator.refs.names import FORCED, ID, WRONG_TYPE
+from validator.refs.names import FORCED, ID, WRONG_TYPE, Resolution
 
 # These say how weights are packaged or tuned, and leave their size as it is.
 _PACKAGING = re.compile(
     r"(?i)[-_ ](?:hf|gguf|awq|gptq|instruct|chat|it|(?:mx|nv)?fp[0-9]+|bf16|int[48]|i?q[0-9]\w*)$"
 )
+
+
+def _target(resolution: Resolution) -> str:
+    return resolution.records[0].address if resolution.kind in (ID, FORCED, WRONG_TYPE) else ""
 
 
 def referrers(kb: Snapshot) -> dict[str, list[Item]]:
@@ -19,14 +23,22 @@ def referrers(kb: Snapshot) -> dict[str, list[Item]]:
     A name that can only mean one record points at it, although it has a finding of its own.
     """
     found: dict[str, dict[str, Item]] = {}
+    # Most values recur, and each is resolved once.
+    targets: dict[tuple[str, str], dict[str, str]] = {}
     for item in kb.items:
+        addresses = [_target(use.resolution) for use in usage.text_uses(kb, item)]
+        for name, values in kb.facts(item).refs.items():
+            known = targets.setdefault((item.type, name), {})
+            for value in values:
+                if value not in known:
+                    known[value] = _target(
+                        usage.resolve_field(kb, value, kb.config.types[item.type].refs[name])
+                    )
+                addresses.append(known[value])
         owner = kb.owner_of(item)
-        for kind, records, _ in (
-            *usage.field_resolutions(kb, item),
-            *(use.resolution for use in usage.text_uses(kb, item)),
-        ):
-            if kind in (ID, FORCED, WRONG_TYPE) and records[0].address != owner.address:
-                found.setdefault(records[0].address, {})[owner.address] = owner
+        for address in addresses:
+            if address and address != owner.address:
+                found.setdefault(address, {})[owner.address] = owner
     return {address: list(items.values()) for address, items in found.items()}
 
 

@@ -33,8 +33,9 @@ _FOREIGN = re.compile(
 )
 _DOLLAR_SIGNS = {"US$": "$", "CA$": "CAD", "C$": "CAD", "AU$": "AUD", "A$": "AUD"}
 _UNCLEAR_IF_ATTACHED = ("m", "g")  # `5m` may be minutes or millions, and `3g` a name
-_GAP = r"[ \u00a0\u202f\u2009\t]*+(?:\r?\n[ \t]*+)?"
-_WORD = r"[^\W\d⁰¹²³⁴-⁹]++"
+# Sets of characters keep to Latin-1, since others are many times slower to compile.
+_GAP = r"[^\S\r\n]*+(?:\r?\n[ \t]*+)?"
+_WORD = r"[^\W\d¹²³]++"
 _SUFFIX = re.compile(
     rf"(?:(?P<short>[kKMBT]|bn)(?!/s)|{_GAP}(?P<apart>[kKM](?![-/=])|(?i:thousand|[mb]illion|trillion)))(?![^\Wx])(?!x[a-z])"
 )

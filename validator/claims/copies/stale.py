@@ -3,14 +3,18 @@
 History is the evidence: a figure is taken for a copy if it held against the record as it was.
 """
 
+import re
 from typing import NamedTuple
 
 from validator.claims.claim import Follower
 from validator.claims.copies.files import Copies
 from validator.claims.copies.slots import changed_figures
-from validator.claims.search import items_that_may_name
+from validator.claims.search import has_any, items_that_may_name, words_for
 from validator.kb.change import Change
+from validator.kb.source import Source
 from validator.model import HOLDS, Place
+
+_ONE_WORD = re.compile(r"[\w./-]*")
 
 
 class HeldCopies(NamedTuple):
@@ -24,12 +28,21 @@ class HeldCopies(NamedTuple):
     settled: list[Place]
 
 
+def _may_speak_of(source: Source, wanted: set[bytes]) -> bool:
+    """Says whether one of these words stands in running text. A field that is an id and no more holds no copy."""
+    texts = (text for _, text in source.texts if not _ONE_WORD.fullmatch(text))
+    return has_any("\n".join(texts).encode(errors="replace"), wanted)
+
+
 def held_copies(change: Change) -> HeldCopies:
     """Judges the present texts against the old records, and returns what held."""
     kb, earlier = change.after, change.shared(changed_figures)
     against_old, against_new = Copies(kb, earlier), kb.shared(Copies)
     found = HeldCopies([], [])
+    wanted = words_for(kb, earlier)
     for item in items_that_may_name(kb, earlier):
+        if item.address not in earlier and not _may_speak_of(kb.source(item), wanted):
+            continue
         held = [result for result in against_old.tied_to(item, earlier) if result.verdict == HOLDS]
         present = {
             each.claim.place: each for each in against_new.tied_to(item, earlier) if each.verdict == HOLDS

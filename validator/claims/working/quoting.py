@@ -14,6 +14,7 @@ from validator.text.figures import figure_at, figures_in
 from validator.text.whole_figures import shifted, whole_figure
 
 MAX_TRIES = 300_000
+_FEW_GRAMS = 100
 _GRAM, _LONGEST_FIGURE = 5, 48
 _PLAIN_MARKS = str.maketrans("*“”„‘’", ' """\'\'')
 # The marks of a block quotation, and Markdown's escapes.
@@ -48,6 +49,21 @@ def squeezed(text: str) -> str:
     return "".join(as_compared(text).split())
 
 
+def _places_of(text: str, grams: set[str]) -> dict[str, list[int]]:
+    """Returns the offsets at which each stretch stands in a text. A few are sought one by one, and many in one pass."""
+    found: dict[str, list[int]] = {gram: [] for gram in grams}
+    if len(grams) > _FEW_GRAMS:
+        for at in range(len(text)):
+            if (places := found.get(text[at : at + _GRAM])) is not None:
+                places.append(at)
+        return found
+    for gram, places in found.items():
+        at = -1
+        while (at := text.find(gram, at + 1)) >= 0:
+            places.append(at)
+    return found
+
+
 class Finder:
     """All of a file's texts as one, without white space. An index of rare stretches keeps the search linear."""
 
@@ -67,14 +83,9 @@ class Finder:
         self._run_starts = [0, *itertools.accumulate(end - start for start, end in runs)]
         self.text, self._tries = "".join(self.raw.split()), 0
         wanted = map(squeezed, pieces)
-        self._grams: dict[str, list[int]] = {
-            p[at : at + _GRAM]: [] for p in wanted for at in range(len(p) - _GRAM + 1)
-        }
-        if not self._grams:
-            return
-        for at in range(len(self.text)):
-            if (places := self._grams.get(self.text[at : at + _GRAM])) is not None:
-                places.append(at)
+        self._grams = _places_of(
+            self.text, {p[at : at + _GRAM] for p in wanted for at in range(len(p) - _GRAM + 1)}
+        )
 
     def has_field(self, name: str) -> bool:
         """Says whether some text goes by this name."""
