@@ -23,7 +23,7 @@ def test_the_rest_of_a_family_is_not_read(family):
 
 def test_a_name_without_digits_is_reached_by_what_made_it_ambiguous(family):
     (family.root / "data/accelerators/acme-q9x.json").unlink()
-    family.accelerator("acme", name="acme", vram_gb=16)
+    family.accelerator("amd-acme", name="amd-acme", vram_gb=16)
     family.write("docs/a.md", "The Acme has 32 GB of memory.\n")
     family.commit()
     assert family.findings() == []
