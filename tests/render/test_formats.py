@@ -159,6 +159,6 @@ def test_the_action_runs_no_input_as_code(pull_request):
 
 @pytest.mark.parametrize("name", ["json", "github", "markdown", "sarif", "gitlab", "junit"])
 def test_every_format_says_what_was_not_checked(kb, name):
-    kb.write("schemas/flop.schema.json", {"$schema": DRAFT_7, "properties": {"name": {"format": "uuid"}}})
+    kb.write("schemas/flop.schema.json", {"$schema": DRAFT_7, "properties": {"name": {"format": "semver"}}})
     kb.flop("a", sources=["gone"])
-    assert "is unknown in its draft" in kb.run("check", "--format", name).out
+    assert "is unknown, so it is not checked" in kb.run("check", "--format", name).out

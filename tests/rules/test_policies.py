@@ -60,11 +60,6 @@ def test_what_a_policy_can_say(repo, assertion, failing):
 @pytest.mark.parametrize(
     ("assertion", "more", "notice"),
     [
-        (
-            "tdp_w * 2 > 1 W",
-            "",
-            "could not be evaluated for data/accelerators/amd-instinct-mi300a.json and 2 other",
-        ),
         ("has(name)", "when = 'vendor == \"none\"'", "applies to no record"),
         ("has(name)", "when = 'has(referrers())'", "applies to no record"),
     ],
@@ -80,7 +75,7 @@ def test_a_broken_policy_and_a_pattern_that_would_never_end(kb):
     assert "kbcheck.toml:2:1" in kb.run("check").err
     policy(kb, r'not matches(name, "^(a|a|\1)*(?=b)$")')
     kb.accelerator("long", name="a" * 60)
-    assert "backtracks past the limit" in kb.report()["notices"][0]
+    assert "backtracks past the limit" in kb.only()["message"]
 
 
 @pytest.mark.parametrize(
@@ -89,8 +84,7 @@ def test_a_broken_policy_and_a_pattern_that_would_never_end(kb):
 def test_a_quantity_is_never_compared_with_a_bare_number_in_silence(empty, assertion):
     empty.accelerator("part", vram_gb=80)
     policy(empty, assertion)
-    report = empty.report()
-    assert report["findings"] == [] and "cannot compare" in report["notices"][0]
+    assert "cannot compare" in empty.only()["message"]
 
 
 def test_a_waiver_covers_its_own_change_and_outlasts_a_prune(repo):

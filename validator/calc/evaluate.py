@@ -4,6 +4,7 @@ import itertools
 import operator
 from collections.abc import Callable
 from contextlib import suppress
+from decimal import Decimal, InvalidOperation
 from functools import lru_cache
 from typing import Any
 
@@ -29,13 +30,15 @@ from validator.calc.tree import (
     Text,
     walk,
 )
-from validator.calc.units import describe
-from validator.calc.values import Absent, Scope, Value, as_list, as_quantities, as_quantity
+from validator.calc.units import UNITS, describe
+from validator.calc.values import Absent, Scope, Value, WrongKind, as_list, as_quantities, as_quantity
 from validator.model import quote
 
 MAX_STEPS = 100_000
+_MAX_EXPONENT = 300
 
 _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_TRUTH_WORDS = {True: ("true", "yes", "on"), False: ("false", "no", "off")}
 
 
 class _Budget:
@@ -152,21 +155,59 @@ def _excess(left: Quantity, right: Quantity) -> Fraction:
     return left.value - right.value
 
 
+def _spells(text: str, value: Value) -> bool:
+    """Says whether a text is a number or a truth value that was put in quotes."""
+    if isinstance(value, bool):
+        return text.lower() in _TRUTH_WORDS[value]
+    if not isinstance(value, Quantity):
+        return False
+    try:
+        number = Decimal(text)
+    except InvalidOperation:
+        return False
+    if not number.is_finite() or abs(number.adjusted()) > _MAX_EXPONENT:
+        return False
+    return Quantity.of(Fraction(number), value.unit).value == value.value
+
+
 def _equal(left: Value, right: Value) -> bool:
+    """Says whether two values are the same. Raises `CalcError` where only a pair of quotes parts them."""
     if isinstance(left, Quantity) and isinstance(right, Quantity):
         return _excess(left, right) == 0
     if isinstance(left, list) and isinstance(right, list):
         return len(left) == len(right) and all(map(_equal, left, right))
+    if type(left) is not type(right):
+        for text, other in ((left, right), (right, left)):
+            if isinstance(text, str) and _spells(text, other):
+                kind = "true or false" if isinstance(other, bool) else "a number"
+                raise WrongKind(f"{quote(text)} is text, and is compared with {kind}", text)
     return left == right or (isinstance(left, Absent) and isinstance(right, Absent))
 
 
+def _is_among(item: Value, choices: list[Value]) -> bool:
+    """Says whether an item equals one of the choices. A list may allow both `1` and `"1"`."""
+    return (isinstance(item, str) and item in choices) or any(
+        _equal(item, choice) for choice in sorted(choices, key=lambda choice: isinstance(choice, str))
+    )
+
+
 def _is_in(value: Value, among: Value, budget: _Budget) -> bool:
-    """A list is in another if all of its items are, and a text is in any text that holds it."""
+    """A list is in another if all of its items are, a text in any text that holds it, and a key in its mapping."""
     if isinstance(value, str) and isinstance(among, str):
         return value in among
     choices, items = as_list(among), value if isinstance(value, list) else [value]
+    if isinstance(among, Scope) and not isinstance(value, Scope):
+        choices = [*among.field_names()]
     budget.spend(len(choices) * len(items) // 20)
-    return all(any(_equal(item, choice) for choice in choices) for item in items)
+    return all(_is_among(item, choices) for item in items)
+
+
+def _ordered(side: Value, other: Value) -> Quantity:
+    """Returns one side of `<` or the like as a quantity. A text is a date, unless it is set against another thing."""
+    if not isinstance(side, str):
+        return as_quantity(side)
+    is_date = not isinstance(other, Quantity) or other.dimension == UNITS["day"].dimension
+    return as_quantity(date(side) if is_date else side)
 
 
 def _binary(symbol: str, left: Value, right: Value, budget: _Budget) -> Value:
@@ -178,8 +219,7 @@ def _binary(symbol: str, left: Value, right: Value, budget: _Budget) -> Value:
         return _equal(left, right) == (symbol == "==")
     if isinstance(left, Absent) or isinstance(right, Absent):
         return False
-    first, second = (as_quantity(date(side) if isinstance(side, str) else side) for side in (left, right))
-    return bool(_ORDER[symbol](_excess(first, second), 0))
+    return bool(_ORDER[symbol](_excess(_ordered(left, right), _ordered(right, left)), 0))
 
 
 def _chain(first: _Step, rest: list[tuple[str, _Step]]) -> _Step:
@@ -209,8 +249,11 @@ def _records(references_of: _Step) -> _Step:
         found = []
         for reference in as_list(references_of(scopes, budget)):
             budget.spend(10)
-            with suppress(CalcError):  # the reference rules report it
-                found.append(scopes[0].record(str(reference)))
+            if isinstance(reference, Absent):
+                continue
+            name = reference.value if isinstance(reference, Quantity) else reference
+            with suppress(CalcError):  # the scope notes that it is missing
+                found.append(scopes[0].record(str(name)))
         return found
 
     return records
@@ -311,3 +354,8 @@ def compiled(text: str) -> _Step:
 def evaluate(text: str, scope: Scope) -> Value:
     """Returns the value of an expression among the fields of a scope. Raises `CalcError`."""
     return compiled(text)((scope,), _Budget())
+
+
+def evaluate_part(node: Expression, scope: Scope) -> Value:
+    """Returns the value of one part of a parsed expression. Raises `CalcError`."""
+    return _compile(node)((scope,), _Budget())

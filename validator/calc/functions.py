@@ -11,7 +11,7 @@ from validator.calc.dimensions import NUMBER, without_tokens
 from validator.calc.exact import CalcError, Fraction, MissingInput
 from validator.calc.quantity import Quantity
 from validator.calc.units import UNITS
-from validator.calc.values import Absent, Value, as_list, as_quantities, as_quantity
+from validator.calc.values import Absent, Scope, Value, WrongKind, as_list, as_quantities, as_quantity
 from validator.model import quote
 
 FUNCTIONS: dict[str, Callable[..., Value]] = {}
@@ -181,23 +181,32 @@ def ln(value: Value) -> Value:
     return _rising(value, math.log, "ln")
 
 
+def _counted(values: Value) -> list[Value]:
+    """Returns the items of a list or the keys of a mapping. Of a text, its letters may be meant, or the one item."""
+    if isinstance(values, str):
+        raise WrongKind(f"{quote(values)} is text, not a list whose items can be counted", values)
+    return [*values.field_names()] if isinstance(values, Scope) else as_list(values)
+
+
 @function
 def len_(values: Value) -> Value:
-    """The number of items in a list, leaving out nulls."""
+    """The number of items in a list, leaving out nulls, or of keys in a mapping."""
     if isinstance(values, Absent):
         raise MissingInput(values.explain())
-    return Quantity.of(sum(not isinstance(item, Absent) for item in as_list(values)))
+    return Quantity.of(sum(not isinstance(item, Absent) for item in _counted(values)))
 
 
 @function
 def size(values: Value) -> Value:
-    """The number of items in a list, nulls included."""
-    return Quantity.of(len(as_list(values)))
+    """The number of items in a list, nulls included, or of keys in a mapping."""
+    return Quantity.of(len(_counted(values)))
 
 
 @function
 def has(value: Value) -> Value:
     """Whether a field is there, and is neither null nor empty."""
+    if isinstance(value, Scope):
+        return value.content() != {}
     return not isinstance(value, Absent) and value != [] and value != ""
 
 
@@ -258,6 +267,8 @@ def matches(text: Value, pattern: Value) -> Value:
     if not isinstance(pattern, str):
         raise CalcError("a pattern must be text, in quotes")
     for item in as_list(text):
+        if isinstance(item, Quantity) and matches(digits := item.format(digits=12).replace(",", ""), pattern):
+            raise CalcError(f"{digits} is a number, and a pattern is matched against text")
         if not isinstance(item, str):
             continue
         if (error := next(text_pattern(pattern).iter_errors(item), None)) is None:
@@ -275,7 +286,7 @@ def date(text: Value) -> Value:
     try:
         day = datetime.date.fromisoformat((text + "-01-01")[:10])
     except ValueError:
-        raise CalcError(f"{quote(text)} is not a number, or a date written YYYY-MM-DD") from None
+        raise WrongKind(f"{quote(text)} is not a number, or a date written YYYY-MM-DD", text) from None
     return Quantity.of(day.toordinal(), UNITS["day"])
 
 

@@ -7,12 +7,24 @@ from validator.calc.quantity import Quantity
 from validator.model import quote
 
 
+class WrongKind(CalcError):
+    """A value is of another kind than the expression needs, such as text for a number."""
+
+    def __init__(self, message: str, value: object) -> None:
+        super().__init__(message)
+        self.value = value
+
+
 class Scope:
     """Something with named fields: a record, or one of its rows. This one has none."""
 
     def field(self, name: str) -> "Value":
         """Returns the field's value, or `Absent` if it is null or missing."""
         return Absent(f"{quote(name)} is not a known field")
+
+    def field_names(self) -> list[str]:
+        """Returns the names of its fields."""
+        return []
 
     def record(self, reference: str) -> "Scope":
         """Returns the record that `[[reference]]` means."""
@@ -73,7 +85,9 @@ def as_quantity(value: Value) -> Quantity:
         raise CalcError(f"{len(value)} values match where one is needed; narrow them, or use max() or min()")
     if isinstance(value, Scope):
         raise CalcError("a record or a row is not a number; name one of its fields")
-    raise CalcError(f"{quote(str(value).lower() if isinstance(value, bool) else value)} is not a number")
+    raise WrongKind(
+        f"{quote(str(value).lower() if isinstance(value, bool) else value)} is not a number", value
+    )
 
 
 def as_quantities(value: Value) -> list[Quantity]:

@@ -104,6 +104,7 @@ class Result:
     reading: int = 0
     decided: int = 0  # the flags on which every reading that holds agrees
     is_past_limit: bool = False
+    is_stuck: bool = False  # it is unchecked for an error, and not for a missing input
     # What follows is for corrections. `recompute` gives its `numbers` again, and () if it has none.
     recompute: "Callable[[Carried], Sequence[Fraction]] | None" = None
     caution: str = ""  # why its tie to its inputs is too weak for it to be rewritten unasked

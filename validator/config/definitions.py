@@ -3,6 +3,9 @@
 import re
 from typing import Any, NamedTuple
 
+from validator.config.globs import matches
+from validator.model import OFF
+
 ANY_TYPE = "*"
 
 
@@ -42,6 +45,7 @@ class Derived(NamedTuple):
     help: str = ""
     what: str = ""  # the name of what `value` gives
     severity: str = ""
+    is_users: bool = False
 
     @property
     def expressions(self) -> tuple[str, ...]:
@@ -190,6 +194,17 @@ class Config(NamedTuple):
     users_globs: tuple[tuple[str, str], ...]  # each with its key
     reads_mentions: bool  # some expression asks which ids a text names
     identity: str  # differs whenever any setting does
+
+    def overridden(self, rule: str, path: str) -> str:
+        """Returns the severity that the last fitting override gives a rule in a file, or "" if none does."""
+        for override in reversed(self.overrides):
+            if rule in override.severity and matches(override.files, path):
+                return override.severity[rule]
+        return ""
+
+    def is_off(self, rule: str, path: str) -> bool:
+        """Says whether the configuration turns a rule off in a file."""
+        return (self.overridden(rule, path) or self.severity.get(rule)) == OFF
 
     @property
     def for_numbers(self) -> str:

@@ -48,6 +48,7 @@ def read_config(preset: dict[str, Any], user: dict[str, Any], rule_names: RuleNa
             raise ConfigError(own.key, "is no known type, and has no `files`", hint)
         mine = merge(user.get("every-type", {}), users.get(name, {}))
         types[name] = _read_type(Table(merge(shared, values), own.key), mine, users.get(name, {}), declared)
+        _require_effect(types[name], Table(users.get(name, {}), own.key))
     labels = [record_type.label for record_type in types.values()]
     for name, record_type in types.items():
         if labels.count(record_type.label) > 1:
@@ -145,7 +146,11 @@ def _read_type(
     flat_units = Table(units.dotted(), units.key)
     derived, own_units = table.table("derived"), table.table("own-units")
     checks = tuple(
-        _read_derived(derived, check) for check, value in derived.values.items() if value is not False
+        _read_derived(derived, check)._replace(
+            is_users=_has_formula(Table(mine, table.key).table("derived"), check)
+        )
+        for check, value in derived.values.items()
+        if value is not False
     )
     return RecordType(
         name=name,
@@ -196,6 +201,24 @@ def _read_type(
         is_users="files" in mine,
         users_fields=_users_fields(Table(own, table.key), checks),
     )
+
+
+def _has_formula(checks: Table, name: str) -> bool:
+    """Says whether a table gives a derived check its formula, and does not only adjust one of the preset."""
+    return not checks.table(name).values.keys().isdisjoint(_RELATIONS)
+
+
+def _require_effect(kind: RecordType, own: Table) -> None:
+    """Raises `ConfigError` at a key of a type's own table that asks for a check which could never run."""
+    if own.get("id-matches-file", False):
+        key = (*own.key, "id-matches-file")
+        if not kind.id_field:
+            raise ConfigError(key, "has no id to compare", 'name its field, as in id-field = "id"')
+        if kind.records and not kind.is_keyed:
+            raise ConfigError(key, "cannot apply to the records of a list, which share one file", "remove it")
+    if "." in kind.claims_field:
+        help = "keep the declared claims in a field at the top of the record"
+        raise ConfigError((*own.key, "claims-field"), "cannot be a dotted path", help)
 
 
 def _read_records(table: Table) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from validator.config.definitions import LOOKS_AROUND, Config
 from validator.config.globs import fixed_folder
-from validator.items import WORKING, Facts, File, Item, Numbers, Record, claim_entries, strings
+from validator.items import WORKING, Facts, File, Item, Numbers, Record, claim_entries, field_values, strings
 from validator.kb.inheritance import Ancestry
 from validator.kb.origin import Analysis
 from validator.kb.source import Source
@@ -30,6 +30,8 @@ def _texts(record: Record, fields: tuple[str, ...]) -> list[str]:
             texts.append(value)
         elif isinstance(value, list):
             texts += [item for item in value if isinstance(item, str)]
+        elif "." in field:
+            texts += [item for _, item in field_values(record.value, field) if isinstance(item, str)]
     return texts
 
 

@@ -104,9 +104,11 @@ def link(change: Change, paths: Iterable[str] | None = None, read: Collection[st
     # A check that two rules share runs once.
     for rule in {rule.check or rule.name: rule for rule in rules}.values():
         if rule.check:
-            stage = facts if rule.collect else numbers
             collected = [
-                (item, own.collected[rule.name]) for item, own in stage if rule.name in own.collected
+                (item, own.collected[rule.name]) for item, own in facts if rule.name in own.collected
+            ]
+            collected += [
+                (item, own.collected[rule.name]) for item, own in numbers if rule.name in own.collected
             ]
             _check_items(kb, rule, collected, tallies)
         if rule.check_all:

@@ -38,9 +38,14 @@ def _steps(field: str) -> FieldPath:
     return tuple(field.split("."))
 
 
+def position_of_field(field: str, value: dict[str, Any]) -> FieldPath:
+    """Returns the path of a field that the configuration names. A key with a dot in it comes before a dotted path."""
+    return (field,) if field in value else _steps(field)
+
+
 def id_position(kind: RecordType, value: dict[str, Any]) -> FieldPath:
-    """Returns the path of a record's id field. A key that has a dot in it comes before a dotted path."""
-    return (kind.id_field,) if kind.id_field in value else _steps(kind.id_field)
+    """Returns the path of a record's id field."""
+    return position_of_field(kind.id_field, value)
 
 
 def declared_id(kind: RecordType, value: dict[str, Any]) -> str | None:

@@ -1,6 +1,7 @@
 """What a path is, by the configuration: a record of some type, a document, or neither."""
 
 import re
+from functools import lru_cache
 
 from validator.config.definitions import Config
 from validator.config.globs import fold_suffix, glob_pattern, matches
@@ -8,6 +9,18 @@ from validator.items import WORKING, subject_of
 from validator.syntax.formats import DATA_SUFFIXES
 
 DOCUMENT_SUFFIXES = (".md", ".markdown", ".txt", ".text", ".rst")
+_IS_DATA = f"(?=.*(?:{'|'.join(map(re.escape, DATA_SUFFIXES))})\\Z)"
+
+
+@lru_cache(maxsize=256)
+def _claim_pattern(glob: str) -> str:
+    """Returns the pattern of the paths that a type's glob claims. A README that `things/*` sweeps up is no record."""
+    return _IS_DATA + glob_pattern(glob) if glob.endswith("*") else glob_pattern(glob)
+
+
+def claims(glob: str, path: str) -> bool:
+    """Says whether a type's glob would claim a path, if no other came first."""
+    return bool(re.fullmatch(_claim_pattern(glob), fold_suffix(path), re.DOTALL))
 
 
 class Layout:
@@ -16,7 +29,7 @@ class Layout:
     def __init__(self, config: Config) -> None:
         self._config = config
         self.owners = [(name, glob) for name, kind in config.types.items() for glob in kind.files]
-        pattern = "|".join(f"({glob_pattern(glob)})" for _, glob in self.owners)
+        pattern = "|".join(f"({_claim_pattern(glob)})" for _, glob in self.owners)
         self._match = re.compile(pattern or "(?!)", re.DOTALL).fullmatch
 
     def is_excluded(self, path: str) -> bool:
@@ -27,9 +40,7 @@ class Layout:
         """Returns the name of the type that claims a path, and the glob by which it does, or None."""
         if not (found := self._match(fold_suffix(path))):
             return None
-        name, glob = self.owners[(found.lastindex or 1) - 1]
-        # A README that an open-ended glob such as `things/*` sweeps up is no record.
-        return None if glob[-1] == "*" and not path.lower().endswith(DATA_SUFFIXES) else (name, glob)
+        return self.owners[(found.lastindex or 1) - 1]
 
     def is_document(self, path: str) -> bool:
         """Says whether a path has a document's extension, and `documents` covers it."""

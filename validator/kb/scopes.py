@@ -1,9 +1,9 @@
 """Lets expressions read records, and notes each value that they read."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from validator.calc.evaluate import evaluate
 from validator.calc.exact import CalcError
@@ -12,13 +12,13 @@ from validator.calc.readings import factor_of, flags_of
 from validator.calc.rounding import read_field
 from validator.calc.units import Unit, find_unit
 from validator.calc.values import Absent, Scope, Value, as_list
-from validator.items import Item, Record, strings
+from validator.items import Item, Record, field_values, strings
 from validator.kb import neighbours, reads
-from validator.kb.change import Change
 from validator.kb.snapshot import Snapshot
 from validator.model import FieldPath, Place, did_you_mean, format_field, quote
 from validator.presets import functions  # noqa: F401 - importing it completes the expression language
-from validator.refs.names import ID
+from validator.refs.names import AMBIGUOUS, ID
+from validator.refs.uses import OUT_OF_REACH
 from validator.syntax.document import value_at
 from validator.text.markdown import without_code
 
@@ -30,11 +30,28 @@ class Unresolved(CalcError):
     """An input is at fault, and another finding says so."""
 
 
+class FieldRead(NamedTuple):
+    """A field that an expression asked for. Its value is None if the record lacks it."""
+
+    record: Record
+    at: FieldPath
+    value: Any
+
+
+class Trace(NamedTuple):
+    """What an evaluation read, and what it did not find. `orphans` lack both a field and an ancestor."""
+
+    reads: list[FieldRead]
+    missing: list[str]
+    unreadable: list[Item]
+    orphans: list[Item]
+
+
 class Evaluation:
     """One evaluation of an expression: how it reads records, and which values it has read.
 
-    `named` gives the value of a record's named claim, and `load` stands in for `kb.record`. With a `change`, `before`
-    is the record as it was. If it `has_own_units`, it takes the units that a record gives its own fields.
+    `named` gives the value of a record's named claim, and `load` stands in for `kb.record`. `before` gives a record
+    as it was. If it `has_own_units`, it takes the units that a record gives its own fields.
     """
 
     def __init__(
@@ -43,7 +60,7 @@ class Evaluation:
         *,
         named: "Callable[[Record, str, Evaluation], Value | None] | None" = None,
         load: Callable[[Item], Record] | None = None,
-        change: Change | None = None,
+        before: Callable[[Record], Record | None] | None = None,
         sees_change: bool = False,
         has_own_units: bool = False,
         reading: int = 0,
@@ -51,14 +68,31 @@ class Evaluation:
         self.kb = kb
         self.named = named
         self.load = load or (kb.record if kb else None)
-        self.change = change
+        self.before = before
         self.sees_change = sees_change
         self.has_own_units = has_own_units
         self.reading = reading
-        self.is_incomplete = False  # a record that it asked for could not be found or read
+        self.is_incomplete = False  # a record that it needed could not be found or read
+        self.trace: Trace | None = None
         self.only_text: FieldPath | None = None  # narrows `texts()` to one field
         self.flags = 0  # the other readings that its figures have
         self.inputs: Inputs = {}
+
+    @contextmanager
+    def traced(self) -> Iterator[Trace]:
+        """Notes all that is read inside the `with` block. That is slow, so it is kept for explaining a failure."""
+        self.trace = Trace([], [], [], [])
+        try:
+            yield self.trace
+        finally:
+            self.trace = None
+
+    def note_absence(self, record: Record) -> None:
+        """Notes that a record lacks a field, which it might have inherited if one of its ancestors is missing."""
+        if self.sees_change and self.kb and (item := self.kb.by_address[record.address]).lacks_ancestor:
+            self.is_incomplete = True
+            if self.trace:
+                self.trace.orphans.append(item)
 
     def reading_of(self, flags: int) -> int:
         """Notes the other readings that a figure has, and returns those that are taken."""
@@ -79,6 +113,10 @@ class Evaluation:
         resolution = self.kb.resolve_anywhere(reference)
         if resolution.kind != ID:
             self.is_incomplete = True
+            if self.trace:
+                self.trace.missing.append(reference)
+                if resolution.kind == OUT_OF_REACH:
+                    self.trace.unreadable.extend(self.kb.unparsed)
             near = [record.id for record in resolution.records] or self.kb.names.suggestions(
                 reference, self.kb.names.all_types
             )
@@ -93,6 +131,8 @@ class Evaluation:
     def scopes(self, records: Sequence[Item]) -> "list[RecordScope]":
         """Returns a scope for each of these records that can be read, and notes whether any cannot."""
         self.is_incomplete |= not all(item.readable for item in records)
+        if self.trace:
+            self.trace.unreadable.extend(item for item in records if not item.readable)
         return [RecordScope(self.load(item), self) for item in records if item.readable and self.load]
 
 
@@ -148,11 +188,25 @@ class RecordScope(Scope):
         self._rows: dict[str, Value] = {}
 
     def record(self, reference: str) -> Scope:
+        kb = self.evaluation.kb
+        if kb and self.evaluation.sees_change and kb.resolve_anywhere(reference).kind == AMBIGUOUS:
+            # Where several types have the id, a policy's record says which it means by its reference field.
+            referents = neighbours.referents(kb, kb.by_address[self.own.address])
+            meant = [item for item in referents if item.id == reference]
+            if len(meant) == 1 and (found := self.evaluation.scopes(meant)):
+                return found[0]
         return self.evaluation.record(reference)
+
+    def field_names(self) -> list[str]:
+        return list(self.fields)
 
     def field(self, name: str) -> Value:
         raw = self.fields.get(name)
+        if self.evaluation.trace:
+            self.evaluation.trace.reads.append(FieldRead(self.own, (*self.at, name), raw))
         if raw is None:
+            if self.evaluation.kb and self._may_inherit(name):
+                self.evaluation.note_absence(self.own)
             raw = self.own.type.defaults.get(self._prefix + name)
             if raw is None:
                 return self._other_name(name)
@@ -168,13 +222,27 @@ class RecordScope(Scope):
         return self._wrap(raw, (*self.at, name), self._prefix + name)
 
     def rows(self, name: str) -> "list[RecordScope]":
-        """Returns the rows of one of its lists, or itself if no list is named."""
+        """Returns the rows of a list, which a dotted path may name, or itself if no list is named."""
         if not name:
             return [self]
-        return [row for row in as_list(self.field(name)) if isinstance(row, RecordScope)]
+        items = as_list(self.field(name))
+        rows = [row for row in items if isinstance(row, RecordScope)]
+        if rows and len(rows) == len(items):
+            return rows
+        return [
+            RecordScope(
+                self.own, self.evaluation, (*self.at, *at), raw, f"{self._prefix}{name}.", self._root or self
+            )
+            for at, raw in field_values(self.fields, name)
+            if type(raw) is dict
+        ]
+
+    def _may_inherit(self, name: str) -> bool:
+        """Says whether an ancestor could supply a field. Mappings are filled in, but the rows of a list are not."""
+        return name not in self.fields and name not in ("record", "before") and int not in map(type, self.at)
 
     def earlier(self) -> "RecordScope | None":
-        if not (record := self.evaluation.change and self.evaluation.change.record_before(self.own)):
+        if not (record := self.evaluation.before and self.evaluation.before(self.own)):
             return None
         root = RecordScope(record, self.evaluation)
         if not self.at:

@@ -11,6 +11,7 @@ from validator.items import Record, subject_of
 from validator.kb import ids
 from validator.kb.inheritance import Ancestry, merged, parents_in
 from validator.kb.layout import Layout
+from validator.kb.misplaced import misspelt_keys
 from validator.kb.source import Source
 from validator.model import FieldPath, Place, Span, address_of, format_field, position_of, quote
 from validator.schema.schema_set import SchemaSet
@@ -127,13 +128,27 @@ class SourceFile:
                 for each in (*reversed(self.config.types.values()), kind)
                 if each.records and matches(each.files, self.path)
             }
-            return [self._record(each, at) for each in kinds.values() for at in _positions(each, self.value)]
+            sources = [
+                self._record(each, at) for each in kinds.values() for at in _positions(each, self.value)
+            ]
+            misspelt = {at: each for each in kinds.values() for at in misspelt_keys(each, self.value, kinds)}
+            return [*sources, *(self._misplaced(each, at) for at, each in misspelt.items())]
         if not isinstance(self.value, dict):
             raise _no_mapping(self.value, f"keep one record a file, or set `types.{kind.name}.records`")
         source = self._record(kind, ())
         if (start := format_of(self.path, self.text).body_start(self.text)) is not None:
             source.text = re.sub(r"[^\r\n]", " ", self.text[:start]) + self.text[start:]
         return [source]
+
+    def _misplaced(self, kind: RecordType, position: FieldPath) -> Source:
+        """Returns a source that stands for the records under a misspelt key, which cannot be read."""
+        source = self._source(kind, position)
+        source.id = ""
+        source.error = ReadError(
+            f"the records under {quote(str(position[-1]))} are not read, since no type keeps its records there",
+            help=f"did you mean {quote(kind.holder[len(position) - 1])}? If they are other records, give them a type",
+        )
+        return source
 
     def _record(self, kind: RecordType, position: FieldPath) -> Source:
         source = self._source(kind, position)

@@ -36,6 +36,12 @@ def references_in(
                 yield text[slice(*span)], at, None if span == (0, len(text)) else span
 
 
+def is_no_reference(field: RefField, value: Any) -> bool:
+    """Says whether a value of a reference field is of a kind that can name nothing, such as a mapping."""
+    # At any depth, a field of that name may hold other things too.
+    return value is not None and type(value) not in (str, int) and "**" not in field.name
+
+
 def is_readable_in(field: RefField, before: str, span: Span | None, new: str) -> bool:
     """Says whether `new` would still be read as one reference, if it replaced a span of `before`."""
     start, end = span or (0, len(before))

@@ -105,7 +105,7 @@ class Rule:
     # How it finds faults. docs/architecture.md has a table of these hooks.
     # Runs on each item alone. What it returns must be plain data: it is cached, and handed to `check`.
     collect: Callable[[Source, Tally], Any] | None = None
-    # The same for an item's numbers, which no schema bears on. At most one of the two returns anything.
+    # The same for an item's numbers, which no schema bears on. `check` is called with what each returns.
     read: Callable[[Source, Tally], Any] | None = None
     check: Callable[[Snapshot, Item, Any, Tally], None] | None = None
     # For a slow `check`: whether an item gives it anything to do. It then runs in workers, and its results are stored.

@@ -1,25 +1,19 @@
 """The rule about files among the data that no type claims."""
 
-import re
-
 from validator.config.definitions import Config
 from validator.config.globs import fixed_folder
-from validator.model import ERROR, WARNING, Fault, Place, nearest, quote
+from validator.kb.overlaps import Overlap
+from validator.model import ERROR, WARNING, Fault, Place, join_words, nearest, quote
 from validator.rules.base import Rule, example
-
-# What a record's name may look like, short of being right. `README` and `LICENSE` are in capitals.
-_MISNAMED = re.compile(
-    r"[^.A-Z][^.]*|.*\.(?:[ymal]{2,5}|[json]{2,5}|json\w|toml|xml)\s*|.*\.(?:ya?ml|json)\W.*", re.DOTALL
-)
-_NO_RECORD = (".js", ".so", ".ml", ".bak", ".orig", ".rej", ".swp", ".tmp", ".license", ".dist", "~")
 
 RULE = Rule(
     "file-stray",
     ERROR,
     "A record-like file lies among the data, but no type claims it.",
-    "A JSON, YAML or TOML file in a misspelt folder, in a subfolder or with the wrong extension would "
-    "otherwise pass unchecked. One whose name only looks like a record's is a warning. "
-    "Move it, give its folder a schema or a type, or list it under `exclude`.",
+    "A record in a misspelt folder, in a subfolder or with the wrong extension would otherwise pass unchecked. "
+    "One whose name looks like a record's, but not its content, is a warning. Move it, give its folder a schema or a "
+    "type, or list it under `exclude`. The rule also covers other files that the configuration asks for and that "
+    "are not read: those of a type that another type takes, and those behind a link to a folder.",
     failing=example("engines", "vllm") | example("engine", "sglang"),
     passing=example("engines", "vllm") | example("engines", "sglang"),
 )
@@ -53,12 +47,37 @@ def fault(path: str, config: Config, *, is_folder_link: bool = False) -> Fault:
     )
 
 
-def may_be_misnamed(path: str) -> bool:
-    """Says whether a file's name looks like a record's with a wrong or missing extension."""
-    return bool(_MISNAMED.fullmatch(path.rpartition("/")[2])) and not path.endswith(_NO_RECORD)
+def misnamed(path: str, *, is_record: bool) -> Fault:
+    """Returns the fault of a file that lies among records, but is not named as they are.
 
-
-def misnamed(path: str, config: Config) -> Fault:
-    """Returns the warning for a file that lies among records, but is not named as they are."""
+    It is a warning unless its content is that of a record.
+    """
     message = "this file lies among records, but is not named as they are, so it is not checked"
-    return fault(path, config)._replace(message=message, severity=WARNING)
+    help = "give it the extension of the records beside it, or list it under `exclude`"
+    return Fault(
+        RULE.name, Place(path), None, None, message, help=help, severity="" if is_record else WARNING
+    )
+
+
+def unread_document(path: str, suffixes: tuple[str, ...]) -> Fault:
+    """Returns the fault of a file that `documents` asks for by an extension that no document has."""
+    message = "`documents` names this file, but kbcheck does not read its format, so it is not checked"
+    help = f"documents end in {join_words(map(quote, suffixes), 'or', 10)}; rename it, or narrow `documents`"
+    return Fault(RULE.name, Place(path), None, None, message, help=help)
+
+
+def taken(overlap: Overlap) -> Fault:
+    """Returns the fault of a file that two types claim, and that only one checks."""
+    winner, loser = quote(overlap.winner), quote(overlap.loser)
+    message = f"the type {winner} takes this file, so it is not checked as {loser}, which claims it too"
+    help = (
+        "two types can share a file only if each has `records` under a key of its own; "
+        "otherwise give them different `files`, or put the narrower one first"
+    )
+    return Fault(RULE.name, Place(overlap.path), None, overlap.loser, message, help=help)
+
+
+def ignored_checks(path: str, used: str) -> Fault:
+    """Returns the fault of a configuration that declares checks, and that another hides."""
+    message = f"the types in [tool.kbcheck] are not checked, since {used} is read instead"
+    return Fault(RULE.name, Place(path), None, None, message, help=f"move them to {used}, or delete them")

@@ -1,5 +1,6 @@
 """The rule about records that share the value of a `unique` field."""
 
+import json
 import shlex
 from typing import Any
 
@@ -13,18 +14,26 @@ _CONFIG = {"kbcheck.toml": '[types.source]\nunique = ["url"]\n'}
 _PAPER = example("sources", "paged-attention", "url: https://arxiv.org/abs/2309.06180")
 
 
+def _key(value: Any, *, is_exact: bool) -> str:
+    """Returns a text that equal values share, or "" for a value that is passed over."""
+    from validator.refs.sameness import identity
+
+    if isinstance(value, bool | None) or value == {}:
+        return ""
+    if isinstance(value, dict):
+        return json.dumps(value, sort_keys=True, default=str)
+    return str(value) if is_exact else identity(str(value))
+
+
 def _collect(source: Source, tally: Tally) -> Any:
     kind = source.record.type if source.record else None
     if not (kind and (kind.unique or kind.unique_exact)):
         return None
-    from validator.refs.sameness import identity
-
     return [
         [field, key, at, plain_value(value)]
         for field in dict.fromkeys((*kind.unique, *kind.unique_exact))
         for at, value in field_values(source.own, field)
-        if not isinstance(value, dict | bool | None)
-        and (key := str(value) if field in kind.unique_exact else identity(str(value)))
+        if (key := _key(value, is_exact=field in kind.unique_exact))
     ]
 
 

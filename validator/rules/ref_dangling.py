@@ -9,6 +9,7 @@ from validator.model import ERROR, Fault, Place, join_words, nearest, plain_valu
 from validator.refs.names import MISSING
 from validator.refs.spelling import name_key
 from validator.refs.uses import NO_FILE, Use, named_file
+from validator.refs.values import is_no_reference
 from validator.rules.base import NAMES, REFERENCES, Rule, Tally, outranks_schema_if_text
 from validator.rules.references import MI300X, bottleneck, target_types, use_fault, wanted
 from validator.schema.wording import show
@@ -54,16 +55,21 @@ def _collect(source: Source, tally: Tally) -> None:
         return
     fields = source.record.type.refs
     for name, values in source.reference_values.items():
-        # At any depth, a field of that name may hold other things too.
-        if "**" in name or fields[name].pattern:
-            continue
         for at, value in values:
-            if value is not None and type(value) not in (str, int):
+            if is_no_reference(fields[name], value):
                 message = f"a reference must be an id, not {show(value)}"
                 place = Place(source.address, at)
                 help = "write the id as text"
                 tally.faults.append(
-                    Fault(RULE.name, place, source.key, plain_value(value), message, help=help)
+                    Fault(
+                        RULE.name,
+                        place,
+                        source.key,
+                        plain_value(value),
+                        message,
+                        help=help,
+                        severity=fields[name].severity,
+                    )
                 )
 
 

@@ -3,15 +3,16 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from validator.items import Item
+from validator.items import Item, Link
 from validator.kb.snapshot import Snapshot
 from validator.kb.source import Source
 from validator.model import WARNING, Fault, join_words, nearest, plural, quote
 from validator.refs.link_targets import is_page, link_text
 from validator.refs.names import AMBIGUOUS, CODENAME
+from validator.refs.site_pages import SitePages
 from validator.refs.uses import CODE_SPAN, FILE_LINK, OTHER_FILE, OUT_OF_REACH, Use, place_in_text
 from validator.rules.base import LINKS, NAMES, Rule, Tally, example
 from validator.rules.references import candidate_ids, use_fault
@@ -20,6 +21,14 @@ from validator.syntax.errors import ReadError
 from validator.syntax.formats import MARKDOWN_SUFFIXES
 
 _LINES = re.compile(r"L[0-9]+(?:-L[0-9]+)?")
+
+
+class _Collected(NamedTuple):
+    anchors: list[str]
+    # Each is its field, its start and end, its text, whether it is a wikilink, its target and its heading.
+    heading_links: list[Link]
+    site_links: list[Link]
+    templates: list[str]  # the targets that a template fills in, and that cannot be followed
 
 
 def _files_by_name(kb: Snapshot) -> dict[str, list[str]]:
@@ -83,15 +92,13 @@ def fault(use: Use, kb: Snapshot) -> Fault:
     )
 
 
-def _collect(source: Source, tally: Tally) -> Any:
-    """Returns a document's anchors and the links that name a heading, or None if it has neither.
-
-    Each link is its field, its start and end, its text, whether it is a wikilink, its target and its heading.
-    """
+def _collect(source: Source, tally: Tally) -> _Collected | None:
+    """Returns a document's anchors and the links that need more than a file to exist, or None if it has none."""
     from validator.text.links import anchors, decoded, file_links, wikilink_headings
+    from validator.text.site_links import other_templates, site_links
 
     pages = [(at, page) for at, page in source.pages if "#" in page.source or at is None]
-    links = [
+    links: list[Link] = [
         [at, start, end, heading, True, target, heading]
         for at, page in pages
         for start, end, target, heading in wikilink_headings(page)
@@ -102,8 +109,13 @@ def _collect(source: Source, tally: Tally) -> Any:
         for start, end, target, _ in file_links(page, is_field=at is not None)
         if (fragment := decoded(target).partition("#")[2])
     ]
-    own = anchors(pages[-1][1]) if pages and pages[-1][0] is None else []
-    return (own, links) if own or links else None
+    found = _Collected([], links, [], [])
+    if pages and pages[-1][0] is None:
+        _, body = pages[-1]
+        found = _Collected(
+            anchors(body), links, [[None, *link] for link in site_links(body)], other_templates(body)
+        )
+    return found if any(found) else None
 
 
 def _anchors_at(kb: Snapshot, path: str) -> list[str] | None:
@@ -121,13 +133,50 @@ def _anchors_at(kb: Snapshot, path: str) -> list[str] | None:
         return None
 
 
-def _check(kb: Snapshot, item: Item, collected: Any, tally: Tally) -> None:
+def _slugs_at(kb: Snapshot, path: str) -> set[str] | None:
     from validator.text.links import loose_slug
 
-    targets: dict[str, tuple[list[str], set[str]] | None] = {}
-    _, links = collected
-    for link in links:
-        value, is_wikilink, target, heading = link[3:]
+    names = kb.remembered(_anchors_at, path)
+    return None if names is None else {"", "top", *map(loose_slug, names)}
+
+
+def _heading_faults(kb: Snapshot, item: Item, link: Link, path: str, heading: str) -> Iterator[Fault]:
+    """Yields the fault of a link to a heading that the file at `path` lacks."""
+    from validator.text.links import loose_slug
+
+    slugs = kb.remembered(_slugs_at, path)
+    if slugs is None or loose_slug(heading.rpartition("#")[2]) in slugs or _LINES.fullmatch(heading):
+        return
+    near = nearest(heading, (kb.remembered(_anchors_at, path) or [])[:500])
+    message = f"{path} has no heading {quote('#' + heading)}"
+    label = f"did you mean #{near}?" if near else ""
+    place = place_in_text(item.address, link)
+    help = "name one of its headings, or drop the part after `#`"
+    yield Fault(RULE.name, place, item.key, link[3], message, label, help, (near,) if near else ())
+
+
+def _site_pages(kb: Snapshot) -> SitePages:
+    return SitePages({*kb.files, *kb.around.under("")})
+
+
+def _site_faults(kb: Snapshot, item: Item, link: Link) -> Iterator[Fault]:
+    """Yields the fault of a site generator's link to a page or a heading that does not exist."""
+    target, _, heading = link[3].partition("#")
+    paths = kb.shared(_site_pages).find(target, item.path)
+    if paths is None:
+        message = f"the link {quote(link[3])} leads to no page"
+        place = place_in_text(item.address, link)
+        yield Fault(RULE.name, place, item.key, link[3], message, help="correct the path, or add the page")
+    elif heading and len(paths) == 1:
+        yield from _heading_faults(kb, item, link, min(paths), heading)
+
+
+def _check(kb: Snapshot, item: Item, collected: Any, tally: Tally) -> None:
+    own = _Collected(*collected)
+    for link in own.site_links:
+        tally.faults += _site_faults(kb, item, link)
+    for link in own.heading_links:
+        is_wikilink, target, heading = link[4:]
         found = kb.links.wikilink(target, item.path) if is_wikilink else kb.links.file_link(target, item)
         if found.kind == OTHER_FILE and not is_wikilink:
             path = kb.links.linked_path(target, item)
@@ -135,22 +184,7 @@ def _check(kb: Snapshot, item: Item, collected: Any, tally: Tally) -> None:
             path = found.records[0].path
         else:
             path = "" if target else item.path
-        if path not in targets:
-            names = kb.remembered(_anchors_at, path)
-            targets[path] = None if names is None else (names, {"", "top", *map(loose_slug, names)})
-        if not (known := targets[path]):
-            continue
-        anchors, slugs = known
-        if loose_slug(heading.rpartition("#")[2]) in slugs or _LINES.fullmatch(heading):
-            continue
-        near = nearest(heading, anchors[:500])
-        message = f"{path} has no heading {quote('#' + heading)}"
-        label = f"did you mean #{near}?" if near else ""
-        place = place_in_text(item.address, link)
-        help = "name one of its headings, or drop the part after `#`"
-        tally.faults.append(
-            Fault(RULE.name, place, item.key, value, message, label, help, (near,) if near else ())
-        )
+        tally.faults += _heading_faults(kb, item, link, path, heading)
 
 
 def _notices(kb: Snapshot) -> Iterator[str]:
@@ -163,13 +197,22 @@ def _notices(kb: Snapshot) -> Iterator[str]:
     ]
     if links:
         yield f"{plural(len(links), 'link')} that may lead outside the root went unchecked: {join_words(links, limit=3)}"
+    templates = [
+        f"{quote(target)} in {item.path}"
+        for item in kb.items
+        if (collected := kb.facts(item).collected.get(RULE.name))
+        for target in _Collected(*collected).templates
+    ]
+    if templates:
+        yield f"{plural(len(templates), 'link')} that a template fills in went unchecked: {join_words(templates, limit=3)}"
 
 
 RULE = Rule(
     "ref-link",
     WARNING,
     "A link in a record's prose or in a document does not resolve.",
-    "That is a `[[wikilink]]`, a Markdown or HTML link or image to a local file, a heading after `#`, or `directory/id` "
+    "That is a `[[wikilink]]`, a Markdown or HTML link or image to a local file, a heading after `#`, Hugo's `ref` or "
+    "`relref`, Jekyll's `link` or `post_url`, or `directory/id` "
     "alone in a code span. Code blocks and comments hold no links. A wikilink may be meant for a page not yet "
     "written, so `kbcheck fix-refs` rewrites one only when told to.",
     failing=example("engines", "vllm", "notes: Compare [[sglang]]."),

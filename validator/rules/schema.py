@@ -7,8 +7,9 @@ from validator.items import Item
 from validator.kb.change import Change
 from validator.kb.snapshot import Snapshot
 from validator.kb.source import Source
-from validator.model import ERROR, WARNING, Fault, Place, join_words, plain_value, plural, quote
+from validator.model import ERROR, WARNING, Fault, Place, join_words, nearest, plain_value, plural, quote
 from validator.rules.base import SCHEMAS, Rule, Tallies, Tally, example
+from validator.schema.string_formats import KNOWN_FORMATS
 from validator.schema.violations import violations
 
 _SCHEMA = {"schemas/engine.schema.json": '{"properties": {"status": {"enum": ["draft", "verified"]}}}\n'}
@@ -18,8 +19,8 @@ def _collect(source: Source, tally: Tally) -> None:
     if not source.record:
         return
     for item in violations(source.schemas, source.type_name, source.record.value):
-        if source.lacks_ancestor and item.keyword == "required":
-            continue  # its broken reference has a finding
+        if source.lacks_ancestor and item.keyword == "required" and int not in map(type, item.at):
+            continue  # the missing ancestor, which has a finding, may hold the field; it fills in no row of a list
         place = Place(source.address, item.at, None, item.on_key)
         # A list or a mapping can break several keywords, and the baseline must tell them apart.
         value = item.keyword if isinstance(item.value, list | dict) else plain_value(item.value)
@@ -47,6 +48,15 @@ def _check(change: Change, _: Sequence[Item], tallies: Tallies) -> None:
             )
 
 
+def _check_formats(kb: Snapshot, tallies: Tallies) -> None:
+    """Reports each format that looks like a misspelling. Any other unknown one is an annotation, and gets a notice."""
+    for path, name, at in kb.schemas.unknown_formats:
+        if meant := nearest(name, KNOWN_FORMATS):
+            message = f"the format {quote(name)} is unknown, so no value is checked against it"
+            help = f"did you mean {quote(meant)}? If not, check it with a `pattern`, and remove the `format`"
+            tallies[path].faults.append(Fault(RULE.name, Place(path, at), None, name, message, help=help))
+
+
 def _notices(kb: Snapshot) -> Iterator[str]:
     bare = Counter(item.type for item in kb.records if item.readable and item.type not in kb.schemas.by_type)
     if bare:
@@ -63,6 +73,7 @@ RULE = Rule(
     failing=_SCHEMA | example("engines", "vllm", "status: verifed"),
     passing=_SCHEMA | example("engines", "vllm", "status: verified"),
     collect=_collect,
+    check_all=_check_formats,
     check_change=_check,
     notices=_notices,
     needs=(SCHEMAS,),

@@ -3,11 +3,12 @@
 import posixpath
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote as quote_url
 from urllib.parse import unquote, urljoin
 
 from validator.model import FieldPath, KbcheckError, quote, shorten
+from validator.schema.string_formats import from_later_drafts
 from validator.syntax.document import Document
 from validator.syntax.encoding import Lines, decode, decode_lossy
 from validator.syntax.errors import ReadError
@@ -64,12 +65,21 @@ def read_schema(path: str, content: bytes) -> Document:
     return document
 
 
+class UnknownFormat(NamedTuple):
+    """A value of `format` that is not checked, with its schema file and its place there."""
+
+    path: str
+    name: str
+    at: FieldPath
+
+
 class SchemaSet:
     """The schema files by path, and each type's path in `by_type`. Validators are compiled on first use."""
 
     def __init__(self, files: dict[str, bytes], by_type: dict[str, str]) -> None:
         self.files = files
         self.by_type = by_type
+        self.unknown_formats: list[UnknownFormat] = []
         self._documents: dict[str, Document] = {}
         self._validators: dict[str, Any] = {}
         self._used: dict[str, list[str]] = {}
@@ -176,6 +186,15 @@ class SchemaSet:
         self._resources(path, used)
         return used
 
+    def _later_formats(self, used: list[str]) -> dict[str, Any]:
+        """Returns checks for the formats that these files use, although their drafts lack them."""
+        found: dict[str, Any] = {}
+        for schema in map(self.schema, used):
+            if isinstance(schema, dict):
+                names = (name for _, name in keyword_values(schema, "format"))
+                found |= from_later_drafts(names, str(schema.get("$schema", "")))
+        return found
+
     def _compile(self, path: str) -> Any:
         import jsonschema_rs
 
@@ -207,6 +226,7 @@ class SchemaSet:
                 ),
                 retriever=retrieve,
                 validate_formats=True,
+                formats=self._later_formats(used),
                 pattern_options=jsonschema_rs.FancyRegexOptions(backtrack_limit=_BACKTRACK_LIMIT),
             )
         except (ValueError, jsonschema_rs.ReferencingError) as error:

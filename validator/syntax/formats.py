@@ -80,7 +80,8 @@ class Format(ABC):
 
 
 @cache
-def _named(name: str) -> Format:
+def format_named(name: str) -> Format:
+    """Returns the format that is called "yaml", "toml" or "json"."""
     if name == "yaml":
         from validator.syntax.yaml_format import Yaml
 
@@ -101,14 +102,12 @@ def format_of(path: str, text: str = "") -> Format:
     """
     suffix = "." + path.rpartition(".")[2].lower()
     if suffix in MARKDOWN_SUFFIXES:
-        from validator.syntax.front_matter import FrontMatter
+        from validator.syntax.front_matter import format_in
 
-        if text.startswith("+++"):
-            return FrontMatter(_named("toml"), "+++")
-        return FrontMatter(_named("yaml"), "---")
+        return format_in(text)
     if suffix in YAML_SUFFIXES:
-        return _named("yaml")
-    return _named("toml" if suffix == ".toml" else "json")
+        return format_named("yaml")
+    return format_named("toml" if suffix == ".toml" else "json")
 
 
 def refusal(path: str) -> ReadError | None:

@@ -1,23 +1,29 @@
 """Sorts the files under a root into records, documents and strays."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from validator.config.definitions import Config
-from validator.config.globs import fixed_folder, matches
+from validator.config.globs import fixed_folder, is_match, matches
 from validator.engine.baseline import BASELINE_FILE
 from validator.items import SAVED_TEXT, WORKING, stem, subject_of
-from validator.kb.layout import Layout
+from validator.kb.layout import DOCUMENT_SUFFIXES, Layout, claims
+from validator.kb.overlaps import overlaps
 from validator.model import Fault, join_words, quote
 from validator.rules import file_stray
 from validator.schema.schema_set import SchemaSet
 from validator.syntax.formats import MARKDOWN_SUFFIXES, SCHEMA_SUFFIXES
+from validator.workspace.near_records import has_a_records_name, is_misnamed_record, is_page_in_subfolder
 from validator.workspace.root import CONFIG_FILE, PYPROJECT
 from validator.workspace.schema_files import load_schemas
 from validator.workspace.settings import is_shadowed, load_config
 from validator.workspace.tree import Listed, Tree
 
 _RECORD_LIKE = (*SCHEMA_SUFFIXES, ".jsonc", ".json5", ".jsonl", ".ndjson")
+_DECLARES_TYPES = re.compile(
+    rb"(?m)^\[tool\.kbcheck(?:\.|\](?:\r?\n(?!\[)[^\r\n]*)*?\r?\n)(?:types|every-type)\b"
+)
 
 
 class Workspace(NamedTuple):
@@ -118,10 +124,17 @@ class _Sorter:
         if any("toml" in glob for glob in globs):
             self._record_like += (".toml",)
         self._type_folders = {fixed_folder(glob) for glob in globs if _may_be_meant("", glob)} - {""}
+        # One that ends in `*` sweeps up images and the like, which nobody means as documents.
+        self._closed_document_globs = [glob for glob in config.documents if not glob.endswith("*")]
         self.files: dict[str, str] = {}
         self.strays: list[Fault] = []
-        self.used_globs: set[str] = set()
+        self.used_globs: set[tuple[str, str]] = set()  # each after the name of its type
         self.closed = [path for path, is_link in tree.walk(config.schema_folder, recursive=False) if is_link]
+        self.strays += (
+            file_stray.fault(path, config, is_folder_link=True)
+            for path in self.closed
+            if path == config.schema_folder and not self.layout.is_excluded(path)
+        )
 
     def take_file(self, path: str) -> None:
         layout, config = self.layout, self.config
@@ -129,15 +142,20 @@ class _Sorter:
             if not layout.is_excluded(subject_of(path)):
                 self.files[path] = ""
         elif owner := layout.owner(path):
-            type_name, glob = owner
-            self.files[path] = type_name
-            self.used_globs.add(glob)
+            self.files[path], _ = owner
+            self.used_globs.add(owner)
         elif layout.is_document(path):
             self.files[path] = ""
         elif path.lower().endswith(self._record_like) and _is_among_data(path, config, self.globs, False):
             self.strays.append(file_stray.fault(path, config, is_folder_link=False))
-        elif path.rpartition("/")[0] in self._type_folders and file_stray.may_be_misnamed(path):
-            self.strays.append(file_stray.misnamed(path, config))
+        elif is_misnamed_record(path, layout, self.tree):
+            self.strays.append(file_stray.misnamed(path, is_record=True))
+        elif path.rpartition("/")[0] in self._type_folders and has_a_records_name(path):
+            self.strays.append(file_stray.misnamed(path, is_record=False))
+        elif is_page_in_subfolder(path, layout, self.tree):
+            self.strays.append(file_stray.fault(path, config))
+        elif any(is_match(glob, path) for glob in self._closed_document_globs):
+            self.strays.append(file_stray.unread_document(path, DOCUMENT_SUFFIXES))
 
     def take_folder_link(self, path: str) -> None:
         if self.layout.is_document(path):
@@ -147,6 +165,17 @@ class _Sorter:
             self.closed.append(path)
         elif any(path.startswith(fixed_folder(glob)) for glob in self.config.documents):
             self.closed.append(path)
+            if any(self.layout.is_document(f"{path}/a{suffix}") for suffix in DOCUMENT_SUFFIXES):
+                self.strays.append(file_stray.fault(path, self.config, is_folder_link=True))
+
+
+def _lost_checks(found: _Sorter) -> Iterator[Fault]:
+    """Yields a fault for each file that a type loses to another, and for a configuration that is hidden."""
+    yield from map(
+        file_stray.taken, dict.fromkeys(overlaps(found.config, found.layout, found.files, found.used_globs))
+    )
+    if is_shadowed(found.tree) and _DECLARES_TYPES.search(found.tree.read(PYPROJECT)):
+        yield file_stray.ignored_checks(PYPROJECT, CONFIG_FILE)
 
 
 def _idle_settings(found: _Sorter) -> Iterator[str]:
@@ -154,9 +183,8 @@ def _idle_settings(found: _Sorter) -> Iterator[str]:
     config = found.config
     paths = (*found.files, *(fault.place.path for fault in found.strays))
     for name, glob in found.layout.owners:
-        kind = config.types[name]
-        is_shared = kind.records and any(matches([glob], path) for path in found.files)
-        if kind.is_users and glob not in found.used_globs and not is_shared:
+        is_unused = config.types[name].is_users and (name, glob) not in found.used_globs
+        if is_unused and not any(claims(glob, path) for path in found.files):
             yield f"`types.{name}.files`: {quote(glob)} matches no file"
     for key, glob in config.users_globs:
         if not any(matches([glob], path) for path in paths):
@@ -206,7 +234,7 @@ def open_workspace(tree: Tree, documents: Iterable[str] = ()) -> Workspace:
         config,
         schemas,
         dict(sorted(files.items())),
-        found.strays,
+        [*found.strays, *_lost_checks(found)],
         notices,
         untracked,
         bool(found.closed),

@@ -2,24 +2,20 @@
 
 import os
 import posixpath
-import re
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
 from validator.config.definitions import Config
 from validator.model import KbcheckError, did_you_mean, quote
-from validator.schema.schema_set import PACKAGED, SchemaSet, keyword_values, read_schema
+from validator.schema.schema_set import PACKAGED, SchemaSet, UnknownFormat, keyword_values, read_schema
+from validator.schema.string_formats import is_known
 from validator.syntax.errors import ReadError
 from validator.syntax.formats import SCHEMA_SUFFIXES
 from validator.workspace.settings import PACKAGE_FOLDER
 from validator.workspace.tree import Tree, is_hidden
 
 _MAX_SCHEMA_FILES = 2000
-_KNOWN_FORMATS = frozenset(
-    "date date-time time duration email idn-email hostname idn-hostname ipv4 ipv6 uri uri-reference "
-    "iri iri-reference uri-template uuid json-pointer relative-json-pointer regex".split()
-)
 
 
 def packaged_schemas() -> dict[str, bytes]:
@@ -71,34 +67,12 @@ def _neighbours(tree: Tree, config: Config, path: str) -> dict[str, bytes]:
     return found
 
 
-def _is_checked(name: str, dialect: str) -> bool:
-    """Says whether the validator checks the format with this name, in a schema of this dialect."""
-    if "draft-03" in dialect or not re.search("draft-0[467]", dialect):
-        return name in _KNOWN_FORMATS or ("draft-03" in dialect and name in ("ip-address", "host-name"))
-    import jsonschema_rs
-
-    try:
-        jsonschema_rs.validator_for(
-            {"$schema": dialect, "format": name},
-            validate_formats=True,
-            ignore_unknown_formats=False,
-            offline=True,
-        )
-    except (ValueError, jsonschema_rs.ReferencingError):
-        return False
-    return True
-
-
-def _format_notices(path: str, schema: Any) -> list[str]:
+def _unknown_formats(path: str, schema: Any) -> list[UnknownFormat]:
     if not isinstance(schema, dict):
         return []
-    names = {name for _, name in keyword_values(schema, "format")}
-    notices = []
-    for name in names:
-        if not _is_checked(name, str(schema.get("$schema", ""))):
-            where = " in its draft" if name in _KNOWN_FORMATS else ""
-            notices.append(f"{path}: the format {quote(name)} is unknown{where}, so it is not checked")
-    return notices
+    dialect = str(schema.get("$schema", ""))
+    places = {name: at for at, name in keyword_values(schema, "format")}
+    return [UnknownFormat(path, name, at) for name, at in places.items() if not is_known(name, dialect)]
 
 
 def _referred_to(tree: Tree, path: str, schema: Any) -> Iterator[str | None]:
@@ -120,7 +94,7 @@ def load_schemas(tree: Tree, config: Config) -> tuple[SchemaSet, list[str]]:
     by_type = {name: path for name in config.types if (path := _own_schema(tree, config, name))}
     files: dict[str, bytes] = {}
     nearby: dict[str, bytes] = {}
-    notices = []
+    unknown = []
     pending = list(by_type.values())
     while pending:
         if (path := pending.pop()) in files:
@@ -131,7 +105,7 @@ def load_schemas(tree: Tree, config: Config) -> tuple[SchemaSet, list[str]]:
         pending += filter(None, targets)
         if None in targets and path not in nearby:
             nearby |= _neighbours(tree, config, path)
-        notices += _format_notices(path, schema)
+        unknown += _unknown_formats(path, schema)
     if config.uses_packaged_schemas:
         packaged = {f"{PACKAGED}/{name}": content for name, content in packaged_schemas().items()}
         fallbacks = {
@@ -144,5 +118,9 @@ def load_schemas(tree: Tree, config: Config) -> tuple[SchemaSet, list[str]]:
         path for own in by_type.values() if nearby and own in files for path in schemas.reached_from(own)
     }
     for path in reached - files.keys():
-        notices += _format_notices(path, schemas.schema(path))
-    return schemas, sorted(notices)
+        unknown += _unknown_formats(path, schemas.schema(path))
+    schemas.unknown_formats = sorted(unknown)
+    return schemas, [
+        f"{path}: the format {quote(name)} is unknown, so it is not checked"
+        for path, name, _ in schemas.unknown_formats
+    ]

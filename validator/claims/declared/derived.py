@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import lru_cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from validator.calc.evaluate import evaluate
-from validator.calc.exact import CalcError
+from validator.calc.exact import CalcError, MissingInput
 from validator.calc.figure import AT_LEAST, AT_MOST, Figure
 from validator.calc.parser import parse
 from validator.calc.quantity import Quantity
@@ -26,9 +26,10 @@ from validator.claims.compare import (
 from validator.claims.slips import familiar_slip
 from validator.config.definitions import Derived
 from validator.items import Record
+from validator.kb.gaps import Gap, gap_of, non_rows
 from validator.kb.scopes import Evaluation, Inputs, RecordScope, described
 from validator.kb.snapshot import Snapshot
-from validator.model import FAILS, HOLDS, OFF, UNCHECKED, Place, quote
+from validator.model import FAILS, HOLDS, OFF, UNCHECKED, FieldPath, Place, quote
 
 _MAX_ROWS = 200
 # A check bounds the field by the expression, and the comparison bounds the expression by the field.
@@ -44,6 +45,22 @@ class _Compared(NamedTuple):
     options: list[Quantity]
 
 
+def _holder(field: str, scope: RecordScope) -> tuple[RecordScope, str]:
+    """Returns the mapping in which a field stands, and its name there. A dotted name leads into mappings."""
+    while field not in scope.fields and "." in field:
+        first, _, rest = field.partition(".")
+        if not isinstance(inner := scope.field(first), RecordScope):
+            break
+        scope, field = inner, rest
+    return scope, field
+
+
+def _has_subject(check: Derived, fields: dict[str, Any]) -> bool:
+    """Says at a glance whether a record may have the field or the list that a check is about."""
+    name = check.each or check.field
+    return fields.get(name) is not None or name.partition(".")[0] in fields
+
+
 @lru_cache(maxsize=256)
 def _tolerance(text: str) -> Quantity | None:
     return as_quantity(evaluate(text, Scope())) if text else None
@@ -52,8 +69,9 @@ def _tolerance(text: str) -> Quantity | None:
 def _stated(check: Derived, scope: RecordScope) -> Quantity:
     """Returns all that the field allows. A tolerance adds to its rounding, but one of zero leaves it none."""
     tolerance = _tolerance(check.tolerance)
-    stated = as_quantity(evaluate(check.value, scope) if check.value else scope.field(check.field))
-    raw = scope.fields[check.field]
+    holder, name = _holder(check.field, scope)
+    stated = as_quantity(evaluate(check.value, scope) if check.value else holder.field(name))
+    raw = holder.fields[name]
     if not check.value and isinstance(raw, int | Decimal):
         stated = allowed(Figure.of_field(read_field(raw), stated.unit), is_text=False)
     if tolerance is None:
@@ -110,12 +128,13 @@ def _judge(claim: Claim, check: Derived, scope: RecordScope) -> Result:
 
 
 def _subjects(check: Derived, root: RecordScope) -> list[RecordScope]:
-    return [row for row in root.rows(check.each) if row.fields.get(check.field) is not None]
+    found = ((row, *_holder(check.field, row)) for row in root.rows(check.each))
+    return [row for row, holder, name in found if holder.fields.get(name) is not None]
 
 
 def may_apply(check: Derived, root: RecordScope) -> bool:
     """Says whether a check may apply to a record, as far as the record alone can tell."""
-    if root.fields.get(check.each or check.field) is None:
+    if not _has_subject(check, root.fields):
         return False
     rows = _subjects(check, root)
     if len(rows) > _MAX_ROWS or not (check.when and check.has_own_condition):
@@ -127,10 +146,11 @@ def may_apply(check: Derived, root: RecordScope) -> bool:
 
 
 def _claim(check: Derived, scope: RecordScope) -> Claim:
-    raw = scope.fields[check.field]
+    holder, name = _holder(check.field, scope)
+    raw = holder.fields[name]
     text = check.field if isinstance(raw, list | dict) else f"{check.field} = {raw}"
     return Claim(
-        DERIVED, Place(scope.own.address, (*scope.at, check.field)), None, Evidence.DECLARED, check.name, text
+        DERIVED, Place(scope.own.address, (*holder.at, name)), None, Evidence.DECLARED, check.name, text
     )
 
 
@@ -152,7 +172,28 @@ def _results(check: Derived, root: RecordScope) -> Iterator[Result]:
             if not check.when or evaluate(check.when, scope):
                 yield _judge(_claim(check, scope), check, scope)
         except CalcError as error:
-            yield unchecked(_claim(check, scope), f"{check.name}: {error.message}")
+            result = unchecked(_claim(check, scope), f"{check.name}: {error.message}")
+            result.is_stuck = not isinstance(error, MissingInput)
+            yield result
+
+
+def gaps_in(check: Derived, record: Record, kb: Snapshot) -> Iterator[tuple[FieldPath, Gap]]:
+    """Yields each reason, other than a missing input, for which a check cannot run, with the field that is to blame."""
+    for row_gap in non_rows(record, check.each):
+        yield row_gap.place_in(record) or (), row_gap
+    root = RecordScope(record, Evaluation(kb))
+    for scope in _subjects(check, root)[:_MAX_ROWS]:
+        claim, gap = _claim(check, scope), None
+        with root.evaluation.traced() as trace:
+            try:
+                if not check.when or evaluate(check.when, scope):
+                    _judge(claim, check, scope)
+            except MissingInput:
+                continue
+            except CalcError as error:
+                gap = gap_of(trace, error)
+        if gap:
+            yield gap.place_in(record) or claim.place.at or (), gap
 
 
 def derived_results(
@@ -161,11 +202,7 @@ def derived_results(
     """Yields the result of each check on a record, or on each row that it applies to. Some checks need the `kb`."""
     root, failed = RecordScope(record, Evaluation(kb)), set()
     for check in checks:
-        if (
-            check.severity == OFF
-            or check.after in failed
-            or record.value.get(check.each or check.field) is None
-        ):
+        if check.severity == OFF or check.after in failed or not _has_subject(check, record.value):
             continue
         for result in _results(check, root):
             if result.verdict == FAILS:
@@ -177,7 +214,8 @@ def derived_results(
 def names_read(check: Derived) -> tuple[str, ...] | None:
     """Returns the fields on which a check depends, or None if it reaches into rows or other records."""
     nodes = [node for text in check.expressions if text for node in walk(parse(text))]
-    if check.each or check.reads_other_records or any(isinstance(node, Member | Select) for node in nodes):
+    is_nested = check.each or "." in check.field or any(isinstance(node, Member | Select) for node in nodes)
+    if is_nested or check.reads_other_records:
         return None
     return (check.field, *sorted({node.name for node in nodes if isinstance(node, Name)} - {check.field}))
 
