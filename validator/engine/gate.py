@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from validator.claims.places import Places
 from validator.config.definitions import Config
-from validator.config.globs import matches
 from validator.engine.baseline import Identity, entry_for
 from validator.model import ERROR, OFF, Fault, FieldPath, Span
 from validator.rules import RULES
@@ -19,9 +18,8 @@ def severity_of(rule: str, path: str, config: Config, own: str = "") -> str:
 
     A check's `own` severity wins over its rule's, unless the rule is off or an override names the file.
     """
-    for override in reversed(config.overrides):
-        if rule in override.severity and matches(override.files, path):
-            return override.severity[rule]
+    if level := config.overridden(rule, path):
+        return level
     general = config.severity.get(rule, RULES[rule].severity)
     return own if own and general != OFF else general
 
