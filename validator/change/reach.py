@@ -45,7 +45,16 @@ def _words(before: Snapshot, kb: Snapshot, paths: Iterable[str], brands: frozens
 
 
 def _settings(kb: Snapshot) -> object:
-    return kb.config.for_numbers, kb.config.severity, kb.config.overrides, brands_of(kb.config, kb.records)
+    # A schema's finding may be what explains a derived check of the user's that cannot run.
+    has_own_checks = any(check.is_users for kind in kb.config.types.values() for check in kind.derived)
+    schemas = (kb.schemas.by_type, kb.schemas.files) if has_own_checks else None
+    return (
+        schemas,
+        kb.config.for_numbers,
+        kb.config.severity,
+        kb.config.overrides,
+        brands_of(kb.config, kb.records),
+    )
 
 
 def reached(
