@@ -85,9 +85,8 @@ def as_quantity(value: Value) -> Quantity:
         raise CalcError(f"{len(value)} values match where one is needed; narrow them, or use max() or min()")
     if isinstance(value, Scope):
         raise CalcError("a record or a row is not a number; name one of its fields")
-    raise WrongKind(
-        f"{quote(str(value).lower() if isinstance(value, bool) else value)} is not a number", value
-    )
+    shown = quote(str(value).lower()) if isinstance(value, bool) else f"the text {quote(value)}"
+    raise WrongKind(f"{shown} is not a number", value)
 
 
 def as_quantities(value: Value) -> list[Quantity]:

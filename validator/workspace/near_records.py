@@ -47,16 +47,16 @@ def has_a_records_name(path: str) -> bool:
 def is_misnamed_record(path: str, layout: Layout, tree: Tree) -> bool:
     """Says whether a type would claim a file but for a slip in its extension, and it opens as a record does."""
     folder, slash, name = path.rpartition("/")
-    # At the root, a file with no extension belongs to some other tool.
-    if path.endswith(_NO_RECORD) or not (folder or "." in name):
+    # At the root, other tools keep data in formats of their own choice, and files with no extension.
+    is_another_tools = not folder and ("." not in name or name.lower().endswith(DATA_SUFFIXES))
+    if is_another_tools or path.endswith(_NO_RECORD):
         return False
     stems = {folder + slash + stem for stem in (name.partition(".")[0], name.rpartition(".")[0]) if stem}
 
     def is_claimed_as(suffixes: tuple[str, ...]) -> bool:
         return any(layout.owner(stem + suffix) for stem in stems for suffix in suffixes)
 
-    # Other tools keep data at the root too, in formats of their own choice.
-    is_like_data = (has_a_records_name(path) or _is_a_slip(name)) and not name.lower().endswith(DATA_SUFFIXES)
+    is_like_data = has_a_records_name(path) or _is_a_slip(name)
     if is_like_data and is_claimed_as(DATA_SUFFIXES) and _FIELDS.match(_text(tree, path)):
         return True
     return (
