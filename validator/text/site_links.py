@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from validator.text.page import Page, blanked
 
 _TO_A_PAGE = re.compile(
-    r"""\{\{[<%]\s*+(?:rel)?ref\s++(?:path=)?["`]?([^"`{}<>%=\r\n]*?)["`]?\s*+(?:\w+="[^"]*+"\s*+)*+/?[>%]\}\}"""
-    r"""|\{%-?\s*+(?:link|post_url)\s++["']?([^"'{}%\r\n]+?)["']?\s*+-?%\}"""
+    r"""\{\{[<%]\s*+(?:rel)?ref\s++(?:path=)?["`]?([^"`{}<>%=\r\n]{0,300}?)["`]?\s*+(?:\w+="[^"]*+"\s*+)*+/?[>%]\}\}"""
+    r"""|\{%-?\s*+(?:link|post_url)\s++["']?([^"'{}%\r\n]{1,300}?)["']?\s*+-?%\}"""
 )
 _FILLED_IN = re.compile(r"\]\(\s*+((?:\{\{|\{%)[^)\r\n]{0,200})")
 
