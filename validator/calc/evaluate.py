@@ -172,6 +172,8 @@ def _spells(text: str, value: Value) -> bool:
 
 def _equal(left: Value, right: Value) -> bool:
     """Says whether two values are the same. Raises `CalcError` where only a pair of quotes parts them."""
+    if isinstance(left, str) and isinstance(right, str):
+        return left == right
     if isinstance(left, Quantity) and isinstance(right, Quantity):
         return _excess(left, right) == 0
     if isinstance(left, list) and isinstance(right, list):
@@ -186,9 +188,10 @@ def _equal(left: Value, right: Value) -> bool:
 
 def _is_among(item: Value, choices: list[Value]) -> bool:
     """Says whether an item equals one of the choices. A list may allow both `1` and `"1"`."""
-    return (isinstance(item, str) and item in choices) or any(
-        _equal(item, choice) for choice in sorted(choices, key=lambda choice: isinstance(choice, str))
-    )
+    others = [choice for choice in choices if not isinstance(choice, str)]
+    if isinstance(item, str):
+        return item in choices or any(_equal(item, choice) for choice in others)
+    return any(_equal(item, choice) for choice in (*others, *choices))
 
 
 def _is_in(value: Value, among: Value, budget: _Budget) -> bool:
