@@ -75,10 +75,10 @@ def load(text: str, limits: Limits) -> Any:
     except json.JSONDecodeError as error:
         raise _explain(text, error) from None
     except ReadError:
-        _raise_at_token(text)
+        _raise_at_token(text, limits)
         raise
     if limits != UNBOUNDED and "\\" in text and _SURROGATE_ESCAPE.search(text):
-        _raise_at_token(text)
+        _raise_at_token(text, limits)
     return value
 
 
@@ -98,8 +98,8 @@ def _check_size(text: str, limits: Limits) -> None:
                 raise errors.too_many_values(match.start(), limits)
 
 
-def _raise_at_token(text: str) -> None:
-    """Raises `ReadError` at the first token, if any, that parses but that a record must not hold."""
+def _raise_at_token(text: str, limits: Limits) -> None:
+    """Raises `ReadError` at the first token, if any, that parses but for which the whole file is refused."""
     keys: list[set[str]] = []
     string, span = "", (0, 0)
     for match in _TOKEN.finditer(text):
@@ -109,14 +109,14 @@ def _raise_at_token(text: str) -> None:
         elif token == "}":
             keys.pop()
         elif token == ":":
-            if string in keys[-1]:
+            if string in keys[-1] and not limits.is_lenient:
                 raise errors.duplicate_key(string, *span)
             keys[-1].add(string)
         elif token[0] == '"':
             string, span = json.loads(token), match.span()
             if _SURROGATE.search(string):
                 raise errors.lone_surrogate(*span)
-        elif constant := re.match(r"NaN|-?Infinity", token):
+        elif not limits.is_lenient and (constant := re.match(r"NaN|-?Infinity", token)):
             raise errors.not_finite(constant.group(), *match.span())
         elif number := re.match(r"-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?", token):
             errors.bounded_decimal(number.group(), match.start())
