@@ -11,7 +11,7 @@ from validator.model import FileChange, KbcheckError
 from validator.scaffold import templates
 from validator.scaffold.inferring import infer
 from validator.scaffold.proposing import proposals
-from validator.syntax import layout
+from validator.syntax import layout, splice
 from validator.syntax.document import Document
 from validator.syntax.edits import same_value
 from validator.syntax.encoding import decode, decode_lossy, encode_like
@@ -70,7 +70,7 @@ def _with_hook(content: bytes, entry: list[str]) -> bytes | None:
         repos, text = document.root.children.get("repos"), document.text
         if repos is None or repos.kind != SEQUENCE or (repos.style != BLOCK and repos.children):
             return None
-        end, newline = layout.line_end(text, repos.end - 1), layout.newline_near(text, 0)
+        end, newline = layout.line_end(text, splice.end_of(text, repos)), layout.newline_near(text, 0)
         if repos.children:
             indent, head = layout.indent_at(text, text.rindex("-", 0, repos.children[0].start)), text[:end]
         else:
