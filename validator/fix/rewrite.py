@@ -9,13 +9,23 @@ from validator.kb.ids import as_written
 from validator.kb.snapshot import Snapshot
 from validator.kb.source import Source
 from validator.kb.source_file import SourceFile
-from validator.model import FieldPath, Place, Span, format_field, quote
+from validator.model import FieldPath, Place, Span, format_field, position_of, quote
 from validator.refs.spelling import name_key
 from validator.refs.uses import Use
 from validator.refs.values import is_readable_in
 from validator.schema.violations import violations
 from validator.syntax import document
-from validator.syntax.edits import Edit, Insert, Move, Remove, Replace, Set, apply_edits, spliced
+from validator.syntax.edits import (
+    Edit,
+    Insert,
+    Move,
+    RefusedEditsError,
+    Remove,
+    Replace,
+    Set,
+    apply_edits,
+    spliced,
+)
 from validator.syntax.encoding import decode_lossy, encode_like
 from validator.syntax.formats import EditError
 
@@ -99,13 +109,32 @@ def edits_for(value: Any, rewrites: Iterable[Rewrite]) -> list[Edit]:
     return edits
 
 
-def _require_schema_kept(before: Source, after: Source) -> None:
+def _edits_by_record(value: Any, rewrites: Iterable[Rewrite]) -> list[Edit]:
+    """Returns the edits for the rewrites in a file's fields, or raises an error that names every refused record."""
+    by_record: dict[str, list[Rewrite]] = defaultdict(list)
+    for rewrite in rewrites:
+        by_record[rewrite.use.place.address].append(rewrite)
+    edits: list[Edit] = []
+    reasons: dict[FieldPath, str] = {}
+    for address, own in by_record.items():
+        try:
+            edits += edits_for(value, own)
+        except EditError as error:
+            reasons[position_of(address)] = str(error)
+    if reasons:
+        raise RefusedEditsError(reasons)
+    return edits
+
+
+def _new_violation(before: Source, after: Source) -> str | None:
+    """Returns the message of the first way in which an edited record newly breaks its schema, or None."""
     old, new = (violations(each.schemas, each.type_name, each.own) for each in (before, after))
     known = Counter((format_field(item.at, indices=False), item.keyword) for item in old)
     for item in new:
         known[key := (format_field(item.at, indices=False), item.keyword)] -= 1
         if known[key] < 0:
-            raise EditError(f"the record would break its schema: {item.message}")
+            return item.message
+    return None
 
 
 def _edited(
@@ -118,9 +147,13 @@ def _edited(
     content = encode_like(content, apply_edits(file.as_document().with_text(text), edits))
     if (edited := kb.parse(file.path, content)).error:
         raise EditError(f"the file could no longer be read: {edited.error.message}")
-    for before, after in zip(file.sources, edited.sources, strict=True):
-        if before.own != after.own:
-            _require_schema_kept(before, after)
+    reasons = {
+        position_of(before.address): f"the record would break its schema: {message}"
+        for before, after in zip(file.sources, edited.sources, strict=True)
+        if before.own != after.own and (message := _new_violation(before, after))
+    }
+    if reasons:
+        raise RefusedEditsError(reasons)
     return content
 
 
@@ -144,7 +177,9 @@ def rewrite_file(
     if any(len(rewrite.values) != 1 for rewrite in in_body):
         raise EditError("a link can only be pointed at one record")
     spans = [(rewrite.use.place.span or (0, 0), rewrite.values[0]) for rewrite in in_body]
-    edits = edits_for(file.value, (rewrite for rewrite in rewrites if rewrite.use.place.at is not None))
+    edits = _edits_by_record(
+        file.value, (rewrite for rewrite in rewrites if rewrite.use.place.at is not None)
+    )
     return _edited(kb, file, content, spans, [*edits, *extra])
 
 
@@ -165,12 +200,36 @@ def rewrite_spans(kb: Snapshot, path: str, content: bytes, edits: list[tuple[Pla
     return _edited(kb, file, content, in_body, in_fields)
 
 
+def _narrowed(
+    file: SourceFile, attempt: list[Rewrite], error: RefusedEditsError
+) -> tuple[dict[Place, str], list[list[Rewrite]]]:
+    """Returns the rewrites that an error surely refuses, each with its reason, and the rest in smaller batches."""
+    reasons = {file.place(at).address: reason for at, reason in error.reasons.items()}
+    blamed: dict[str, list[Rewrite]] = defaultdict(list)
+    others = []
+    for rewrite in attempt:
+        if rewrite.use.place.address in reasons:
+            blamed[rewrite.use.place.address].append(rewrite)
+        else:
+            others.append(rewrite)
+    refused: dict[Place, str] = {}
+    firsts: list[Rewrite] = []
+    seconds: list[Rewrite] = []
+    for address, own in blamed.items():
+        if len(own) == 1:
+            refused[own[0].use.place] = reasons[address]
+        else:
+            firsts += own[: len(own) // 2]
+            seconds += own[len(own) // 2 :]
+    return refused, [batch for batch in (seconds, firsts, others) if batch]
+
+
 def rewrite_what_is_safe(
     kb: Snapshot, path: str, content: bytes, rewrites: list[Rewrite]
 ) -> tuple[bytes, dict[Place, str]]:
     """Returns a file's content with each safe rewrite made, and why each of the others was refused.
 
-    A refused batch is halved to find the cause.
+    A refused batch is split to find the cause: by record where the error names records, and else in halves.
     """
     # The uses of one value go together for as long as they can, since a YAML alias may tie them.
     groups: dict[str, list[Rewrite]] = defaultdict(list)
@@ -187,6 +246,12 @@ def rewrite_what_is_safe(
             result = rewrite_file(kb, path, content, accepted + attempt)
             accepted += attempt
         except EditError as error:
+            if len(batch) == 1 and isinstance(error, RefusedEditsError):
+                certain, smaller = _narrowed(kb.source_file(path), attempt, error)
+                if certain or len(smaller) > 1:
+                    refused |= certain
+                    waiting += ([group] for group in smaller)
+                    continue
             parts = batch if len(batch) > 1 else [[rewrite] for rewrite in attempt]
             if len(parts) == 1:
                 refused[attempt[0].use.place] = str(error)

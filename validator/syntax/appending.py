@@ -5,7 +5,7 @@ from typing import Any
 from validator.model import FieldPath
 from validator.syntax import layout, splice
 from validator.syntax.document import Document, value_at
-from validator.syntax.edits import require_value
+from validator.syntax.edits import require_value, spliced
 from validator.syntax.formats import EditError
 from validator.syntax.nodes import BLOCK, Node
 
@@ -55,7 +55,7 @@ def _in_brackets(document: Document, holder: Node, fields: dict[str, Any], key: 
     if key:
         written = f"{document.format.write_key(key, text)}{document.format.assignment} {written}"
     if members:
-        return splice.insert_member(document, members, len(members) - 1, written)
+        return spliced(text, splice.insert_member(document, members, len(members) - 1, written))
     return text[: holder.end - 1] + written + text[holder.end - 1 :]
 
 

@@ -1,7 +1,6 @@
 """Edits to a file's value, made as splices of its text and then proved."""
 
 import copy
-import itertools
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -11,6 +10,7 @@ from validator.syntax import splice
 from validator.syntax.document import Document, value_at
 from validator.syntax.errors import ReadError
 from validator.syntax.formats import EditError
+from validator.syntax.layout import Splice
 
 
 class Replace(NamedTuple):
@@ -67,7 +67,15 @@ class RenameKey(NamedTuple):
 Edit = Replace | Remove | Set | Insert | Move | AddField | RenameKey
 
 
-def spliced(text: str, replacements: Iterable[tuple[Span, str]]) -> str:
+class RefusedEditsError(EditError):
+    """Some edits are known to be the ones that cannot be made. `reasons` says why, by their paths in the file."""
+
+    def __init__(self, reasons: dict[FieldPath, str]) -> None:
+        super().__init__(next(iter(reasons.values())))
+        self.reasons = reasons
+
+
+def spliced(text: str, replacements: Iterable[Splice]) -> str:
     """Returns the text with each stretch replaced.
 
     A replacement that is given twice, as through an alias, is made once.
@@ -79,19 +87,8 @@ def spliced(text: str, replacements: Iterable[tuple[Span, str]]) -> str:
     return "".join(pieces) + text[copied:]
 
 
-def _replace_all(document: Document, edits: list[Replace]) -> str:
-    """Returns the text with all the replacements made. They move no value, so one parse locates them all."""
-    return spliced(
-        document.text,
-        (
-            (document.locate(at, span), str(text)) if span else splice.replacement(document, at, text)
-            for at, text, span in edits
-        ),
-    )
-
-
 def _replace_in_value(root: Any, edits: list[Replace]) -> None:
-    stretches: dict[FieldPath, list[tuple[Span, str]]] = {}
+    stretches: dict[FieldPath, list[Splice]] = {}
     for at, text, span in edits:
         if span:
             stretches.setdefault(at, []).append((span, str(text)))
@@ -100,6 +97,75 @@ def _replace_in_value(root: Any, edits: list[Replace]) -> None:
     texts = {at: spliced(value_at(root, at), found) for at, found in stretches.items()}
     for at, text in texts.items():
         value_at(root, at[:-1])[at[-1]] = text
+
+
+def _mapping_of(edit: Edit) -> FieldPath:
+    """Returns the path of the mapping that an edit changes, directly or in one of its lists."""
+    return edit.at[:-2] if isinstance(edit.at[-1], int) else edit.at[:-1]
+
+
+def _rounds(edits: Iterable[Edit]) -> list[list[Edit]]:
+    """Sorts edits into rounds, in each of which one parse locates them all.
+
+    An edit waits for the earlier ones in its own mapping, and in any around or inside that. So a file of many
+    records takes no more rounds than its busiest record.
+    """
+    rounds: list[list[Edit]] = []
+    # Each holds the last round that edits a mapping, and whether that does more than replace.
+    in_itself: dict[FieldPath, tuple[int, bool]] = {}
+    inside: dict[FieldPath, tuple[int, bool]] = {}
+    never = (-1, True)
+    for edit in edits:
+        mapping = _mapping_of(edit)
+        around = [mapping[:size] for size in range(len(mapping) + 1)]
+        number, has_moved = max(inside.get(mapping, never), *(in_itself.get(at, never) for at in around))
+        moves = not isinstance(edit, Replace)
+        if moves or has_moved:
+            number += 1
+        if number == len(rounds):
+            rounds.append([])
+        rounds[number].append(edit)
+        in_itself[mapping] = (number, moves)
+        for at in around:
+            inside[at] = max(inside.get(at, never), (number, moves))
+    return rounds
+
+
+def _is_made(document: Document, intended: Any, edit: Edit) -> bool:
+    """Says whether an earlier splice has made an edit already, through an alias."""
+    scope = edit.at[:-2] if isinstance(edit, Move) else edit.at[:-1]
+    return not isinstance(edit, Replace) and same_value(
+        value_at(document.value, scope), value_at(intended, scope)
+    )
+
+
+def _after_round(document: Document, intended: Any, edits: list[Edit]) -> Document:
+    """Makes one round of edits in the `intended` value, and returns the document with them made too."""
+    _replace_in_value(intended, [edit for edit in edits if isinstance(edit, Replace)])
+    splices: list[Splice] = []
+    copied: list[tuple[FieldPath, bool]] = []
+    reasons: dict[FieldPath, str] = {}
+    for edit in edits:
+        _apply_to_value(intended, edit)
+        if _is_made(document, intended, edit):
+            continue
+        try:
+            if isinstance(edit, Move):
+                added, has_comment = splice.copy_item(document, edit.at, edit.to, edit.text)
+                splices += added
+                copied.append((edit.at, has_comment))
+            else:
+                splices += _splices(document, edit)
+        except EditError as error:
+            reasons[edit.at] = str(error)
+    if reasons:
+        raise RefusedEditsError(reasons)
+    document = document.with_text(spliced(document.text, splices))
+    # A moved item is cut only now, since its copy may have been added to the end of its line.
+    cuts: list[Splice] = []
+    for at, has_comment in copied:
+        cuts += splice.remove_item(document, at, keep_comment=not has_comment)
+    return document.with_text(spliced(document.text, cuts))
 
 
 def apply_edits(original: Document, edits: Iterable[Edit]) -> str:
@@ -111,18 +177,8 @@ def apply_edits(original: Document, edits: Iterable[Edit]) -> str:
     document = original
     intended = copy.deepcopy(original.value)
     try:
-        for is_replacement, run in itertools.groupby(edits, lambda edit: isinstance(edit, Replace)):
-            if is_replacement:
-                replacements = [edit for edit in run if isinstance(edit, Replace)]
-                _replace_in_value(intended, replacements)
-                document = document.with_text(_replace_all(document, replacements))
-                continue
-            for edit in run:
-                scope = edit.at[:-2] if isinstance(edit, Move) else edit.at[:-1]
-                _apply_to_value(intended, edit)
-                # Through an alias, an earlier splice may have made this change already.
-                if not same_value(value_at(document.value, scope), value_at(intended, scope)):
-                    document = document.with_text(_apply_to_text(document, edit))
+        for together in _rounds(edits):
+            document = _after_round(document, intended, together)
     except (ReadError, LookupError, TypeError):
         raise EditError(original.format.why_edits_spread(original.text)) from None
     require_value(original, document, intended)
@@ -180,18 +236,18 @@ def _apply_to_value(root: Any, edit: Edit) -> None:
             parent[key] = parent.pop(last)
 
 
-def _apply_to_text(document: Document, edit: Edit) -> str:
+def _splices(document: Document, edit: Edit) -> list[Splice]:
     match edit:
+        case Replace(at, text, span) if span:
+            return [(document.locate(at, span), str(text))]
+        case Replace(at, value) | Set(at, value):
+            return [splice.replacement(document, at, value)]
         case Remove(at):
             return splice.remove_item(document, at)
-        case Set(at, value):
-            return spliced(document.text, [splice.replacement(document, at, value)])
-        case Insert(at, text):
-            return splice.insert_item(document, at, text)
-        case Move(at, to, text):
-            return splice.move_item(document, at, to, text)
+        case Insert(at, value):
+            return splice.insert_item(document, at, value)
         case AddField(at, key, value):
             return splice.add_field(document, at, key, value)
         case RenameKey(at, key):
-            return spliced(document.text, splice.rename_key(document, at, key))
+            return splice.rename_key(document, at, key)
     raise LookupError(edit)

@@ -4,18 +4,46 @@ import json
 import re
 from typing import Any
 
+from validator.model import Span
 from validator.syntax.encoding import LINE_END
+
+# A stretch of a text, and what to write in its place.
+Splice = tuple[Span, str]
 
 
 def line_start(text: str, offset: int) -> int:
     """Returns the offset at which the line that holds `offset` starts."""
-    return max(text.rfind("\n", 0, offset), text.rfind("\r", 0, offset)) + 1
+    feed = text.rfind("\n", 0, offset)
+    return max(feed, text.rfind("\r", feed + 1, offset)) + 1
 
 
 def line_end(text: str, offset: int) -> int:
     """Returns the offset at which the line that holds `offset` ends, before its line break."""
-    match = LINE_END.search(text, offset)
-    return match.start() if match else len(text)
+    end = len(text)
+    for mark in "\n\r":  # on a file of one long line, this is far quicker than a pattern
+        if (found := text.find(mark, offset, end)) >= 0:
+            end = found
+    return end
+
+
+def blanks_start(text: str, offset: int, blanks: str = " \t") -> int:
+    """Returns the offset at which the blanks that directly precede `offset` start."""
+    while offset and text[offset - 1] in blanks:
+        offset -= 1
+    return offset
+
+
+def blanks_end(text: str, offset: int) -> int:
+    """Returns the offset past the blanks that directly follow `offset` on its line."""
+    while text[offset : offset + 1] in (" ", "\t"):
+        offset += 1
+    return offset
+
+
+def line_after(text: str, offset: int, line: str) -> Splice:
+    """Returns the splice that adds a line after the one that holds `offset`."""
+    end = line_end(text, offset)
+    return (end, end), newline_near(text, offset) + line
 
 
 def newline_near(text: str, offset: int) -> str:
@@ -26,7 +54,8 @@ def newline_near(text: str, offset: int) -> str:
 
 def starts_line(text: str, offset: int) -> bool:
     """Says whether only blanks precede `offset` on its line."""
-    return not text[line_start(text, offset) : offset].strip()
+    start = blanks_start(text, offset)
+    return start == 0 or text[start - 1] in "\r\n"
 
 
 def indent_at(text: str, offset: int) -> str:
@@ -36,8 +65,7 @@ def indent_at(text: str, offset: int) -> str:
 
 def trailing_comment(text: str, offset: int) -> str:
     """Returns the comment that directly follows `offset` on its line, with the blanks before it, or ""."""
-    rest = text[offset : line_end(text, offset)]
-    return rest if rest.lstrip().startswith("#") else ""
+    return text[offset : line_end(text, offset)] if text.startswith("#", blanks_end(text, offset)) else ""
 
 
 def as_json(value: Any, **layout: Any) -> str:

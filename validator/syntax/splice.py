@@ -1,13 +1,13 @@
-"""Text surgery on lists and mappings. `edits` proves each result before it is used."""
+"""Works out the splices that change lists and mappings. `edits` makes them, and proves the result."""
 
 import re
 from typing import Any
 
-from validator.model import FieldPath, Span
+from validator.model import FieldPath
 from validator.syntax import layout
 from validator.syntax.document import Document
 from validator.syntax.formats import EditError
-from validator.syntax.layout import indent_at, line_end, line_start, newline_near
+from validator.syntax.layout import Splice, indent_at, line_after, line_end, line_start, newline_near
 from validator.syntax.nodes import BLOCK, SCALAR, SEQUENCE, Node
 
 _TO_COMMA = re.compile(r"(?:\s|#[^\r\n]*+)*+,")
@@ -38,7 +38,7 @@ def end_of(text: str, node: Node) -> int:
     return node.start + len(text[node.start : node.end].rstrip(" \t\r\n"))
 
 
-def replacement(document: Document, at: FieldPath, value: Any) -> tuple[Span, str]:
+def replacement(document: Document, at: FieldPath, value: Any) -> Splice:
     """Returns the stretch of the text that holds a scalar, and what to write there for the new value."""
     text = document.text
     node = _node(document, at).resolved
@@ -53,7 +53,7 @@ def replacement(document: Document, at: FieldPath, value: Any) -> tuple[Span, st
     return (start, end), space + document.write(value, node)
 
 
-def rename_key(document: Document, at: FieldPath, name: str) -> list[tuple[Span, str]]:
+def rename_key(document: Document, at: FieldPath, name: str) -> list[Splice]:
     """Returns the replacements that give the entry at `at` another key, wherever that is written."""
     written = document.format.write_key(name, document.text, document.root.find(at)[1])
     return [(span, written) for span in document.format.key_spans(document.root, at)]
@@ -61,7 +61,7 @@ def rename_key(document: Document, at: FieldPath, name: str) -> list[tuple[Span,
 
 def _dash(text: str, item: Node) -> int:
     """Returns the offset of the `-` before a block item."""
-    dash = len(text[: item.start].rstrip()) - 1
+    dash = layout.blanks_start(text, item.start, " \t\r\n") - 1
     if text[item.start : item.start + 2] == "[[" and item.style == BLOCK:
         raise EditError("a list of tables is only edited by hand")
     if text[dash] != "-":
@@ -69,71 +69,70 @@ def _dash(text: str, item: Node) -> int:
     return dash
 
 
-def _cut(text: str, start: int, end: int, *, keep_comment: bool = True) -> str:
-    """Returns the text without `text[start:end]`, and without its line if nothing else is left on it."""
-    first, last = line_start(text, start), line_end(text, end)
-    comment = layout.trailing_comment(text, end)
-    if comment and not keep_comment:
-        text = text[:end] + text[last:]
-        last = end
-        comment = ""
-    if text[first:start].strip():
-        if text[end:last].strip() and not comment:
-            return text[:start] + text[end:]
-        return text[:start].rstrip(" \t") + text[end:]
-    if text[end:last].strip():
-        return text[:start] + text[end:].lstrip(" \t")
-    if last == len(text):
-        return re.sub(r"(\r\n|\r|\n)\Z", "", text[:first])
-    return text[:first] + text[last + len(newline_near(text, last)) :]
+def _cut(text: str, start: int, end: int) -> Splice:
+    """Returns the splice that removes `text[start:end]`, and its line if nothing else is left on it."""
+    rest = layout.blanks_end(text, end)
+    ends_line = text[rest : rest + 1] in ("", "\r", "\n")
+    if not layout.starts_line(text, start):
+        if ends_line or text[rest] == "#":
+            start = layout.blanks_start(text, start)
+        return (start, end), ""
+    if not ends_line:
+        return (start, rest), ""
+    first = line_start(text, start)
+    if rest < len(text):
+        return (first, rest + len(newline_near(text, rest))), ""
+    # The last line has no break of its own, so the one before it goes.
+    break_size = 2 if text.endswith("\r\n", 0, first) else 1
+    return (max(first - break_size, 0), rest), ""
 
 
-def remove_item(document: Document, at: FieldPath, *, keep_comment: bool = True) -> str:
-    """Returns the text without the list item at `at`."""
+def remove_item(document: Document, at: FieldPath, *, keep_comment: bool = True) -> list[Splice]:
+    """Returns the splices that remove the list item at `at`."""
     text = document.text
     sequence = _node(document, at[:-1]).resolved
-    items, index = _items(sequence), int(at[-1])
+    items, index = sequence.children, int(at[-1])
     item = items[index]
     if sequence.style == BLOCK:
-        dash = _dash(text, item)
-        text = _cut(text, dash, end_of(text, item), keep_comment=keep_comment)
-        return text if len(items) > 1 else _write_empty_list(document, at[:-1], text)
+        end = end_of(text, item)
+        if not keep_comment:
+            end += len(layout.trailing_comment(text, end))
+        cut = _cut(text, _dash(text, item), end)
+        return [cut] if len(items) > 1 else [_empty_list(document, at[:-1]), cut]
     if len(items) == 1:
         opening = sequence.content_start(text) + 1
         if "#" not in text[opening : item.start] + text[item.end : sequence.end]:
-            return text[:opening] + text[sequence.end - 1 :]
+            return [((opening, sequence.end - 1), "")]
     if comma := _TO_COMMA.match(text, item.end):
         if "#" in comma.group():
-            return _cut(_cut(text, comma.end() - 1, comma.end()), item.start, item.end)
+            return [_cut(text, item.start, item.end), _cut(text, comma.end() - 1, comma.end())]
         next_on_line = index + 1 < len(items) and not text[comma.end() : items[index + 1].start].strip(" \t")
-        return _cut(text, item.start, items[index + 1].start if next_on_line else comma.end())
+        return [_cut(text, item.start, items[index + 1].start if next_on_line else comma.end())]
     comma = _TO_COMMA.match(text, items[index - 1].end) if index else None
-    if comma and not text[comma.end() : item.start].strip(" \t"):
-        return _cut(text, items[index - 1].end if "#" not in comma.group() else comma.end() - 1, item.end)
-    if comma and not text[comma.end() : item.start].strip() and not layout.trailing_comment(text, item.end):
-        return text[: comma.end() - 1] + text[item.end :]
-    text = _cut(text, item.start, item.end)
-    return text[: comma.end() - 1] + text[comma.end() :] if comma else text
+    if not comma:
+        return [_cut(text, item.start, item.end)]
+    if not text[comma.end() : item.start].strip(" \t"):
+        return [_cut(text, items[index - 1].end if "#" not in comma.group() else comma.end() - 1, item.end)]
+    if not text[comma.end() : item.start].strip() and not layout.trailing_comment(text, item.end):
+        return [((comma.end() - 1, item.end), "")]
+    return [((comma.end() - 1, comma.end()), ""), _cut(text, item.start, item.end)]
 
 
-def _write_empty_list(document: Document, at: FieldPath, text: str) -> str:
-    """Returns the text with `[]` after the key at `at`, since a block list cannot be empty."""
+def _empty_list(document: Document, at: FieldPath) -> Splice:
+    """Returns the splice that writes `[]` after the key at `at`, since a block list cannot be empty."""
     node, key, _ = document.root.find(at)
     if not key or node.target:
         raise LookupError(at)
-    opening = re.compile(r"[ \t]*:(?:[ \t]+[&!]\S*)*").match(text, key.end)
+    opening = re.compile(r"[ \t]*:(?:[ \t]+[&!]\S*)*").match(document.text, key.end)
     if opening is None:
         raise LookupError(at)
-    return text[: opening.end()] + " []" + text[opening.end() :]
+    return (opening.end(), opening.end()), " []"
 
 
-def _insert_line(text: str, after: int, line: str) -> str:
-    end = line_end(text, after)
-    return text[:end] + newline_near(text, after) + line + text[end:]
-
-
-def insert_member(document: Document, members: list[tuple[int, int]], index: int, written: str) -> str:
-    """Returns the text with one more member in a collection in brackets, after the one at `index`.
+def insert_member(
+    document: Document, members: list[tuple[int, int]], index: int, written: str
+) -> list[Splice]:
+    """Returns the splices that add a member to a collection in brackets, after the one at `index`.
 
     A neighbour's comment stays on the neighbour's line.
     """
@@ -143,55 +142,63 @@ def insert_member(document: Document, members: list[tuple[int, int]], index: int
     if separator.strip(", \t"):
         comma = re.compile(r"[ \t]*,").match(text, end)
         if layout.trailing_comment(text, comma.end() if comma else end):
-            line = separator.lstrip(",\r\n") + written + ("," if comma else "")
-            text = _insert_line(text, end, line)
-            return text if comma else text[:end] + "," + text[end:]
-    return text[:end] + separator + written + text[end:]
+            line = separator.lstrip(",\r\n") + written
+            if comma:
+                return [line_after(text, end, line + ",")]
+            return [((end, end), ","), line_after(text, end, line)]
+    return [((end, end), separator + written)]
 
 
-def insert_item(document: Document, at: FieldPath, value: Any, comment: str = "") -> str:
-    """Returns the text with a value inserted after the list item at `at`."""
+def insert_item(document: Document, at: FieldPath, value: Any, comment: str = "") -> list[Splice]:
+    """Returns the splices that insert a value after the list item at `at`."""
     text = document.text
     sequence = _node(document, at[:-1]).resolved
     items, index = _items(sequence), int(at[-1])
+    if sequence.style == BLOCK and document.format.name == "TOML":
+        from validator.syntax import toml_splice
+
+        return [toml_splice.add_row(document, items[index], value)]
     written = document.write(value, items[index])
     if sequence.style != BLOCK:
         return insert_member(document, [(item.start, item.end) for item in items], index, written)
     dash = _dash(text, items[index])
     gap = text[dash + 1 : items[index].start]
     line = f"{indent_at(text, dash)}-{' ' if gap.strip(' ') else gap}{written}{comment}"
-    return _insert_line(text, end_of(text, items[index]), line)
+    return [line_after(text, end_of(text, items[index]), line)]
 
 
-def _add_entry(document: Document, at: FieldPath, key: str, written: str) -> str:
-    """Returns the text with `key` added after the entry at `at`. `written` is all that follows the colon."""
+def _add_entry(document: Document, at: FieldPath, key: str, written: str) -> list[Splice]:
+    """Returns the splices that add `key` after the entry at `at`. `written` is all that follows the colon."""
     text = document.text
     mapping = _node(document, at[:-1]).resolved
-    # What follows a table of TOML belongs to that table.
-    names = [
-        name
-        for name in mapping.keys
-        if document.format.name != "TOML" or mapping.children[name].style != BLOCK
-    ]
+    if document.format.name == "TOML":
+        from validator.syntax import toml_splice
+
+        if isinstance(mapping, toml_splice.Table):
+            return [toml_splice.add_entry(document, mapping, str(at[-1]), key, written)]
+    names = list(mapping.keys)
+    if not names and mapping.style == BLOCK:
+        raise EditError("it has no fields to add one after")
+    if not names:
+        inside = mapping.content_start(text) + 1
+        return [((inside, inside), f"{document.format.write_key(key, text)}:{written}")]
     after = str(at[-1]) if at[-1] in names else names[-1]
     key_node, value_node = mapping.keys[after], mapping.children[after]
-    colon = re.compile(r" *[:=]").match(text, key_node.end)
-    entry = (
-        document.format.write_key(key, text, key_node)
-        + (colon.group() if colon else document.format.assignment)
-        + written
-    )
+    colon = re.compile(r" *:").match(text, key_node.end)
+    entry = document.format.write_key(key, text, key_node) + (colon.group() if colon else ":") + written
     if mapping.style == BLOCK:
-        return _insert_line(text, end_of(text, value_node), indent_at(text, key_node.start) + entry)
+        return [line_after(text, end_of(text, value_node), indent_at(text, key_node.start) + entry)]
     members = [(mapping.keys[name].start, mapping.children[name].end) for name in names]
     return insert_member(document, members, names.index(after), entry)
 
 
-def add_field(document: Document, at: FieldPath, key: str, value: Any) -> str:
-    """Returns the text with a field added after the entry at `at`, and laid out like that entry."""
+def add_field(document: Document, at: FieldPath, key: str, value: Any) -> list[Splice]:
+    """Returns the splices that add a field after the entry at `at`, laid out like that entry."""
     text = document.text
     like, like_key, _ = document.root.find(at)
     first = next(iter(like.keys.values()), None)
+    if not _node(document, at[:-1]).resolved.children:
+        return _add_entry(document, at, key, " " + document.write(value))
     if _is_tight(document):
         return _add_entry(document, at, key, layout.as_json(value, separators=(",", ":")))
     if (
@@ -231,8 +238,11 @@ def _list_like(document: Document, source: Node, written: str, comment: str) -> 
     return f"{space}[{newline}{indent_at(text, items[0].start)}{written}{before_closing}]"
 
 
-def move_item(document: Document, at: FieldPath, to: str, value: str) -> str:
-    """Returns the text with the list item at `at` moved, as `value`, to the end of the sibling list `to`."""
+def copy_item(document: Document, at: FieldPath, to: str, value: str) -> tuple[list[Splice], bool]:
+    """Returns the splices that copy the list item at `at`, as `value`, to the end of the sibling list `to`.
+
+    It also says whether they copy the item's comment.
+    """
     text = document.text
     source = _node(document, at[:-1]).resolved
     item = _node(document, at)
@@ -246,13 +256,15 @@ def move_item(document: Document, at: FieldPath, to: str, value: str) -> str:
     if not exists:
         if source.style == BLOCK and _node(document, at[:-1]).target:
             raise LookupError(at)
-        text = _add_entry(document, at[:-1], to, _list_like(document, source, written, comment))
+        splices = _add_entry(document, at[:-1], to, _list_like(document, source, written, comment))
     elif target.kind == SEQUENCE and target.children:
-        text = insert_item(document, (*destination, len(target.children) - 1), value, comment)
+        splices = insert_item(document, (*destination, len(target.children) - 1), value, comment)
     elif target.kind == SEQUENCE:
         opening = target.content_start(text) + 1
-        text = text[:opening] + written + text[opening:]
+        splices = [((opening, opening), written)]
     elif target.kind == SCALAR and target_key:
         start = text.index(":", target_key.end) + 1
-        text = f"{text[:start]} [{written}]{text[max(target.end, start) :]}"
-    return remove_item(document.with_text(text), at, keep_comment=not comment)
+        splices = [((start, max(target.end, start)), f" [{written}]")]
+    else:
+        raise LookupError(destination)
+    return splices, bool(comment)

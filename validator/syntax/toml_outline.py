@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import toml_rs
 
@@ -39,6 +40,16 @@ def require_shallow(text: str) -> None:
             raise errors.too_deep(found.start())
 
 
+class Entry(NamedTuple):
+    """One `key = value`, as one of the tables on the way to the value sees it."""
+
+    start: int
+    name_start: int  # what precedes it is the dotted key of that table
+    equals: int
+    end: int
+    is_inline: bool
+
+
 class Table(Node):
     """The node of a table, which keeps every place where each of its keys is written.
 
@@ -48,6 +59,9 @@ class Table(Node):
     def __init__(self, style: str, start: int, end: int) -> None:
         super().__init__(MAPPING, style, start, end)
         self.key_spans: dict[str, list[Span]] = {}
+        self.entries: dict[str, Entry] = {}  # the last that is written for each key
+        self.header: Span | None = None
+        self.first_inner_header: Span | None = None  # that of a table under it, as far as it names this one
 
 
 def _quotes(text: str, offset: int) -> str:
@@ -71,8 +85,9 @@ class _Scanner:
             yield mark
         self.offset += len(closing)
 
-    def key(self, table: Node) -> tuple[Node, str]:
-        """Reads a dotted key, and returns the table that it leads to and its last name."""
+    def key(self, table: Node) -> list[tuple[Table, str, int]]:
+        """Reads a dotted key, and returns each name in it with the table that holds it and its offset."""
+        steps = []
         while True:
             found = self.take(_KEY)
             style = _quotes(self.text, found.start(1))
@@ -80,17 +95,23 @@ class _Scanner:
             assert isinstance(table, Table)
             table.key_spans.setdefault(name, []).append(found.span(1))
             table.keys.setdefault(name, Node(SCALAR, style, *found.span(1)))
+            steps.append((table, name, found.start(1)))
             if not found[2]:
-                return table, name
+                return steps
             table = table.children.setdefault(name, Table(BLOCK, *found.span(1)))
             if table.kind == SEQUENCE:
                 table = table.children[len(table.children) - 1]
 
     def entry(self, table: Node) -> int:
         """Reads `key = value` into a table, and returns the offset at which it ends."""
-        owner, name = self.key(table)
+        start = self.offset
+        steps = self.key(table)
+        equals = self.offset
         self.offset += 1
+        owner, name, _ = steps[-1]
         owner.children[name] = self.value()
+        for owner, name, name_start in steps:
+            owner.entries[name] = Entry(start, name_start, equals, self.offset, table.style == FLOW)
         return self.offset
 
     def value(self) -> Node:
@@ -112,13 +133,20 @@ class _Scanner:
         start = self.offset
         brackets = 2 if self.text.startswith("[[", start) else 1
         self.offset += brackets
-        owner, name = self.key(root)
+        steps = self.key(root)
         self.offset += brackets
-        table = Table(BLOCK, start, self.offset)
+        for owner, _, name_start in steps:
+            owner.first_inner_header = owner.first_inner_header or (start, name_start)
+        owner, name, _ = steps[-1]
+        table: Node = Table(BLOCK, start, self.offset)
         if brackets == 1:
-            return owner.children.setdefault(name, table)
-        rows = owner.children.setdefault(name, Node(SEQUENCE, BLOCK, start, self.offset))
-        return rows.children.setdefault(len(rows.children), table)
+            table = owner.children.setdefault(name, table)
+        else:
+            rows = owner.children.setdefault(name, Node(SEQUENCE, BLOCK, start, self.offset))
+            rows.children[len(rows.children)] = table
+        assert isinstance(table, Table)
+        table.header = (start, self.offset)
+        return table
 
 
 def outline(text: str) -> Node:
