@@ -17,7 +17,7 @@ from validator.items import strings
 from validator.kb.scopes import RecordScope
 from validator.model import FAILS, HOLDS, UNCHECKED, FieldPath, join_words, shorten
 
-_FILLED_IN = re.compile(r"\{([^{}]+)\}")
+FILLED_IN = re.compile(r"\{([^{}]+)\}")
 
 
 class PolicyVerdict(NamedTuple):
@@ -32,7 +32,7 @@ class PolicyVerdict(NamedTuple):
 def fields_read(policy: Policy) -> frozenset[str] | None:
     """Returns the names of the fields that a policy may read of any record, or None if it may read every text."""
     names = {policy.field.partition(".")[0], policy.each}
-    for text in (*policy.expressions, *_FILLED_IN.findall(policy.message)):
+    for text in (*policy.expressions, *FILLED_IN.findall(policy.message)):
         with suppress(CalcError):
             names |= {node.name for node in walk(parse(text)) if isinstance(node, Name | Member)}
             names |= {
@@ -58,7 +58,7 @@ def _message(policy: Policy, scope: RecordScope) -> str:
             return (not found[1].isdigit() and _shown(evaluate(found[1], scope))) or found[0]
         return found[0]
 
-    return _FILLED_IN.sub(filled, policy.message)
+    return FILLED_IN.sub(filled, policy.message)
 
 
 def may_apply(policy: Policy, root: RecordScope) -> bool:
