@@ -6,10 +6,11 @@ from collections.abc import Iterable
 import click
 
 from validator.cli import options, output
-from validator.fix.moving import RenamePlan
-from validator.fix.references import load_references
+from validator.fix.moving import RenamePlan, remove_emptied_folders
+from validator.fix.outcome import rules_for_renaming
 from validator.fix.rename import plan_rename
 from validator.model import Related, plural
+from validator.workspace.loading import load_whole
 from validator.workspace.opening import opened
 from validator.workspace.store import RunSettings
 
@@ -78,13 +79,17 @@ def command(
         return
     with opened(folder) as (workspace, _), output.progress() as progress:
         plan = plan_rename(
-            load_references(workspace, RunSettings(not no_cache, 0, progress)),
+            load_whole(
+                workspace, rules_for_renaming(workspace.config), RunSettings(not no_cache, 0, progress)
+            ),
             old,
             new,
             merge=merge,
             inherits=inherit,
         )
     output.carry_out(folder, plan.changes, description, diff=diff, format_name=format_name)
+    if not diff:
+        remove_emptied_folders(folder, plan.changes)
     if format_name == "json":
         output.result(plan.changes, _fields(plan, merge=merge), diff=diff)
         return

@@ -1,8 +1,10 @@
 """What renaming a record and renaming a document share: new links, the edits that write them, and what is left."""
 
+import os
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import quote as quote_url
 
@@ -18,12 +20,20 @@ from validator.kb.source_file import SourceFile
 from validator.model import FileChange, KbcheckError, Place, Related, format_field, quote
 from validator.refs.link_targets import link_path, link_text
 from validator.refs.names import ID, MISSING
-from validator.refs.uses import DOCUMENT, FILE_LINK, OUT_OF_REACH, WIKILINK, Use, named_file
+from validator.refs.uses import (
+    DOCUMENT,
+    FILE_LINK,
+    OTHER_FILE,
+    OUT_OF_REACH,
+    SOUND,
+    WIKILINK,
+    Use,
+    named_file,
+)
 from validator.syntax.edits import Edit
 from validator.syntax.encoding import decode_lossy
 from validator.syntax.errors import ReadError
 from validator.syntax.formats import EditError
-from validator.workspace.loading import Loaded
 from validator.workspace.tree import Overlay, Tree
 
 _NOT_OURS = re.compile(r"(?:^|/)(?:node_modules|site-packages)/")
@@ -65,6 +75,24 @@ def relative_path(path: str, source: str) -> str:
     return posixpath.relpath(f"/{path}", f"/{posixpath.dirname(source)}")
 
 
+def moving_paths(kb: Snapshot, old: str, new: str) -> dict[str, str]:
+    """Returns the new path of all that moves with a file: its companions, and a folder that holds no more."""
+    moved = {old + suffix: new + suffix for suffix in ("", WORKING, SAVED_TEXT)}
+    (old_folder, name), (new_folder, new_name) = posixpath.split(old), posixpath.split(new)
+    if name == new_name and old_folder and new_folder:
+        ours = {*moved, *moved.values()}
+        if all(path in ours for folder in (old_folder, new_folder) for path in kb.around.under(folder)):
+            moved[old_folder] = new_folder
+    return moved
+
+
+def leads_to(use: Use, kb: Snapshot, moved: dict[str, str]) -> bool:
+    """Says whether a use is a Markdown link to one of the paths that move."""
+    if use.via != FILE_LINK or use.resolution.kind not in SOUND:
+        return False
+    return (use.target.path if use.target else kb.links.linked_path(use.value, use.source)) in moved
+
+
 def relinked(use: Use, kb: Snapshot, source: str, moved: dict[str, str]) -> str:
     """Returns a Markdown link's target in the form that it had, once it stands in `source` and files have `moved`."""
     written, led_to = link_path(use.value), kb.links.linked_path(use.value, use.source)
@@ -78,13 +106,15 @@ def relinked(use: Use, kb: Snapshot, source: str, moved: dict[str, str]) -> str:
             led_to = new.rpartition(".")[0] + ".html"
         else:
             led_to = new.rpartition(".")[0]
+    else:
+        led_to = moved.get(led_to, led_to)
     if written.startswith("/"):
         path = f"/{led_to}"
     elif kb.links.starts_at_root(written, use.source):
         path = led_to
     else:
         path = relative_path(led_to, source)
-    if written.startswith("./") and not path.startswith("../"):
+    if written.startswith("./") and path.partition("/")[0] not in (".", ".."):
         path = f"./{path}"
     if written.endswith("/"):
         path += "/"
@@ -105,10 +135,23 @@ def wikilink_to(use: Use, source: str, target: str) -> str:
     return target if is_whole else "/".join(target.split("/")[-1 - use.value.count("/") :])
 
 
+def _embed_from(use: Use, kb: Snapshot, path: str) -> str:
+    """Returns the value with which a wikilink still names a file such as an image, once it stands in `path`."""
+    target = posixpath.normpath(posixpath.join(posixpath.dirname(use.source.path), use.value))
+    if not kb.around.exists(target):
+        return use.value  # it is read from the root, or found by its name
+    if "/" not in use.value and kb.links.wikilink(use.value, path).kind == OTHER_FILE:
+        return use.value
+    relative = relative_path(target, path)
+    return f"./{relative}" if use.value.startswith("./") and not relative.startswith("../") else relative
+
+
 def from_new_place(use: Use, kb: Snapshot, path: str) -> str:
     """Returns the value with which a link still leads where it did, once its own file has moved to `path`."""
     if use.via == WIKILINK and use.target and use.value.startswith("."):
         return wikilink_to(use, path, use.target.path)
+    if use.via == WIKILINK and use.resolution.kind == OTHER_FILE:
+        return _embed_from(use, kb, path)
     if use.via != FILE_LINK or use.resolution.kind == MISSING:
         return use.value
     if use.resolution.kind == OUT_OF_REACH and not use.value.startswith("/"):
@@ -145,10 +188,8 @@ def rewritten(
         raise KbcheckError(f"{path}: {error}; nothing was changed") from None
 
 
-def require_links_kept(loaded: Loaded, changes: list[FileChange], old: str, new: str) -> None:
+def require_links_kept(kb: Snapshot, renamed: Snapshot, old: str, new: str) -> None:
     """Raises `KbcheckError` if a file that moves would take over a namesake's wikilinks, or make them ambiguous."""
-    kb = loaded.kb
-    renamed = kb.with_changes(changes)
     for item in kb.items:
         twin = renamed.by_address.get(item.address if item.path != old else new + item.address[len(old) :])
         if not twin:
@@ -189,6 +230,18 @@ def with_companions(kb: Snapshot, changes: list[FileChange], old: str, new: str)
     return with_quotations_kept(kb, by_path.values())
 
 
+def remove_emptied_folders(root: str, changes: Iterable[FileChange]) -> None:
+    """Removes the folders that these changes have left empty. Git keeps none, so a clone would lack them."""
+    for change in changes:
+        if change.after is not None:
+            continue
+        folder = posixpath.dirname(change.path)
+        with suppress(OSError):  # the first folder that holds something ends it
+            while folder and not os.path.samefile(os.path.join(root, folder), os.curdir):
+                os.rmdir(os.path.join(root, folder))
+                folder = posixpath.dirname(folder)
+
+
 def located(tree: Tree, places: list[Place]) -> list[Related]:
     """Returns the line and the column of each place, with its field as the message."""
     return list(Locator(tree.read).related((place, format_field(place.at or ())) for place in places))
@@ -208,7 +261,7 @@ def leftovers(
 ) -> tuple[list[Related], list[Related]]:
     """Returns where a name still stands after the changes: in prose, and in text files outside the knowledge base."""
     tree = Overlay(base, {change.path: change.after for change in changes})
-    word = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])")
+    word = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-]|\.[0-9])")
     moved = {change.moved_from: change.path for change in changes if change.moved_from}
     known = {moved.get(path, path): path for path, file in kb.files.items() if file.readable}
     others = [

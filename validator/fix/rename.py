@@ -1,46 +1,42 @@
 """Plans the renaming of a record, or its merging into another, with everything that points at it."""
 
 import posixpath
-import re
 from collections import defaultdict
-from collections.abc import Iterator
 
-from validator.engine import baseline
-from validator.fix.inherit import Inherited, inherit
+from validator.fix.configured import configuration_change, configured_uses, require_checks_kept
+from validator.fix.inherit import BODY, Inherited, inherit, require_inheritance_kept
 from validator.fix.moving import (
     RenamePlan,
     file_references,
     from_new_place,
+    leads_to,
     leftovers,
     located,
-    read,
+    moving_paths,
     relinked,
     require_links_kept,
     rewritten,
     wikilink_to,
     with_companions,
 )
+from validator.fix.outcome import Renaming, checked_baseline, loaded_after, with_all_rules
 from validator.fix.rename_document import find_document, plan_document_rename
 from validator.fix.rename_target import destination
 from validator.fix.rewrite import Rewrite
-from validator.items import WORKING, Item, stem
+from validator.items import Item, stem
 from validator.kb import usage
 from validator.kb.ids import as_written, declared_id, id_position
 from validator.kb.snapshot import Snapshot
 from validator.model import FileChange, KbcheckError, Related, position_of, quote
 from validator.query.lookup import find_record
 from validator.refs.link_targets import is_page
-from validator.refs.names import FORCED, ID, WRONG_TYPE, NameIndex
-from validator.refs.uses import FILE_LINK, MISPLACED, WIKILINK, Use
-from validator.rules import rule_of
+from validator.refs.names import AMBIGUOUS, FORCED, ID, WRONG_TYPE, NameIndex
+from validator.refs.uses import FIELD, MISPLACED, WIKILINK, Use
 from validator.rules.references import target_types
 from validator.schema.wording import show
 from validator.syntax.document import value_at
 from validator.syntax.edits import Edit, RenameKey, Replace, same_value
-from validator.syntax.encoding import decode, encode_like
-from validator.workspace.baseline_file import baseline_content
 from validator.workspace.loading import Loaded
-from validator.workspace.settings import read_settings
 from validator.workspace.tree import Tree
 
 
@@ -65,8 +61,6 @@ def _points_at(use: Use, record: Item, kb: Snapshot) -> bool:
 
 def _new_value(use: Use, old: Item, new_id: str, new_path: str, kb: Snapshot) -> str:
     """Returns the new reference in the form that the old one had: an id, `directory/id` or a path."""
-    if use.via == FILE_LINK:
-        return relinked(use, kb, use.source.path, {old.path: new_path})
     if not _is_by_path(use, old, kb):
         if use.via == WIKILINK and use.resolution.kind == ID and use.value not in (old.id, old.other_id):
             return wikilink_to(use, use.source.path, new_path)
@@ -91,58 +85,20 @@ def _id_edits(kb: Snapshot, old: Item, new_id: str) -> list[Edit]:
     return edits
 
 
-def _baseline_change(
-    tree: Tree,
-    old: Item,
-    new_path: str,
-    new_key: str,
-    new_id: str,
-    rewrites: list[Rewrite],
-    inherited: list[str] | None,
-) -> Iterator[FileChange]:
-    """Yields the change, if any, that makes the baseline's entries follow the record.
-
-    In a merge, only the debts of `inherited` fields go on. A loose name that was rewritten is settled.
-    """
-    if (before := baseline_content(tree)) is None:
-        return
-    entries = baseline.read_baseline(before)
-    touched = {rewrite.use.source.key or rewrite.use.source.path for rewrite in rewrites}
-    settled = {
-        (use.source.key or use.source.path, rule_of(use).name, use.value)
-        for use in (rewrite.use for rewrite in rewrites)
-        if use.resolution.kind == FORCED and "/" not in use.value
-    }
-    moved = {old.key: new_key, old.path + WORKING: new_path + WORKING}
-    renamed = [
-        (
-            entry.with_id(old.id, new_id) if entry.record in touched or entry.record == old.key else entry
-        )._replace(record=moved.get(entry.record, entry.record))
-        for entry in entries
-        if (entry.record, entry.rule, entry.value) not in settled
-        and (inherited is None or entry.record != old.key or entry.field.partition(".")[0] in inherited)
-    ]
-    if renamed != entries:
-        yield FileChange(baseline.BASELINE_FILE, before, baseline.write_baseline(renamed, before))
-
-
-def _configuration_change(tree: Tree, old: Item, new_id: str) -> Iterator[FileChange]:
-    """Yields the change to the configuration, if a derived check there reads the record as `[[id]].field`."""
-    settings = read_settings(tree)
-    if old.id in settings.text:
-        before = read(tree, settings.path)
-        pattern = rf"(\[\[(?:[\w./-]+/)?){re.escape(old.id)}(?=(?:\.\w+)?\]\]\.)"
-        text, count = re.subn(pattern, lambda found: found[1] + new_id, decode(before))
-        if count:
-            yield FileChange(settings.path, before, encode_like(before, text))
-
-
 def _would_strand(use: Use, old: Item, kb: Snapshot, after: NameIndex, address: str) -> bool:
     """Says whether a looser name means the record today, and would mean nothing or another afterwards."""
     if use.resolution.kind != FORCED or use.resolution.records[0].address != old.address:
         return False
     kind, records, _ = after.resolve(use.value, target_types(use, kb))
     return kind not in (ID, FORCED) or records[0].address != address
+
+
+def _fits_only(use: Use, old: Item, survivor: Item) -> bool:
+    """Says whether a field has a name that fits both records of a merge, and no other."""
+    fitting = {each.address for each in use.resolution.records}
+    return (
+        use.via == FIELD and use.resolution.kind == AMBIGUOUS and fitting == {old.address, survivor.address}
+    )
 
 
 def _rewrites(
@@ -155,16 +111,25 @@ def _rewrites(
         records.append(new)
     after = NameIndex(records, kb.config)
     rewrites: dict[str, list[Rewrite]] = defaultdict(list, {old.path: []})
+    moved = moving_paths(kb, old.path, new_path)
     for use in usage.uses(kb):
         is_own = use.source.address == old.address
-        if _points_at(use, old, kb) or _would_strand(use, old, kb, after, new.address):
+        if leads_to(use, kb, moved):
+            value = relinked(use, kb, new_path if is_own else use.source.path, moved)
+            if new_path != old.path and value != use.value:
+                rewrites[use.source.path].append(Rewrite(use, (value,)))
+        elif (
+            _points_at(use, old, kb)
+            or _would_strand(use, old, kb, after, new.address)
+            or (survivor and _fits_only(use, old, survivor))
+        ):
             value = _new_value(use, old, new_id, new_path, kb)
             is_self = survivor and use.source.address in (survivor.address, old.address)
             values = () if is_self and use.list_index is not None else (value,)
             rewrites[use.source.path].append(
                 Rewrite(use, values, may_repeat=not survivor and use.value == old.id)
             )
-        elif is_own and posixpath.dirname(new_path) != posixpath.dirname(old.path) and not survivor:
+        elif is_own and posixpath.dirname(new_path) != posixpath.dirname(old.path):
             value = from_new_place(use, kb, new_path)
             if value != use.value:
                 rewrites[old.path].append(Rewrite(use, (value,)))
@@ -190,10 +155,7 @@ def _moved(
     if path == old.path:
         return with_companions(kb, [own, *others], path, path)
     changes = [FileChange(path, None, own.after, old.path), *others, own._replace(after=None)]
-    changes = with_companions(kb, changes, old.path, path)
-    if is_page(old):
-        require_links_kept(loaded, changes, old.path, path)
-    return changes
+    return with_companions(kb, changes, old.path, path)
 
 
 def _merged(
@@ -206,7 +168,7 @@ def _merged(
     if inherits:
         change = edited.get(survivor.path) or rewritten(kb, tree, survivor.path, [])
         duplicate = kb.parse(old.path, own.after or b"")
-        taken = inherit(survivor, change.after or b"", duplicate, {old.id, survivor.id}, kb)
+        taken = inherit(survivor, change.after or b"", duplicate, kb)
         if taken.fields:
             edited[survivor.path] = change._replace(after=taken.content)
     return with_companions(kb, [*edited.values(), own._replace(after=None)], old.path, old.path), taken
@@ -217,8 +179,10 @@ def plan_rename(
 ) -> RenamePlan:
     """Returns the plan that renames a record or a document, or with `merge` folds a record into another.
 
-    With `inherits`, the record that stays takes over what only its duplicate says.
+    With `inherits`, the record that stays takes over what only its duplicate says. Raises `KbcheckError` if the
+    result would have a new finding.
     """
+    loaded = with_all_rules(loaded)
     kb, tree = loaded.kb, loaded.workspace.tree
     if document := find_document(kb, old_name):
         if merge:
@@ -227,30 +191,42 @@ def plan_rename(
     old = kb.by_address[find_record(kb, old_name).address]
     new_id, path, survivor = destination(loaded, old, new_name, merge=merge)
     rewrites = _rewrites(kb, old, new_id, path, survivor)
+    done = [each for own in rewrites.values() for each in own]
+    renaming = Renaming(old, kb.config.types[old.type].key(new_id), path, done, merge)
+    adopted = [] if merge else _adopted(kb, old, new_id, tree)
     dropped: list[str] = []
     if survivor:
         changes, taken = _merged(loaded, old, survivor, rewrites, inherits=inherits)
         if not inherits:
             dropped += _dropped(kb, old, survivor)
-        if kb.source(old).text.strip():
-            dropped.append("the text after its front matter")
+        if kb.source(old).text.strip() and BODY not in taken.fields:
+            dropped.append(BODY)
         del rewrites[old.path]
     else:
         changes, taken = _moved(loaded, old, new_id, path, rewrites), Inherited(b"", [], [])
-    done = [each for own in rewrites.values() for each in own]
-    key = kb.config.types[old.type].key(new_id)
-    changes += _baseline_change(tree, old, path, key, new_id, done, taken.fields if merge else None)
-    changes += _configuration_change(tree, old, new_id)
+    configured = [
+        Rewrite(use, (_new_value(use, old, new_id, path, kb),))
+        for use in configured_uses(loaded, old)
+        if _points_at(use, old, kb)
+    ]
+    changes += configuration_change(tree, configured)
+    after = loaded_after(loaded, changes)
+    if survivor and inherits:
+        require_inheritance_kept(kb, after.kb, survivor, done)
+    if not survivor and is_page(old):
+        require_links_kept(kb, after.kb, old.path, path)
+    require_checks_kept(loaded, after, renaming)
+    changes += checked_baseline(loaded, after, renaming)
     mentions, outside = leftovers(kb, tree, changes, old.id)
     return RenamePlan(
         changes=changes,
         old=old,
         new_path=path,
         new_id=new_id,
-        references=len(done),
+        references=sum(map(len, rewrites.values())),
         mentions=mentions,
         outside=outside,
-        adopted=[] if merge else _adopted(kb, old, new_id, tree),
+        adopted=adopted,
         dropped=dropped,
         inherited=taken.fields,
         conflicts=taken.conflicts,

@@ -4,27 +4,29 @@ import posixpath
 import re
 from collections import defaultdict
 
-from validator.engine import baseline
+from validator.fix.configured import require_checks_kept
 from validator.fix.moving import (
     RenamePlan,
     file_references,
     from_new_place,
+    leads_to,
     leftovers,
+    moving_paths,
     relinked,
     require_links_kept,
     rewritten,
     wikilink_to,
     with_companions,
 )
+from validator.fix.outcome import Renaming, checked_baseline, loaded_after
 from validator.fix.rewrite import Rewrite
-from validator.items import WORKING, Item, stem
+from validator.items import Item, stem
 from validator.kb import usage
 from validator.kb.layout import DOCUMENT_SUFFIXES, Layout
 from validator.kb.snapshot import Snapshot
 from validator.model import FileChange, KbcheckError, quote
 from validator.refs.names import AMBIGUOUS
-from validator.refs.uses import DOCUMENT, FILE_LINK, SOUND, WIKILINK
-from validator.workspace.baseline_file import baseline_content
+from validator.refs.uses import DOCUMENT, SOUND, WIKILINK
 from validator.workspace.loading import Loaded
 
 
@@ -64,14 +66,14 @@ def plan_document_rename(loaded: Loaded, old: Item, name: str) -> RenamePlan:
             raise KbcheckError(f"{item.path} cannot be read, and may link to {old.path}", "mend it first")
     path = _destination(loaded, old, name)
     rewrites: dict[str, list[Rewrite]] = defaultdict(list, {old.path: []})
+    moved = moving_paths(kb, old.path, path)
     uses = (use for item in kb.items for use in usage.text_uses(kb, item))
     for use in uses:
         source = path if use.source.path == old.path else use.source.path
         new = use.value
-        leads_to_it = use.target and use.target.path == old.path
-        if leads_to_it and use.via == FILE_LINK:
-            new = relinked(use, kb, source, {old.path: path})
-        elif leads_to_it and use.via == WIKILINK:
+        if leads_to(use, kb, moved):
+            new = relinked(use, kb, source, moved)
+        elif use.via == WIKILINK and use.target and use.target.path == old.path:
             new = wikilink_to(use, source, path)
         elif source == path:
             new = from_new_place(use, kb, path)
@@ -82,18 +84,17 @@ def plan_document_rename(loaded: Loaded, old: Item, name: str) -> RenamePlan:
     own, *others = (rewritten(kb, tree, file, group) for file, group in rewrites.items())
     changes = [FileChange(path, None, own.after, old.path), *others, own._replace(after=None)]
     changes = with_companions(kb, changes, old.path, path)
-    require_links_kept(loaded, changes, old.path, path)
-    if (before := baseline_content(tree)) is not None:
-        entries = baseline.read_baseline(before)
-        paths = {old.path: path, old.path + WORKING: path + WORKING}
-        if (moved := [e._replace(record=paths.get(e.record, e.record)) for e in entries]) != entries:
-            changes.append(FileChange(baseline.BASELINE_FILE, before, baseline.write_baseline(moved, before)))
+    renaming = Renaming(old, path, path, [each for group in rewrites.values() for each in group])
+    after = loaded_after(loaded, changes)
+    require_links_kept(kb, after.kb, old.path, path)
+    require_checks_kept(loaded, after, renaming)
+    changes += checked_baseline(loaded, after, renaming)
     word = old.path.rpartition("/")[2] if stem(path) != stem(old.path) else old.path
     return RenamePlan(
         changes,
         old._replace(id=stem(old.path)),
         path,
         stem(path),
-        sum(map(len, rewrites.values())),
+        len(renaming.rewrites),
         *leftovers(kb, tree, changes, word),
     )

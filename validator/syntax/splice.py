@@ -172,9 +172,9 @@ def _add_entry(document: Document, at: FieldPath, key: str, written: str) -> lis
     text = document.text
     mapping = _node(document, at[:-1]).resolved
     if document.format.name == "TOML":
-        from validator.syntax import toml_splice
+        from validator.syntax import toml_outline, toml_splice
 
-        if isinstance(mapping, toml_splice.Table):
+        if isinstance(mapping, toml_outline.Table):
             return [toml_splice.add_entry(document, mapping, str(at[-1]), key, written)]
     names = list(mapping.keys)
     if not names and mapping.style == BLOCK:

@@ -9,8 +9,6 @@ from validator.syntax.layout import Splice
 from validator.syntax.nodes import FLOW, Node
 from validator.syntax.toml_outline import Table
 
-__all__ = ["Table", "add_entry", "add_row"]
-
 
 def _above_comments(text: str, offset: int) -> int:
     """Returns where the comments directly above a line start. Those that open the file stay at its top."""
