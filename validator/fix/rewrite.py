@@ -44,6 +44,16 @@ class Rewrite(NamedTuple):
         return self.use.list_index or 0
 
 
+def _removals(at: FieldPath, indices: list[int]) -> Iterator[Remove]:
+    """Yields the edits that remove these items of a list, in an order that takes few parses.
+
+    Each pass takes every other one, from the end, since one parse locates items that are no neighbours.
+    """
+    while indices:
+        yield from (Remove((*at, index)) for index in reversed(indices[::2]))
+        indices = [index - gone for gone, index in enumerate(indices[1::2], 1)]
+
+
 def _list_edits(
     value: Any, at: FieldPath, rewrites: list[Rewrite], siblings: dict[FieldPath, list[Any]]
 ) -> Iterator[Edit]:
@@ -52,6 +62,7 @@ def _list_edits(
     changing = {rewrite.position for rewrite in rewrites}
     present = [str(item) for index, item in enumerate(items) if index not in changing]
     shift = 0
+    removed = []
     for rewrite in rewrites:
         index = rewrite.position + shift
         if rewrite.move_to:
@@ -64,21 +75,27 @@ def _list_edits(
                 name_key(item) for item in there if isinstance(item, str)
             )
             if is_there:
-                yield Remove((*at, index))
-            else:
-                there += rewrite.values
-                yield Move((*at, index), rewrite.move_to, rewrite.values[0])
+                removed.append(index)
+                continue
+            there += rewrite.values
+            yield Move((*at, index), rewrite.move_to, rewrite.values[0])
             fresh = []
         else:
             fresh = [
                 item for item in dict.fromkeys(rewrite.values) if rewrite.may_repeat or item not in present
             ]
+            if not fresh:
+                removed.append(index)
+                continue
             present += fresh
             written = [as_written(items[index], item) for item in fresh]
-            yield Replace((*at, index), written[0]) if fresh else Remove((*at, index))
+            yield Replace((*at, index), written[0])
             yield from (Insert((*at, index + offset), item) for offset, item in enumerate(written[1:]))
         items[index : index + 1] = fresh
         shift += len(fresh) - 1
+    yield from _removals(at, removed)
+    for index in reversed(removed):
+        del items[index]
 
 
 def edits_for(value: Any, rewrites: Iterable[Rewrite]) -> list[Edit]:

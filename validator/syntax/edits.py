@@ -104,6 +104,13 @@ def _mapping_of(edit: Edit) -> FieldPath:
     return edit.at[:-2] if isinstance(edit.at[-1], int) else edit.at[:-1]
 
 
+def _removes_well_before(edit: Edit, previous: Edit | None) -> bool:
+    """Says whether two edits remove items of one list, of which the later edit's is earlier and no neighbour."""
+    if not (isinstance(edit, Remove) and isinstance(previous, Remove)):
+        return False
+    return edit.at[:-1] == previous.at[:-1] and int(edit.at[-1]) + 1 < int(previous.at[-1])
+
+
 def _rounds(edits: Iterable[Edit]) -> list[list[Edit]]:
     """Sorts edits into rounds, in each of which one parse locates them all.
 
@@ -115,13 +122,15 @@ def _rounds(edits: Iterable[Edit]) -> list[list[Edit]]:
     in_itself: dict[FieldPath, tuple[int, bool]] = {}
     inside: dict[FieldPath, tuple[int, bool]] = {}
     never = (-1, True)
+    previous = None
     for edit in edits:
         mapping = _mapping_of(edit)
         around = [mapping[:size] for size in range(len(mapping) + 1)]
         number, has_moved = max(inside.get(mapping, never), *(in_itself.get(at, never) for at in around))
         moves = not isinstance(edit, Replace)
-        if moves or has_moved:
+        if (moves or has_moved) and not _removes_well_before(edit, previous):
             number += 1
+        previous = edit
         if number == len(rounds):
             rounds.append([])
         rounds[number].append(edit)
