@@ -76,13 +76,19 @@ def test_waivers_follow_their_findings(models, severity):
     assert models.findings() == []
 
 
-def test_a_known_cycle_stays_known(empty):
-    empty.write("kbcheck.toml", MODELS + 'refs.base = { to = "model", acyclic = true }\n')
-    empty.write("m/a.yaml", "base: b\n")
-    empty.write("m/b.yaml", "base: a\n")
+@pytest.mark.parametrize(("old", "new"), [("m1", "z"), ("m2", "a")])
+def test_a_known_cycle_or_duplicate_stays_known(empty, old, new):
+    empty.write("kbcheck.toml", MODELS + 'unique = ["url"]\nrefs.base = { to = "model", acyclic = true }\n')
+    empty.write("m/m1.yaml", "base: m2\nurl: same\n")
+    empty.write("m/m2.yaml", "base: m1\nurl: same\n")
     empty.run("baseline")
-    assert empty.run("rename", "a", "z").status == 0
+    assert empty.run("rename", old, new).status == 0
     assert empty.findings() == []
+
+
+def test_an_unreadable_survivor_is_named_with_its_fault(models):
+    models.write("m/gpt-4.1.yaml", "a: 1\na: 2\n")
+    assert "duplicate key" in refusal(models, "rename", "gpt-4", "gpt-4.1", "--merge")
 
 
 def test_a_rename_that_would_bring_a_finding_is_refused(models):

@@ -129,6 +129,8 @@ def _successors(
     new_values = _new_values(renaming)
 
     def may_be_reworded(fault: Fault) -> bool:
+        if RULES[fault.rule].is_shared and fault.record == renaming.old.key:
+            return True
         names = new_values.get(fault.record or fault.place.path, {})
         said = f"{fault.value} {fault.message}"
         return any(name in said for name in (renaming.old.id or renaming.old.path, *names))

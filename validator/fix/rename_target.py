@@ -25,9 +25,14 @@ def _survivor(kb: Snapshot, old: Item, name: str) -> Item:
     survivor = find_record(kb, f"{old.type}/{name}" if kb.names.with_id(name, [old.type]) else name)
     if survivor.address == old.address:
         raise KbcheckError(f"{old.key} cannot be merged into itself")
-    if survivor.type != old.type or not survivor.readable:
+    if not survivor.readable:
         raise KbcheckError(
-            f"{old.key} can only be merged into another readable {old.type}, which {survivor.key} is not"
+            f"{survivor.path} cannot be read, so nothing can be merged into it: {kb.facts(survivor).faults[0].message}",
+            "mend it first",
+        )
+    if survivor.type != old.type:
+        raise KbcheckError(
+            f"{old.key} can only be merged into another {old.type}, which {survivor.key} is not"
         )
     if old.is_one_of_many:
         raise KbcheckError(
