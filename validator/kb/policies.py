@@ -18,7 +18,7 @@ from validator.kb.gaps import Gap, UnexplainedGap, non_rows, truth
 from validator.kb.scopes import RecordScope
 from validator.model import FAILS, HOLDS, UNCHECKED, FieldPath, join_words, shorten
 
-_FILLED_IN = re.compile(r"\{([^{}]+)\}")
+FILLED_IN = re.compile(r"\{([^{}]+)\}")
 _READS_ALL = re.compile(r"texts|\bin\s+(?:record|before)\b(?!\.)")
 
 
@@ -38,7 +38,7 @@ class PolicyVerdict(NamedTuple):
 def fields_read(policy: Policy) -> frozenset[str] | None:
     """Returns the names of the fields that a policy may read of any record, or None if it may read every text."""
     names = {policy.field.partition(".")[0], policy.each, policy.each.partition(".")[0]}
-    for text in (*policy.expressions, *_FILLED_IN.findall(policy.message)):
+    for text in (*policy.expressions, *FILLED_IN.findall(policy.message)):
         with suppress(CalcError):
             names |= {node.name for node in walk(parse(text)) if isinstance(node, Name | Member)}
             names |= {
@@ -65,7 +65,7 @@ def _message(policy: Policy, scope: RecordScope) -> str:
             return (not found[1].isdigit() and _shown(evaluate(found[1], scope))) or found[0]
         return found[0]
 
-    return _FILLED_IN.sub(filled, policy.message)
+    return FILLED_IN.sub(filled, policy.message)
 
 
 def may_apply(policy: Policy, root: RecordScope) -> bool:
