@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import sys
 from collections.abc import Iterator
 from typing import IO, Any
 
@@ -24,17 +23,35 @@ class Unfinished(OSError):
     """Neither finishing nor undoing worked, so the journal must stay."""
 
 
-def lock(journal: IO[bytes]) -> None:
-    """Locks an open journal, except on Windows. Raises `KbcheckError` if another run holds the lock."""
-    if sys.platform != "win32":
-        import fcntl
+@contextlib.contextmanager
+def locked(location: str, *, create: bool = False) -> Iterator[IO[bytes]]:
+    """Opens and locks a journal for a `with` block. Raises `KbcheckError` if another run is at work on it."""
+    from filelock import lock_descriptor
 
+    with contextlib.ExitStack() as stack:
         try:
-            fcntl.flock(journal, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+            journal = stack.enter_context(open(location, "xb" if create else "rb", buffering=0))
+            is_locked = lock_descriptor(journal.fileno(), blocking=False)
+            # Before the lock was taken, another run may have settled this journal and removed it.
+            is_held = is_locked and os.path.samestat(os.fstat(journal.fileno()), os.stat(location))
+        except (FileExistsError, FileNotFoundError):
+            is_held = False
+        if not is_held:
             raise KbcheckError(
                 "another kbcheck is changing this knowledge base", "wait for it, and run again"
-            ) from None
+            )
+        yield journal
+
+
+def discard(journal: IO[bytes], location: str) -> None:
+    """Removes a locked journal, so that no other run can have put its own there meanwhile."""
+    if os.name != "nt":
+        remove(location)
+        return
+    # Windows removes no file that is open. If another run has opened it since, that run removes it.
+    journal.close()
+    with contextlib.suppress(PermissionError):
+        remove(location)
 
 
 def seal(journal: IO[bytes]) -> list[int]:
@@ -53,18 +70,15 @@ def new_journal(root: str) -> Iterator[IO[bytes]]:
     keep = False
     if os.path.lexists(location):
         raise KbcheckError(f"another change is under way or unfinished ({JOURNAL})", "run the command again")
-    with open(location, "xb", buffering=0) as journal:
+    with locked(location, create=True) as journal:
         try:
-            lock(journal)
             yield journal
         except Unfinished:
             keep = True
             raise
         finally:
-            if sys.platform == "win32":
-                journal.close()
             if not keep:
-                remove(location)
+                discard(journal, location)
 
 
 def read_journal(journal: IO[bytes], tree: WorkTree) -> tuple[str, list[Step], bool]:

@@ -62,10 +62,10 @@ def _stage(location: str, content: bytes, like: str) -> None:
         append_durably(file, content)
 
 
-def require_writable(tree: WorkTree, step: Step) -> None:
+def require_writable(tree: WorkTree, step: Step, *, is_link: bool) -> None:
     """Raises `KbcheckError` if a step's file is read-only, is a link, or lies outside the root or in `.git`."""
     location = step.location(tree.root)
-    if os.path.islink(location) or not tree.is_safe_folder(step.path.rpartition("/")[0]):
+    if is_link or not tree.is_safe_folder(step.path.rpartition("/")[0]):
         raise KbcheckError(
             f"{step.path} is reached through a symbolic link, so nothing was changed",
             "put the file itself there",

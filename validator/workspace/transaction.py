@@ -12,15 +12,22 @@ from collections.abc import Sequence
 from typing import IO, NamedTuple
 
 from validator.model import FileChange, KbcheckError, join_words
-from validator.workspace.journal import COMMITTED, Unfinished, lock, new_journal, read_journal, seal
-from validator.workspace.opening import JOURNAL
+from validator.workspace.journal import (
+    COMMITTED,
+    Unfinished,
+    discard,
+    locked,
+    new_journal,
+    read_journal,
+    seal,
+)
+from validator.workspace.opening import JOURNAL, work_tree
 from validator.workspace.staging import (
     Step,
     append_durably,
     clean_up,
     digest_at,
     install,
-    remove,
     require_unchanged,
     require_writable,
     restage,
@@ -46,9 +53,9 @@ def commit(root: str, changes: Sequence[FileChange], description: str) -> None:
         Step(change.path, _digest(change.before), _digest(change.after), n)
         for n, change in enumerate(changes)
     ]
-    tree = WorkTree(root)
+    disk, checkout = WorkTree(root), work_tree(root)[0]
     for step in steps:
-        require_writable(tree, step)
+        require_writable(disk, step, is_link=checkout.is_link(step.path))
     try:
         with new_journal(root) as journal:
             append_durably(
@@ -111,8 +118,7 @@ def recover(root: str) -> Recovery:
         return Recovery()
     if not stat.S_ISREG(os.lstat(location).st_mode):
         raise KbcheckError(f"{JOURNAL} was not written by kbcheck", "delete it")
-    with open(location, "rb") as journal:
-        lock(journal)
+    with locked(location) as journal:
         description, steps, is_committed = read_journal(journal, tree)
         pending = [step for step in steps if is_committed and digest_at(step.location(root)) != step.after]
         can_finish = all(
@@ -134,7 +140,7 @@ def recover(root: str) -> Recovery:
                 if not step.before or digest_at(step.location(root, "old")) == step.before:
                     undo(root, step)
         clean_up(root, steps)
-    remove(location)
+        discard(journal, location)
     if can_finish:
         if not is_committed:
             return Recovery()
