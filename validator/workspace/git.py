@@ -1,17 +1,14 @@
-"""Reads commits and the index through git's plumbing, which never touches the work tree."""
+"""Runs git's plumbing, which never touches the work tree."""
 
 import os
-import posixpath
+import stat
 import subprocess
-from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import IO
 
-from validator.engine.gate import ancestry
 from validator.model import KbcheckError, quote
-from validator.syntax.errors import MAX_FILE_BYTES, ReadError
-from validator.workspace.tree import Listed, Tree, digest_of, is_hidden, leaves_root, lies_in
+from validator.workspace.root import repository_prefix, repository_top
+from validator.workspace.tree import digest_of
 
 # A hook inherits these from the repository that runs it, which need not be the one being checked.
 _REPOSITORY_VARIABLES = (
@@ -19,8 +16,7 @@ _REPOSITORY_VARIABLES = (
     *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE"),
 )
 # No fetching, no helper programs, and no trust in a folder of the data that poses as a repository.
-_GIT = (
-    "git",
+_GUARDS = (
     "-c",
     "protocol.allow=never",
     "-c",
@@ -28,27 +24,45 @@ _GIT = (
     "-c",
     "safe.bareRepository=explicit",
 )
-_SYMLINK, SUBMODULE = "120000", "160000"
-_MOST_LINKS = 8
+SYMLINK, SUBMODULE = "120000", "160000"
+_C_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"})
 _DEEPEN = "fetch the history first: `git fetch --unshallow`, or `fetch-depth: 0` for actions/checkout, or GIT_DEPTH: 0 on GitLab"
 
 Entries = dict[str, tuple[str, str]]  # each path's mode, and git's name for its content
 
 
+def _program() -> str:
+    """Returns where git is installed.
+
+    A bare `git` might be a file of the checkout, since Windows looks in the working folder first, and so does
+    `shutil.which` there. A relative folder in PATH does the same on any system.
+    """
+    name = "git.exe" if os.name == "nt" else "git"
+    for folder in os.get_exec_path():
+        location = os.path.join(folder.strip('"'), name)
+        if os.path.isabs(location) and os.path.isfile(location) and os.access(location, os.X_OK):
+            return location
+    raise KbcheckError("git is not installed", "install it, or run a plain `kbcheck check`")
+
+
 def _run(
-    arguments: list[str], folder: str | None, environment: dict[str, str]
+    arguments: list[str], folder: str | None, environment: dict[str, str], input: str = ""
 ) -> subprocess.CompletedProcess[bytes]:
+    return subprocess.run(
+        [_program(), *_GUARDS, *arguments],
+        cwd=folder,
+        env=environment,
+        capture_output=True,
+        input=os.fsencode(input),
+        check=False,
+    )
+
+
+def _is_regular_file(location: str) -> bool:
     try:
-        return subprocess.run(
-            [*_GIT, *arguments],
-            cwd=folder,
-            env=environment,
-            capture_output=True,
-            stdin=subprocess.DEVNULL,
-            check=False,
-        )
-    except FileNotFoundError:
-        raise KbcheckError("git is not installed", "install it, or run a plain `kbcheck check`") from None
+        return stat.S_ISREG(os.lstat(location).st_mode)
+    except OSError:
+        return False
 
 
 class Repository:
@@ -75,14 +89,53 @@ class Repository:
         result = _run(list(arguments), self.root, self.environment)
         return None if result.returncode else os.fsdecode(result.stdout).strip()
 
-    def output(self, *arguments: str) -> str:
-        """Returns the output of a git command. Raises `KbcheckError` if it fails."""
-        result = _run(list(arguments), self.root, self.environment)
+    def output(self, *arguments: str, input: str = "") -> str:
+        """Returns the output of a git command. Raises `KbcheckError`, with git's own advice, if it fails."""
+        result = _run(list(arguments), self.root, self.environment, input)
         if result.returncode:
-            reason = os.fsdecode(result.stderr).strip().partition("\n")[0].removeprefix("fatal: ")
-            help = "`--since`, `--staged` and `--tracked` need one" if "not a git repo" in reason else ""
-            raise KbcheckError(f"git cannot read {self.root}: {reason}", help)
+            reason, _, advice = os.fsdecode(result.stderr).strip().partition("\n")
+            help = " ".join(advice.split())
+            if "not a git repo" in reason:
+                help = "`--since`, `--staged` and `--tracked` need one"
+            raise KbcheckError(f"git cannot read {self.root}: {reason.removeprefix('fatal: ')}", help)
         return os.fsdecode(result.stdout)
+
+    def start_reader(self) -> subprocess.Popen[bytes]:
+        """Starts a process that answers each object's name with its content."""
+        return subprocess.Popen(
+            [_program(), *_GUARDS, "cat-file", "--batch"],
+            cwd=self.root,
+            env=self.environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+
+    def names_if_added(self, paths: Sequence[str]) -> dict[str, str]:
+        """Returns the name that `git add` would give each file's content, once it had converted line ends and so on.
+
+        A file that has a `filter` is left out, since that is another program.
+        """
+        paths = [path for path in paths if _is_regular_file(os.path.join(self.root, path))]
+        if not paths:
+            return {}
+        fields = self.output("check-attr", "-z", "--stdin", "filter", input="\0".join(paths)).split("\0")
+        filters = zip(paths, fields[2::3], strict=True)
+        paths = [path for path, value in filters if value in ("unspecified", "unset")]
+        # Some versions of git read these paths from the top, wherever they are run.
+        top, prefix = repository_top(self.root) or self.root, repository_prefix(self.root)
+        lines = "".join(f'"{(prefix + path).translate(_C_ESCAPES)}"\n' for path in paths)
+        result = _run(["hash-object", "--stdin-paths"], top, self.environment, lines)
+        # Git stops at a file that it cannot read, and the rest then count as changed.
+        return dict(zip(paths, result.stdout.decode().split(), strict=False))
+
+    def text_links(self, entries: Entries) -> frozenset[str]:
+        """Returns the symbolic links that git has checked out as small files of text, as it does on Windows."""
+        links = [path for path, (mode, _) in entries.items() if mode == SYMLINK]
+        files = frozenset(path for path in links if _is_regular_file(os.path.join(self.root, path)))
+        if files and self.attempt("config", "--bool", "core.symlinks") == "false":
+            return files
+        return frozenset()
 
     def _commit(self, ref: str) -> str | None:
         return self.attempt("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
@@ -156,153 +209,3 @@ class Repository:
             for path in intended.split("\0"):
                 entries.pop(path, None)
         return entries
-
-
-class GitTree(Tree):
-    """A commit, or the index. It follows links and submodules as a checkout of it would."""
-
-    def __init__(self, repository: Repository, entries: Entries) -> None:
-        self.root = repository.root
-        self._repository = repository
-        self._entries = dict(entries)
-        self._readers: dict[int, subprocess.Popen[bytes]] = {}
-        self._submodules: dict[str, GitTree] = {}
-        for path, (mode, commit) in entries.items():
-            if mode == SUBMODULE and os.path.lexists(os.path.join(self.root, path, ".git")):
-                with suppress(KbcheckError):  # its commit has not been fetched
-                    inner = Repository(os.path.join(self.root, path))
-                    self._submodules[path] = tree = GitTree(inner, inner.commit_entries(commit))
-                    self._entries |= {f"{path}/{name}": entry for name, entry in tree._entries.items()}
-                    del self._entries[path]
-        self._paths = sorted(self._entries)
-        self._has_links = any(mode == _SYMLINK for mode, _ in self._entries.values())
-
-    def close(self) -> None:
-        """Stops the git processes that this process started to read files."""
-        for tree in self._submodules.values():
-            tree.close()
-        if reader := self._readers.pop(os.getpid(), None):
-            reader.kill()
-            reader.communicate()
-
-    def _content(self, path: str, limit: int) -> bytes:
-        for folder, tree in self._submodules.items():
-            if path.startswith(folder + "/"):
-                return tree._content(path.removeprefix(folder + "/"), limit)
-        return self._blob(self._entries[path][1], limit)
-
-    def _real(self, path: str) -> str | None:
-        """Returns a path with every link on the way followed.
-
-        It is None if a link leads out of the root or to something hidden, or if there are too many.
-        """
-        if not self._has_links:
-            return path
-        for _ in range(_MOST_LINKS):
-            links = (place for place in ancestry(path) if self._entries.get(place, ("",))[0] == _SYMLINK)
-            link = next(links, "")
-            if not link:
-                return path
-            target = os.fsdecode(self._content(link, 4096))
-            path = posixpath.normpath(posixpath.join(posixpath.dirname(link), target) + path[len(link) :])
-            if path.startswith("/") or is_hidden(path):
-                break
-        return None
-
-    def _under(self, folder: str) -> list[str]:
-        """Returns the paths under a folder. They sort between `folder/` and `folder0`, as `0` follows `/`."""
-        if not folder:
-            return self._paths
-        return self._paths[bisect_left(self._paths, folder + "/") : bisect_left(self._paths, folder + "0")]
-
-    def _is_folder_link(self, path: str) -> bool:
-        if (mode := self._entries[path][0]) != _SYMLINK:
-            return mode == SUBMODULE
-        real = self._real(path)
-        return "." not in posixpath.basename(path) if real is None else bool(self._under(real))
-
-    def walk(self, folder: str, *, recursive: bool = True) -> Iterator[Listed]:
-        real = self._real(folder)
-        if real is None or self._entries.get(real, ("",))[0] == SUBMODULE:
-            yield Listed(folder, True)
-            return
-        for path in self._under(real):
-            if lies_in(path, real, recursive):
-                yield Listed(folder + path[len(real) :], self._is_folder_link(path))
-
-    def exists(self, path: str) -> bool:
-        return path in self._entries or self._real(path) in self._entries
-
-    def known_digest(self, path: str) -> str | None:
-        """Returns git's name for a file's content, or None for a link or a path that it does not hold."""
-        mode, name = self._entries.get(path, (_SYMLINK, ""))
-        return None if mode == _SYMLINK else name
-
-    def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
-        if (real := self._real(path)) is None:
-            raise leaves_root()
-        if self._entries.get(real, (SUBMODULE,))[0] == SUBMODULE:
-            raise ReadError("the file cannot be read: git does not hold it")
-        return self._content(real, limit)
-
-    def _pipes(self) -> tuple[IO[bytes], IO[bytes]]:
-        # Keyed by process, since a forked worker must not share its parent's pipes.
-        if os.getpid() not in self._readers:
-            self._readers[os.getpid()] = subprocess.Popen(
-                [*_GIT, "cat-file", "--batch"],
-                cwd=self.root,
-                env=self._repository.environment,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-            )
-        reader = self._readers[os.getpid()]
-        assert reader.stdin and reader.stdout
-        return reader.stdin, reader.stdout
-
-    def _blob(self, name: str, limit: int) -> bytes:
-        requests, replies = self._pipes()
-        requests.write(f"{name}\n".encode())
-        requests.flush()
-        header = replies.readline().split()
-        if len(header) != 3:
-            raise KbcheckError(
-                f"git does not hold the object {name}", "this may be a partial clone; clone without --filter"
-            )
-        size = int(header[2])
-        content = replies.read(min(size, limit + 1))
-        left = size + 1 - len(content)
-        while left > 0 and (skipped := len(replies.read(min(left, 1 << 20)))):
-            left -= skipped
-        return content
-
-
-class CompletedTree(Tree):
-    """A work tree, with what a sparse checkout or an empty submodule leaves out of it taken from the index."""
-
-    def __init__(self, present: Tree, rest: GitTree) -> None:
-        self.root = present.root
-        self._present, self._rest = present, rest
-        self.left_out = present.left_out
-
-    def walk(self, folder: str, *, recursive: bool = True) -> Iterator[Listed]:
-        for tree in (self._present, self._rest):
-            yield from tree.walk(folder, recursive=recursive)
-
-    def exists(self, path: str) -> bool:
-        return self._present.exists(path) or self._rest.exists(path)
-
-    def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
-        """Returns a file's content, from the index if the work tree leaves it out."""
-        if not self._rest.exists(path):
-            return self._present.read(path, limit)
-        try:
-            return self._rest.read(path, limit)
-        except KbcheckError:
-            raise KbcheckError(
-                f"{path} is not checked out, and this partial clone has not fetched it",
-                f"run `git sparse-checkout add {posixpath.dirname(path) or path}`, or list it under `exclude`",
-            ) from None
-
-    def close(self) -> None:
-        self._rest.close()

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from validator.engine.baseline import BASELINE_FILE
@@ -11,7 +11,7 @@ from validator.items import WORKING, with_working
 from validator.kb.layout import DOCUMENT_SUFFIXES
 from validator.model import KbcheckError, join_words, quote
 from validator.workspace.discovery import Workspace, open_workspace
-from validator.workspace.root import find_root, may_be_partial, relative_path
+from validator.workspace.root import find_root, may_be_partial, may_have_text_links, relative_path
 from validator.workspace.tree import Overlay, Tree, WorkTree
 
 Root = str | os.PathLike[str] | None
@@ -101,16 +101,25 @@ def work_tree(
 ) -> tuple[Tree, Collection[str]]:
     """Returns the tree of files on disk, and the paths that are taken from git since the disk lacks them."""
     is_partial = may_be_partial(folder)
-    if not (tracked or is_partial):
+    if not (tracked or is_partial or may_have_text_links(folder)):
         return WorkTree(folder, None, outside), ()
-    from validator.workspace.git import CompletedTree, GitTree, Repository
+    from validator.workspace.git import Repository
+    from validator.workspace.git_tree import CompletedTree, GitTree
+    from validator.workspace.text_links import TextLinkTree
 
     repository = Repository(folder)
-    tree = (
-        WorkTree(folder, frozenset(repository.index_entries(allow_unmerged=True)))
-        if tracked
-        else WorkTree(folder, None, outside)
-    )
+    tree: Tree
+    entries = {}
+    if tracked:
+        entries = repository.index_entries(allow_unmerged=True)
+        tree = WorkTree(folder, frozenset(entries))
+    else:
+        tree = WorkTree(folder, None, outside)
+        with suppress(KbcheckError):  # a plain check needs no git
+            if may_have_text_links(folder):
+                entries = repository.index_entries(allow_unmerged=True)
+    if links := repository.text_links(entries):
+        tree = TextLinkTree(tree, links)
     rest = repository.left_out_entries() if is_partial else {}
     if rest:
         return CompletedTree(tree, GitTree(repository, rest)), rest
@@ -140,7 +149,8 @@ def opened(
         if scope.lower().endswith(DOCUMENT_SUFFIXES) and os.path.isfile(os.path.join(folder, scope))
     )
     if staged:
-        from validator.workspace.git import GitTree, Repository
+        from validator.workspace.git import Repository
+        from validator.workspace.git_tree import GitTree
 
         repository = Repository(folder)
         tree: Tree = GitTree(repository, repository.index_entries())

@@ -55,7 +55,7 @@ def find_origin(url: str | None, revision: str | None) -> Origin | None:
     """Returns the origin that the options give, or else the installed one; None if that was not from git."""
     installed = _installed()
     if url and os.path.isdir(url):
-        url, revision = os.path.abspath(url), revision or _local_head(url)
+        url, revision = os.path.abspath(url).replace(os.sep, "/"), revision or _local_head(url)
     url = url or (installed.url if installed else None)
     revision = revision or (installed.revision if installed else None)
     if url is None:

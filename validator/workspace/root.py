@@ -93,16 +93,24 @@ def relative_path(root: str, path: str) -> str:
         os.path.lexists(location) and (is_under_root or os.path.realpath(location) == root)
     ):
         location = os.path.abspath(in_root)
-    real = (
-        os.path.realpath(location)
-        if os.path.isdir(location)
-        else os.path.join(os.path.realpath(os.path.dirname(location)), os.path.basename(location))
-    )
+    # A link to a file stands for itself. Of any other path, Windows gives the case that it has on disk.
+    if os.path.islink(location) and not os.path.isdir(location):
+        real = os.path.join(os.path.realpath(os.path.dirname(location)), os.path.basename(location))
+    else:
+        real = os.path.realpath(location)
     try:
         relative = os.path.relpath(real, root).replace(os.sep, "/")
     except ValueError:
-        return real  # on another Windows drive
+        return real.replace(os.sep, "/")  # on another Windows drive
     return "" if relative == "." else relative
+
+
+def from_here(location: str) -> str:
+    """Returns a location relative to the working folder, or as it is if it lies on another Windows drive."""
+    try:
+        return os.path.relpath(location)
+    except ValueError:
+        return location
 
 
 def repository_top(root: str) -> str | None:
@@ -124,3 +132,22 @@ def may_be_partial(root: str) -> bool:
     return os.path.isfile(os.path.join(top, ".git")) or any(
         os.path.lexists(os.path.join(top, mark)) for mark in marks
     )
+
+
+def _mentions_symlinks(config: str) -> bool:
+    try:
+        return b"symlinks" in read_regular_file(config).lower()
+    except (OSError, ReadError):
+        return False
+
+
+def may_have_text_links(root: str) -> bool:
+    """Says whether git may have checked symbolic links out as files of text. It saves asking git in every run."""
+    if (top := repository_top(root)) is None:
+        return False
+    # A linked work tree and a submodule keep their settings elsewhere.
+    if os.name == "nt" or os.path.isfile(os.path.join(top, ".git")):
+        return True
+    own = os.environ.get("GIT_CONFIG_GLOBAL", "~/.gitconfig")
+    configs = (os.path.join(top, ".git/config"), own, "~/.config/git/config", "/etc/gitconfig")
+    return any(_mentions_symlinks(os.path.expanduser(config)) for config in configs)

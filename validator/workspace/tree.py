@@ -3,18 +3,22 @@
 import errno
 import hashlib
 import os
+import posixpath
 import stat
 import time
 import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from validator.engine.gate import ancestry
+from validator.items import WORKING
 from validator.syntax.errors import MAX_FILE_BYTES, ReadError
 
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 _COARSEST_TICK = 3
+_MOST_LINKS = 8
+LONGEST_LINK = 4096
 NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
 
 
@@ -26,7 +30,7 @@ class Listed(NamedTuple):
 
 
 def digest_of(content: bytes) -> str:
-    """Returns git's name for this content, so that the work tree and git objects share cache entries."""
+    """Returns git's SHA-1 name for this content, so that the work tree and git objects share cache entries."""
     return hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
 
 
@@ -38,9 +42,31 @@ def leaves_root() -> ReadError:
     )
 
 
+def leads_nowhere() -> ReadError:
+    """Returns the error for a link to a file that is not there."""
+    return ReadError("the file cannot be read: it is a symbolic link to a missing or untracked file")
+
+
 def is_hidden(path: str) -> bool:
     """Says whether any part of a path starts with a dot."""
     return path.startswith(".") or "/." in path
+
+
+def follow_links(path: str, target_of: Callable[[str], str | None]) -> str | None:
+    """Returns a path with every link on the way followed. `target_of` returns a link's text, or else None.
+
+    The result is None if a link leads out of the root or to something hidden, or if there are too many.
+    """
+    for _ in range(_MOST_LINKS):
+        for place in ancestry(path):
+            if (target := target_of(place)) is not None:
+                break
+        else:
+            return path
+        path = posixpath.normpath(posixpath.join(posixpath.dirname(place), target) + path[len(place) :])
+        if path.startswith("/") or is_hidden(path):
+            break
+    return None
 
 
 class Tree(ABC):
@@ -76,6 +102,10 @@ class Tree(ABC):
     def stamp(self, path: str) -> str | None:
         """Returns a text that changes whenever the file does, and is quicker to get than its content, or None."""
         return None
+
+    def is_read_from_disk(self, path: str) -> bool:
+        """Says whether a file's content is that of the file on disk, and not a draft or a copy in git."""
+        return False
 
     def is_link(self, path: str) -> bool:
         """Says whether the path is a symbolic link on disk."""
@@ -130,7 +160,37 @@ class WorkTree(Tree):
         self._named = named
         self._settled = time.time() - _COARSEST_TICK
         self._safe_folders: set[str] = set()
+        self._names: dict[str, set[str]] = {}
         self.left_out: set[str] = set()
+
+    def _has_name(self, folder: str, name: str) -> bool:
+        """Says whether a folder has an entry that is spelled just so.
+
+        Windows and macOS would find it in any case, and Windows gives `\\`, `:` and `NUL` meanings of their own.
+        """
+        location = f"{self.root}/{folder}"
+        if name in ("", ".", "..") or _composed(name) in self._names.get(folder, ()):
+            return True
+        if not os.path.lexists(f"{location}/{name}"):
+            return False
+        try:
+            self._names[folder] = set(map(_composed, os.listdir(location)))
+        except PermissionError:
+            return True  # a folder may be entered, and yet not be listed
+        except OSError:
+            return False
+        return _composed(name) in self._names[folder]
+
+    def _part_on_disk(self, path: str) -> str:
+        """Returns a path as far as it is spelled like the names on disk."""
+        if path.startswith("/") or path.removesuffix(WORKING) in self._named:
+            return path
+        parts = path.split("/")
+        for count, name in enumerate(parts):
+            folder = "/".join(parts[:count])
+            if not self._has_name(folder, name):
+                return folder
+        return path
 
     def _is_wanted(self, path: str) -> bool:
         """Says whether `only` lets a path in.
@@ -159,8 +219,11 @@ class WorkTree(Tree):
         return folder in self._safe_folders
 
     def walk(self, folder: str, *, recursive: bool = True) -> Iterator[Listed]:
-        if not self.is_safe_folder(folder):
+        found = self._part_on_disk(folder)
+        if not self.is_safe_folder(found):
             yield Listed(folder, True)
+            return
+        if found != folder:
             return
         pending = [folder]
         while pending:
@@ -182,6 +245,8 @@ class WorkTree(Tree):
 
         Such a file may be written again within one tick of its clock.
         """
+        if os.name == "nt":
+            return None  # its `st_ctime` is the time of creation, so an edit that keeps `st_mtime` would not show
         try:
             status = os.lstat(f"{self.root}/{path}")
         except OSError:
@@ -204,7 +269,11 @@ class WorkTree(Tree):
 
     def exists(self, path: str) -> bool:
         """Says whether the disk has a file, a folder or a link at this path, and `only` lets it in."""
-        return os.path.lexists(os.path.join(self.root, path)) and self._is_wanted(path)
+        is_there = self._part_on_disk(path) == path and os.path.lexists(os.path.join(self.root, path))
+        return is_there and self._is_wanted(path)
+
+    def is_read_from_disk(self, path: str) -> bool:
+        return True
 
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
         """Returns a file's content. Unless `named`, a link is followed only to a visible file in the root."""
@@ -224,9 +293,7 @@ class WorkTree(Tree):
             if target is None or is_hidden(target):
                 raise leaves_root()
             if not self.exists(target):
-                raise ReadError(
-                    "the file cannot be read: it is a symbolic link to a missing or untracked file"
-                )
+                raise leads_nowhere()
             return read_regular_file(location, limit)
         except OSError as error:
             raise ReadError(f"the file cannot be read: {error.strerror}") from None
@@ -252,8 +319,11 @@ class Overlay(Tree):
         )
 
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
-        content = self._changes.get(path)
-        return self._base.read(path, limit) if content is None else content
+        if path not in self._changes:
+            return self._base.read(path, limit)
+        if (content := self._changes[path]) is None:
+            raise ReadError("the file cannot be read: it is deleted")
+        return content
 
     def exists(self, path: str) -> bool:
         return self._changes[path] is not None if path in self._changes else self._base.exists(path)
@@ -263,6 +333,15 @@ class Overlay(Tree):
 
     def stamp(self, path: str) -> str | None:
         return None if path in self._changes else self._base.stamp(path)
+
+    def is_read_from_disk(self, path: str) -> bool:
+        return path not in self._changes and self._base.is_read_from_disk(path)
+
+    def is_link(self, path: str) -> bool:
+        return self._base.is_link(path)
+
+    def link_target(self, path: str) -> str | None:
+        return self._base.link_target(path)
 
     def close(self) -> None:
         self._base.close()
