@@ -8,8 +8,9 @@ from validator.engine.gate import active_rules
 from validator.items import Stage
 from validator.kb.change import Change
 from validator.model import KbcheckError
+from validator.workspace.base_tree import base_tree
 from validator.workspace.discovery import Workspace, open_workspace
-from validator.workspace.git import GitTree, Repository
+from validator.workspace.git import Repository
 from validator.workspace.loading import Loaded, load, with_opted_in
 from validator.workspace.tree import Tree
 
@@ -26,11 +27,12 @@ class Base(NamedTuple):
 
 
 @contextmanager
-def base_of(head: Workspace, ref: str) -> Iterator[Base]:
+def base_of(loaded: Loaded, ref: str) -> Iterator[Base]:
     """Opens the merge base of the checkout and `ref`."""
+    head = loaded.workspace
     repository = Repository(head.tree.root)
     commit = repository.merge_base(ref)
-    tree = GitTree(repository, repository.commit_entries(commit))
+    tree = base_tree(repository, commit, loaded)
     name = f"{ref} ({commit[:10]})" if commit else f"{ref} (no commit yet)"
     try:
         try:
@@ -38,7 +40,9 @@ def base_of(head: Workspace, ref: str) -> Iterator[Base]:
             base = Base(repository, commit, name, tree, open_workspace(tree, documents))
         except KbcheckError as error:
             base = Base(repository, commit, name, tree, None, error.message)
+        tree.require_whole()
         yield base
+        tree.require_whole()
     finally:
         tree.close()
 

@@ -80,7 +80,7 @@ def _outcome(
     from validator.change.base import base_of
     from validator.check.against_base import AgainstBase
 
-    base = open_trees.enter_context(base_of(loaded.workspace, options.base))
+    base = open_trees.enter_context(base_of(loaded, options.base))
     return AgainstBase(base, loaded, entries, options).outcome()
 
 

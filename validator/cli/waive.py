@@ -55,7 +55,7 @@ def command(
         loaded = load(workspace, rules, RunSettings(not no_cache, 0, progress))
         change = Change(loaded.kb)
         if since is not None or repository_top(folder):
-            change = change_since(open_trees.enter_context(base_of(workspace, since or "HEAD")), loaded)
+            change = change_since(open_trees.enter_context(base_of(loaded, since or "HEAD")), loaded)
         column = int(parts[3]) if parts[3] else None
         changes, finding, entries = plan_waiver(
             loaded, change, relative_path(folder, parts[1]), int(parts[2]), column, reason.strip()

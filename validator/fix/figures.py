@@ -143,7 +143,7 @@ def _plan(loaded: Loaded, name: str, change: Change, scopes: frozenset[str], *, 
 
 def plan_corrections(loaded: Loaded, ref: str, scopes: frozenset[str], *, unsafe: bool = False) -> FigurePlan:
     """Plans the corrections since the merge base with `ref`. With `unsafe`, it also writes what it would only offer."""
-    with base_of(loaded.workspace, ref) as base:
+    with base_of(loaded, ref) as base:
         if base.workspace is None:
             raise KbcheckError(f"{base.name} cannot be read, so the old values are not known: {base.problem}")
         return _plan(loaded, base.name, change_since(base, loaded), scopes, unsafe=unsafe)

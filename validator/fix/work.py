@@ -153,7 +153,7 @@ def plan_working(root: Root, subjects: Sequence[str], since: str | None, setting
     with loaded_for(root, subjects, FIGURE_RULES, settings) as (loaded, items):
         if since is None:
             return _plan(loaded, items, None)
-        with base_of(loaded.workspace, since) as base:
+        with base_of(loaded, since) as base:
             change = change_since(base, loaded)
             changed = set(change.files)
             return _plan(loaded, [item for item in items if item.path in changed], change)
