@@ -3,6 +3,7 @@
 import click
 
 from validator.cli import options, output
+from validator.query.lookup import as_known
 from validator.query.quotes import list_copies
 from validator.render import figures
 from validator.workspace.loading import QUOTE_RULES, load_whole
@@ -23,7 +24,7 @@ def command(name: str, field: str | None, root: str | None, format_name: str, no
     """
     with opened(root) as (workspace, _), output.progress() as progress:
         loaded = load_whole(workspace, QUOTE_RULES, RunSettings(not no_cache, 0, progress))
-        record, copies = list_copies(loaded.kb, name, field)
+        record, copies = list_copies(loaded.kb, as_known(loaded, name), field)
     output.notes(notices := loaded.unread_notices)
     if format_name == "json":
         output.write(figures.copies_json(record.key or "", field, copies, notices))

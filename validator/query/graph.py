@@ -7,7 +7,7 @@ from validator.engine.locate import Locator
 from validator.kb import graph as graphs
 from validator.kb.neighbours import referrers
 from validator.model import format_field
-from validator.query.lookup import find_record
+from validator.query.lookup import as_known, find_record
 from validator.refs.names import AMBIGUOUS, CODENAME, FORCED, ID, WRONG_TYPE
 from validator.refs.uses import MISPLACED, SOUND, Use
 from validator.workspace.loading import Loaded
@@ -19,6 +19,7 @@ class Queries:
     """Answers questions about the reference graph of a loaded knowledge base. Each row is one reference."""
 
     def __init__(self, loaded: Loaded) -> None:
+        self._loaded = loaded
         self._kb = loaded.kb
         self._locator = Locator(loaded.workspace.tree.read)
         self.graph = graphs.reference_graph(loaded.kb)
@@ -26,6 +27,7 @@ class Queries:
 
     def node(self, name: str) -> str:
         """Returns the node of a record, a codename, a document, or a value that some reference dangles on."""
+        name = as_known(self._loaded, name)
         kind, records, _ = self._kb.resolve_anywhere(name)
         if kind == CODENAME:
             node = graphs.add_codename(self.graph, name, records)

@@ -1,16 +1,41 @@
 """Finds the record that a person names on the command line, and vets a new id."""
 
+import os
 import re
 
 from validator.config.definitions import RecordType
 from validator.items import Item
+from validator.kb.layout import DOCUMENT_SUFFIXES
 from validator.kb.snapshot import Snapshot
 from validator.model import KbcheckError, join_words, quote
 from validator.refs.names import AMBIGUOUS, CODENAME, ID
+from validator.workspace.loading import Loaded
+from validator.workspace.root import relative_path
 
 # It must work as a file name everywhere, and inside a [[wikilink]].
 _SAFE_ID = re.compile(r"[^\W_](?:[\w.+@-]{0,198}[\w+])?")
 _DEVICE_NAMES = re.compile(r"(?:con|prn|aux|nul|com[0-9]|lpt[0-9])(?:\..*)?", re.IGNORECASE)
+
+
+def as_known(loaded: Loaded, name: str) -> str:
+    """Returns the path from the root if a name is any path to a file of the knowledge base, or else the name."""
+    kb = loaded.kb
+    if "\0" in name or kb.names.with_id(name, kb.names.all_types):
+        return name
+    path = relative_path(loaded.workspace.tree.root, name)
+    if path not in kb.files:
+        return name
+    # Without a slash, a record's path would be taken for an id.
+    return f"./{path}" if kb.files[path].type and "/" not in path else path
+
+
+def as_destination(root: str, name: str) -> str:
+    """Returns a new id as it is, or a document's new path with `/`. An absolute one becomes the path from the root."""
+    if not name.lower().endswith(DOCUMENT_SUFFIXES):
+        return name
+    if os.path.isabs(name):
+        return f"./{relative_path(root, name)}"
+    return name.replace(os.sep, "/")
 
 
 def find_record(kb: Snapshot, name: str) -> Item:
