@@ -10,6 +10,7 @@ from validator.fix.moving import RenamePlan
 from validator.fix.references import load_references
 from validator.fix.rename import plan_rename
 from validator.model import Related, plural
+from validator.query.lookup import as_destination, as_known
 from validator.workspace.opening import opened
 from validator.workspace.store import RunSettings
 
@@ -77,10 +78,11 @@ def command(
             output.result([], {"old": old, "new": new, "completed": True}, diff=diff)
         return
     with opened(folder) as (workspace, _), output.progress() as progress:
+        loaded = load_references(workspace, RunSettings(not no_cache, 0, progress))
         plan = plan_rename(
-            load_references(workspace, RunSettings(not no_cache, 0, progress)),
-            old,
-            new,
+            loaded,
+            as_known(loaded, old),
+            as_known(loaded, new) if merge else as_destination(folder, new),
             merge=merge,
             inherits=inherit,
         )
