@@ -60,7 +60,7 @@ def _report_failure(error: KbcheckError, destinations: dict[str, str], root: str
             continue
         text = texts[name]
         if not file:
-            output.write(text)
+            output.write_for_programs(text)
         elif (
             not os.path.exists(file)
             or not os.path.getsize(file)
@@ -171,9 +171,11 @@ def command(
         if file:
             _write_file(file, render(name, report, statistics=statistics))
     output.notes(report.notices)
-    if report.added_entries and destinations[""] not in ("text", "concise"):
+    is_for_people = destinations[""] in ("text", "concise")
+    if report.added_entries and not is_for_people:
         output.notes([growth_headline(report)])
-    output.write(render(destinations[""], report, statistics=statistics))
+    write = output.write if is_for_people else output.write_for_programs
+    write(render(destinations[""], report, statistics=statistics))
     for crash in report.crashes:
         output.error(crash)
     return report.exit_status

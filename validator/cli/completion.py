@@ -16,4 +16,6 @@ def command(ctx: click.Context, shell: str) -> None:
     """
     completion = get_completion_class(shell)
     assert completion is not None
-    output.write(completion(ctx.find_root().command, {}, "kbcheck", "_KBCHECK_COMPLETE").source() + "\n")
+    output.write_for_programs(
+        completion(ctx.find_root().command, {}, "kbcheck", "_KBCHECK_COMPLETE").source() + "\n"
+    )

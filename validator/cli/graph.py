@@ -22,6 +22,6 @@ def command(name: str | None, root: str | None, format_name: str, depth: int) ->
     queries = load_queries(root)
     graph = queries.graph if name is None else neighbourhood(queries.graph, queries.node(name), depth)
     text = render_graph(format_name, graph)
-    output.write(text)
+    output.write_for_programs(text)
     if format_name == "mermaid":
         output.notes(mermaid_notices(text))

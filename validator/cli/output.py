@@ -1,5 +1,6 @@
 """Results go to standard output; progress and diagnostics go to standard error."""
 
+import errno
 import io
 import os
 import re
@@ -18,12 +19,19 @@ _ASCII_STAND_INS = str.maketrans({"×": "x", "÷": "/", "−": "-", "…": "~", 
 _QUIET_SECONDS = 1.0
 
 
+def _use_utf8(stream: TextIO) -> None:
+    if isinstance(stream, io.TextIOWrapper):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+
+
 def prepare_streams() -> None:
     """Sets the standard streams up so that writing cannot fail, whatever the encoding and even if one is closed."""
     sys.stdout, sys.stderr = sys.stdout or open(os.devnull, "w"), sys.stderr or open(os.devnull, "w")  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+        if os.environ.get("GITHUB_ACTIONS") or os.environ.get("GITLAB_CI"):
+            _use_utf8(stream)  # a runner reads its whole log so, whatever the code page
 
 
 def without_colour(text: str) -> str:
@@ -37,11 +45,22 @@ def write(text: str, stream: TextIO | None = None) -> None:
     wanted = os.environ.get("FORCE_COLOR") or (stream.isatty() and os.environ.get("TERM") != "dumb")
     if "utf" not in (stream.encoding or "utf").lower():
         text = text.translate(_ASCII_STAND_INS)
-    if wanted and not os.environ.get("NO_COLOR"):
-        click.echo(text, stream, nl=False, color=True)
-    else:
-        stream.write(without_colour(text))
-    stream.flush()
+    try:
+        if wanted and not os.environ.get("NO_COLOR"):
+            click.echo(text, stream, nl=False, color=True)
+        else:
+            stream.write(without_colour(text))
+        stream.flush()
+    except OSError as error:
+        if os.name == "nt" and error.errno == errno.EINVAL:
+            raise BrokenPipeError from None  # Windows has no error of its own for a closed pipe
+        raise
+
+
+def write_for_programs(text: str) -> None:
+    """Writes to standard output as to a file: in UTF-8 and with LF, whatever the locale and the system."""
+    _use_utf8(sys.stdout)
+    write(text)
 
 
 def _diagnose(label: str, message: str) -> None:

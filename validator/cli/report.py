@@ -10,7 +10,7 @@ from validator.query.site_data import open_site_data
 from validator.render import common
 from validator.render.site import Site
 from validator.workspace import report_folder
-from validator.workspace.root import find_root
+from validator.workspace.root import find_root, from_here
 from validator.workspace.store import RunSettings
 
 
@@ -32,7 +32,7 @@ def command(root: str | None, folder: str | None, since: str | None, no_cache: b
     It opens from the disk. Findings do not change the exit status; `kbcheck check` is the gate.
     """
     root = find_root(root)
-    folder = os.path.normpath(folder or os.path.relpath(os.path.join(root, "kbcheck-report")))
+    folder = os.path.normpath(folder or from_here(os.path.join(root, "kbcheck-report")))
     report_folder.require_ours(folder)
     with (
         output.progress() as progress,
