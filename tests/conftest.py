@@ -1,5 +1,5 @@
 import os
-import sys
+import sysconfig
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -24,11 +24,12 @@ def isolated_environment(monkeypatch):
     for name in [
         name
         for name in os.environ
-        if name.startswith(("GIT_", "GITHUB_")) or name in ("CI", "FORCE_COLOR", "NO_COLOR")
+        if name.startswith(("GIT_", "GITHUB_")) or name in ("CI", "GITLAB_CI", "FORCE_COLOR", "NO_COLOR")
     ]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
-    monkeypatch.setenv("PATH", os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"])
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")  # Git for Windows converts line ends there
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"])
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "Test")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.com")

@@ -4,11 +4,15 @@ import contextlib
 import functools
 import io
 import json
+import os
+import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
+
+import pytest
 
 from validator.cli import run
 from validator.query.claims import located_claims
@@ -25,6 +29,34 @@ FLOP_YAML = (
     "id: decode\ntype: flop\nname: Decode\nclass: decode_gemm\nbound_by: memory\n"
     "status: draft\nconfidence: 0.5\nupdated: 2026-01-02\nsources: []\n"
 )
+IS_WINDOWS = sys.platform == "win32"
+
+
+def not_on_windows(reason):
+    return pytest.mark.skipif(IS_WINDOWS, reason=f"Windows {reason}")
+
+
+def make_link(path, target):
+    """Makes a symbolic link, or skips the test where that takes a privilege, as it may on Windows."""
+    with contextlib.suppress(OSError) if IS_WINDOWS else contextlib.nullcontext():
+        path.symlink_to(target, target_is_directory=(path.parent / target).is_dir())
+    if not path.is_symlink():
+        pytest.skip("symbolic links cannot be made here")
+
+
+def make_fifo(path):
+    if IS_WINDOWS:
+        pytest.skip("Windows has no named pipes among its files")
+    os.mkfifo(path)
+
+
+def terminals():
+    """Returns pexpect, or skips the test."""
+    if IS_WINDOWS:
+        pytest.skip("Windows has no pseudo-terminal that pexpect can drive")
+    import pexpect
+
+    return pexpect
 
 
 @functools.cache
@@ -146,9 +178,10 @@ class KnowledgeBase:
         done = subprocess.run(
             [*command, *arguments], capture_output=True, timeout=120, **{"cwd": self.root, **options}
         )
-        return Result(
-            done.returncode, done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace")
+        out, err = (
+            each.decode(errors="replace").replace(os.linesep, "\n") for each in (done.stdout, done.stderr)
         )
+        return Result(done.returncode, out, err)
 
     def report(self, *arguments):
         result = self.run("check", "--format", "json", *arguments)
@@ -178,6 +211,8 @@ class KnowledgeBase:
         return self.run("claims", "--format", "json", *arguments).json["claims"]
 
     def git(self, *arguments):
+        if not shutil.which("git"):
+            pytest.skip("git is not installed")
         result = self.spawn(*arguments, command=["git"])
         assert result.status == 0, result.err
         return result.out

@@ -5,7 +5,7 @@ import unicodedata
 
 import pytest
 
-from tests.support import KnowledgeBase
+from tests.support import KnowledgeBase, make_link
 
 MI300X = "data/accelerators/amd-instinct-mi300x.json"
 
@@ -137,7 +137,7 @@ def submodule(repo, folder, path, content):
 
 def test_schemas_in_a_submodule_or_behind_a_link(repo):
     submodule(repo, "vendor", "flop.schema.json", {"required": ["zzz"]})
-    (repo.root / "schemas").symlink_to("vendor")
+    make_link(repo.root / "schemas", "vendor")
     repo.commit()
     assert repo.rules() == repo.rules("--tracked") == repo.rules("--staged") == ["schema"]
 

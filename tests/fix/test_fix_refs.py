@@ -1,9 +1,8 @@
 import os
 
-import pexpect
 import pytest
 
-from tests.support import FLOP_YAML, KBCHECK, PROJECT
+from tests.support import FLOP_YAML, KBCHECK, PROJECT, terminals
 
 X = "amd-instinct-mi300x"
 IDS, CODENAMES = "affected_by_hardware", "affected_by_architecture"
@@ -34,10 +33,12 @@ A40, A80 = "nvidia-a100-40gb-sxm4", "nvidia-a100-80gb-sxm4"
     ],
 )
 def test_repairs_keep_every_other_byte(kb, before, after):
-    kb.flop_yaml(before).chmod(0o640)
+    file = kb.flop_yaml(before)
+    file.chmod(0o640)
+    mode = file.stat().st_mode
     assert kb.run("fix-refs").status == 0
     assert kb.read("data/flops/decode.yaml") == FLOP_YAML + after
-    assert (kb.root / "data/flops/decode.yaml").stat().st_mode & 0o777 == 0o640
+    assert file.stat().st_mode == mode
     assert kb.findings() == []
 
 
@@ -141,6 +142,7 @@ def test_known_debt_does_not_fail_the_hook(kb):
 
 
 def interview(kb, *answers):
+    pexpect = terminals()
     terminal = pexpect.spawn(
         KBCHECK[0],
         [*KBCHECK[1:], "fix-refs", "-i"],

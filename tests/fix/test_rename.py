@@ -21,9 +21,10 @@ def cited(kb):
 
 
 def test_everything_follows_and_renaming_back_restores_every_byte(cited):
+    mode = (cited.root / f"data/accelerators/{OLD}.json").stat().st_mode
     before, result = cited.snapshot(), cited.run("rename", OLD, NEW)
     assert cited.load(f"data/accelerators/{NEW}.json")["id"] == NEW
-    assert (cited.root / f"data/accelerators/{NEW}.json").stat().st_mode & 0o777 == 0o640
+    assert (cited.root / f"data/accelerators/{NEW}.json").stat().st_mode == mode
     assert f"['{NEW}']  # {OLD}" in cited.read("data/flops/decode.yaml")
     assert f"[[accelerators/{NEW}|the {OLD}]]" in cited.read("data/flops/decode.yaml")
     assert (

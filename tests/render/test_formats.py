@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 
-from tests.support import PROJECT, KnowledgeBase
+from tests.support import IS_WINDOWS, PROJECT, KnowledgeBase
 from validator.render import FORMATS
 
 DRAFT_7 = "http://json-schema.org/draft-07/schema#"
@@ -20,6 +20,8 @@ def nested(empty, monkeypatch):
     """A knowledge base in a subfolder, checked from inside its data."""
     empty.git("init", "-q")
     kb = KnowledgeBase(empty.root / "kb").with_hardware()
+    if IS_WINDOWS:
+        pytest.skip("Windows allows no colon in a file's name")
     kb.write("data/engines/a: b,c.json", {"sources": ["100%", "100%"], "notes": "See [[gone]]."})
     monkeypatch.chdir(kb.root / "data")
     return kb
@@ -93,7 +95,8 @@ def test_the_summary_stays_under_a_mebibyte(kb):
 )
 def test_record_text_stays_text(kb, command):
     kb.flop("decode", sources=[HOSTILE], claims=[{"expr": HOSTILE, "equals": 1}], **{HOSTILE: 1})
-    kb.write(f"data/engines/{HOSTILE.replace('/', '')}.json", {"sources": ["x"]})
+    name = re.sub(r"[\x00-\x1f/:<>|]" if IS_WINDOWS else "/", "", HOSTILE)
+    kb.write(f"data/engines/{name}.json", {"sources": ["x"]})
     result = kb.run(*command)
     text = result.out + result.err
     assert result.status in (0, 1)
@@ -105,10 +108,12 @@ def test_record_text_stays_text(kb, command):
 
 
 def run_action(clone, **variables):
+    if IS_WINDOWS:
+        pytest.skip("a bare `bash` on Windows is not the one that GitHub runs an action with")
     summary = clone.root.parent / "summary.md"
     environment = os.environ | {"GITHUB_STEP_SUMMARY": str(summary), "GITHUB_BASE_REF": "main", **variables}
     result = clone.spawn(PROJECT / ".github/gate.sh", command=["bash"], env=environment)
-    return result, summary.read_text() if summary.exists() else ""
+    return result, summary.read_text("utf-8") if summary.exists() else ""
 
 
 @pytest.fixture
@@ -146,14 +151,14 @@ def test_the_action_leaves_a_report_of_a_change_that_fails(pull_request, tmp_pat
     result, _ = run_action(
         pull_request, INPUT_REPORT="true", GITHUB_OUTPUT=str(outputs), RUNNER_TEMP=str(tmp_path)
     )
-    folder = tmp_path / outputs.read_text().strip().removeprefix("report=")
-    assert (result.status, "claim-declared" in (folder / "index.html").read_text()) == (1, True)
+    folder = tmp_path / outputs.read_text("utf-8").strip().removeprefix("report=")
+    assert (result.status, "claim-declared" in (folder / "index.html").read_text("utf-8")) == (1, True)
 
 
 def test_the_action_runs_no_input_as_code(pull_request):
     result, _ = run_action(pull_request, INPUT_SINCE="$(touch pwned)")
     assert (result.status, (pull_request.root / "pwned").exists()) == (2, False)
-    steps = yaml.safe_load((PROJECT / "action.yml").read_text())["runs"]["steps"]
+    steps = yaml.safe_load((PROJECT / "action.yml").read_text("utf-8"))["runs"]["steps"]
     assert not any("${{" in step.get("run", "") for step in steps)
 
 

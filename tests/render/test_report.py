@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from tests.claims.test_working import COST, PART, with_cost
+from tests.support import make_link
 
 HOSTILE = '<img src=x onerror="document.title=1"><script>document.title=1</script>{{ 7 * 7 }}'
 BROWSER = shutil.which("chromium") or shutil.which("google-chrome")
@@ -35,7 +36,7 @@ def pages(kb):
 
 def test_only_its_own_folder_and_files_are_replaced(cost):
     cost.write("mine/index.html", "mine")
-    (cost.root / "link").symlink_to("mine")
+    make_link(cost.root / "link", "mine")
     assert [cost.run("report", "--output", name).status for name in ("mine", "link", COST, ".")] == [2] * 4
     assert (cost.read("mine/index.html"), cost.run("report").status) == ("mine", 0)
     cost.write("kbcheck-report/notes.txt", "mine")
@@ -50,9 +51,9 @@ def test_every_link_leads_somewhere(cost):
     cost.run("report")
     for page in (cost.root / "kbcheck-report").rglob("*.html"):
         for target, anchor in re.findall(
-            r'<[^<>]* (?:href|src)="(?!data:)([^"#]*)#?([^"]*)"', page.read_text()
+            r'<[^<>]* (?:href|src)="(?!data:)([^"#]*)#?([^"]*)"', page.read_text("utf-8")
         ):
-            text = (page.parent / (target or page.name)).read_text()
+            text = (page.parent / (target or page.name)).read_text("utf-8")
             assert not anchor or text.count(f'id="{anchor}"') == 1
 
 
@@ -63,8 +64,8 @@ def test_a_change_has_only_what_it_reaches(cost):
     found = pages(cost)
     assert {"accelerators-amd-instinct-mi300x", "docs-a-md", "flops-decode-cost"} <= set(found)
     assert "flops-other" not in found
-    assert "<del>5300</del>" in found["accelerators-amd-instinct-mi300x"].read_text()
-    assert "<del>60</del>" in found["flops-decode-cost"].read_text()
+    assert "<del>5300</del>" in found["accelerators-amd-instinct-mi300x"].read_text("utf-8")
+    assert "<del>60</del>" in found["flops-decode-cost"].read_text("utf-8")
     assert re.search(r"5300 GB/s.*5200 GB/s", cost.read("kbcheck-report/index.html"), re.DOTALL)
 
 

@@ -2,13 +2,13 @@
 
 import json
 import os
-import resource
 import signal
 import subprocess
+import sys
 
 import pytest
 
-from tests.support import FLOP_YAML, KBCHECK
+from tests.support import FLOP_YAML, KBCHECK, make_fifo, make_link
 
 BODY = FLOP_YAML + "affected_by_hardware:\n  - mi300x\nnotes: Größe 日本 7 × 128 = 869 GB/s\n"
 AS_JSON = json.dumps(
@@ -152,12 +152,18 @@ PAST_A_LIMIT = {
 }
 
 
+def limit_memory():
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))
+
+
 def test_limits_leave_the_other_records_checked(kb):
     for name, content in PAST_A_LIMIT.items():
         kb.write(f"data/engines/{name.replace('.', '-')}.{name.partition('.')[2]}", content())
     kb.flop("decode", sources=["missing"])
     result = kb.spawn(
-        "check", "--format", "json", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))
+        "check", "--format", "json", preexec_fn=limit_memory if sys.platform == "linux" else None
     )
     assert [finding["rule"] for finding in result.json["findings"]] == ["file-limit"] * len(PAST_A_LIMIT) + [
         "ref-dangling"
@@ -168,17 +174,17 @@ def test_nothing_outside_the_root_is_read(kb):
     secret = kb.write("../secret/key.json", "{SECRET")
     kb.write(".git/config", "{SECRET")
     (kb.root / "data/flops").mkdir()
-    (kb.root / "data/flops/out.json").symlink_to(secret)
-    (kb.root / "data/flops/git.json").symlink_to(kb.root / ".git/config")
-    (kb.root / "data/models").symlink_to(secret.parent)
-    os.mkfifo(kb.root / "data/flops/pipe.json")
+    make_link(kb.root / "data/flops/out.json", secret)
+    make_link(kb.root / "data/flops/git.json", kb.root / ".git/config")
+    make_link(kb.root / "data/models", secret.parent)
+    make_fifo(kb.root / "data/flops/pipe.json")
     assert kb.rules() == ["file-syntax"] * 3 + ["file-stray"]
     assert "SECRET" not in kb.run("check").out
 
 
 @pytest.mark.parametrize("name", ["kbcheck.toml", "kbcheck-baseline.json", "schemas/flop.schema.json"])
 @pytest.mark.parametrize(
-    "make", [os.mkfifo, lambda path: path.symlink_to(path.parents[2] / "elsewhere")], ids=["fifo", "link"]
+    "make", [make_fifo, lambda path: make_link(path, path.parents[2] / "elsewhere")], ids=["fifo", "link"]
 )
 def test_special_files_in_place_of_settings(kb, name, make):
     (kb.root / "schemas").mkdir()
@@ -238,4 +244,6 @@ def test_ids_that_clash_only_in_case_or_only_seem_to(empty):
     empty.write("kbcheck.toml", 'preset = "none"\n[types.t]\nfiles = "r/**/*.yaml"\nid-field = "id"\n')
     for path, text in {"a": "id: a", "A": "id: b", "p/list": "- 1", "q/list": "- 1"}.items():
         empty.write(f"r/{path}.yaml", text)
+    if (empty.root / "r/a.yaml").samefile(empty.root / "r/A.yaml"):
+        pytest.skip("this disk cannot hold two names that differ only in case")
     assert empty.rules() == ["id-duplicate", "file-syntax", "file-syntax"]

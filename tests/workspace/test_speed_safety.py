@@ -5,11 +5,10 @@ import shutil
 import subprocess
 import sys
 
-import pexpect
 import pytest
 
 from tests.benchmark import generate
-from tests.support import KBCHECK
+from tests.support import IS_WINDOWS, KBCHECK, make_fifo, make_link, terminals
 from validator.engine.analyse import Analyser
 
 SCRIPT = "from validator import api; print(api.check('.', jobs=2, cache=False).records)"
@@ -66,11 +65,12 @@ def test_git_runs_reuse_the_cache_which_ignores_itself(repo, analysed):
     assert repo.git("status", "--porcelain") == ""
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize("method", ["spawn"] if IS_WINDOWS else ["fork", "spawn"])
 @pytest.mark.parametrize("options", [[], ["--staged"]])
 def test_serial_equals_parallel(varied, method, options):
-    varied.git("init", "-q")
-    varied.git("add", ".")
+    if options:
+        varied.git("init", "-q")
+        varied.git("add", ".")
     parallel = varied.spawn(
         method,
         "check",
@@ -111,7 +111,7 @@ def test_schemas_and_configuration_are_part_of_the_key(kb, path, content):
     [
         lambda path: path.write_bytes(path.read_bytes()[:-9]),
         lambda path: path.write_bytes(path.read_bytes().replace(b"claim-equation", b"claim-comparison")),
-        lambda path: (path.unlink(), os.mkfifo(path)),
+        lambda path: (path.unlink(), make_fifo(path)),
         lambda path: (path.unlink(), path.mkdir()),
     ],
     ids=["cut", "forged", "fifo", "folder"],
@@ -133,7 +133,7 @@ def test_a_committed_cache_is_not_trusted(varied, tmp_path, analysed):
 
 @pytest.mark.parametrize(
     "block",
-    [lambda path, outside: path.symlink_to(outside), lambda path, _: path.write_text("")],
+    [lambda path, outside: make_link(path, outside), lambda path, _: path.write_text("")],
     ids=["link", "file"],
 )
 def test_a_cache_that_cannot_be_written(varied, tmp_path, block):
@@ -167,7 +167,7 @@ def test_unselected_rules_load_no_heavy_library(kb):
 
 
 def test_progress_is_shown_on_a_terminal_only(varied):
-    assert b"Checking" in pexpect.run(
+    assert b"Checking" in terminals().run(
         f'{sys.executable} -c "{AT_ONCE}" check --no-cache',
         cwd=varied.root,
         env=os.environ | {"TERM": "xterm"},

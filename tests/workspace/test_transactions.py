@@ -4,7 +4,6 @@ import errno
 import itertools
 import json
 import os
-import signal
 import sys
 
 import pytest
@@ -13,11 +12,11 @@ from validator import api
 
 RENAME = ("rename", "amd-instinct-mi300x", "renamed")
 KILL_AT_CALL = """
-import itertools, os, signal, sys
+import itertools, os, sys
 from validator.cli import main
 calls, fatal = itertools.count(), int(sys.argv.pop(1))
 def doomed(function):
-    return lambda *a, **k: os.kill(os.getpid(), signal.SIGKILL) if next(calls) == fatal else function(*a, **k)
+    return lambda *a, **k: os._exit(99) if next(calls) == fatal else function(*a, **k)
 os.fsync, os.replace, os.unlink = map(doomed, (os.fsync, os.replace, os.unlink))
 main()
 """
@@ -44,8 +43,7 @@ def restore(kb, files):
 
 def killed_at(kb, call):
     return (
-        kb.spawn(str(call), *RENAME, "--no-cache", command=[sys.executable, "-c", KILL_AT_CALL]).status
-        == -signal.SIGKILL
+        kb.spawn(str(call), *RENAME, "--no-cache", command=[sys.executable, "-c", KILL_AT_CALL]).status == 99
     )
 
 
