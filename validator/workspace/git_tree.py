@@ -54,7 +54,7 @@ class GitTree(Tree):
             raise self._lack
 
     def _names_if_added(self, paths: set[str]) -> dict[str, str]:
-        names = {}
+        names: dict[str, str] = {}
         for folder, tree in self._submodules.items():
             inside = {path for path in paths if path.startswith(folder + "/")}
             found = tree._names_if_added({path.removeprefix(folder + "/") for path in inside})
