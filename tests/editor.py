@@ -5,6 +5,7 @@ import contextlib
 
 import pytest_lsp
 from lsprotocol import types as lsp
+from pygls import uris
 
 from tests.support import KBCHECK
 
@@ -20,7 +21,8 @@ class Editor:
         self.client, self.root, self.texts = client, root, {}
 
     def uri(self, path):
-        return (self.root / path).as_uri()
+        # A drive's letter is in lower case, as editors and pygls write it.
+        return uris.from_fs_path(str(self.root / path))
 
     def type(self, path, text):
         """Opens the file with this text, or replaces what it has."""

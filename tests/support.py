@@ -36,6 +36,11 @@ def not_on_windows(reason):
     return pytest.mark.skipif(IS_WINDOWS, reason=f"Windows {reason}")
 
 
+def require_git():
+    if not shutil.which("git"):
+        pytest.skip("git is not installed")
+
+
 def make_link(path, target):
     """Makes a symbolic link, or skips the test where that takes a privilege, as it may on Windows."""
     with contextlib.suppress(OSError) if IS_WINDOWS else contextlib.nullcontext():
@@ -175,6 +180,8 @@ class KnowledgeBase:
         return Result(status, out.buffer.getvalue().decode(), err.buffer.getvalue().decode())
 
     def spawn(self, *arguments, command=KBCHECK, **options):
+        if command[0] in ("git", "pre-commit"):
+            require_git()
         done = subprocess.run(
             [*command, *arguments], capture_output=True, timeout=120, **{"cwd": self.root, **options}
         )
@@ -211,8 +218,6 @@ class KnowledgeBase:
         return self.run("claims", "--format", "json", *arguments).json["claims"]
 
     def git(self, *arguments):
-        if not shutil.which("git"):
-            pytest.skip("git is not installed")
         result = self.spawn(*arguments, command=["git"])
         assert result.status == 0, result.err
         return result.out

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from tests.support import require_git
 from validator import api
 from validator.rules import schema
 
@@ -78,6 +79,8 @@ def test_select_and_ignore(kb):
     ],
 )
 def test_bad_usage_exits_2(kb, arguments, cause):
+    if "git" in cause:
+        require_git()
     result = kb.run("check", *arguments)
     assert (result.status, result.out) == (2, "")
     assert cause in result.err

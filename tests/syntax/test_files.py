@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from tests.support import FLOP_YAML, KBCHECK, make_fifo, make_link
+from tests.support import FLOP_YAML, KBCHECK, make_fifo, make_link, not_on_windows
 
 BODY = FLOP_YAML + "affected_by_hardware:\n  - mi300x\nnotes: Größe 日本 7 × 128 = 869 GB/s\n"
 AS_JSON = json.dumps(
@@ -222,7 +222,7 @@ def test_file_names_do_not_change_with_the_locale(kb):
         ("a", 1),
         ("a.ymal", 1),
         ("a.yaml.txt", 1),
-        ("a.json ", 1),
+        pytest.param("a.json ", 1, marks=not_on_windows("drops a space at the end of a name")),
         ("a.toml", 1),
         ("README", 0),
         ("a.png", 0),

@@ -36,7 +36,15 @@ main()
             "sub/b.md%20",
             "sub./b.md",
         ),
-        *("what%3F.md", "a%22b.md", "a%7Cb/c.md", "%2A.md", "NUL", "sub/b.md%3A%3A%24DATA", "..%5C..%5C..%5Cx"),
+        *(
+            "what%3F.md",
+            "a%22b.md",
+            "a%7Cb/c.md",
+            "%2A.md",
+            "NUL",
+            "sub/b.md%3A%3A%24DATA",
+            "..%5C..%5C..%5Cx",
+        ),
     ],
 )
 def test_a_link_must_be_spelled_as_its_file_is(kb, target):

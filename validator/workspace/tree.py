@@ -263,7 +263,7 @@ class WorkTree(Tree):
             with os.scandir(os.path.join(self.root, folder)) as entries:
                 return list(entries)
         except OSError as error:
-            if error.errno not in (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG):
+            if error.errno not in (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG, errno.EINVAL):
                 raise
             return []
 
