@@ -30,6 +30,11 @@ PAIR = '"pair has {pair}"\npair = 2 * card\n'
         ("That leaves 12 GB to spare.", '"leaves {spare} to"\nspare = 60 GB - card\n', "pass zero"),
         ("The other is 1.25x larger.", '"is {gain} larger"\ngain = 60 GB / card\n', "pass one"),
         ("A pair has 96 GB, which fits in 100 GB.", PAIR, "its order against `100 GB`"),
+        (
+            "At 48 GB a tray has 7,900 GB.",
+            '"At {card} a tray has {tray}"\ntray = 8 * card\n',
+            "`7,900 GB` in its sentence",
+        ),
         ("A pair has 96 GB.", PAIR + "pair = card + 48 GB\n", "no longer agree"),
         ("So 2 x 48 GB = 96 GB in all.", '"= {pair} in all"\npair = 2 * card\n', "would become false"),
         (

@@ -14,7 +14,7 @@ from validator.claims.compare import compare_figure
 from validator.claims.places import Places, place_set
 from validator.claims.prose.reader import read_claims
 from validator.claims.sentences import Setting, sentence_before
-from validator.claims.working.history import WAS_WRONG
+from validator.claims.working.history import WAS_WRONG, edited_inputs
 from validator.claims.working.results import working_of
 from validator.kb.change import Change
 from validator.kb.snapshot import Snapshot
@@ -194,13 +194,13 @@ def _failing(kb: Snapshot, address: str) -> Places[Result]:
 
 
 def _beside_old_faults(change: Change, corrections: Sequence[Correction]) -> Iterator[tuple[Place, Caution]]:
-    """Yields the corrections in whose sentence a figure follows from some correction, but fails and so is not recomputed."""
+    """Yields the corrections in whose sentence a figure follows from the change, but fails and so is not recomputed."""
     corrected = place_set(each.place for each in corrections)
+    edited = (hole.place for path in change.files for *_, hole in edited_inputs(change, path))
+    moved = place_set((*edited, *(each.place for each in corrections))) if corrections else corrected
     for setting, own in _by_sentence(corrections):
         for result in change.after.remembered(_failing, setting.text.address).at(setting.place):
-            if result.claim.place not in corrected and any(
-                each.place in corrected for each in result.inputs()
-            ):
+            if result.claim.place not in corrected and any(each.place in moved for each in result.inputs()):
                 assert result.claim.stated
                 caution = Caution(
                     f"{quote(result.claim.stated.text)} in its sentence did not hold at the base"
