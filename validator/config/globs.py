@@ -26,7 +26,12 @@ def glob_problem(glob: str) -> str:
 
 def glob_pattern(glob: str) -> str:
     """Returns a glob as the text of a regular expression."""
-    return "".join(map(_translate, _PIECE.findall(fold_suffix(glob.removeprefix("./")))))
+    return "".join(map(_translate, glob_pieces(glob)))
+
+
+def glob_pieces(glob: str) -> list[str]:
+    """Returns a glob's wildcards, sets and alternatives, and each of its other characters."""
+    return _PIECE.findall(fold_suffix(glob.removeprefix("./")))
 
 
 def _translate(piece: str) -> str:
