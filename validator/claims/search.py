@@ -1,5 +1,6 @@
 """Finds the files that may name some records, in their raw text and without parsing it."""
 
+import html
 import itertools
 import re
 import string
@@ -14,16 +15,28 @@ from validator.syntax.encoding import decode_lossy
 from validator.syntax.errors import ReadError
 
 _MARKS = (string.punctuation + string.whitespace).encode()
-_ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|U(000[0-9a-fA-F]{5})|[nrt])")
+_ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|U(000[0-9a-fA-F]{5})|[nrtfvNLP])")
 _NOT_A_LETTER = re.compile(r"[^\w\0-\x7f]")
 _MOST_WORDS = 200
+# Markup inside a name, as in `[Grace](url) Hopper`, has letters that a reader does not see. It starts and ends at
+# one of these marks, or is a LaTeX command.
+_MARKUP_EDGES = b"<>[](){}~$"
+_CUT = b"\0"
+_EDGES_AS_CUTS = bytes.maketrans(_MARKUP_EDGES, _CUT * len(_MARKUP_EDGES))
+_OTHER_MARKS = _MARKS.translate(None, _MARKUP_EDGES)
+_HAS_MARKUP = re.compile(r"\][(\[]|\[\^|~~|[<$]").search
+_COMMAND = re.compile(r"\\([A-Za-z]+)")
+
+
+def _folded(text: str) -> bytes:
+    if not text.isascii():
+        text = _NOT_A_LETTER.sub("", unicodedata.normalize("NFKC", text).casefold())
+    return text.encode().lower()
 
 
 def _squeezed(text: str) -> bytes:
-    """Letters and digits alone, since a name may be spelled with any separators."""
-    if not text.isascii():
-        text = _NOT_A_LETTER.sub("", unicodedata.normalize("NFKC", text).casefold())
-    return text.encode().lower().translate(None, _MARKS)
+    """Returns the letters and digits alone, since a name may be spelled with any separators."""
+    return _folded(text).translate(None, _MARKS)
 
 
 def _unescaped(escape: re.Match[str]) -> str:
@@ -52,13 +65,45 @@ def telling_words(records: Iterable[Item], brands: Collection[str]) -> set[bytes
     return found - {b""}
 
 
+def _readings(text: str) -> list[str]:
+    """Returns a text as it is written, and with its escapes and its character references decoded."""
+    readings = [text]
+    if "\\" in text:
+        readings.append(_ESCAPE.sub(_unescaped, text))
+    return readings + [html.unescape(each) for each in readings if "&" in each]
+
+
+def _stands_in_pieces(word: bytes, letters: bytes) -> bool:
+    """Says whether a word can be put together from pieces that meet at the cuts in some letters."""
+    ends = []
+    for end in range(1, len(word)):
+        if word[:end] not in letters:
+            break
+        if word[:end] + _CUT in letters:
+            ends.append(end)
+    for start in ends:  # it grows by each piece that lies between two cuts
+        if _CUT + word[start:] in letters:
+            return True
+        later = (end for end in range(start + 1, len(word)) if end not in ends)
+        ends += [end for end in later if _CUT + word[start:end] + _CUT in letters]
+    return False
+
+
+def _may_hold(text: str, wanted: Collection[bytes]) -> bool:
+    letters = _squeezed(text)
+    if any(word in letters for word in wanted):
+        return True
+    if not _HAS_MARKUP(text):
+        return False
+    cut = _folded(_COMMAND.sub(r"{\1}", text)).translate(_EDGES_AS_CUTS, _OTHER_MARKS)
+    return any(_stands_in_pieces(word, cut) for word in wanted)
+
+
 def has_any(content: bytes, wanted: Collection[bytes]) -> bool:
-    """Says whether raw text may hold one of these words, with any separators and escapes."""
+    """Says whether raw text may hold one of these words, with any separators, escapes and markup inside it."""
     if len(wanted) > _MOST_WORDS:
         return True
-    text = decode_lossy(content)
-    letters = _squeezed(text) + (b" " + _squeezed(_ESCAPE.sub(_unescaped, text)) if "\\" in text else b"")
-    return any(word in letters for word in wanted)
+    return any(_may_hold(text, wanted) for text in _readings(decode_lossy(content)))
 
 
 def files_with_any(kb: Snapshot, wanted: Collection[bytes]) -> Iterator[str]:
