@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from validator.change.loosening.figures import comparable, has_broken_link
 from validator.change.summary import Loosening, NotedFigure, Review
 from validator.claims.figures import Account, new_figures
 from validator.claims.states import figures
@@ -32,7 +33,7 @@ def shares(change: Change, items: list[Item]) -> dict[str, int]:
     return {state: total[state] for state in STATES}
 
 
-def _signatures(sheet: Sheet, equation: Equation, ids: dict[str, str]) -> set[str]:
+def _signatures(change: Change, kb: Snapshot, sheet: Sheet, equation: Equation) -> set[str]:
     """Returns an equation's two signatures, with its steps written out: one by names, and one by figures.
 
     It is the same equation if it has the same names, or the same figures under other names.
@@ -49,11 +50,7 @@ def _signatures(sheet: Sheet, equation: Equation, ids: dict[str, str]) -> set[st
             if len(expression) > _LONGEST or (longer := _PART.sub(part, expression)) == expression:
                 break
             expression = longer
-        return re.sub(
-            r"\[\[(?:[^\[\]]*/)?([^\[\]]*)\]\]",
-            lambda link: ids.get(link[1], link[1]),
-            "".join(expression.split()),
-        )
+        return comparable(change, kb, expression, sheet.owner.path)
 
     return {expanded(equation.expression, by_figure) for by_figure in (False, True)}
 
@@ -91,22 +88,26 @@ def _lost_citations(kb: Snapshot, old: Sheet, new: Sheet | None) -> list[tuple[N
     return [(name, hole) for name in cited for hole in name.holes if _figure(hole) not in kept]
 
 
-def _lost_equations(old: Sheet, new: Sheet | None, ids: dict[str, str]) -> list[tuple[Name, Hole]]:
+def _lost_equations(change: Change, old: Sheet, new: Sheet | None) -> list[tuple[Name, Hole]]:
     """Returns the figures that had an equation which the new working lacks."""
+    assert change.before
     kept: set[tuple[str, str]] = set()
     if new:
         kept = {
             (_figure(hole), signature)
             for name in new.names.values()
             for equation in name.equations
-            for signature in _signatures(new, equation, {})
+            for signature in _signatures(change, change.after, new, equation)
             for hole in name.holes
         }
     return [
         (name, hole)
         for name in old.names.values()
         for hole, equation in itertools.product(name.holes, name.equations)
-        if kept.isdisjoint((_figure(hole), each) for each in _signatures(old, equation, ids))
+        if kept.isdisjoint(
+            (_figure(hole), each) for each in _signatures(change, change.before, old, equation)
+        )
+        and not has_broken_link(change.before, equation.expression, old.owner.path)
     ]
 
 
@@ -136,7 +137,7 @@ def lost_working(change: Change) -> Iterator[Loosening]:
             continue
         new = sheet_of(kb, path)
         for what, lost in (
-            ("drops or edits the equation of", _lost_equations(old, new, change.new_ids)),
+            ("drops or edits the equation of", _lost_equations(change, old, new)),
             ("drops the saved source of", _lost_citations(kb, old, new)),
         ):
             if names := _staying(old, kb.source_file(path), new, lost):

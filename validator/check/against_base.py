@@ -15,6 +15,7 @@ from validator.items import with_working
 from validator.kb.change import Change
 from validator.model import Fault, KbcheckError
 from validator.rules import RULES
+from validator.workspace.baseline_file import baseline_entries
 from validator.workspace.loading import Loaded
 from validator.workspace.store import digest_at
 
@@ -58,7 +59,7 @@ class AgainstBase:
         except KbcheckError as error:
             self._cannot_check(error)
             return self._assess(), None
-        if not self.old.workspace.has_records:
+        if not self.old.workspace.files:
             self.notices.append(
                 f"{self.base.name} has no records under this root, so every finding counts as new"
             )
@@ -82,7 +83,8 @@ class AgainstBase:
     def _before_a_commit(self) -> tuple[Assessment, history.Earlier | None]:
         """Checks the new snapshot, and the base only where an entry might cover a fault that has come back."""
         assessment = self._assess()
-        paths = frozenset(fault.place.path for fault in assessment.matched.covered if self._may_be_new(fault))
+        suspects = (fault.place.path for fault in assessment.matched.covered if self._may_be_new(fault))
+        paths = frozenset(self.change.old_path(path) or path for path in suspects)
         if not (paths and self.change.files and self.old):
             return assessment, None
         try:
@@ -94,15 +96,21 @@ class AgainstBase:
             self._cannot_check(error)
             return assessment, None
 
-    def _added_entries(self, assessment: Assessment) -> list[BaselineEntry]:
-        if not self.entries:
+    def _added_entries(
+        self, assessment: Assessment, owed: list[BaselineEntry], earlier: history.Earlier | None
+    ) -> list[BaselineEntry]:
+        if not owed:
             return []
         digests = {
             digest_at(tree, baseline.BASELINE_FILE) for tree in (self.base.tree, self.loaded.workspace.tree)
         }
-        if len(digests) == 1 and None not in digests and not self.change.renamed:
+        if len(digests) == 1 and None not in digests:
             return []
-        if not (added := history.new_entries(self.base, self.entries, self.change.renamed)):
+        try:
+            old = current_entries(self.old) if self.old else baseline_entries(self.base.tree)
+        except KbcheckError:
+            old = []
+        if not (added := history.new_entries(old, earlier.repaid if earlier else [], owed, self.change)):
             return []
         from validator.check.new_debt import own_debt
 
@@ -116,7 +124,7 @@ class AgainstBase:
             self.notices.append(
                 f"{base.name} has no configuration that can be read, so only the baseline is compared with it"
             )
-        owed, repaid = history.without_repaid(self.entries, earlier.repaid if earlier else [])
+        owed, repaid = history.without_repaid(self.entries, earlier.repaid if earlier else [], self.change)
         if repaid:
             assessment = assessment._replace(matched=baseline.match(assessment.faults, owed))
         faults, summary = assessment.matched.open, None
@@ -124,6 +132,6 @@ class AgainstBase:
             faults, summary = history.compare_with(
                 base, self.change, earlier, assessment, impact=options.impact
             )
-        added = self._added_entries(assessment)
+        added = self._added_entries(assessment, owed, earlier)
         found = review(base, self.change, self.loaded.workspace, added, in_full=options.impact)
         return CheckOutcome(self.change, assessment, faults, summary, found, added, repaid, self.notices)

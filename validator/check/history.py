@@ -1,24 +1,25 @@
 """Sets a knowledge base's faults against those of an earlier commit."""
 
-from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Hashable
+from functools import partial
+from operator import attrgetter
 from typing import NamedTuple
 
 from validator.change.base import Base
+from validator.change.renamed import entry_now
 from validator.check.baselining import looked_at
 from validator.check.report import SinceSummary
 from validator.engine.assess import Assessment, assess
-from validator.engine.baseline import BaselineEntry, added_entries
+from validator.engine.baseline import BaselineEntry, unpaired
 from validator.engine.gate import compare, one_for_each_fault
 from validator.engine.link import Linked
 from validator.engine.locate import Locator
 from validator.items import Item
 from validator.kb.change import Change
 from validator.kb.snapshot import Snapshot
-from validator.model import Fault, KbcheckError
+from validator.model import Fault
 from validator.rules import RULES
 from validator.rules.base import TEXT
-from validator.workspace.baseline_file import baseline_entries
 from validator.workspace.loading import Loaded
 
 
@@ -71,38 +72,32 @@ def check_base(
     return Earlier(loaded, matched.open, repaid + lapsed)
 
 
+def _with_reason(entry: BaselineEntry) -> Hashable:
+    return entry.identity, entry.reason
+
+
 def without_repaid(
-    entries: list[BaselineEntry], repaid: list[BaselineEntry]
+    entries: list[BaselineEntry], repaid: list[BaselineEntry], change: Change
 ) -> tuple[list[BaselineEntry], list[BaselineEntry]]:
     """Returns the entries that still count, and those that do not: a repaid debt cannot be run up again."""
     if not repaid:
         return entries, []
-    left = Counter((entry.identity, entry.reason) for entry in repaid)
-    owed, settled = [], []
-    for entry in entries:
-        key = (entry.identity, entry.reason)
-        if left[key] > 0:
-            left[key] -= 1
-            settled.append(entry)
-        else:
-            owed.append(entry)
-    return owed, settled
+    _, owed = unpaired(repaid, entries, partial(entry_now, change), _with_reason)
+    settled = sorted(set(range(len(entries))).difference(owed))
+    return [entries[index] for index in owed], [entries[index] for index in settled]
 
 
-def new_entries(base: Base, entries: list[BaselineEntry], renamed: Mapping[str, str]) -> list[BaselineEntry]:
-    """Returns the baseline's entries that the base did not have. Renaming a record adds none."""
-    try:
-        old = baseline_entries(base.tree)
-    except KbcheckError:
-        old = []
-    added = added_entries(old, entries)
-    if not added:
-        return []
-    old = [entry._replace(record=renamed.get(entry.record, entry.record)) for entry in old]
-    for before, after in renamed.items():
-        if "." not in before[-9:] or not base.tree.exists(before):  # a document has no id
-            old = [entry.with_id(before.partition("/")[2], after.partition("/")[2]) for entry in old]
-    return min(added, added_entries(old, entries), key=len)
+def new_entries(
+    old: list[BaselineEntry], repaid: list[BaselineEntry], owed: list[BaselineEntry], change: Change
+) -> list[BaselineEntry]:
+    """Returns those of the entries that count which the base did not have, or had `repaid`. A rename adds none."""
+    live, _ = unpaired(old, repaid, lambda entry: entry, _with_reason)
+    left = [old[index] for index in live]
+    # Entries that keep their reason are paired first, so that a new waiver does not hide behind an old debt.
+    for key in (_with_reason, attrgetter("identity")):
+        unused, added = unpaired(left, owed, partial(entry_now, change), key)
+        left, owed = [left[index] for index in unused], [owed[index] for index in added]
+    return owed
 
 
 def _with_impact(summary: SinceSummary, change: Change, linked: Linked) -> SinceSummary:
@@ -124,9 +119,10 @@ def compare_with(
     """Returns the faults that a change brings, and the rest of what it does to them."""
     config, current, linked = change.after.config, assessment.matched, assessment.linked
     old_config = earlier.loaded.kb.config if earlier else config
-    fresh, gone = compare(earlier.open if earlier else [], old_config, current.open, config, change.renamed)
+    renamed = partial(entry_now, change)
+    fresh, gone = compare(earlier.open if earlier else [], old_config, current.open, config, renamed)
     # A finding that went into the baseline is not fixed.
-    _, fixed = compare(gone, old_config, current.covered, config, change.renamed)
+    _, fixed = compare(gone, old_config, current.covered, config, renamed)
     inherited = len(one_for_each_fault(current.open, config)) - len(one_for_each_fault(fresh, config))
     summary = SinceSummary(
         base.name,

@@ -1,5 +1,6 @@
 """Tells the baseline entries that a change adds for its own faults from those that a new check brings to light."""
 
+from validator.change.renamed import with_full_links
 from validator.engine import baseline
 from validator.engine.assess import assess
 from validator.engine.baseline import BaselineEntry, Matched
@@ -12,9 +13,9 @@ from validator.rules import claim_working
 from validator.workspace.loading import Loaded, load
 
 
-def _under_old_checks(old: Loaded, loaded: Loaded, paths: set[str]) -> list[Fault]:
+def _under_old_checks(old: Loaded, loaded: Loaded, change: Change, paths: set[str]) -> list[Fault]:
     """Returns what the base's gate finds in the files as they are now, less the old warnings that the change makes errors."""
-    config, old_config = loaded.kb.config, old.kb.config
+    config, old_config = loaded.kb.config, with_full_links(old.kb, change)
     layout = Layout(old_config)
     files = {path: kind for path in loaded.workspace.files if (kind := layout.type_of(path)) is not None}
     workspace = loaded.workspace._replace(config=old_config, schemas=old.kb.schemas, files=files)
@@ -43,7 +44,7 @@ def own_debt(
     added: list[BaselineEntry], matched: Matched, old: Loaded | None, change: Change, loaded: Loaded
 ) -> list[BaselineEntry]:
     """Returns those of the `added` entries that the gate as it was would have needed too, or that no finding does."""
-    if not (added and old and old.workspace.has_records):
+    if not (added and old and old.workspace.files):
         return added
     needed = baseline.match(matched.covered, added)
     pairs = list(zip(needed.used, needed.covered, strict=True))
@@ -51,7 +52,7 @@ def own_debt(
     if pairs and old.workspace.setup != loaded.workspace.setup:
         paths = {path for _, fault in pairs for path in (fault.place.path, fault.place.path + WORKING)}
         try:
-            excused += baseline.match(_under_old_checks(old, loaded, paths), needed.used).unused
+            excused += baseline.match(_under_old_checks(old, loaded, change, paths), needed.used).unused
         except KbcheckError:
             return added
     ids = set(map(id, excused))

@@ -2,8 +2,7 @@
 
 import json
 import re
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from validator.model import (
@@ -224,12 +223,25 @@ def _with_recut_claims(matched: Matched, unused: list[BaselineEntry]) -> Matched
     return matched._replace(open=still_open, unused=[entry for entry in unused if id(entry) not in taken])
 
 
-def added_entries(before: Iterable[BaselineEntry], after: Iterable[BaselineEntry]) -> list[BaselineEntry]:
-    """Returns the entries of `after` that `before` lacks, or has fewer of."""
-    known = Counter(entry.identity for entry in before)
-    added = []
-    for entry in after:
-        known[entry.identity] -= 1
-        if known[entry.identity] < 0:
-            added.append(entry)
-    return added
+def unpaired(
+    old: Sequence[BaselineEntry],
+    new: Sequence[BaselineEntry],
+    renamed: Callable[[BaselineEntry], BaselineEntry],
+    key: Callable[[BaselineEntry], Hashable] = lambda entry: entry.identity,
+) -> tuple[list[int], list[int]]:
+    """Pairs old entries with new ones, as they are or else as `renamed`. Returns the indices left over on each side."""
+    waiting: dict[Hashable, list[int]] = {}
+    for index, entry in enumerate(new):
+        waiting.setdefault(key(entry), []).append(index)
+
+    def take(entry: BaselineEntry) -> bool:
+        indices = waiting.get(key(entry))
+        if not indices:
+            return False
+        del indices[0]
+        return True
+
+    left = [index for index, entry in enumerate(old) if not take(entry)]
+    if any(waiting.values()):
+        left = [index for index in left if not take(renamed(old[index]))]
+    return left, sorted(index for indices in waiting.values() for index in indices)

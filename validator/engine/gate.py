@@ -1,12 +1,11 @@
 """Decides which faults count, and how much."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 
 from validator.claims.places import Places
 from validator.config.definitions import Config
 from validator.config.globs import matches
-from validator.engine.baseline import Identity, entry_for
+from validator.engine.baseline import BaselineEntry, entry_for, unpaired
 from validator.model import ERROR, OFF, Fault, FieldPath, Span
 from validator.rules import RULES
 from validator.rules.base import SCHEMAS
@@ -174,25 +173,20 @@ def concerns(fault: Fault, scopes: frozenset[str]) -> bool:
 
 
 def compare(
-    before: list[Fault], old: Config, after: list[Fault], new: Config, renamed: Mapping[str, str]
+    before: list[Fault],
+    old: Config,
+    after: list[Fault],
+    new: Config,
+    renamed: Callable[[BaselineEntry], BaselineEntry],
 ) -> tuple[list[Fault], list[Fault]]:
-    """Returns the faults that are new or have become errors, and those that are gone."""
+    """Returns the faults that are new or have become errors, and those that are gone.
 
-    def identity(fault: Fault, keys: Mapping[str, str]) -> Identity:
-        entry = entry_for(fault)
-        return entry._replace(record=keys.get(entry.record, entry.record)).identity
-
-    known = Counter(identity(fault, renamed) for fault in before)
-    were_errors = {identity(f, renamed) for f in before if fault_severity(f, old) == ERROR}
-    fresh = []
-    for fault in after:
-        key = identity(fault, {})
-        known[key] -= 1
-        if known[key] < 0 or (key not in were_errors and fault_severity(fault, new) == ERROR):
-            fresh.append(fault)
-    gone = []
-    for fault in before:
-        if known[key := identity(fault, renamed)] > 0:
-            known[key] -= 1
-            gone.append(fault)
-    return fresh, gone
+    `renamed` gives the entry of an old fault the names that records and documents have now.
+    """
+    old_entries, new_entries = list(map(entry_for, before)), list(map(entry_for, after))
+    gone, added = unpaired(old_entries, new_entries, renamed)
+    old_errors = [entry_for(fault) for fault in before if fault_severity(fault, old) == ERROR]
+    errors = [index for index, fault in enumerate(after) if fault_severity(fault, new) == ERROR]
+    _, raised = unpaired(old_errors, [new_entries[index] for index in errors], renamed)
+    fresh = sorted({*added, *(errors[index] for index in raised)})
+    return [after[index] for index in fresh], [before[index] for index in gone]

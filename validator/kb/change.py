@@ -3,13 +3,16 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from validator.items import WORKING, Item, Record
-from validator.kb.renames import moved_documents, renamed_records
+from validator.items import SAVED_TEXT, WORKING, Item, Record, stem
+from validator.kb.renames import moved_documents, renamed_items
 from validator.kb.snapshot import Snapshot
 from validator.kb.source_file import SourceFile
 from validator.syntax.edits import same_value
+
+if TYPE_CHECKING:
+    from validator.kb.respelling import Respelling
 
 T = TypeVar("T")
 
@@ -76,7 +79,7 @@ class Change:
         old, new = self._old_records, self._new_records
         gone = [old[key] for key in sorted(old.keys() - new.keys())]
         arrived = [new[key] for key in sorted(new.keys() - old.keys())]
-        return renamed_records(self.before, gone, self.after, arrived)
+        return renamed_items(self.before, gone, self.after, arrived)
 
     @property
     def added(self) -> tuple[str, ...]:
@@ -108,24 +111,55 @@ class Change:
         }
 
     @cached_property
-    def renamed(self) -> Mapping[str, str]:
-        """The `renamed_records`, and the new path of each document or working file that has moved, by its old one."""
+    def _moved_documents(self) -> dict[str, str]:
         if not self.before:
             return {}
-        moved = self._moved_records.items()
-        working = {old + WORKING: new + WORKING for old, new in moved if old + WORKING in self.before.files}
-        texts_before = [item.path for item in _items(self.before, self.files) if not item.type]
-        texts_after = [item.path for item in _items(self.after, self.files) if not item.type]
-        return {**self.renamed_records, **working, **moved_documents(texts_before, texts_after)}
+        old, new = self.before.files, self.after.files
+        gone = [item for item in _items(self.before, self.files) if item.is_document and item.path not in new]
+        arrived = [
+            item for item in _items(self.after, self.files) if item.is_document and item.path not in old
+        ]
+        moved = moved_documents((item.path for item in gone), (item.path for item in arrived))
+        taken = set(moved.values())
+        gone = [item for item in gone if item.path not in moved]
+        arrived = [item for item in arrived if item.path not in taken]
+        return moved | renamed_items(self.before, gone, self.after, arrived)
+
+    @cached_property
+    def _new_paths(self) -> dict[str, str]:
+        """The new path of each file that has moved, by its old one. Working and saved text go with their file."""
+        moved = self._moved_records | self._moved_documents
+        for old, new in list(moved.items()):
+            for suffix in (WORKING, SAVED_TEXT):
+                if self.before and old + suffix in self.before.files:
+                    moved[old + suffix] = new + suffix
+        return moved
+
+    @cached_property
+    def renamed(self) -> Mapping[str, str]:
+        """The `renamed_records`, and the new path of each file that has moved, by its old one."""
+        return {**self.renamed_records, **self._new_paths}
 
     @property
     def new_ids(self) -> dict[str, str]:
-        """The new id of each renamed record, by its old one."""
-        return {old.partition("/")[2]: new.partition("/")[2] for old, new in self.renamed.items()}
+        """The new id of each renamed record and the new name of each renamed document, by the old one."""
+        ids = {old.partition("/")[2]: new.partition("/")[2] for old, new in self.renamed_records.items()}
+        return {stem(old): stem(new) for old, new in self._moved_documents.items()} | ids
+
+    @cached_property
+    def respelling(self) -> "Respelling":
+        """Tells what the references of the base are called now."""
+        from validator.kb.respelling import Respelling
+
+        return Respelling(self)
 
     @cached_property
     def _old_paths(self) -> dict[str, str]:
-        return {new: old for old, new in {**self.renamed, **self._moved_records}.items()}
+        return {new: old for old, new in self._new_paths.items()}
+
+    def new_path(self, path: str) -> str:
+        """Returns the path that a file of the base has now, which is its old one unless it has moved."""
+        return self._new_paths.get(path, path)
 
     def old_path(self, path: str) -> str | None:
         """Returns the path that a file had at the base, or None if it is new."""
@@ -170,10 +204,15 @@ class Change:
         )
 
     def record_before(self, record: Record) -> Record | None:
-        """Returns a record as it was at the base, or None if it is new or there is no base."""
+        """Returns a record as it was at the base, or None if it is new or there is no base.
+
+        Its references are spelled as they are now, so that a rename or a repair is no change to it.
+        """
         if self.before is None or record.address in self.new_addresses:
             return None
-        return self.earlier.get(record.address) or self.after.record(self.after.by_address[record.address])
+        if record.address in self.earlier:
+            return self.respelling.record(record.address)
+        return self.after.record(self.after.by_address[record.address])
 
     @cached_property
     def changes_names(self) -> bool:

@@ -1,46 +1,73 @@
 """Tells a record or a document that was renamed from one that was deleted while another was added."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from validator.items import Item, stem
 from validator.kb.snapshot import Snapshot
+from validator.syntax.encoding import decode_lossy
 from validator.syntax.errors import ReadError
 
-_SAME_RECORD_OVERLAP = 0.6
+_SAME_TEXT_OVERLAP = 0.6
 _MAX_RENAME_PAIRS = 2500
+# What a rename rewrites, apart from ids: the targets of links, and the quotes that an id may need.
+_LINK_OR_QUOTE = r"""\[\[[^\[\]]*\]\]|\]\([^()]*\)|\]: *\S+|(?:href|src)=\S+|["']"""
 
 
-def _lines(kb: Snapshot, item: Item) -> set[object]:
-    """Returns the lines of a record's file, or its fields if it shares that file."""
+def _lines(kb: Snapshot, item: Item) -> frozenset[str]:
+    """Returns the lines of an item's file, or its fields if it shares that file."""
     if item.is_one_of_many:
-        return set(map(repr, kb.source(item).own.items()))
+        return frozenset(map(repr, kb.source(item).own.items()))
     try:
-        return {line.strip() for line in kb.read(item.path).splitlines()}
+        return frozenset(line.strip() for line in decode_lossy(kb.read(item.path)).splitlines())
     except ReadError:
-        return set()
+        return frozenset()
 
 
-def _label(key: str) -> str:
-    return key.partition("/")[0]
+def _overlap(old: frozenset[str], new: frozenset[str]) -> float:
+    return len(old & new) / max(len(old), len(new), 1)
 
 
-def renamed_records(
+def _name(item: Item) -> str:
+    return item.key or item.path
+
+
+def renamed_items(
     before: Snapshot, gone: Sequence[Item], after: Snapshot, arrived: Sequence[Item]
 ) -> dict[str, str]:
-    """Returns new keys by old, for the records that vanished while nearly the same text appeared under another key."""
-    if not gone or len(gone) * len(arrived) > _MAX_RENAME_PAIRS:
+    """Returns new keys or paths by old, for the items that vanished while nearly the same text appeared elsewhere.
+
+    Texts that differ only in what a rename rewrites are paired first, however short they are.
+    """
+    if not (gone and arrived):
         return {}
-    texts = {item.key or "": _lines(after, item) for item in arrived}
-    renamed = {}
+    old = {_name(item): _lines(before, item) for item in gone}
+    new = {_name(item): _lines(after, item) for item in arrived}
+    ids = sorted({item.id for item in (*gone, *arrived) if item.id}, key=len, reverse=True)
+    rewritten = re.compile(rf"{_LINK_OR_QUOTE}|(?<![\w-])(?:{'|'.join(map(re.escape, ids))})(?![\w-])")
+
+    def essence(item: Item, lines: frozenset[str]) -> tuple[str, frozenset[str]]:
+        return item.type, frozenset(rewritten.sub("", line) for line in lines)
+
+    renamed: dict[str, str] = {}
+
+    def pair(item: Item, candidates: list[Item], least_overlap: float) -> None:
+        free = (_name(other) for other in candidates if _name(other) in new)
+        overlaps = {name: _overlap(old[_name(item)], new[name]) for name in free}
+        best = max(overlaps, key=overlaps.__getitem__, default="")
+        if best and overlaps[best] >= least_overlap:
+            renamed[_name(item)] = best
+            del new[best]
+
+    twins: dict[object, list[Item]] = {}
+    for item in arrived:
+        twins.setdefault(essence(item, new[_name(item)]), []).append(item)
     for item in gone:
-        key = item.key or ""
-        old = _lines(before, item)
-        peers = [other for other in texts if _label(other) == _label(key)]
-        overlaps = [(len(old & texts[other]) / max(len(old), len(texts[other]), 1), other) for other in peers]
-        overlap, best = max(overlaps, default=(0.0, ""))
-        if overlap >= _SAME_RECORD_OVERLAP:
-            renamed[key] = best
-            del texts[best]
+        pair(item, twins.get(essence(item, old[_name(item)]), []), 0)
+    left = [item for item in gone if _name(item) not in renamed]
+    if len(left) * len(new) <= _MAX_RENAME_PAIRS:
+        for item in left:
+            pair(item, [other for other in arrived if other.type == item.type], _SAME_TEXT_OVERLAP)
     return renamed
 
 

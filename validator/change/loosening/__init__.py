@@ -4,14 +4,16 @@ from collections.abc import Iterator
 
 from validator.change.base import Base
 from validator.change.loosening.figures import dropped_claims, dropped_evidence
+from validator.change.renamed import with_full_links
 from validator.change.summary import Loosening
-from validator.config.globs import examples, matches
+from validator.config.globs import matches
 from validator.engine.baseline import BASELINE_FILE, BaselineEntry
 from validator.kb.change import Change
 from validator.kb.layout import Layout
 from validator.model import join_words, plural, quote
 from validator.workspace.discovery import Workspace
 from validator.workspace.root import CONFIG_FILE, PYPROJECT, repository_prefix
+from validator.workspace.settings import read_settings
 
 _CI_FILES = (":/.github/workflows", ":/.gitlab-ci.yml")
 _ALL_BUT_PROSE = (":/", *(f":(top,exclude)*.{suffix}" for suffix in ("md", "markdown", "rst")))
@@ -31,26 +33,23 @@ def is_adoption(base: Base) -> bool:
 
 
 def _unchecked_files(old: Workspace, new: Workspace) -> Iterator[Loosening]:
-    if wider := [glob for glob in new.config.exclude if glob not in old.config.exclude]:
+    from validator.change.loosening.globs import uncovered
+
+    if wider := uncovered(new.config.exclude, old.config.exclude):
         yield Loosening("exclude", f"`exclude` gains {join_words(map(quote, wider))}")
-    lost = [
-        glob
-        for glob in old.config.documents
-        if not all(matches(new.config.documents, each) for each in examples(glob))
-    ]
-    if lost := [glob for glob in lost if glob not in new.config.documents]:
+    if lost := uncovered(old.config.documents, new.config.documents):
         yield Loosening("exclude", f"`documents` loses {join_words(map(quote, lost))}")
     if dropped := [path for path in old.files if path not in new.files and new.tree.exists(path)]:
         yield Loosening(
             "exclude",
             f"{plural(len(dropped), 'file')} will no longer be checked: {join_words(dropped, limit=4)}",
         )
-    for folder in old.config.data_folders:
-        if folder not in new.config.data_folders:
-            yield Loosening("exclude", f"stray files in {quote(folder)} will no longer be reported")
 
 
 def _types(old: Workspace, new: Workspace) -> Iterator[Loosening]:
+    for folder in old.config.data_folders:
+        if folder not in new.config.data_folders and not matches(new.config.data_folders, folder):
+            yield Loosening("exclude", f"stray files in {quote(folder)} will no longer be reported")
     in_use = {*old.files.values(), *new.files.values()}
     layout = Layout(old.config)
     for name, kind in old.config.types.items():
@@ -65,18 +64,27 @@ def _types(old: Workspace, new: Workspace) -> Iterator[Loosening]:
         )
 
 
-def _of_setup(old: Workspace, new: Workspace) -> Iterator[Loosening]:
+def _is_set_up(workspace: Workspace) -> bool:
+    return workspace.is_a_base or bool(read_settings(workspace.tree).tables)
+
+
+def _of_setup(old: Workspace, new: Workspace, change: Change) -> Iterator[Loosening]:
     from validator.change.loosening.schemas import looser_schemas
     from validator.change.loosening.settings import looser_settings, lower_severities
 
+    # Where nobody has chosen the preset's types and no record has one, they guard nothing.
+    has_types = _is_set_up(old)
     if old.config != new.config:
-        yield from (
-            Loosening("severity", text) for text in lower_severities(old.config, new.config, list(new.files))
-        )
+        lowered = lower_severities(old.config, new.config, list(new.files))
+        yield from (Loosening("severity", text) for text in lowered)
+    if has_types and old.config != new.config:
         yield from _types(old, new)
-        yield from (Loosening(*found) for found in looser_settings(old.config, new.config))
-    types = [name for name in old.config.types if name in new.config.types]
-    yield from (Loosening("schema", text) for text in looser_schemas(old.schemas, new.schemas, types))
+        assert change.before
+        configs = (with_full_links(kb, change) for kb in (change.before, change.after))
+        yield from (Loosening(*found) for found in looser_settings(*configs))
+    if has_types:
+        types = [name for name in old.config.types if name in new.config.types]
+        yield from (Loosening("schema", text) for text in looser_schemas(old.schemas, new.schemas, types))
     yield from _unchecked_files(old, new)
 
 
@@ -89,12 +97,9 @@ def loosenings(
             "baseline", f"the baseline gains {plural(len(debts), 'entry', 'entries')} with no reason"
         )
     old = base.workspace
-    if old is None or not old.has_records:
+    if old is None or not (old.files or _is_set_up(old)):
         return
-    for address, record in change.earlier.items():
-        yield from dropped_claims(
-            record, change.after.record(change.after.by_address[address]), change.new_ids
-        )
+    yield from dropped_claims(change)
     yield from dropped_evidence(change)
     if old.setup != new.setup:
-        yield from _of_setup(old, new)
+        yield from _of_setup(old, new, change)

@@ -5,30 +5,56 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from validator.change.summary import Loosening
-from validator.engine.baseline import BaselineEntry
 from validator.items import CLAIM_PARTS, SAVED_TEXT, Record, claim_entries, subject_of
 from validator.kb.change import Change
 from validator.kb.layout import Layout
+from validator.kb.meaning import LINK, linked_item
 from validator.kb.snapshot import Snapshot
 from validator.model import quote
 from validator.syntax.encoding import decode_lossy
 from validator.syntax.errors import ReadError
 
 
-def dropped_claims(old: Record, new: Record, ids: dict[str, str]) -> Iterator[Loosening]:
+def comparable(change: Change, kb: Snapshot, text: str, path: str) -> str:
+    """Returns an expression of either snapshot in a form that a rename, a repair and new spacing leave the same."""
+    if "[[" in text:
+        text = change.respelling.with_full_links(kb, text, path)
+    return "".join(text.split())
+
+
+def has_broken_link(kb: Snapshot, text: str, path: str) -> bool:
+    """Says whether an expression reads something that is not there. It checks nothing, so its repair loses nothing."""
+    return not all(linked_item(kb, link, path) for link in LINK.findall(text))
+
+
+def _claims(change: Change, kb: Snapshot, record: Record) -> Iterator[tuple[str, str]]:
+    """Yields what each declared claim states, with its expression."""
+    for _, claim in claim_entries(record):
+        text = f"{claim.get('expr')} {claim.get('tolerance', '')}"
+        if kb is change.before and has_broken_link(kb, text, ""):
+            continue
+        for key in CLAIM_PARTS[1:]:
+            if key in claim:
+                yield f"{key.replace('_', ' ')} {claim[key]}", comparable(change, kb, text, "")
+
+
+def dropped_claims(change: Change) -> Iterator[Loosening]:
     """Yields a loosening for each declared claim that a record drops or edits.
 
     A claim whose stated figure is corrected is another claim, and so is no loosening.
     """
+    kb = change.after
+    for address, old in change.earlier.items():
+        assert change.before
+        before = Counter(_claims(change, change.before, old))
+        after = Counter(_claims(change, kb, kb.record(kb.by_address[address])))
+        for stated, text in _unreplaced(before, after):
+            yield Loosening("working", f"{old.key} drops or edits its claim that {quote(text)} {stated}")
 
-    def parts(record: Record, renamed: dict[str, str]) -> Iterator[tuple[str, str]]:
-        for _, claim in claim_entries(record):
-            text = _with_ids(f"{claim.get('expr')} {claim.get('tolerance', '')}", renamed)
-            yield from (
-                (f"{key.replace('_', ' ')} {claim[key]}", text) for key in CLAIM_PARTS[1:] if key in claim
-            )
 
-    before, after = Counter(parts(old, ids)), Counter(parts(new, {}))
+def _unreplaced(
+    before: Counter[tuple[str, str]], after: Counter[tuple[str, str]]
+) -> Iterator[tuple[str, str]]:
     gained, lost = after - before, before - after
     edited = {stated for stated, _ in gained}
     corrected = {text for _, text in gained}
@@ -39,10 +65,10 @@ def dropped_claims(old: Record, new: Record, ids: dict[str, str]) -> Iterator[Lo
         if stated not in edited and (text in corrected or spare > 0):
             spare -= 1
         else:
-            yield Loosening("working", f"{new.key} drops or edits its claim that {quote(text)} {stated}")
+            yield stated, text
 
 
-def _formulas(kb: Snapshot, path: str, ids: dict[str, str]) -> set[tuple[str, str]]:
+def _formulas(change: Change, kb: Snapshot, path: str) -> set[tuple[str, str]]:
     """Returns each stated formula of a file, with its table. Each table is also given with no formula."""
     from validator.claims.tables.comments import formulas_by_table
 
@@ -52,16 +78,9 @@ def _formulas(kb: Snapshot, path: str, ids: dict[str, str]) -> set[tuple[str, st
             stated = formulas_by_table(page)
             for number, table in enumerate(page.tables):
                 spans = [(table.start, table.end), *stated.get(number, ())]
-                cells, *formulas = (_with_ids(page.source[slice(*span)], ids) for span in spans)
+                cells, *formulas = (comparable(change, kb, page.source[slice(*span)], path) for span in spans)
                 found |= {(cells, each) for each in ("", *formulas)}
     return found
-
-
-def _with_ids(text: str, ids: dict[str, str]) -> str:
-    entry = BaselineEntry("", "", "", "".join(text.split()))
-    for before, after in ids.items():
-        entry = entry.with_id(before, after)
-    return str(entry.value)
 
 
 def dropped_evidence(change: Change) -> Iterator[Loosening]:
@@ -72,23 +91,20 @@ def dropped_evidence(change: Change) -> Iterator[Loosening]:
     for path in change.files:
         if path not in before.files:
             continue
-        if path not in after.files:
-            if (
-                Layout(before.config).is_companion(path)
-                and path.endswith(SAVED_TEXT)
-                and subject_of(path) in after.files
-            ):
+        now = change.new_path(path)
+        if now not in after.files:
+            is_saved_text = Layout(before.config).is_companion(path) and path.endswith(SAVED_TEXT)
+            if is_saved_text and change.new_path(subject_of(path)) in after.files:
                 yield Loosening(
                     "working", f"{path} is deleted, so what is cited from it is no longer checked"
                 )
         elif _has_formulas(before, path):
-            kept = _formulas(after, path, {})
-            for lost in sorted(
-                each for cells, each in _formulas(before, path, change.new_ids) - kept if (cells, "") in kept
-            ):
-                yield Loosening(
-                    "working", f"{path} drops or edits {quote(lost)}, while its table stays the same"
-                )
+            kept = _formulas(change, after, now)
+            for cells, lost in sorted(_formulas(change, before, path) - kept):
+                if (cells, "") in kept:
+                    yield Loosening(
+                        "working", f"{now} drops or edits {quote(lost)}, while its table stays the same"
+                    )
 
 
 def _has_formulas(kb: Snapshot, path: str) -> bool:

@@ -1,15 +1,18 @@
 """Where a schema may ask less than it did. A change is a loosening unless it is known to be harmless or stricter."""
 
+import copy
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from validator.model import FieldPath, format_field, join_words, quote
-from validator.schema.schema_set import SchemaSet
+from validator.schema.schema_set import SchemaSet, keyword_values
+from validator.syntax.document import value_at
 from validator.syntax.edits import same_value
 
 _ANNOTATIONS = frozenset("title description $comment examples default deprecated readOnly writeOnly".split())
 _DEFINITIONS = ("$defs", "definitions")
+_REFERENCES = ("$ref", "$dynamicRef", "$schema")
 _MAPS = ("properties", "patternProperties", "dependentSchemas", *_DEFINITIONS)
 # What these hold decides which way a value goes, so that asking more of it may let more through.
 _CHOOSERS = ("not", "if", "oneOf", "contains")
@@ -136,30 +139,80 @@ class _Comparison:
                 yield from self._of_keyword(keyword, old, new, (*at, keyword))
 
 
+class _Pair(NamedTuple):
+    """The path of an old schema file, and that of the file which is read in its place now."""
+
+    old: str
+    new: str
+
+
+def _file_references(schema: Any) -> dict[FieldPath, str]:
+    """Returns each reference of a schema that names a file, by its place."""
+    if not isinstance(schema, dict):
+        return {}
+    found = (each for keyword in _REFERENCES for each in keyword_values(schema, keyword))
+    return {at: text for at, text in found if text.partition("#")[0]}
+
+
+def _followed(old: SchemaSet, new: SchemaSet, pair: _Pair) -> tuple[Any, list[_Pair]]:
+    """Returns an old schema with its references spelled as they are now, and the files that they led and lead to."""
+    schema = copy.deepcopy(old.schema(pair.old))
+    present = _file_references(new.schema(pair.new))
+    targets = []
+    for at, text in _file_references(schema).items():
+        now = text if text in present.values() else present.get(at, text)
+        old_target, old_path = old.follow(text.partition("#")[0], pair.old)
+        new_target, new_path = new.follow(now.partition("#")[0], pair.new)
+        if (
+            old_target is not None
+            and new_target is not None
+            and now.partition("#")[2] == text.partition("#")[2]
+        ):
+            value_at(schema, at[:-1])[at[-1]] = now
+            targets.append(_Pair(old_path, new_path))
+    return schema, targets
+
+
+def _pairs(
+    old: SchemaSet, new: SchemaSet, own: _Pair, followed: dict[_Pair, tuple[Any, list[_Pair]]]
+) -> list[str]:
+    """Adds each file that a type's schema reads to `followed`, and returns those that nothing stands in for now."""
+    pairs = [own]
+    reached = new.reached_from(own.new)
+    shared = old.reached_from(own.old)
+    pairs += (_Pair(path, path) for path in shared[1:] if path in reached)
+    for pair in pairs:
+        if pair not in followed:
+            followed[pair] = _followed(old, new, pair)
+        pairs += [each for each in dict.fromkeys(followed[pair][1]) if each not in pairs]
+    return [path for path in shared if all(path != pair.old for pair in pairs)]
+
+
+def _without_address(schema: Any) -> Any:
+    """Returns a schema without its `$id`, which says where references lead. Those are followed anyway."""
+    if not isinstance(schema, dict):
+        return schema
+    return {key: item for key, item in schema.items() if key not in ("$id", "id")}
+
+
 def looser_schemas(old: SchemaSet, new: SchemaSet, types: list[str]) -> Iterator[str]:
     """Yields a message for each way in which the new schemas of these types may ask less than the old."""
-    pairs: dict[tuple[str, str], None] = {}
+    followed: dict[_Pair, tuple[Any, list[_Pair]]] = {}
     for name in types:
         if name not in old.by_type:
             continue
         if name not in new.by_type:
             yield f"the type {quote(name)} loses its schema, {old.by_type[name]}"
         elif old.files != new.files or old.by_type[name] != new.by_type[name]:
-            own, *shared = old.reached_from(old.by_type[name])
-            reached = set(new.reached_from(new.by_type[name]))
-            pairs |= dict.fromkeys(
-                [(own, new.by_type[name]), *((path, path) for path in shared if path in new.files)]
-            )
-            if own == new.by_type[name] and (lost := [path for path in shared if path not in reached]):
-                yield f"{own} no longer reads {join_words(lost, limit=4)}"
-    comparison = _Comparison(
-        [each.schema(path) for pair in pairs for each, path in zip((old, new), pair, strict=True)]
-    )
+            own = _Pair(old.by_type[name], new.by_type[name])
+            if lost := _pairs(old, new, own, followed):
+                yield f"{own.new} no longer reads {join_words(lost, limit=4)}"
+    comparison = _Comparison([[old.schema(before), new.schema(after)] for before, after in followed])
     owns = set(old.by_type.values())
-    for before, after in pairs:
-        schemas = _demands(old.schema(before)), _demands(new.schema(after))
-        is_chosen_by = comparison.chooses_by_reference and before not in owns and not same_value(*schemas)
-        places = list(comparison.relaxed(*schemas))
+    for (before, after), (old_schema, _) in followed.items():
+        was, now = (_demands(_without_address(each)) for each in (old_schema, new.schema(after)))
+        is_chosen_by = comparison.chooses_by_reference and before not in owns and not same_value(was, now)
+        places = list(comparison.relaxed(was, now))
         if is_chosen_by and not places:
             places = [()]
         if places:

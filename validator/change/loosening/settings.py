@@ -7,6 +7,7 @@ from typing import Any
 
 from validator.calc.evaluate import evaluate
 from validator.calc.values import Scope, as_quantity
+from validator.change.loosening.globs import covers
 from validator.config.definitions import Config, Derived, Fact, Policy, RecordType, RefField
 from validator.config.globs import examples
 from validator.engine.gate import severity_of
@@ -127,6 +128,14 @@ def _references(
             yield "check", f"the references in {quote(name)} are read in another way"
 
 
+def _inheritance(old: RecordType, new: RecordType) -> Iterator[str]:
+    """Yields a message for each new way to inherit, since a record may then leave out what it had to state."""
+    for name, field in new.refs.items():
+        was = old.refs.get(name)
+        if field.inherits and not (was and was.inherits and _gains(field.targets, was.targets)):
+            yield f"a record may take the fields that it lacks from more records, through {quote(name)}"
+
+
 def _gains(old: Any, new: Any) -> bool:
     return set(old) <= set(new)
 
@@ -148,7 +157,8 @@ def _gains_cues(old: dict[str, Fact], new: dict[str, Fact]) -> bool:
 
 # For each key, whether a change of it is harmless or stricter. Any change of a key that is not here is a loosening.
 _OF_A_TYPE: dict[str, Callable[[Any, Any], bool]] = {
-    **dict.fromkeys(("files", "unique", "unique_exact"), _gains),
+    "files": lambda old, new: all(covers(new, glob) for glob in old),
+    **dict.fromkeys(("unique", "unique_exact"), _gains),
     **dict.fromkeys(("must_be_cited", "id_matches_file", "type_field"), _is_set),
     "facts": _gains_cues,
     # These are compared elsewhere, or bear on no finding.
@@ -192,7 +202,11 @@ def looser_settings(old: Config, new: Config) -> Iterator[tuple[str, str]]:
     by_message: dict[tuple[str, str], list[str]] = {}
     for name in (name for name in old.types if name in new.types):
         before, after = old.types[name], new.types[name]
-        others = (*_units(before, old, after), *_other_keys(before, after, _OF_A_TYPE))
+        others = (
+            *_units(before, old, after),
+            *_inheritance(before, after),
+            *_other_keys(before, after, _OF_A_TYPE),
+        )
         found = (*_checks(before, after, (old, new)), *_references(before, after, (old, new)))
         for each in (*found, *(("check", text) for text in others)):
             by_message.setdefault(each, []).append(name)
