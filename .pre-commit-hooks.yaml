@@ -7,6 +7,7 @@
   language: python
   always_run: true
   pass_filenames: false
+  verbose: true  # pre-commit hides the output of a hook that passes, and with it the warnings
   stages: [pre-commit, pre-merge-commit, manual]
   minimum_pre_commit_version: "3.2.0"
 - id: kbcheck-fix-refs

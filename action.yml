@@ -7,19 +7,20 @@ inputs:
   since:
     description: >-
       Report only what is new against this ref. By default that is the target branch of the pull
-      request or merge group; on other events, or with `none`, everything is reported.
+      request or merge group, or the commit before a push. On other events, or with `none`,
+      everything is reported.
     default: ""
   strict:
     description: Whether warnings fail too.
     default: "false"
   fail-on-baseline-growth:
-    description: Whether a change that adds baseline entries fails.
+    description: Whether a change that adds baseline entries fails. A push does not.
     default: "false"
   fail-on-loosening:
-    description: Whether a change that weakens the gate fails. The change that adopts the gate does not.
+    description: Whether a change that weakens the gate fails. A push, or the change that adopts the gate, does not.
     default: "false"
   fail-on-waiver:
-    description: Whether a change that waives a finding fails. The change that adopts the gate does not.
+    description: Whether a change that waives a finding fails. A push, or the change that adopts the gate, does not.
     default: "false"
   sarif:
     description: A file to write a SARIF report to.
@@ -43,7 +44,11 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       # -I keeps a venv.py or pip.py in the pull request from being imported.
+      # In a container, this Python finds its own library only through LD_LIBRARY_PATH.
       run: |
+        if [[ ${RUNNER_OS:-} == Linux ]]; then
+          export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        fi
         "$PYTHON" -I -m venv "$RUNNER_TEMP/kbcheck"
         programs=bin
         if [[ ${RUNNER_OS:-} == Windows ]]; then programs=Scripts; fi
@@ -61,7 +66,14 @@ runs:
         INPUT_SARIF: ${{ inputs.sarif }}
         INPUT_REPORT: ${{ inputs.report }}
         MERGE_GROUP_TARGET: ${{ github.event.merge_group.base_ref }}
+        PUSH_BEFORE: ${{ github.event.before }}
+        PYTHON: ${{ steps.python.outputs.python-path }}
+        # On Windows a pipe is in the code page, but GitHub reads UTF-8.
+        PYTHONUTF8: "1"
       run: |
+        if [[ ${RUNNER_OS:-} == Linux ]]; then
+          export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        fi
         programs=$RUNNER_TEMP/kbcheck/bin
         # The colon of a drive letter would split PATH.
         if [[ ${RUNNER_OS:-} == Windows ]]; then programs=$(cygpath -u "$RUNNER_TEMP/kbcheck/Scripts"); fi

@@ -18,6 +18,17 @@ if [[ -z $since && -n $target ]]; then
   since=origin/${target#refs/heads/}
 fi
 
+# A push is set against the commit before it. A new branch has none, and a forced push may have lost it.
+is_pushed=false
+if [[ -z $since && ${GITHUB_EVENT_NAME:-} == push ]]; then
+  is_pushed=true
+  if git merge-base --end-of-options "${PUSH_BEFORE:-}" HEAD >/dev/null 2>&1; then
+    since=$PUSH_BEFORE
+  else
+    echo "::notice::This checkout lacks the commit before the push, so everything is reported. If it is shallow, set fetch-depth: 0."
+  fi
+fi
+
 scope=("--root=${INPUT_ROOT:-.}" --no-cache)
 if [[ -n $since && $since != none ]]; then
   scope+=("--since=$since")
@@ -34,7 +45,8 @@ if is_on strict "${INPUT_STRICT:-}"; then
   arguments+=(--strict)
 fi
 against_base() {
-  if ! is_on "$1" "$2"; then
+  # What a maintainer has let through must not fail again once it is merged.
+  if ! is_on "$1" "$2" || [[ $is_pushed == true ]]; then
     return 0
   elif [[ -n $since && $since != none ]]; then
     arguments+=("--$1")

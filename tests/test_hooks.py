@@ -10,7 +10,7 @@ def install(kb, hook_ids, *arguments):
     """The published hooks, run on the installed command so that no network is needed."""
     hooks = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
     local = [
-        hook | {"language": "system", "args": list(arguments)}
+        hook | {"language": "unsupported", "args": list(arguments)}
         for name in hook_ids
         for hook in hooks
         if hook["id"] == name

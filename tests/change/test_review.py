@@ -112,7 +112,7 @@ def test_only_the_change_that_adopts_the_gate_may_loosen_it(repo):
     repo.commit()
     repo.run("init", "--baseline")
     step = yaml.safe_load(repo.read(".github/workflows/kbcheck.yml"))["jobs"]["kbcheck"]["steps"][-1]
-    assert "--fail-on-loosening --format" in step["run"]
+    assert "--fail-on-waiver --fail-on-loosening" in step["run"]
     assert yaml.safe_load(repo.read(".pre-commit-config.yaml"))["repos"][0]["hooks"][0]["verbose"]
     assert repo.run(*GATE).status == 0
     repo.commit()

@@ -18,6 +18,7 @@ from validator.syntax.encoding import decode, decode_lossy, encode_like
 from validator.syntax.errors import ReadError
 from validator.syntax.nodes import BLOCK, SEQUENCE
 from validator.workspace.discovery import open_workspace
+from validator.workspace.git import Repository
 from validator.workspace.origin import Origin
 from validator.workspace.root import CONFIG_FILE, repository_prefix, repository_top
 from validator.workspace.schema_files import packaged_schemas
@@ -153,6 +154,23 @@ def _add_hook(plan: Scaffold, tree: WorkTree, entry: list[str], root: str) -> No
         plan.notices.extend((f"add this to `repos` in {HOOK_FILE}:", *(f"  {line}" for line in entry)))
 
 
+def _main_branches(top: str) -> list[str]:
+    """Returns the names that the branch into which changes merge may have. The remote knows it best."""
+    usual = ["main", "master"]
+    if not os.path.lexists(os.path.join(top, ".git")):
+        return usual
+    git = Repository(top)
+    if remote := git.attempt("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"):
+        return [remote.removeprefix("refs/remotes/origin/")]
+    if git.attempt(
+        "for-each-ref", *(f"refs/{side}/{name}" for side in ("heads", "remotes/*") for name in usual)
+    ):
+        return usual
+    # With neither of those, the only evidence is the branch that is checked out.
+    current = git.attempt("symbolic-ref", "--quiet", "--short", "HEAD")
+    return list(dict.fromkeys([*usual, current or "main"]))
+
+
 def plan_scaffold(root: str, origin: Origin | None, globs: dict[str, list[str]]) -> Scaffold:
     """Returns the plan that gives a root its configuration, schemas, workflow and hook. It writes nothing."""
     top, prefix = repository_top(root) or root, repository_prefix(root)
@@ -163,12 +181,19 @@ def plan_scaffold(root: str, origin: Origin | None, globs: dict[str, list[str]])
     workflow = ".github/workflows/kbcheck.yml"
     if prefix and tree.exists(workflow) and json.dumps(folder) not in decode_lossy(tree.read(workflow)):
         workflow = f".github/workflows/kbcheck-{folder.replace('/', '-')}.yml"  # a second knowledge base
-    files[workflow] = None if tree.exists(workflow) else templates.workflow(origin, folder).encode()
+    files[workflow] = None
+    if not tree.exists(workflow):
+        files[workflow] = templates.workflow(origin, folder, _main_branches(top)).encode()
     plan = Scaffold(top, [], [path for path, content in files.items() if content is None], [])
     plan.changes.extend(
         FileChange(path, None, content) for path, content in files.items() if content is not None
     )
     _add_hook(plan, tree, entry, folder)
+    if origin and origin.is_local and (HOOK_FILE not in plan.kept or plan.notices):
+        plan.notices.append(
+            f"the hook takes kbcheck from {origin.url}, a folder on this machine that others cannot use; "
+            f"before you commit {HOOK_FILE}, put a git URL that they can reach in its `repo`"
+        )
     if files[workflow] and (origin is None or origin.is_local):
         plan.notices.append(
             "kbcheck was not installed from a public git URL, so the workflow takes it from the repository "

@@ -35,6 +35,9 @@ name: kbcheck
 on:
   pull_request:
   merge_group:
+  # Two changes that pass apart can fail together.
+  push:
+    branches: {branches}
 permissions:
   contents: read
 jobs:
@@ -56,10 +59,15 @@ _PIP_STEPS = """\
         env:
           ROOT: {root}
           TARGET: ${{{{ github.event.merge_group.base_ref || github.base_ref }}}}
-        run: >-
-          kbcheck check --root "$ROOT" --since "origin/${{TARGET#refs/heads/}}"
-          --fail-on-waiver --fail-on-loosening
-          --format github --format "markdown:$GITHUB_STEP_SUMMARY"
+          BEFORE: ${{{{ github.event.before }}}}
+        run: |
+          if [ -n "$TARGET" ]; then
+            set -- --since "origin/${{TARGET#refs/heads/}}" --fail-on-waiver --fail-on-loosening
+          elif git merge-base "$BEFORE" HEAD >/dev/null 2>&1; then
+            # A push: what a maintainer has let through fails nothing. With no commit before it, all is checked.
+            set -- --since "$BEFORE"
+          fi
+          kbcheck check --root "$ROOT" "$@" --format github --format "markdown:$GITHUB_STEP_SUMMARY"
 """
 
 
@@ -105,8 +113,9 @@ def hook_entry(origin: Origin | None, root: str) -> list[str]:
     if root:
         arguments.append(f"      args: [--root, {json.dumps(root)}]")
     if origin:
+        remark = "  # a folder on one machine, which others cannot use" if origin.is_local else ""
         return [
-            f"- repo: {json.dumps(origin.url)}",
+            f"- repo: {json.dumps(origin.url)}{remark}",
             f"  rev: {json.dumps(origin.revision)}",
             "  hooks:",
             "    - id: kbcheck",
@@ -115,7 +124,8 @@ def hook_entry(origin: Origin | None, root: str) -> list[str]:
     settings = (
         "name: kbcheck",
         "entry: kbcheck check --tracked",
-        "language: system",
+        "language: unsupported  # which means that pre-commit installs nothing",
+        'minimum_pre_commit_version: "4.4.0"',
         "always_run: true",
         "pass_filenames: false",
     )
@@ -128,16 +138,18 @@ def hook_entry(origin: Origin | None, root: str) -> list[str]:
     ]
 
 
-def workflow(origin: Origin | None, root: str) -> str:
-    """Returns the text of the GitHub workflow.
+def workflow(origin: Origin | None, root: str, branches: list[str]) -> str:
+    """Returns the text of the GitHub workflow, which also runs on a push to one of the `branches`.
 
     It uses kbcheck's action if the origin is on GitHub, and otherwise installs kbcheck with pip.
     """
     if origin and origin.github_name:
         root_input = f"root: {json.dumps(root)}, " if root else ""
         inputs = f"        with: {{{root_input}fail-on-loosening: true, fail-on-waiver: true}}\n"
-        return _WORKFLOW.format(steps=f"      - uses: {origin.github_name}@{origin.revision}\n{inputs}")
-    source = (
-        json.dumps(origin.requirement) if origin and not origin.is_local else "${{ vars.KBCHECK_SOURCE }}"
-    )
-    return _WORKFLOW.format(steps=_PIP_STEPS.format(source=source, root=json.dumps(root or ".")))
+        steps = f"      - uses: {origin.github_name}@{origin.revision}\n{inputs}"
+    else:
+        source = "${{ vars.KBCHECK_SOURCE }}"
+        if origin and not origin.is_local:
+            source = json.dumps(origin.requirement)
+        steps = _PIP_STEPS.format(source=source, root=json.dumps(root or "."))
+    return _WORKFLOW.format(branches=json.dumps(branches), steps=steps)
