@@ -110,7 +110,8 @@ class AgainstBase:
             old = current_entries(self.old) if self.old else baseline_entries(self.base.tree)
         except KbcheckError:
             old = []
-        if not (added := history.new_entries(old, earlier.repaid if earlier else [], owed, self.change)):
+        repaid = earlier.repaid if earlier else []
+        if not (added := history.new_entries(old, repaid, owed, assessment.matched, self.change)):
             return []
         from validator.check.new_debt import own_debt
 
@@ -124,7 +125,7 @@ class AgainstBase:
             self.notices.append(
                 f"{base.name} has no configuration that can be read, so only the baseline is compared with it"
             )
-        owed, repaid = history.without_repaid(self.entries, earlier.repaid if earlier else [], self.change)
+        owed, repaid = history.without_repaid(self.entries, earlier, self.change)
         if repaid:
             assessment = assessment._replace(matched=baseline.match(assessment.faults, owed))
         faults, summary = assessment.matched.open, None

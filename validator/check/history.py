@@ -6,11 +6,11 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from validator.change.base import Base
-from validator.change.renamed import entry_now
+from validator.change.renamed import entry_now, without_followers
 from validator.check.baselining import looked_at
 from validator.check.report import SinceSummary
 from validator.engine.assess import Assessment, assess
-from validator.engine.baseline import BaselineEntry, unpaired
+from validator.engine.baseline import BaselineEntry, Matched, unpaired
 from validator.engine.gate import compare, one_for_each_fault
 from validator.engine.link import Linked
 from validator.engine.locate import Locator
@@ -24,10 +24,11 @@ from validator.workspace.loading import Loaded
 
 
 class Earlier(NamedTuple):
-    """The base, checked under its own configuration. `repaid` are its entries that no fault needed."""
+    """The base, checked under its own configuration. `repaid` are those of its `entries` that no fault needed."""
 
     loaded: Loaded
     open: list[Fault]
+    entries: list[BaselineEntry]
     repaid: list[BaselineEntry]
 
 
@@ -69,35 +70,47 @@ def check_base(
         ]
         lapsed = [entry for entry in waivers if _is_used_anew(entry, *versions)]
     repaid = list(filter(looked_at(loaded, linked, selected, scopes), debts)) if debts else []
-    return Earlier(loaded, matched.open, repaid + lapsed)
+    return Earlier(loaded, matched.open, entries, repaid + lapsed)
 
 
 def _with_reason(entry: BaselineEntry) -> Hashable:
     return entry.identity, entry.reason
 
 
+def _still_owed(old: list[BaselineEntry], repaid: list[BaselineEntry]) -> list[BaselineEntry]:
+    owed, _ = unpaired(old, repaid, lambda entry: entry, _with_reason)
+    return [old[index] for index in owed]
+
+
 def without_repaid(
-    entries: list[BaselineEntry], repaid: list[BaselineEntry], change: Change
+    entries: list[BaselineEntry], earlier: Earlier | None, change: Change
 ) -> tuple[list[BaselineEntry], list[BaselineEntry]]:
     """Returns the entries that still count, and those that do not: a repaid debt cannot be run up again."""
-    if not repaid:
+    if not (earlier and earlier.repaid):
         return entries, []
-    _, owed = unpaired(repaid, entries, partial(entry_now, change), _with_reason)
-    settled = sorted(set(range(len(entries))).difference(owed))
-    return [entries[index] for index in owed], [entries[index] for index in settled]
+    renamed = partial(entry_now, change)
+    # Of two like entries, one may be repaid and pruned while the other is still owed.
+    _, others = unpaired(_still_owed(earlier.entries, earlier.repaid), entries, renamed, _with_reason)
+    _, new = unpaired(earlier.repaid, [entries[index] for index in others], renamed, _with_reason)
+    settled = set(others).difference(others[index] for index in new)
+    owed = [entry for index, entry in enumerate(entries) if index not in settled]
+    return owed, [entries[index] for index in sorted(settled)]
 
 
 def new_entries(
-    old: list[BaselineEntry], repaid: list[BaselineEntry], owed: list[BaselineEntry], change: Change
+    old: list[BaselineEntry],
+    repaid: list[BaselineEntry],
+    owed: list[BaselineEntry],
+    matched: Matched,
+    change: Change,
 ) -> list[BaselineEntry]:
     """Returns those of the entries that count which the base did not have, or had `repaid`. A rename adds none."""
-    live, _ = unpaired(old, repaid, lambda entry: entry, _with_reason)
-    left = [old[index] for index in live]
+    left = _still_owed(old, repaid)
     # Entries that keep their reason are paired first, so that a new waiver does not hide behind an old debt.
     for key in (_with_reason, attrgetter("identity")):
         unused, added = unpaired(left, owed, partial(entry_now, change), key)
         left, owed = [left[index] for index in unused], [owed[index] for index in added]
-    return owed
+    return without_followers(left, owed, matched, change)
 
 
 def _with_impact(summary: SinceSummary, change: Change, linked: Linked) -> SinceSummary:

@@ -24,6 +24,7 @@ from validator.syntax.errors import UNBOUNDED, ReadError
 BASELINE_FILE = "kbcheck-baseline.json"
 VERSION = 1
 _NUMERAL = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
+_DIGEST = re.compile(r" [0-9a-f]{12}\b")
 _KEYS = ("record", "rule", "field", "value", "reason")
 
 Identity = tuple[str, str, str, str]
@@ -167,7 +168,31 @@ def match(faults: Iterable[Fault], entries: list[BaselineEntry]) -> Matched:
             result.covered.append(fault)
         else:
             result.open.append(fault)
+    result = _with_named_policies(result, waiting)
     return _with_recut_claims(result, [entry for group in waiting.values() for entry in group])
+
+
+def policy_name(value: object) -> str:
+    """Returns the value of a policy's fault without the digest that it may have."""
+    return _DIGEST.sub("", str(value))
+
+
+def _with_named_policies(matched: Matched, waiting: dict[Identity, list[BaselineEntry]]) -> Matched:
+    """Lets an entry that gives a policy's name alone cover a fault that is known by the name and a digest.
+
+    A policy that reads `before` gets such a digest, even where that is only the name of a field.
+    """
+    still_open = []
+    for fault in matched.open:
+        entries = None
+        if fault.rule == "policy":
+            entries = waiting.get(entry_for(fault)._replace(value=policy_name(fault.value)).identity)
+        if entries:
+            matched.used.append(entries.pop())
+            matched.covered.append(fault)
+        else:
+            still_open.append(fault)
+    return matched._replace(open=still_open)
 
 
 def _is_cut_from(entry: BaselineEntry, text: str, figure: Span) -> bool:

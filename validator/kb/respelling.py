@@ -15,11 +15,11 @@ from validator.kb.meaning import LINK, linked_item, meant_by
 from validator.kb.merges import merged_records
 from validator.kb.snapshot import Snapshot
 from validator.model import FieldPath, Span, format_field
-from validator.refs.names import Resolution
+from validator.refs.names import FORCED, Resolution
 from validator.refs.uses import FILE_LINK, OTHER_FILE, SOUND, Use, named_file
 from validator.refs.values import references_in
 from validator.syntax.document import value_at
-from validator.syntax.edits import spliced
+from validator.syntax.edits import same_value, spliced
 
 
 class _Reference(NamedTuple):
@@ -34,6 +34,11 @@ class _Reference(NamedTuple):
     @property
     def field(self) -> str:
         return format_field(self.at, indices=False)
+
+
+def _is_sound(resolution: Resolution) -> bool:
+    """Says whether a reference leads somewhere. A loose name does, so to drop one is no repair."""
+    return resolution.kind in (*SOUND, FORCED)
 
 
 def _held(value: dict[str, Any], at: FieldPath) -> Any:
@@ -108,14 +113,13 @@ class Respelling:
         for field in fields:
             for text, at, span in references_in(field, field_values(value, field.name), item.path):
                 found = usage.resolve_field(kb, text, field)
-                yield _Reference(at, span, text, self._meaning(kb, text, found, field), found.kind in SOUND)
+                yield _Reference(at, span, text, self._meaning(kb, text, found, field), _is_sound(found))
         for address in (item.address, *(item.ancestors or ())):
             for use in usage.text_uses(kb, kb.by_address[address]):
-                at, span = use.place.at, use.place.span
-                if at and span and _held(value, at) == _held(kb.load(address), at):
-                    yield _Reference(
-                        at, span, use.value, self._meaning_of_use(kb, use), use.resolution.kind in SOUND
-                    )
+                place = use.place
+                if place.at and place.span and _held(value, place.at) == _held(kb.load(address), place.at):
+                    meaning = self._meaning_of_use(kb, use)
+                    yield _Reference(place.at, place.span, use.value, meaning, _is_sound(use.resolution))
 
     def record(self, address: str) -> Record:
         """Returns a changed record as it was, with its references spelled as they are now."""
@@ -131,6 +135,12 @@ class Respelling:
             _follow_moves(value, present, self._after.config.types[item.type].refs, old)
             self._records[address] = record._replace(value=value)
         return self._records[address]
+
+    def is_only_respelled(self, address: str) -> bool:
+        """Says whether a changed record says what it did, apart from its id and the spelling of its references."""
+        old, new = self.record(address), self._after.record(self._after.by_address[address])
+        fields = (old.value.keys() | new.value.keys()) - {new.type.id_field}
+        return all(same_value(old.value.get(field), new.value.get(field)) for field in fields)
 
 
 def _by_name(kb: Snapshot) -> dict[str, Item]:

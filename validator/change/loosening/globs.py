@@ -80,7 +80,7 @@ def uncovered(globs: Iterable[str], by: Iterable[str]) -> list[str]:
     lost = []
     for glob in globs:
         own, contents = with_contents(glob)
-        # A last name with no dot is a folder's, so it counts only for what it holds.
-        if not covers(wide, own if "." in own.rpartition("/")[2] else contents):
+        is_folder = not re.search(r"[.*?{\[]", own.rpartition("/")[2])
+        if not covers(wide, contents if is_folder else own):
             lost.append(glob)
     return lost
