@@ -15,6 +15,8 @@ ref-link = "error"
 [names]
 brands = ["acme"]
 codename-shapes = ["gfx#"]
+[every-type]
+id-field = "id"
 [types.source]
 files = "sources/*.yaml"
 unique = ["url"]
@@ -23,6 +25,7 @@ files = "makers.yaml"
 records = "*"
 [types.part]
 files = "parts/*.yaml"
+codename-fields = ["core"]
 refs.sources = "source"
 refs.maker = "maker"
 refs.base = { to = "part", inherit = true }
@@ -60,6 +63,7 @@ FILES = {
                 "manual",
                 "notes",
                 "claims",
+                "core",
             )
         },
         "additionalProperties": False,
@@ -70,7 +74,7 @@ FILES = {
     "sources/blog-copy.yaml": "id: blog-copy\nurl: https://www.example.com/blog/\n",
     "sources/talk.yaml": "title: A talk\n",
     "parts/acme-rack.yaml": "id: acme-rack\nwatts: 5000\n",
-    "parts/acme-shelf.yaml": "id: acme-shelf\nwatts: 5000\n",
+    "parts/acme-shelf.yaml": "id: acme-shelf\ncore: gfx942\nwatts: 5000\n",
     "parts/alpha.yaml": (
         "id: alpha\nstatus: verified\nwatts: 500\nmaker: north\nmanual: guide\n"
         "sources: [spec, blog, blog-copy, lost]\nfits: [rack, gfx942, acme-shelf]\n"
@@ -198,7 +202,7 @@ def test_a_deleted_source_is_not_taken_for_a_merged_one(green):
 def test_debts_that_a_rename_words_anew_are_no_new_debts(empty, name):
     empty.write(
         "kbcheck.toml",
-        'preset = "none"\n[types.part]\nfiles = "parts/*.yaml"\nunique = ["url"]\n'
+        'preset = "none"\n[types.part]\nfiles = "parts/*.yaml"\nunique = ["url"]\nid-field = "id"\n'
         'refs.next = { to = "part", acyclic = true }\npolicy.gain.assert = "has(next) and after < before"\n',
     )
     empty.write(

@@ -44,7 +44,7 @@ def entry_now(change: Change, entry: BaselineEntry) -> BaselineEntry:
     record, value = change.respelling.new_name(entry.record), entry.value
     if isinstance(value, str):
         spellings = change.respelling.spellings(entry.record)
-        if record != entry.record and entry.record.partition("/")[2] == value:
+        if entry.rule != "schema" and entry.record.partition("/")[2] == value:
             value = record.partition("/")[2]  # the finding is about the record's own id
         else:
             value = spellings.get(value) or _TARGET.sub(lambda link: spellings.get(link[0], link[0]), value)

@@ -20,3 +20,8 @@ def meant_by(resolution: Resolution) -> Item | None:
 def linked_item(kb: Snapshot, target: str, path: str = "") -> Item | None:
     """Returns the item that `[[target]]` means in the file at a path, or None."""
     return meant_by(kb.links.wikilink(target.strip().removesuffix("\\"), path))
+
+
+def by_name(kb: Snapshot) -> dict[str, Item]:
+    """Returns each record by its key, and each other item by its path."""
+    return {item.key or item.path: item for item in kb.items}

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from validator.items import Item, field_values
 from validator.kb import usage
 from validator.kb.change import Change
-from validator.kb.meaning import LINK, meant_by
+from validator.kb.meaning import LINK, by_name, meant_by
 from validator.kb.snapshot import Snapshot
 from validator.model import format_field
 from validator.refs.sameness import identity
@@ -65,7 +65,7 @@ def merged_records(change: Change) -> dict[str, str]:
         return {}
     renamed, added = change.renamed_records, set(change.added)
     places = [({renamed.get(key, key) for key in old}, new) for old, new in _places(change, before)]
-    old_items, new_items = ({item.key: item for item in kb.records} for kb in (before, after))
+    old_items, new_items = before.shared(by_name), after.shared(by_name)
     merged = {}
     for key in change.removed:
         # A record that referred to its own duplicate is left with no reference.

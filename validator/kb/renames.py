@@ -1,27 +1,52 @@
 """Tells a record or a document that was renamed from one that was deleted while another was added."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from validator.items import Item, stem
+from validator.items import Item, Stage, stem
+from validator.kb import usage
+from validator.kb.meaning import by_name, meant_by
 from validator.kb.snapshot import Snapshot
+from validator.refs.names import MISSING
+from validator.refs.uses import FILE_LINK
 from validator.syntax.encoding import decode_lossy
 from validator.syntax.errors import ReadError
 
 _SAME_TEXT_OVERLAP = 0.6
 _MAX_RENAME_PAIRS = 2500
-# What a rename rewrites, apart from ids: the targets of links, and the quotes that an id may need.
-_LINK_OR_QUOTE = r"""\[\[[^\[\]]*\]\]|\]\([^()]*\)|\]: *\S+|(?:href|src)=\S+|["']"""
+_QUOTES = str.maketrans("", "", "\"'")
 
 
-def _lines(kb: Snapshot, item: Item) -> frozenset[str]:
-    """Returns the lines of an item's file, or its fields if it shares that file."""
-    if item.is_one_of_many:
-        return frozenset(map(repr, kb.source(item).own.items()))
+def _replaced(lines: Iterable[str], names: Mapping[str, str]) -> frozenset[str]:
+    """Returns lines with each of these names replaced where it stands whole."""
+    choices = "|".join(map(re.escape, sorted(filter(None, names), key=len, reverse=True)))
+    if not choices:
+        return frozenset(lines)
+    pattern = re.compile(rf"(?<![\w-])(?:{choices})(?![\w-])")
+    return frozenset(pattern.sub(lambda found: names[found[0]], line) for line in lines)
+
+
+def _lines(kb: Snapshot, item: Item, other: Snapshot) -> frozenset[str]:
+    """Returns the lines of an item's file, or its fields if it shares that file, as a rename or a repair leaves them.
+
+    Each reference gives way to its target's name, or to nothing if the `other` snapshot has none of that name.
+    """
     try:
-        return frozenset(line.strip() for line in decode_lossy(kb.read(item.path)).splitlines())
+        if item.is_one_of_many:
+            lines = list(map(repr, kb.source(item).own.items()))
+        else:
+            lines = decode_lossy(kb.read(item.path)).splitlines()
     except ReadError:
         return frozenset()
+    known = other.shared(by_name)
+    targets = {}
+    for use in usage.uses(kb, [item]):
+        if target := meant_by(use.resolution):
+            targets[use.value] = _name(target) if _name(target) in known else ""
+        elif use.via == FILE_LINK and use.resolution.kind != MISSING:
+            targets[use.value] = kb.links.linked_path(use.value, item)
+    # An id may need quotes that the last one did not.
+    return frozenset(line.strip().translate(_QUOTES) for line in _replaced(lines, targets))
 
 
 def _overlap(old: frozenset[str], new: frozenset[str]) -> float:
@@ -41,13 +66,13 @@ def renamed_items(
     """
     if not (gone and arrived):
         return {}
-    old = {_name(item): _lines(before, item) for item in gone}
-    new = {_name(item): _lines(after, item) for item in arrived}
-    ids = sorted({item.id for item in (*gone, *arrived) if item.id}, key=len, reverse=True)
-    rewritten = re.compile(rf"{_LINK_OR_QUOTE}|(?<![\w-])(?:{'|'.join(map(re.escape, ids))})(?![\w-])")
+    before.prepare(Stage.FACTS, gone)
+    after.prepare(Stage.FACTS, arrived)
+    old = {_name(item): _lines(before, item, after) for item in gone}
+    new = {_name(item): _lines(after, item, before) for item in arrived}
 
     def essence(item: Item, lines: frozenset[str]) -> tuple[str, frozenset[str]]:
-        return item.type, frozenset(rewritten.sub("", line) for line in lines)
+        return item.type, _replaced(lines, {item.id: ""})
 
     renamed: dict[str, str] = {}
 
@@ -63,7 +88,9 @@ def renamed_items(
     for item in arrived:
         twins.setdefault(essence(item, new[_name(item)]), []).append(item)
     for item in gone:
-        pair(item, twins.get(essence(item, old[_name(item)]), []), 0)
+        # A field that only happens to hold the id is left as it is by a rename.
+        lines = old[_name(item)]
+        pair(item, twins.get(essence(item, lines)) or twins.get((item.type, lines), []), 0)
     left = [item for item in gone if _name(item) not in renamed]
     if len(left) * len(new) <= _MAX_RENAME_PAIRS:
         for item in left:

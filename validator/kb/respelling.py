@@ -11,7 +11,7 @@ from validator.items import Item, Record, field_values
 from validator.kb import usage
 from validator.kb.change import Change
 from validator.kb.ids import as_written
-from validator.kb.meaning import LINK, linked_item, meant_by
+from validator.kb.meaning import LINK, by_name, linked_item, meant_by
 from validator.kb.merges import merged_records
 from validator.kb.snapshot import Snapshot
 from validator.model import FieldPath, Span, format_field
@@ -91,8 +91,8 @@ class Respelling:
     def spellings(self, name: str) -> dict[str, str]:
         """Returns the new spelling of each reference that an item of the base, given by key or path, has respelled."""
         if name not in self._spellings:
-            old = self._before.shared(_by_name).get(name)
-            new = self._after.shared(_by_name).get(self.new_name(name))
+            old = self._before.shared(by_name).get(name)
+            new = self._after.shared(by_name).get(self.new_name(name))
             self._spellings[name] = self._respelled_uses(old, new) if old and new else {}
         return self._spellings[name]
 
@@ -131,7 +131,7 @@ class Respelling:
             value = copy.deepcopy(record.value)
             old = list(dict.fromkeys(self._references(self._before, old_item, value)))
             new = list(self._references(self._after, item, present))
-            _respell(value, _new_values(old, new), present)
+            _respell(value, _new_values(old, new, item.key or ""), present)
             _follow_moves(value, present, self._after.config.types[item.type].refs, old)
             self._records[address] = record._replace(value=value)
         return self._records[address]
@@ -143,11 +143,7 @@ class Respelling:
         return all(same_value(old.value.get(field), new.value.get(field)) for field in fields)
 
 
-def _by_name(kb: Snapshot) -> dict[str, Item]:
-    return {item.key or item.path: item for item in kb.items}
-
-
-def _new_values(old: list[_Reference], new: list[_Reference]) -> dict[_Reference, list[str]]:
+def _new_values(old: list[_Reference], new: list[_Reference], key: str) -> dict[_Reference, list[str]]:
     """Returns what stands in for each old reference that is respelled or repaired, which may be nothing or several.
 
     A sound reference that is dropped stays as it was. A broken one gives way to what its field has gained.
@@ -168,6 +164,8 @@ def _new_values(old: list[_Reference], new: list[_Reference]) -> dict[_Reference
         ]
         if same and each.value not in same:
             found[each] = same[:1]
+        elif not same and each.meaning == key:
+            found[each] = []  # a merge drops a record's reference to its own duplicate
         elif not (same or each.is_sound or any(other.value == each.value for other in by_field[each.field])):
             broken[each.field].append(each)
     for field, (*others, last) in broken.items():
@@ -197,9 +195,9 @@ def _respell(value: dict[str, Any], new_values: dict[_Reference, list[str]], pre
             holder[step] = values[0] if values else None
     # A merge or a repair leaves no reference twice in a list.
     for items, at in lists.values():
-        distinct = [item for index, item in enumerate(items) if item not in items[:index]]
-        if distinct == _held(present, at):
-            items[:] = distinct
+        now = _held(present, at)
+        if isinstance(now, list) and len(now) < len(items) and set(map(repr, now)) == set(map(repr, items)):
+            items[:] = now
 
 
 def _indices(at: FieldPath) -> list[int]:
