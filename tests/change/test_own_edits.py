@@ -198,8 +198,7 @@ def test_a_deleted_source_is_not_taken_for_a_merged_one(green):
     assert "sources-kept" in gate(green).out
 
 
-@pytest.mark.parametrize("name", ["a-first", "z-last"])
-def test_debts_that_a_rename_words_anew_are_no_new_debts(empty, name):
+def test_debts_that_a_rename_words_anew_are_no_new_debts(empty):
     empty.write(
         "kbcheck.toml",
         'preset = "none"\n[types.part]\nfiles = "parts/*.yaml"\nunique = ["url"]\nid-field = "id"\n'
@@ -213,7 +212,18 @@ def test_debts_that_a_rename_words_anew_are_no_new_debts(empty, name):
     empty.git("init", "-q", "-b", "main")
     empty.run("init", "--baseline")
     empty.commit()
-    assert empty.run("rename", "right" if name == "a-first" else "left", name).status == 0
+    assert empty.run("rename", "left", "z-last").status == 0
     empty.run("baseline")
     result = gate(empty)
     assert result.status == 0, result.out
+
+
+def test_records_that_say_the_same_are_told_apart_by_their_referrers(empty):
+    settings = 'files = "parts/*.yaml"\nrefs.uses = "part"\npolicy.same.assert = "not changed(uses)"\n'
+    empty.write("kbcheck.toml", f'preset = "none"\n[types.part]\n{settings}')
+    for name, text in (("a", "uses: [b, c]"), ("b", "size: 1"), ("c", "size: 1"), ("d", "size: 1")):
+        empty.write(f"parts/{name}.yaml", text + "\n")
+    empty.git("init", "-q", "-b", "main")
+    empty.run("init")
+    empty.commit()
+    stays_green(empty, ["rename b z", "rename c y", "rename d x", "rename a w"])

@@ -24,7 +24,7 @@ _MARKUP_EDGES = b"<>[](){}~$"
 _CUT = b"\0"
 _EDGES_AS_CUTS = bytes.maketrans(_MARKUP_EDGES, _CUT * len(_MARKUP_EDGES))
 _OTHER_MARKS = _MARKS.translate(None, _MARKUP_EDGES)
-_HAS_MARKUP = re.compile(r"\][(\[]|\[\^|~~|[<$]").search
+_LINK_END = re.compile(r"\][(\[]")
 _COMMAND = re.compile(r"\\([A-Za-z]+)")
 
 
@@ -89,11 +89,18 @@ def _stands_in_pieces(word: bytes, letters: bytes) -> bool:
     return False
 
 
+def _has_markup(text: str) -> bool:
+    """Says whether a text may have such markup. One character is far quicker to look for than two, so that comes first."""
+    if "<" in text or "^" in text or ("\\" in text and "$" in text):
+        return True
+    return ("~" in text and "~~" in text) or bool(_LINK_END.search(text))
+
+
 def _may_hold(text: str, wanted: Collection[bytes]) -> bool:
     letters = _squeezed(text)
     if any(word in letters for word in wanted):
         return True
-    if not _HAS_MARKUP(text):
+    if not _has_markup(text):
         return False
     cut = _folded(_COMMAND.sub(r"{\1}", text)).translate(_EDGES_AS_CUTS, _OTHER_MARKS)
     return any(_stands_in_pieces(word, cut) for word in wanted)

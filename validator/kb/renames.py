@@ -57,6 +57,26 @@ def _name(item: Item) -> str:
     return item.key or item.path
 
 
+def _referrers(kb: Snapshot) -> dict[str, set[object]]:
+    """Returns, by name, the marks of where each item is referred to: the field, alone and with its record."""
+    kb.prepare(Stage.FACTS, kb.items)
+    found: dict[str, set[object]] = {}
+    for use in usage.uses(kb):
+        if target := meant_by(use.resolution):
+            found.setdefault(_name(target), set()).update((use.place.at, (_name(use.source), use.place.at)))
+    return found
+
+
+def _in_its_place(before: Snapshot, item: Item, after: Snapshot, twins: list[Item]) -> list[Item]:
+    """Returns those of several items with one text that are referred to most as `item` was, and stand where it did."""
+    if len(twins) < 2:
+        return twins
+    old, new = before.shared(_referrers).get(_name(item), set()), after.shared(_referrers)
+    fits = [(-len(old ^ new.get(_name(twin), set())), twin.address == item.address) for twin in twins]
+    best = max(fits)
+    return [twin for twin, fit in zip(twins, fits, strict=True) if fit == best]
+
+
 def renamed_items(
     before: Snapshot, gone: Sequence[Item], after: Snapshot, arrived: Sequence[Item]
 ) -> dict[str, str]:
@@ -90,7 +110,9 @@ def renamed_items(
     for item in gone:
         # A field that only happens to hold the id is left as it is by a rename.
         lines = old[_name(item)]
-        pair(item, twins.get(essence(item, lines)) or twins.get((item.type, lines), []), 0)
+        alike = twins.get(essence(item, lines)) or twins.get((item.type, lines), [])
+        if len(alike) ** 2 <= _MAX_RENAME_PAIRS:
+            pair(item, _in_its_place(before, item, after, [each for each in alike if _name(each) in new]), 0)
     left = [item for item in gone if _name(item) not in renamed]
     if len(left) * len(new) <= _MAX_RENAME_PAIRS:
         for item in left:
