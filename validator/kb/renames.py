@@ -72,7 +72,10 @@ def _in_its_place(before: Snapshot, item: Item, after: Snapshot, twins: list[Ite
     if len(twins) < 2:
         return twins
     old, new = before.shared(_referrers).get(_name(item), set()), after.shared(_referrers)
-    fits = [(-len(old ^ new.get(_name(twin), set())), twin.address == item.address) for twin in twins]
+    fits = []
+    for twin in twins:
+        now = new.get(_name(twin), set())
+        fits.append((len(old & now), -len(old ^ now), twin.address == item.address))
     best = max(fits)
     return [twin for twin, fit in zip(twins, fits, strict=True) if fit == best]
 
