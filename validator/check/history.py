@@ -1,32 +1,34 @@
 """Sets a knowledge base's faults against those of an earlier commit."""
 
-from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Hashable
+from functools import partial
+from operator import attrgetter
 from typing import NamedTuple
 
 from validator.change.base import Base
+from validator.change.renamed import entry_now, without_followers
 from validator.check.baselining import looked_at
 from validator.check.report import SinceSummary
 from validator.engine.assess import Assessment, assess
-from validator.engine.baseline import BaselineEntry, added_entries
+from validator.engine.baseline import BaselineEntry, Matched, unpaired
 from validator.engine.gate import compare, one_for_each_fault
 from validator.engine.link import Linked
 from validator.engine.locate import Locator
 from validator.items import Item
 from validator.kb.change import Change
 from validator.kb.snapshot import Snapshot
-from validator.model import Fault, KbcheckError
+from validator.model import Fault
 from validator.rules import RULES
 from validator.rules.base import TEXT
-from validator.workspace.baseline_file import baseline_entries
 from validator.workspace.loading import Loaded
 
 
 class Earlier(NamedTuple):
-    """The base, checked under its own configuration. `repaid` are its entries that no fault needed."""
+    """The base, checked under its own configuration. `repaid` are those of its `entries` that no fault needed."""
 
     loaded: Loaded
     open: list[Fault]
+    entries: list[BaselineEntry]
     repaid: list[BaselineEntry]
 
 
@@ -68,41 +70,47 @@ def check_base(
         ]
         lapsed = [entry for entry in waivers if _is_used_anew(entry, *versions)]
     repaid = list(filter(looked_at(loaded, linked, selected, scopes), debts)) if debts else []
-    return Earlier(loaded, matched.open, repaid + lapsed)
+    return Earlier(loaded, matched.open, entries, repaid + lapsed)
+
+
+def _with_reason(entry: BaselineEntry) -> Hashable:
+    return entry.identity, entry.reason
+
+
+def _still_owed(old: list[BaselineEntry], repaid: list[BaselineEntry]) -> list[BaselineEntry]:
+    owed, _ = unpaired(old, repaid, lambda entry: entry, _with_reason)
+    return [old[index] for index in owed]
 
 
 def without_repaid(
-    entries: list[BaselineEntry], repaid: list[BaselineEntry]
+    entries: list[BaselineEntry], earlier: Earlier | None, change: Change
 ) -> tuple[list[BaselineEntry], list[BaselineEntry]]:
     """Returns the entries that still count, and those that do not: a repaid debt cannot be run up again."""
-    if not repaid:
+    if not (earlier and earlier.repaid):
         return entries, []
-    left = Counter((entry.identity, entry.reason) for entry in repaid)
-    owed, settled = [], []
-    for entry in entries:
-        key = (entry.identity, entry.reason)
-        if left[key] > 0:
-            left[key] -= 1
-            settled.append(entry)
-        else:
-            owed.append(entry)
-    return owed, settled
+    renamed = partial(entry_now, change)
+    # Of two like entries, one may be repaid and pruned while the other is still owed.
+    _, others = unpaired(_still_owed(earlier.entries, earlier.repaid), entries, renamed, _with_reason)
+    _, new = unpaired(earlier.repaid, [entries[index] for index in others], renamed, _with_reason)
+    settled = set(others).difference(others[index] for index in new)
+    owed = [entry for index, entry in enumerate(entries) if index not in settled]
+    return owed, [entries[index] for index in sorted(settled)]
 
 
-def new_entries(base: Base, entries: list[BaselineEntry], renamed: Mapping[str, str]) -> list[BaselineEntry]:
-    """Returns the baseline's entries that the base did not have. Renaming a record adds none."""
-    try:
-        old = baseline_entries(base.tree)
-    except KbcheckError:
-        old = []
-    added = added_entries(old, entries)
-    if not added:
-        return []
-    old = [entry._replace(record=renamed.get(entry.record, entry.record)) for entry in old]
-    for before, after in renamed.items():
-        if "." not in before[-9:] or not base.tree.exists(before):  # a document has no id
-            old = [entry.with_id(before.partition("/")[2], after.partition("/")[2]) for entry in old]
-    return min(added, added_entries(old, entries), key=len)
+def new_entries(
+    old: list[BaselineEntry],
+    repaid: list[BaselineEntry],
+    owed: list[BaselineEntry],
+    matched: Matched,
+    change: Change,
+) -> list[BaselineEntry]:
+    """Returns those of the entries that count which the base did not have, or had `repaid`. A rename adds none."""
+    left = _still_owed(old, repaid)
+    # Entries that keep their reason are paired first, so that a new waiver does not hide behind an old debt.
+    for key in (_with_reason, attrgetter("identity")):
+        unused, added = unpaired(left, owed, partial(entry_now, change), key)
+        left, owed = [left[index] for index in unused], [owed[index] for index in added]
+    return without_followers(left, owed, matched, change)
 
 
 def _with_impact(summary: SinceSummary, change: Change, linked: Linked) -> SinceSummary:
@@ -124,9 +132,10 @@ def compare_with(
     """Returns the faults that a change brings, and the rest of what it does to them."""
     config, current, linked = change.after.config, assessment.matched, assessment.linked
     old_config = earlier.loaded.kb.config if earlier else config
-    fresh, gone = compare(earlier.open if earlier else [], old_config, current.open, config, change.renamed)
+    renamed = partial(entry_now, change)
+    fresh, gone = compare(earlier.open if earlier else [], old_config, current.open, config, renamed)
     # A finding that went into the baseline is not fixed.
-    _, fixed = compare(gone, old_config, current.covered, config, change.renamed)
+    _, fixed = compare(gone, old_config, current.covered, config, renamed)
     inherited = len(one_for_each_fault(current.open, config)) - len(one_for_each_fault(fresh, config))
     summary = SinceSummary(
         base.name,

@@ -2,8 +2,7 @@
 
 import json
 import re
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from validator.model import (
@@ -25,6 +24,7 @@ from validator.syntax.errors import UNBOUNDED, ReadError
 BASELINE_FILE = "kbcheck-baseline.json"
 VERSION = 1
 _NUMERAL = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
+_DIGEST = re.compile(r" [0-9a-f]{12}\b")
 _KEYS = ("record", "rule", "field", "value", "reason")
 
 Identity = tuple[str, str, str, str]
@@ -168,7 +168,31 @@ def match(faults: Iterable[Fault], entries: list[BaselineEntry]) -> Matched:
             result.covered.append(fault)
         else:
             result.open.append(fault)
+    result = _with_named_policies(result, waiting)
     return _with_recut_claims(result, [entry for group in waiting.values() for entry in group])
+
+
+def policy_name(value: object) -> str:
+    """Returns the value of a policy's fault without the digest that it may have."""
+    return _DIGEST.sub("", str(value))
+
+
+def _with_named_policies(matched: Matched, waiting: dict[Identity, list[BaselineEntry]]) -> Matched:
+    """Lets an entry that gives a policy's name alone cover a fault that is known by the name and a digest.
+
+    A policy that reads `before` gets such a digest, even where that is only the name of a field.
+    """
+    still_open = []
+    for fault in matched.open:
+        entries = None
+        if fault.rule == "policy":
+            entries = waiting.get(entry_for(fault)._replace(value=policy_name(fault.value)).identity)
+        if entries:
+            matched.used.append(entries.pop())
+            matched.covered.append(fault)
+        else:
+            still_open.append(fault)
+    return matched._replace(open=still_open)
 
 
 def _is_cut_from(entry: BaselineEntry, text: str, figure: Span) -> bool:
@@ -224,12 +248,25 @@ def _with_recut_claims(matched: Matched, unused: list[BaselineEntry]) -> Matched
     return matched._replace(open=still_open, unused=[entry for entry in unused if id(entry) not in taken])
 
 
-def added_entries(before: Iterable[BaselineEntry], after: Iterable[BaselineEntry]) -> list[BaselineEntry]:
-    """Returns the entries of `after` that `before` lacks, or has fewer of."""
-    known = Counter(entry.identity for entry in before)
-    added = []
-    for entry in after:
-        known[entry.identity] -= 1
-        if known[entry.identity] < 0:
-            added.append(entry)
-    return added
+def unpaired(
+    old: Sequence[BaselineEntry],
+    new: Sequence[BaselineEntry],
+    renamed: Callable[[BaselineEntry], BaselineEntry],
+    key: Callable[[BaselineEntry], Hashable] = lambda entry: entry.identity,
+) -> tuple[list[int], list[int]]:
+    """Pairs old entries with new ones, as they are or else as `renamed`. Returns the indices left over on each side."""
+    waiting: dict[Hashable, list[int]] = {}
+    for index, entry in enumerate(new):
+        waiting.setdefault(key(entry), []).append(index)
+
+    def take(entry: BaselineEntry) -> bool:
+        indices = waiting.get(key(entry))
+        if not indices:
+            return False
+        del indices[0]
+        return True
+
+    left = [index for index, entry in enumerate(old) if not take(entry)]
+    if any(waiting.values()):
+        left = [index for index in left if not take(renamed(old[index]))]
+    return left, sorted(index for indices in waiting.values() for index in indices)
