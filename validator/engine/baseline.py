@@ -16,7 +16,7 @@ from validator.model import (
     quote,
 )
 from validator.rules import RULES
-from validator.rules.base import RECORD_ID, TEXT
+from validator.rules.base import TEXT
 from validator.syntax.document import Document, load
 from validator.syntax.encoding import Lines, decode, decode_lossy, encode_like
 from validator.syntax.errors import UNBOUNDED, ReadError
@@ -54,16 +54,6 @@ class BaselineEntry(NamedTuple):
             value = int(value)
         rule = (RULES[self.rule].known_as if self.rule in RULES else "") or self.rule
         return self.record, rule, self.field, json.dumps(value)
-
-    def with_id(self, old: str, new: str) -> "BaselineEntry":
-        """Returns the entry as it will be once references to the record `old` are renamed."""
-        value = self.value
-        if isinstance(value, str) and self.value_is == RECORD_ID and value == old:
-            value = new
-        elif isinstance(value, str) and "[[" in value:
-            link = rf"(\[\[\s*(?:[^\[\]|]*/)?){re.escape(old)}(?=(?:\.\w+)?\s*[\]|#])"
-            value = re.sub(link, lambda found: found[1] + new, value)
-        return self._replace(value=value)
 
     def as_json(self) -> dict[str, Any]:
         """Returns the entry as the baseline file holds it, with no `reason` if that is empty."""
