@@ -78,10 +78,11 @@ class Finder:
         self._starts = [0, *itertools.accumulate(len(text) + 1 for _, text in texts)]
         self._marked = "\0".join(text for _, text in texts)
         self.raw = "\0".join(as_compared(text) for _, text in texts)
-        runs = [run.span() for run in _RUN.finditer(self.raw)]
-        self._raw_starts = [start for start, _ in runs]
-        self._run_starts = [0, *itertools.accumulate(end - start for start, end in runs)]
-        self.text, self._tries = "".join(self.raw.split()), 0
+        words = self.raw.split()
+        self._raw_starts = list(map(re.Match.start, _RUN.finditer(self.raw)))
+        self._run_starts = [0, *itertools.accumulate(map(len, words))]
+        self.text = "".join(words)
+        self._tries = 0
         wanted = map(squeezed, pieces)
         self._grams = _places_of(
             self.text, {p[at : at + _GRAM] for p in wanted for at in range(len(p) - _GRAM + 1)}
@@ -161,7 +162,12 @@ class Finder:
 
     def _far_ends(self, at: int, piece: str, step: int) -> Iterator[int]:
         """Where a hole that has one end at `at` may have its other, the farthest first."""
-        for end in range(min(max(at + step * _LONGEST_FIGURE, 0), len(self.text)), at, -step):
+        # A hole stays within its own text.
+        if step > 0:
+            farthest = at + len(self.text[at : at + _LONGEST_FIGURE].partition("\0")[0])
+        else:
+            farthest = at - len(self.text[max(at - _LONGEST_FIGURE, 0) : at].rpartition("\0")[2])
+        for end in range(farthest, at, -step):
             if piece:
                 if self.text.startswith(piece, end) if step > 0 else self.text.endswith(piece, 0, end):
                     yield end
