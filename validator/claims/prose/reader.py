@@ -5,10 +5,8 @@ from collections.abc import Iterator
 
 from validator.calc.exact import ExpressionLimit
 from validator.claims.claim import EQUATION, Claim, Evidence, Result, unchecked
-from validator.claims.prose.equations import equations
 from validator.claims.prose.forms import FORMS
 from validator.claims.prose.forms.form import cue
-from validator.claims.prose.judge import judge
 from validator.claims.prose.passage import Passage
 from validator.claims.prose.statement import Statement
 from validator.model import FAILS, Place, Span
@@ -47,6 +45,10 @@ def _cued(prose: str, block: Block) -> Iterator[tuple[Span, set[int]]]:
 
 def _statements(prose: str, span: Span, cues: set[int], passage: Passage) -> list[Statement]:
     """Each figure is the result of one claim at most. Raises `ExpressionLimit`."""
+    from validator.claims.prose.equations import (
+        equations,  # most edits bring no claim, and so need neither this nor `judge`
+    )
+
     sentence = Sentence(prose, *span)
     found = list(equations(sentence, passage)) if 0 in cues else []
     taken = {
@@ -63,6 +65,8 @@ def _statements(prose: str, span: Span, cues: set[int], passage: Passage) -> lis
 
 def _once_for_each_slip(text: Place, found: list[Statement]) -> Iterator[Result]:
     """A wrong figure breaks the claim that gives it and each that goes on from it, but is one fault."""
+    from validator.claims.prose.judge import judge
+
     wrong: set[int] = set()
     for statement in found:
         result = judge(text, statement)
