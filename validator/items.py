@@ -1,7 +1,7 @@
 """Files and the items that they hold, and what is known of each. It is plain data, so that it can be cached as JSON."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from enum import Enum
+from enum import StrEnum
 from typing import Any, NamedTuple
 
 from validator.config.definitions import RecordType
@@ -112,7 +112,7 @@ class Numbers(NamedTuple):
     faults: Sequence[Fault] = ()
 
 
-class Stage(Enum):
+class Stage(StrEnum):
     """The steps in which a file is analysed. Each is cached apart, and only the first is done for every file."""
 
     NAMES = "names"  # gives a `File`

@@ -92,13 +92,15 @@ def link(change: Change, paths: Iterable[str] | None = None, read: Collection[st
     """
     kb = change.after
     items = _chosen(kb, paths)
-    with_numbers = [item for item in items if read is None or item.path in read]
+    rules = [rule for name, rule in RULES.items() if name in kb.rules]
+    with_numbers = []
+    if any(rule.read for rule in rules):
+        with_numbers = [item for item in items if read is None or item.path in read]
     kb.prepare(Stage.FACTS, kb.items)
     kb.prepare(Stage.NUMBERS, with_numbers)
     facts = [(item, kb.facts(item)) for item in items]
     numbers = [(item, kb.numbers(item)) for item in with_numbers]
 
-    rules = [rule for name, rule in RULES.items() if name in kb.rules]
     tallies = Tallies()
     check_references(kb, rules, items, tallies)
     # A check that two rules share runs once.
