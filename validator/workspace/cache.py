@@ -125,7 +125,8 @@ class Entries:
         versions[key] = row
         while len(versions) > keep:
             del versions[next(iter(versions))]
-        self._dirty.add(self._number(path))
+        if self._folder is not None:
+            self._dirty.add(self._number(path))
 
     def save(self, live: Collection[str]) -> None:
         """Writes the shards that have changed.

@@ -14,6 +14,7 @@ from validator.syntax.formats import format_of
 from validator.workspace.tree import Tree, digest_of
 
 _SECONDS_FOR_PROSE = 0.0008
+_SAMPLE_SIZE = 100
 
 
 class Job(NamedTuple):
@@ -69,3 +70,9 @@ def do_job(tree: Tree, analyser: Analyser, job: Job, load: Callable[[str], dict[
         return Done(
             [_blank_row(analyser, blank, stage) for stage in job.stages], "", crash_message(job.path, error)
         )
+
+
+def seconds_for(jobs: Sequence[Job]) -> float:
+    """Returns roughly how long some jobs take, going by an even sample of them."""
+    sample = jobs[:: len(jobs) // _SAMPLE_SIZE + 1]
+    return sum(job.seconds for job in sample) * len(jobs) / len(sample) if sample else 0

@@ -14,7 +14,7 @@ from validator.rules.base import SCHEMAS
 from validator.syntax.errors import ReadError
 from validator.workspace.cache import Cache, Entries
 from validator.workspace.discovery import Workspace
-from validator.workspace.jobs import Done, Job, do_job
+from validator.workspace.jobs import Done, Job, do_job, seconds_for
 from validator.workspace.tree import Tree, digest_of
 from validator.workspace.workers import spread
 
@@ -125,7 +125,7 @@ class Store:
             lambda job: do_job(tree, self._analyser, job, load),
             jobs,
             wanted=self.settings.jobs,
-            seconds=sum(job.seconds for job in jobs),
+            seconds=seconds_for(jobs),
         )
         entries = {stage: self.cache.stage(stage, self._analyser) for stage in stages}
         for count, (job, done) in enumerate(zip(jobs, results, strict=True), 1):
