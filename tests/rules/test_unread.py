@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support import make_link
+
 POSTS = 'preset = "none"\n[types.post]\nfiles = "posts/*.md"\nrefs.see = "post"\n'
 MODELS = 'preset = "none"\n[types.model]\nfiles = "m.toml"\nrecords = "models"\nid-field = "name"\n'
 OPENINGS = [
@@ -179,7 +181,7 @@ def test_checks_in_a_configuration_that_is_not_read(posts):
 @pytest.mark.parametrize("folder", ["schemas", "docs"])
 def test_a_folder_behind_a_link(posts, tmp_path, folder):
     (tmp_path / "elsewhere").mkdir()
-    (posts.root / folder).symlink_to(tmp_path / "elsewhere")
+    make_link(posts.root / folder, tmp_path / "elsewhere")
     assert errors(posts) == ["file-stray"]
 
 
