@@ -144,6 +144,16 @@ class Copies:
             judge = ProseJudge(text, page, subjects, subjects.sizes, own, generic, is_thorough=bool(wanted))
             yield from judge.results(_homes(page, tables) if tables else {})
 
+    def prose_judges(self, item: Item, pages: Pages, names: Mapping[str, Subject]) -> Iterator[ProseJudge]:
+        """Yields a thorough judge for each of an item's pages."""
+        subjects = _Subjects(names, self._with_slots)
+        own = Named([self._with_slots(item.address)], True) if item.type else None
+        generic = self._kb.config.names.generic_words
+        for at, page in pages:
+            yield ProseJudge(
+                Place(item.address, at), page, subjects, subjects.sizes, own, generic, is_thorough=True
+            )
+
     def fitted_results(self, item: Item, pages: Pages, names: Mapping[str, Subject]) -> Iterator[Result]:
         """Yields the result of each cell that follows from other cells, in the tables that are about records."""
         subjects, budget = _Subjects(names, self._with_slots), Budget()

@@ -2,7 +2,6 @@
 
 import bisect
 from collections.abc import Iterator, Mapping
-from functools import cache
 
 from validator.calc.figure import Figure
 from validator.claims.claim import Result
@@ -11,7 +10,6 @@ from validator.claims.copies.mentions import mentions
 from validator.claims.copies.names import names_of
 from validator.claims.copies.options import Named, fitting
 from validator.claims.copies.prose import ProseJudge, Reading
-from validator.claims.copies.slots import slots_of
 from validator.claims.places import Places
 from validator.claims.tables.grid import cell_figures
 from validator.items import Item
@@ -54,18 +52,9 @@ def _of_page(judge: ProseJudge) -> Iterator[Result]:
 
 
 def _by_wording(kb: Snapshot, item: Item, names: Mapping[str, Subject]) -> Iterator[Result]:
-    @cache
-    def named(addresses: tuple[str, ...], is_exact: bool) -> Named:
-        records = [kb.record(kb.by_address[address]) for address in addresses]
-        return Named([(record, slots_of(record)) for record in records], is_exact)
-
-    subjects = {name: named(tuple(each.addresses), each.is_exact) for name, each in names.items()}
-    own = named((item.address,), True) if item.type else None
-    sizes = {name: subject.size for name, subject in names.items()}
-    generic = kb.config.names.generic_words
-    for at, page in kb.source(item).shared(bounded_pages).pages:
-        text = Place(item.address, at)
-        yield from _of_page(ProseJudge(text, page, subjects, sizes, own, generic, is_thorough=True))
+    pages = kb.source(item).shared(bounded_pages).pages
+    for judge in kb.shared(Copies).prose_judges(item, pages, names):
+        yield from _of_page(judge)
 
 
 def _in_cells(kb: Snapshot, item: Item, names: Mapping[str, Subject]) -> Iterator[Result]:
