@@ -134,7 +134,7 @@ def _named_in(kb: Snapshot, source: Source, wanted: set[bytes]) -> set[str]:
     """
     names = set()
     for _, text in source.texts:
-        if not has_any(text.encode(errors="replace"), wanted):
+        if not has_any(text, wanted):
             continue
         if len(text) < 200:
             names.add(text)

@@ -33,7 +33,7 @@ _COMMAND = re.compile(r"\\([A-Za-z]+)")
 def _folded(text: str) -> bytes:
     if not text.isascii():
         text = _NOT_A_LETTER.sub("", unicodedata.normalize("NFKC", text).casefold())
-    return text.encode().lower()
+    return text.encode(errors="replace").lower()
 
 
 def _squeezed(text: str) -> bytes:
@@ -142,18 +142,18 @@ def _may_hold(text: str, wanted: Collection[bytes]) -> bool:
     return any(_stands_in_pieces(word, cut) for word in wanted)
 
 
-def has_any(content: bytes, wanted: Collection[bytes]) -> bool:
+def has_any(text: str, wanted: Collection[bytes]) -> bool:
     """Says whether raw text may hold one of these words, with any separators, escapes and markup inside it."""
     if len(wanted) > _MOST_WORDS:
         return True
-    return any(_may_hold(text, wanted) for text in _readings(decode_lossy(content)))
+    return any(_may_hold(each, wanted) for each in _readings(text))
 
 
 def files_with_any(kb: Snapshot, wanted: Collection[bytes]) -> Iterator[str]:
     """Yields the paths of the records and documents that have one of these words. One that cannot be read may have any."""
     for path, file in kb.files.items():
         try:
-            if file.items and file.items[0].subject == path and has_any(kb.read(path), wanted):
+            if file.items and file.items[0].subject == path and has_any(decode_lossy(kb.read(path)), wanted):
                 yield path
         except ReadError:
             yield path

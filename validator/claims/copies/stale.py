@@ -31,7 +31,7 @@ class HeldCopies(NamedTuple):
 def _may_speak_of(source: Source, wanted: set[bytes]) -> bool:
     """Says whether one of these words stands in running text. A field that is an id and no more holds no copy."""
     texts = (text for _, text in source.texts if not _ONE_WORD.fullmatch(text))
-    return has_any("\n".join(texts).encode(errors="replace"), wanted)
+    return has_any("\n".join(texts), wanted)
 
 
 def held_copies(change: Change) -> HeldCopies:
