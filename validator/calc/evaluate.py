@@ -15,7 +15,7 @@ from validator.calc.parser import parse
 from validator.calc.quantity import Quantity
 from validator.calc.readings import EXACT_CONSTANTS, factor_of, flags_of
 from validator.calc.rounding import HEDGE_SLACK
-from validator.calc.signatures import LOOKUPS, bind
+from validator.calc.signatures import LOOKUPS, SEARCHES, bind
 from validator.calc.tree import (
     Call,
     Chain,
@@ -295,6 +295,10 @@ def _call(node: Call) -> _Step:
     count = len(node.arguments)
     if node.function in LOOKUPS:
         return lambda scopes, budget: scopes[-1].look_up(
+            node.function, [step(scopes, budget) for step in steps]
+        )
+    if node.function in SEARCHES:
+        return lambda scopes, budget: scopes[0].search(
             node.function, [step(scopes, budget) for step in steps]
         )
 

@@ -17,12 +17,21 @@ MAX_BITS = 4096
 
 
 class CalcError(Exception):
-    """An expression cannot be parsed or evaluated. `offset` is a position in its text, if known."""
+    """An expression cannot be parsed or evaluated. `offset` is a position in its text, if known.
 
-    def __init__(self, message: str, offset: int | None = None) -> None:
+    `help` says what to write instead, where more can be said than the caller knows.
+    """
+
+    def __init__(self, message: str, offset: int | None = None, *, help: str = "") -> None:
         super().__init__(message)
         self.message = message
         self.offset = offset
+        self.help = help
+
+    @property
+    def with_help(self) -> str:
+        """The message and the help, for a place that has room for only one text."""
+        return f"{self.message}; {self.help}" if self.help else self.message
 
 
 class MissingInput(CalcError):

@@ -41,7 +41,7 @@ _UNIT_WORD = re.compile(rf"(?:°?[^\W\d]\w*+|[%{CURRENCY_SIGNS}])(?![(.\[]\D)")
 _UNIT_PART = re.compile(rf"[-/]{_UNIT_WORD.pattern}|\^2(?![0-9.])")
 _SIGNS = tuple(sign for sign in CURRENCY_SIGNS if sign in UNITS)
 _FACTOR = re.compile(r"[x×](?=\s*(?:[*/)\],^]|[-+] |to |\Z))")
-_SPELLINGS = {"×": "*", "·": "*", "÷": "/", "−": "-", "**": "^", "≈": "~"}
+_SPELLINGS = {"×": "*", "·": "*", "÷": "/", "−": "-", "**": "^", "≈": "~", "≤": "<=", "≥": ">=", "≠": "!="}
 _LEVELS = (("or",), ("and",), ("==", "!=", "<", "<=", ">", ">=", "in", "not"), ("+", "-"), ("*", "/", "x"))
 _NOT_LEVEL = 2
 
@@ -51,6 +51,7 @@ class _Parser:
         self.text = text
         self.depth = 0
         self.in_arguments = False
+        self.is_compared = False  # it has met a comparison, `and` or `or`
         self._seek(0)
 
     def _seek(self, offset: int) -> None:
@@ -74,7 +75,14 @@ class _Parser:
 
     def unexpected(self, wanted: str) -> CalcError:
         found = "the end" if self.kind == "end" else quote(self.token)
-        return CalcError(f"expected {wanted}, but found {found}", self.start)
+        message = f"expected {wanted}, but found {found}"
+        if self.token == "=" and (self.depth or self.is_compared):
+            return CalcError(message, self.start, help="to compare two values, write `==`")
+        if self.token in ("“", "”", "‘", "’"):
+            return CalcError(
+                message, self.start, help='put a text between straight quotation marks, as in "fp8"'
+            )
+        return CalcError(message, self.start)
 
     def _descend(self) -> None:
         self.depth += 1
@@ -94,6 +102,7 @@ class _Parser:
         first, rest = self.expression(level + 1), []
         while self.token in _LEVELS[level]:
             symbol = self._take().replace("x", "*")
+            self.is_compared |= level <= _NOT_LEVEL
             if symbol == "not":
                 self._expect("in")
                 symbol = "not in"

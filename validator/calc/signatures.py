@@ -21,23 +21,38 @@ LOOKUPS = {
     ),
     "named": ("named(text, type)", "The one record of a type that a free text names, if it does."),
 }
-SPECIAL_FORMS = LOOKUPS | {
-    "changed": (
-        "changed(field)",
-        "Whether a field differs from what it was at the base. With no `before`, it does not.",
+SEARCHES = {
+    "printed": (
+        "printed(source, place...)",
+        "The figure at a place in a source's saved text. The place is the labels of a table's cell, as in "
+        '"Q7", "Memory", or a quotation, as in "draws {} under load".',
     ),
-    "each": ("each(rows, expression)", "The expression's value in each row of a list."),
-    "records": ("records(ids)", "The records that a list of ids names, leaving out any that do not exist."),
 }
+SPECIAL_FORMS = (
+    LOOKUPS
+    | SEARCHES
+    | {
+        "changed": (
+            "changed(field)",
+            "Whether a field differs from what it was at the base. With no `before`, it does not.",
+        ),
+        "each": ("each(rows, expression)", "The expression's value in each row of a list."),
+        "records": (
+            "records(ids)",
+            "The records that a list of ids names, leaving out any that do not exist.",
+        ),
+    }
+)
 
 
 @cache
 def bind(function: str, positional: int, keywords: tuple[str, ...]) -> tuple[str, ...]:
     """Returns the parameter that each argument of a call goes to. Raises `CalcError` for a wrong call."""
     if function in SPECIAL_FORMS:
-        usage, _ = SPECIAL_FORMS[function]
-        if keywords or positional != len(re.findall(r"\w+", usage)) - 1:
-            raise CalcError(f"write {usage}")
+        usage, summary = SPECIAL_FORMS[function]
+        wanted = len(re.findall(r"\w+", usage)) - 1
+        if keywords or positional < wanted or (positional > wanted and "..." not in usage):
+            raise CalcError(f"write {usage}", help=summary)
         return ()
     implementation = FUNCTIONS.get(function) or FORMULAS.get(function)
     if implementation is None:

@@ -46,6 +46,14 @@ class Scope:
         """Calls one of the functions that need a record, such as `referrers`."""
         raise CalcError(f"{function}() needs a record")
 
+    def search(self, function: str, arguments: list["Value"]) -> "Value":
+        """Calls one of the functions that need the knowledge base, but no record of their own."""
+        raise CalcError(f"{function}() needs a knowledge base")
+
+    def address(self) -> str | None:
+        """Returns the address of the record that this is, or None if it is no whole record."""
+        return None
+
 
 class Absent:
     """A null or missing field. It is false in a condition and an error in arithmetic."""

@@ -22,6 +22,10 @@ _VERBS = frozenset(
     "is are was were be stay stays take takes cost costs need needs use uses has have of in to at and or for".split()
 )
 OPENING = re.compile(rf"(?:(?:just|well|slightly)\s+)?(?P<word>{_CHOICES}|over)\s+", re.IGNORECASE)
+# In "40 GB < 80 GB", the sign sets two figures against each other, and neither is a bound.
+_COMPARED = re.compile(
+    r"(?<![\w.])[$€£]?[0-9][0-9.,]*+ ?(?:[A-Z%x][A-Za-z/]{0,6}|[mµun]?s)? (?:[<>]=?|[≤≥]) [$€£]?"
+)
 _REACH = 48
 
 
@@ -43,6 +47,9 @@ def _bound_before(text: str, at: int) -> str:
 
 def with_words_before(figure: Figure, text: str) -> Figure:
     """Returns a figure with the bound or the hedge that stands just before it in a text."""
+    signs = _COMPARED.finditer(text, max(figure.digits[0] - _REACH, 0), figure.digits[0])
+    if any(found.end() == figure.digits[0] for found in signs):
+        return figure.replace(hedge="")
     if figure.is_bound:
         return figure
     hedge = _bound_before(text, figure.start) or figure.hedge or hedge_before(text, figure.start)

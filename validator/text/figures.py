@@ -28,7 +28,11 @@ _HEDGE = "|".join(
     (r"\b" if word[0].isalpha() else "") + re.escape(word).replace(r"\ ", r"\s+")
     for word in sorted(HEDGES, key=len, reverse=True)
 )
-_CURRENCY = rf"(?-i:\b(?:US|CA?|AU?|HK|NT|NZ|S|R)\$|\b(?:{'|'.join(CURRENCY_CODES)}) )|[{CURRENCY_SIGNS}]"
+# A space may follow a sign, unless that ends an amount, as in `5 € 10`.
+_CURRENCY = (
+    rf"(?-i:\b(?:US|CA?|AU?|HK|NT|NZ|S|R)\$ ?|\b(?:{'|'.join(CURRENCY_CODES)}) )|[{CURRENCY_SIGNS}]"
+    rf"|(?<![\w$])(?:\$|(?<![0-9] )[{CURRENCY_SIGNS}])[ \xa0]{{1,8}}"
+)
 _LEAD = re.compile(
     rf"(?:(?<![-=<>])(?P<hedge>{_HEDGE})\s*+)?(?P<sign>(?<![\w)\]%+-])[-−+])?(?P<currency>{_CURRENCY})?\Z",
     re.IGNORECASE,
@@ -80,7 +84,7 @@ def _read_lead(figure: Figure, text: str, low: int) -> str:
     figure.start = found.start()
     figure.hedge = _hedge(found, text)
     figure.sign = (found["sign"] or "").replace("−", "-")
-    return found["currency"] or ""
+    return (found["currency"] or "").rstrip()
 
 
 def hedge_before(text: str, at: int) -> str:
