@@ -137,6 +137,11 @@ class File(NamedTuple):
         """Whether the file as a whole can be read. One record of many may still be unreadable."""
         return not self.items or self.items[0].readable or self.items[0].is_one_of_many
 
+    @property
+    def is_saved_text(self) -> bool:
+        """Whether it is the saved text of a record."""
+        return not self.type and self.path.endswith(SAVED_TEXT) and self.items[0].subject != self.path
+
 
 class Record(NamedTuple):
     """A record while it is being checked."""

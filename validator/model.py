@@ -14,10 +14,10 @@ Progress = Callable[[str, int, int], None]
 
 HOLDS, FAILS, UNCHECKED = "holds", "fails", "unchecked"
 VERDICTS = (HOLDS, FAILS, UNCHECKED)
-COMPUTED, CITED, ASSUMED, UNACCOUNTED = "computed", "cited", "assumed", "unaccounted"
+PRINTED, COMPUTED, CITED, ASSUMED, UNACCOUNTED = "printed", "computed", "cited", "assumed", "unaccounted"
 WRONG, STALE = "wrong", "stale"
 # What may vouch for a figure, in the order in which they are shown.
-STATES = (COMPUTED, CITED, ASSUMED, UNCHECKED, STALE, WRONG, UNACCOUNTED)
+STATES = (PRINTED, COMPUTED, CITED, ASSUMED, UNCHECKED, STALE, WRONG, UNACCOUNTED)
 ERROR, WARNING, OFF = "error", "warning", "off"
 
 

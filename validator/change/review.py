@@ -4,13 +4,14 @@ import itertools
 from collections.abc import Iterator
 
 from validator.calc.exact import Fraction
+from validator.calc.units import PLAIN
 from validator.change.base import Base
 from validator.change.loosening import is_adoption, loosenings
 from validator.change.summary import FigureChange, OldValue, Review
 from validator.claims.copies.slots import Slot, slots_of
 from validator.engine.baseline import BaselineEntry
 from validator.engine.locate import Locator
-from validator.items import WORKING, Record
+from validator.items import Record
 from validator.kb.change import Change
 from validator.model import Place, format_field, plain_value
 from validator.syntax.document import value_at
@@ -42,6 +43,30 @@ def _slip(old: str, new: str, ratio: Fraction | None) -> str:
     if is_swap:
         return "swapped digits"
     return "the sign" if ratio == -1 else ""
+
+
+def _size(ratio: Fraction | None) -> Fraction:
+    """Returns how large a change is. One to or from zero outranks any other."""
+    return abs(max(ratio, 1 / ratio)) if ratio else Fraction(10**400)
+
+
+def _plain(number: Fraction) -> int | float:
+    return number.numerator if number.denominator == 1 else float(number)
+
+
+def _input_changes(change: Change) -> Iterator[tuple[Fraction, FigureChange]]:
+    """Yields each change of an input of some working, with its size. Both values are given in its present unit."""
+    from validator.change.working_review import changed_inputs
+
+    kb = change.after
+    for path, name, was, hole in changed_inputs(change):
+        before, after = was.figure, hole.figure
+        unit = after.unit or PLAIN
+        old, new = (_plain(figure.value / unit.scale) for figure in (before, after))
+        ratio = after.value / before.value if before.value else None
+        if ratio != 1:
+            record, slip = kb.node_of(kb.by_address[hole.place.address]), _slip(str(old), str(new), ratio)
+            yield _size(ratio), FigureChange(record, path, name.name, "", old, new, unit.symbol, slip)
 
 
 def _pairs(old: Record, new: Record) -> Iterator[tuple[Slot | None, Slot | None]]:
@@ -79,9 +104,7 @@ def figure_changes(old: Record, new: Record, change: Change) -> Iterator[tuple[F
         slip = ""
         if before and after:
             ratio = after.value / before.value if before.value else None
-            # A change to or from zero outranks any other.
-            size = abs(max(ratio, 1 / ratio)) if ratio else Fraction(10**400)
-            slip = _slip(str(old_value), str(new_value), ratio)
+            size, slip = _size(ratio), _slip(str(old_value), str(new_value), ratio)
         field = format_field(slot.fields[0])
         row = " ".join(slot.row)
         yield (
@@ -123,11 +146,22 @@ def review(
     ]
     loosened = tuple(loosenings(base, change, workspace, added_entries))
     found = Review()
-    if in_full or kb.working_files or any(path.endswith(WORKING) for path in change.files):
-        from validator.change.working_review import lost_working, noted_figures
+    uses_working = (
+        kb.has_working or "working-missing" in kb.rules or bool(change.before and change.before.has_working)
+    )
+    if in_full or uses_working:
+        from validator.change.working_review import noted_figures
+
+        found = noted_figures(change)
+    if uses_working:
+        from validator.change.working_review import lost_working
 
         loosened += tuple(lost_working(change))
-        found = noted_figures(change)
+        sized += _input_changes(change)
+    if any(file.is_saved_text for file in kb.files.values()):
+        from validator.change.printed_uses import printed_uses
+
+        found = found._replace(printed=tuple(printed_uses(change)))
     return found._replace(
         added=change.added,
         removed=change.removed,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class FigureChange(NamedTuple):
-    """A figure of a record that a change edits, adds or removes.
+    """A figure of a record that a change edits, adds or removes, or an input of some working that it edits.
 
     `old` or `new` is None where the figure was not given. `slip` says how it looks like a slip of the pen, if it
     does.
@@ -41,6 +41,25 @@ class NotedFigure(NamedTuple):
     name: str | None
 
 
+class PrintedUse(NamedTuple):
+    """A figure that a change reads from a saved text, newly or at another place.
+
+    `where` is the cell's labels or the quoted line, and `is_new_text` says that the same change adds the text.
+    """
+
+    record: str
+    path: str
+    line: int
+    text: str
+    equation: str
+    printed: str
+    where: str
+    saved_text: str
+    saved_line: int
+    url: str | None
+    is_new_text: bool
+
+
 class Loosening(NamedTuple):
     """One way in which a change may weaken the gate.
 
@@ -64,3 +83,4 @@ class Review(NamedTuple):
     shares: dict[str, int] | None = None  # the figures of the changed files, by what accounts for them
     assumed: tuple[NotedFigure, ...] = ()
     unaccounted: tuple[NotedFigure, ...] = ()
+    printed: tuple[PrintedUse, ...] = ()

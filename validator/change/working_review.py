@@ -5,13 +5,16 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from validator.change.loosening.evidence import evidence_shifts
 from validator.change.loosening.figures import comparable, has_broken_link
 from validator.change.summary import Loosening, NotedFigure, Review
-from validator.claims.figures import Account, new_figures
+from validator.claims.dependents import worked_files
+from validator.claims.figures import Account
+from validator.claims.novelty import new_figures
 from validator.claims.states import figures
-from validator.claims.working.inputs import saved_text
-from validator.claims.working.lines import NAME, Equation
-from validator.claims.working.quoting import squeezed
+from validator.claims.working.history import edited_inputs
+from validator.claims.working.lines import NAME
+from validator.claims.working.operands import names_read
 from validator.claims.working.sheet import Hole, Name, Sheet, sheet_of
 from validator.engine.locate import Locator
 from validator.items import WORKING, Item
@@ -19,6 +22,7 @@ from validator.kb.change import Change
 from validator.kb.snapshot import Snapshot
 from validator.kb.source_file import SourceFile
 from validator.model import ASSUMED, STATES, UNACCOUNTED, join_words, quote
+from validator.text.squeezing import squeezed
 
 _PART = re.compile(rf"\[\[[^\[\]]*\]\]|\.{NAME}|{NAME}")
 _LONGEST = 4000
@@ -33,7 +37,7 @@ def shares(change: Change, items: list[Item]) -> dict[str, int]:
     return {state: total[state] for state in STATES}
 
 
-def _signatures(change: Change, kb: Snapshot, sheet: Sheet, equation: Equation) -> set[str]:
+def _signatures(change: Change, kb: Snapshot, sheet: Sheet, expression: str) -> set[str]:
     """Returns an equation's two signatures, with its steps written out: one by names, and one by figures.
 
     It is the same equation if it has the same names, or the same figures under other names.
@@ -52,7 +56,7 @@ def _signatures(change: Change, kb: Snapshot, sheet: Sheet, equation: Equation) 
             expression = longer
         return comparable(change, kb, expression, sheet.owner.path)
 
-    return {expanded(equation.expression, by_figure) for by_figure in (False, True)}
+    return {expanded(expression, by_figure) for by_figure in (False, True)}
 
 
 def _figure(hole: Hole) -> str:
@@ -74,20 +78,6 @@ def _staying(old: Sheet, owner: SourceFile, new: Sheet | None, lost: list[tuple[
     return list(dict.fromkeys(found))
 
 
-def _lost_citations(kb: Snapshot, old: Sheet, new: Sheet | None) -> list[tuple[Name, Hole]]:
-    """Returns the figures that a source's saved text vouched for, and that nothing does now."""
-
-    def is_printed(name: Name) -> bool:
-        return any(saved_text(kb, line) for line in name.inputs)
-
-    kept: set[str] = set()
-    if new:
-        checked = (name for name in new.names.values() if name.equations or is_printed(name))
-        kept = {_figure(hole) for name in checked for hole in name.holes}
-    cited = filter(is_printed, old.names.values())
-    return [(name, hole) for name in cited for hole in name.holes if _figure(hole) not in kept]
-
-
 def _lost_equations(change: Change, old: Sheet, new: Sheet | None) -> list[tuple[Name, Hole]]:
     """Returns the figures that had an equation which the new working lacks."""
     assert change.before
@@ -97,7 +87,7 @@ def _lost_equations(change: Change, old: Sheet, new: Sheet | None) -> list[tuple
             (_figure(hole), signature)
             for name in new.names.values()
             for equation in name.equations
-            for signature in _signatures(change, change.after, new, equation)
+            for signature in _signatures(change, change.after, new, equation.expression)
             for hole in name.holes
         }
     return [
@@ -105,17 +95,16 @@ def _lost_equations(change: Change, old: Sheet, new: Sheet | None) -> list[tuple
         for name in old.names.values()
         for hole, equation in itertools.product(name.holes, name.equations)
         if kept.isdisjoint(
-            (_figure(hole), each) for each in _signatures(change, change.before, old, equation)
+            (_figure(hole), each) for each in _signatures(change, change.before, old, equation.expression)
         )
         and not has_broken_link(change.before, equation.expression, old.owner.path)
     ]
 
 
-def _edited(change: Change) -> list[str]:
-    """Returns the records and documents that a change edits, or whose working it does."""
+def _edited(change: Change, paths: Iterable[str]) -> list[str]:
+    """Returns the records and documents that are among some paths, or whose working is."""
     files = (
-        change.after.files.get(path)
-        for path in dict.fromkeys(path.removesuffix(WORKING) for path in change.files)
+        change.after.files.get(path) for path in dict.fromkeys(path.removesuffix(WORKING) for path in paths)
     )
     return [
         file.path
@@ -129,22 +118,57 @@ def _old_sheet(change: Change, path: str) -> Sheet | None:
     return sheet_of(change.before, old) if change.before and old else None
 
 
+def _lost_conditions(change: Change, old: Sheet, new: Sheet | None) -> list[str]:
+    """Returns the conditions that are gone, though each of their figures still has its name."""
+    assert change.before
+    kept: set[str] = set()
+    if new:
+        kept = {
+            each
+            for line in new.conditions
+            for each in _signatures(change, change.after, new, line.expression)
+        }
+    lost = []
+    for line in old.conditions:
+        names = [name for record, name in names_read(line.expression) if not record and name in old.names]
+        is_still_about = all(new and name in new.names for name in names)
+        if is_still_about and kept.isdisjoint(_signatures(change, change.before, old, line.expression)):
+            lost.append(line.expression)
+    return [each for each in lost if not has_broken_link(change.before, each, old.owner.path)]
+
+
+def _lost_lines(change: Change, path: str, told: set[str]) -> Iterator[Loosening]:
+    """`told` are the names whose evidence is of another kind now. If that is a weaker one, another loosening says so."""
+    if not (old := _old_sheet(change, path)):
+        return
+    new = sheet_of(change.after, path)
+    lost = [(name, hole) for name, hole in _lost_equations(change, old, new) if name.name not in told]
+    if names := _staying(old, change.after.source_file(path), new, lost):
+        listed = join_words(names, limit=4)
+        yield Loosening(
+            "working",
+            f"{path}{WORKING} drops or edits the equation of {listed}, while the figure stays the same",
+        )
+    if conditions := _lost_conditions(change, old, new):
+        listed = join_words(map(quote, conditions), limit=4)
+        yield Loosening("working", f"{path}{WORKING} drops or edits the condition {listed}")
+
+
 def lost_working(change: Change) -> Iterator[Loosening]:
-    """Yields a loosening for each working file that stops checking figures which stay the same."""
-    kb = change.after
-    for path in _edited(change):
-        if not (old := _old_sheet(change, path)):
-            continue
-        new = sheet_of(kb, path)
-        for what, lost in (
-            ("drops or edits the equation of", _lost_equations(change, old, new)),
-            ("drops the saved source of", _lost_citations(kb, old, new)),
-        ):
-            if names := _staying(old, kb.source_file(path), new, lost):
-                yield Loosening(
-                    "working",
-                    f"{path}{WORKING} {what} {join_words(names, limit=4)}, while the figure stays the same",
-                )
+    """Yields a loosening for each file whose figures get weaker evidence, and each whose working drops a check."""
+    edited = _edited(change, change.files)
+    for path in dict.fromkeys((*edited, *_edited(change, worked_files(change.after, change.reached)))):
+        shifts = list(evidence_shifts(change, path))
+        if weaker := [each.description for each in shifts if each.is_weaker]:
+            yield Loosening("working", f"{path} has weaker evidence for {join_words(weaker, limit=4)}")
+        if path in edited:
+            yield from _lost_lines(change, path, {each.old_name for each in shifts})
+
+
+def changed_inputs(change: Change) -> Iterator[tuple[str, Name, Hole, Hole]]:
+    """Yields each input in a text that a change edits: its file, its name, and its hole as it was and as it is."""
+    for path in _edited(change, change.files):
+        yield from ((path, *each) for each in edited_inputs(change, path) if each[2].place.span)
 
 
 def _noted(kb: Snapshot, found: Iterable[Account]) -> tuple[NotedFigure, ...]:
@@ -173,14 +197,12 @@ def noted_figures(change: Change) -> Review:
     counts: Counter[str] = Counter()
     assumed: list[Account] = []
     unaccounted: list[Account] = []
-    for path in _edited(change):
+    for path in _edited(change, change.files):
         found = [each for item in kb.files[path].items for each in figures(change, item)]
         counts.update(each.state for each in found)
         known = _assumed_before(change, path)
         assumed += (each for each in found if each.state == ASSUMED and each.figure.text not in known)
-        unaccounted += (
-            each for each in new_figures(found, change.file_before(path)) if each.state == UNACCOUNTED
-        )
+        unaccounted += new_figures(change, [each for each in found if each.state == UNACCOUNTED])
     return Review(
         shares={state: counts[state] for state in STATES},
         assumed=_noted(kb, assumed),

@@ -9,7 +9,7 @@ from validator.check import history
 from validator.check.baselining import current_entries
 from validator.check.options import CheckOptions, CheckOutcome, selected_rules
 from validator.engine import baseline
-from validator.engine.assess import Assessment, assess
+from validator.engine.assess import Assessment, assess, without_old_figures
 from validator.engine.baseline import BaselineEntry
 from validator.items import with_working
 from validator.kb.change import Change
@@ -128,8 +128,9 @@ class AgainstBase:
         owed, repaid = history.without_repaid(self.entries, earlier, self.change)
         if repaid:
             assessment = assessment._replace(matched=baseline.match(assessment.faults, owed))
-        faults, summary = assessment.matched.open, None
-        if options.since is not None:
+        if options.since is None:
+            faults, summary = without_old_figures(self.change, assessment.matched.open), None
+        else:
             faults, summary = history.compare_with(
                 base, self.change, earlier, assessment, impact=options.impact
             )

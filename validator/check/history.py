@@ -9,7 +9,7 @@ from validator.change.base import Base
 from validator.change.renamed import entry_now, without_followers
 from validator.check.baselining import looked_at
 from validator.check.report import SinceSummary
-from validator.engine.assess import Assessment, assess
+from validator.engine.assess import Assessment, assess, is_about_a_new_figure
 from validator.engine.baseline import BaselineEntry, Matched, unpaired
 from validator.engine.gate import compare, one_for_each_fault
 from validator.engine.link import Linked
@@ -134,6 +134,9 @@ def compare_with(
     old_config = earlier.loaded.kb.config if earlier else config
     renamed = partial(entry_now, change)
     fresh, gone = compare(earlier.open if earlier else [], old_config, current.open, config, renamed)
+    # The figure, and not its finding, decides for the rules that ask about new figures.
+    fresh = [fault for fault in fresh if not RULES[fault.rule].is_about_new_figures]
+    fresh += (fault for fault in current.open if is_about_a_new_figure(change, fault))
     # A finding that went into the baseline is not fixed.
     _, fixed = compare(gone, old_config, current.covered, config, renamed)
     inherited = len(one_for_each_fault(current.open, config)) - len(one_for_each_fault(fresh, config))

@@ -18,6 +18,7 @@ from validator.kb.change import Change
 from validator.kb.text_limits import paths_cut_short
 from validator.model import VERDICTS, Fault, KbcheckError, plural
 from validator.rules import named_rules
+from validator.rules.claim_working import BROKEN
 from validator.workspace.cache import Cache
 from validator.workspace.loading import Loaded, load, with_opted_in
 from validator.workspace.opening import Root, opened
@@ -54,7 +55,7 @@ def _is_a_broken_record(item: Item, tree: Tree) -> bool:
 
 def _shares(change: Change, scopes: frozenset[str]) -> dict[str, int] | None:
     """Counts the figures within `scopes` by their states. With no working it returns None, and costs nothing."""
-    if not change.after.working_files:
+    if not change.after.has_working:
         return None
     from validator.change.working_review import shares
 
@@ -82,6 +83,15 @@ def _outcome(
 
     base = open_trees.enter_context(base_of(loaded, options.base))
     return AgainstBase(base, loaded, entries, options).outcome()
+
+
+def _with_repairs(root: str, change: Change, faults: list[Fault]) -> list[Fault]:
+    """Names the command in the finding of each quotation that it is certain to repair."""
+    if not (broken := [fault for fault in faults if fault.rule == BROKEN]):
+        return faults
+    from validator.change.rewording import with_repairs_named
+
+    return [*(fault for fault in faults if fault.rule != BROKEN), *with_repairs_named(root, change, broken)]
 
 
 def _report(
@@ -149,6 +159,7 @@ def checked(root: Root, options: CheckOptions, settings: RunSettings) -> Iterato
         loaded = load(workspace, active_rules(selected, workspace.config), settings, cache, ahead=ahead)
         outcome = _outcome(loaded, scopes, options, open_trees)
         shown = assess.shown(outcome.faults, scopes, workspace.config)
+        shown = _with_repairs(workspace.tree.root, outcome.change, shown)
         report = _report(loaded, outcome, shown, scopes, options)
         cache.save()
         yield Checked(report, outcome.change, outcome.assessment, shown)

@@ -123,6 +123,8 @@ def _passes_a_line(correction: Correction) -> str:
 
 def _own_cautions(correction: Correction) -> Iterator[Caution]:
     figure, setting, result = correction.figure, correction.setting, correction.result
+    if result.printings:
+        yield Caution("it is read from a source, so compare it with that", True)
     if figure.is_bound:
         is_true = compare_figure(Quantity(result.numbers[0] * figure.suffix), figure, None) == HOLDS
         yield Caution(

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from validator.calc.exact import Fraction
     from validator.calc.figure import Figure
     from validator.items import Record
+    from validator.kb.scopes import Printing
     from validator.kb.source import Source
     from validator.model import Span
 
@@ -45,6 +46,7 @@ class Claim:
     figure_span: "Span | None" = None  # where the figure stands, if the claim is more than that
     row: "Span | None" = None  # the row that it is worked out from
     is_copy: bool = False  # it repeats one value, and computes nothing
+    equation: str = ""  # what its writer says that it equals
 
     @property
     def figure_place(self) -> Place:
@@ -105,6 +107,8 @@ class Result:
     decided: int = 0  # the flags on which every reading that holds agrees
     is_past_limit: bool = False
     is_stuck: bool = False  # it is unchecked for an error, and not for a missing input
+    printings: "Sequence[Printing]" = ()  # the figures of saved texts that it rests on
+    is_printed: bool = False  # it rests on nothing else
     # What follows is for corrections. `recompute` gives its `numbers` again, and () if it has none.
     recompute: "Callable[[Carried], Sequence[Fraction]] | None" = None
     caution: str = ""  # why its tie to its inputs is too weak for it to be rewritten unasked

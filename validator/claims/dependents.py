@@ -9,7 +9,7 @@ from validator.claims.declared.entries import DeclaredClaims
 from validator.claims.places import Places
 from validator.claims.search import items_that_may_name
 from validator.claims.working.results import working_of
-from validator.items import SAVED_TEXT, WORKING, Item, Stage
+from validator.items import Item, Stage, subject_of
 from validator.kb.snapshot import Snapshot
 from validator.model import Place, path_of
 from validator.refs.names import ID
@@ -23,50 +23,56 @@ class Dependent(NamedTuple):
     is_direct: bool
 
 
-def _readers(kb: Snapshot, items: Iterable[Item], paths: Collection[str]) -> set[str]:
-    """Returns the subjects of the `items` whose expressions may read one of these files, or each other."""
-    readers_of: dict[str, list[str]] = {}
-    waiting = []
-    for item in items:
-        facts = kb.facts(item)
-        resolutions = [kb.resolve_anywhere(link[3]) for link in facts.claim_reads]
-        # Any record may come to have an id that is missing, or be offered as the nearest.
-        if (
-            item.subject in paths
-            or item.path in paths
-            or facts.reads_anything
-            or any(each.kind != ID for each in resolutions)
-        ):
-            waiting.append(item.subject)
-        for path in {record.path for each in resolutions for record in each.records}:
-            readers_of.setdefault(path, []).append(item.subject)
-            if path in paths or path + WORKING in paths or path + SAVED_TEXT in paths:
-                waiting.append(item.subject)
-    found = set()
-    while waiting:
-        if (path := waiting.pop()) not in found:
-            found.add(path)
-            waiting += readers_of.get(path, ())
-    return found
+class _Readers:
+    """Which files the expressions of some items may read."""
+
+    def __init__(self, kb: Snapshot, items: Iterable[Item]) -> None:
+        self._of_any: list[str] = []
+        self._of_path: dict[str, list[str]] = {}
+        for item in items:
+            facts = kb.facts(item)
+            resolutions = [kb.resolve_anywhere(link[3]) for link in facts.claim_reads]
+            # Any record may come to have an id that is missing, or be offered as the nearest.
+            if facts.reads_anything or any(each.kind != ID for each in resolutions):
+                self._of_any.append(item.subject)
+            for path in {item.subject, *(record.path for each in resolutions for record in each.records)}:
+                self._of_path.setdefault(path, []).append(item.subject)
+
+    def of(self, paths: Iterable[str]) -> set[str]:
+        """Returns the subjects of the items that may read one of these files, or each other."""
+        subjects = {each for path in paths for each in (path, subject_of(path))}
+        waiting = [*self._of_any, *(reader for path in subjects for reader in self._of_path.get(path, ()))]
+        found = set()
+        while waiting:
+            if (path := waiting.pop()) not in found:
+                found.add(path)
+                waiting += self._of_path.get(path, ())
+        return found
+
+
+def _readers_in_working(kb: Snapshot) -> _Readers:
+    kb.prepare(Stage.FACTS, kb.working_files)
+    return _Readers(kb, kb.working_files)
 
 
 def worked_files(kb: Snapshot, paths: Collection[str]) -> list[str]:
     """Returns the files whose working may read one of these files, however indirectly. The files need not exist."""
-    kb.prepare(Stage.FACTS, kb.working_files)
-    return sorted(_readers(kb, kb.working_files, paths))
+    return sorted(kb.shared(_readers_in_working).of(paths))
 
 
 def _candidates(kb: Snapshot, addresses: Collection[str]) -> Iterator[Result]:
     records = {address for address in addresses if kb.by_address[address].type}
     paths = set(map(path_of, addresses))
     for path in worked_files(kb, paths):
-        yield from (each.result for each in working_of(kb, path).judged)
+        working = working_of(kb, path)
+        yield from (each.result for each in working.judged)
+        yield from (each.result for each in working.conditions)
     for item in items_that_may_name(kb, records):
         for result in kb.shared(Copies).tied_to(item, records):
             yield from (result, *result.twins)
     kb.prepare(Stage.FACTS, kb.records)
     declaring = [item for item in kb.records if kb.facts(item).declares_claims]
-    reached = _readers(kb, declaring, paths)
+    reached = _Readers(kb, declaring).of(paths)
     for item in declaring:
         if item.path in reached:
             yield from kb.shared(DeclaredClaims).results(item)

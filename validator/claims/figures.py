@@ -1,7 +1,6 @@
-"""Gives each figure of a text its state: what vouches for it, if anything does."""
+"""Gives each figure of a record or a document its state: what vouches for it, if anything does."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from validator.claims.claim import Evidence, Result
 from validator.claims.compare import rounds_to
 from validator.claims.copies.names import is_title, names_of_page
 from validator.claims.copies.slots import slots_of
+from validator.claims.evidence import checks_of_fields, fields_needing_evidence
 from validator.claims.places import Places, place_set
 from validator.claims.results import text_results
 from validator.claims.tables.grid import cell_figures, grids
@@ -17,9 +17,19 @@ from validator.claims.working.sheet import Hole, Name, sheet_of
 from validator.items import Item, Record, strings
 from validator.kb.snapshot import Snapshot
 from validator.kb.source import Source
-from validator.kb.source_file import SourceFile
 from validator.kb.text_limits import bounded_pages
-from validator.model import ASSUMED, CITED, COMPUTED, FAILS, HOLDS, UNACCOUNTED, UNCHECKED, WRONG, Place
+from validator.model import (
+    ASSUMED,
+    CITED,
+    COMPUTED,
+    FAILS,
+    HOLDS,
+    PRINTED,
+    UNACCOUNTED,
+    UNCHECKED,
+    WRONG,
+    Place,
+)
 from validator.text.figures import figures_in
 from validator.text.page import Page
 
@@ -40,6 +50,11 @@ class Account(NamedTuple):
     name: str
     figure: Figure
     results: Sequence[Result] = ()
+
+    @property
+    def digits(self) -> Place:
+        """Where its digits stand, or its field."""
+        return _digits(self.place, self.figure)
 
     @property
     def calculation(self) -> str:
@@ -110,12 +125,18 @@ def _weight(result: Result) -> int:
     return 2 if result.claim.evidence is Evidence.DECLARED else 4
 
 
+def _order(result: Result) -> tuple[int, bool]:
+    return _weight(result), not result.is_printed
+
+
 def _account(
     source: Source, place: Place, figure: Figure, name: Name | None, judging: Iterable[Result]
 ) -> Account:
-    results = sorted((result for result in judging if _weight(result) < 4), key=_weight)
+    results = sorted((result for result in judging if _weight(result) < 4), key=_order)
     if results and _weight(results[0]) < 3:
         state = (WRONG, COMPUTED, UNCHECKED)[_weight(results[0])]
+        if state == COMPUTED and results[0].is_printed:
+            state = PRINTED
     elif name and name.inputs:
         state = CITED if any(line.source for line in name.inputs) else ASSUMED
     else:
@@ -149,12 +170,16 @@ def accounts(kb: Snapshot, item: Item) -> list[Account]:
     source = kb.source(item)
     pages = source.shared(bounded_pages).pages
     judged = [(each, each.claim.stated) for each in text_results(kb, item, pages) if each.claim.stated]
-    results = Places((_digits(result.claim.figure_place, figure), result) for result, figure in judged)
+    fields = list(fields_needing_evidence(source))
+    judging = [(_digits(result.claim.figure_place, figure), result) for result, figure in judged]
+    if fields:
+        judging += ((result.claim.place, result) for result in checks_of_fields(kb, item))
+    results = Places(judging)
     names = Places((_digits(hole.place, hole.figure), name) for name, hole in holes)
 
     # A hole that nothing is said of, and a number that nothing decides, need not be figures at all.
     figures = [(hole.place, hole.figure) for name, hole in holes if name.equations or name.inputs]
-    figures += _demanded(item, source)
+    figures += (*fields, *_demanded(item, source))
     figures += ((result.claim.figure_place, figure) for result, figure in judged if _weight(result) < 3)
     found: dict[Place, Account] = {}
     for place, figure in figures:
@@ -165,17 +190,3 @@ def accounts(kb: Snapshot, item: Item) -> list[Account]:
             found[digits] = _account(source, place, figure, name, results.at(digits))
     order = {at: number for number, (at, _) in enumerate(pages)}
     return sorted(found.values(), key=lambda each: (order.get(each.place.at, -1), each.place.span or (0, 0)))
-
-
-def new_figures(found: Iterable[Account], old: SourceFile | None) -> list[Account]:
-    """Returns the figures that the old text did not have, or had fewer times."""
-    texts = old.texts if old and not old.error else []
-    known = Counter(text[slice(*figure.digits)] for _, text in texts for figure in figures_in(text))
-    fresh = []
-    for account in found:
-        start, (first, last) = account.figure.start, account.figure.digits
-        digits = account.text[first - start : last - start]
-        known[digits] -= 1
-        if known[digits] < 0:
-            fresh.append(account)
-    return fresh

@@ -41,7 +41,9 @@ def data_results(kb: Snapshot, item: Item) -> Iterator[Result]:
 
 
 def results(kb: Snapshot, item: Item) -> list[Result]:
-    """Returns the result of every claim of a record or a document, with no limit on its length."""
+    """Returns the result of every claim of a record, a document or a working file, with no limit on its length."""
+    if item.readable and item.is_working:
+        return working_of(kb, item.subject).results.get(item.address, [])
     if not item.readable or item.subject != item.path:
         return []
     return [*text_results(kb, item, kb.source(item).pages), *data_results(kb, item)]

@@ -49,11 +49,13 @@ class _States:
         return found
 
     def _at(self, place: Place) -> list[_Standing]:
-        """Returns the figures at an input's place. A field is one only if it has working."""
+        """Returns the figures at an input's place. A field is one only if it has working, or needs evidence."""
         if place.address not in self._texts:
-            if place.span is None and not working_of(self._kb, place.path).results:
+            item = self._kb.by_address[place.address]
+            needs_evidence = item.type and self._kb.config.types[item.type].needs_evidence
+            if place.span is None and not (needs_evidence or working_of(self._kb, place.path).results):
                 return []
-            self._learn(self._kb.by_address[place.address])
+            self._learn(item)
         return self._texts[place.address].at(place)
 
     def _upstream(self, place: Place) -> Iterator[Place]:

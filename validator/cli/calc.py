@@ -98,7 +98,8 @@ def command(
         results = [_result(each, symbol) for each in values]
     except CalcError as error:
         raise KbcheckError(
-            error.message + ("" if error.offset is None else f" (at character {error.offset + 1})")
+            error.message + ("" if error.offset is None else f" (at character {error.offset + 1})"),
+            error.help,
         ) from None
     if format_name == "json":
         output.write(dump_json({"version": 1, "results": results, "inputs": inputs}))

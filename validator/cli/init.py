@@ -1,7 +1,9 @@
 """`kbcheck init`, which sets up a knowledge base and its gate."""
 
+import json
 import os
 import re
+from collections import Counter
 
 import click
 
@@ -12,14 +14,22 @@ from validator.engine.baseline import BASELINE_FILE
 from validator.model import KbcheckError, quote
 from validator.scaffold.init import OtherLayout, plan_scaffold
 from validator.workspace import transaction
+from validator.workspace.opening import opened
 from validator.workspace.origin import find_origin
 from validator.workspace.root import find_root, repository_top
 
 _GUIDE = """\
-    When you write a number that follows from others, show the working. `kbcheck work FILE` quotes each
-    figure in FILE.work; add what it follows from, its source, or that you assume it, and commit both files.
-    `kbcheck work --help` teaches the format, and `kbcheck check` does the arithmetic. After you correct a
-    field or an input, `kbcheck fix-figures` carries it through."""
+    When you write a figure, say where it comes from. `kbcheck work FILE` quotes each figure in FILE.work;
+    add where a source prints it, or what it follows from, and commit both files. `kbcheck work --help`
+    teaches the format, and `kbcheck check` checks it. After you reword a sentence, run `kbcheck work FILE`
+    again. After you correct a field or an input, `kbcheck fix-figures` carries it through."""
+_EVIDENCE = """\
+    [severity]
+    working-missing = "error"
+    working-unsupported = "error"
+
+    [types.{type}]
+    needs-evidence = [{fields}]"""
 
 
 def _folder(root: str | None, *, has_types: bool) -> str:
@@ -49,6 +59,18 @@ def _globs(types: tuple[str, ...]) -> dict[str, list[str]]:
             raise KbcheckError(f"--type {name}: {quote(glob)} {problem}")
         globs.setdefault(name, []).append(glob.removeprefix("./"))
     return globs
+
+
+def _evidence_lines(folder: str) -> list[str]:
+    """Returns the lines that turn the rules about evidence on, with some fields of one of the folder's own types."""
+    with opened(folder) as (workspace, _):
+        counts = Counter(workspace.files.values())
+        kinds = sorted(workspace.config.types.values(), key=lambda kind: (not kind.units, -counts[kind.name]))
+    if not kinds:
+        return _EVIDENCE.splitlines()[:3]
+    fields = list(kinds[0].units)[:3] or ["NUMERIC_FIELD"]
+    name = f'"{kinds[0].name}"' if "." in kinds[0].name else kinds[0].name
+    return _EVIDENCE.format(type=name, fields=", ".join(map(json.dumps, fields))).splitlines()
 
 
 @click.command("init")
@@ -104,5 +126,7 @@ def command(
             ]
         )
     output.notes(plan.notices)
+    output.lines(["", "To ask for the evidence of every new figure, add this to kbcheck.toml:", ""])
+    output.lines(_evidence_lines(folder))
     output.lines(["", "For your contributors' guide:", "", *_GUIDE.splitlines(), ""])
     output.lines(["Next: `kbcheck check`, then `pre-commit install` and commit."])

@@ -26,7 +26,8 @@ class RefField(NamedTuple):
 
 # What an expression writes to reach beyond its own record, or to what changes by itself.
 LOOKS_AROUND = re.compile(r"\b(?:records|referrers|referents|mentioned|named|today)\s*\(")
-_REACHES_OUT = re.compile(rf"\[\[|{LOOKS_AROUND.pattern}")
+_PRINTED = re.compile(r"\bprinted\s*\(")
+_REACHES_OUT = re.compile(rf"\[\[|{_PRINTED.pattern}|{LOOKS_AROUND.pattern}")
 _SEES_CHANGE = re.compile(r"""(?:"[^"]*"|'[^']*'|[^"'])*?(?<![\w.])(?:before\b|changed\s*\()""")
 
 
@@ -56,6 +57,11 @@ class Derived(NamedTuple):
     def reads_other_records(self) -> bool:
         """Says whether any of its expressions reads another record, or today's date."""
         return any(map(_REACHES_OUT.search, self.expressions))
+
+    @property
+    def reads_sources(self) -> bool:
+        """Says whether any of its expressions reads a saved text."""
+        return any(map(_PRINTED.search, self.expressions))
 
     @property
     def has_own_condition(self) -> bool:
@@ -135,6 +141,7 @@ class RecordType(NamedTuple):
     unique: tuple[str, ...]
     unique_exact: tuple[str, ...]
     must_be_cited: bool
+    needs_evidence: tuple[str, ...]  # the numeric fields that count as figures
     facts: dict[str, Fact]
     row_words: dict[str, dict[str, tuple[str, ...]]]
     new_fields: dict[str, str]

@@ -13,7 +13,8 @@ TOP_KEYS = "preset types every-type data documents exclude schemas packaged-sche
 _TYPE_KEYS = (
     "files label also-called schema id-field type-field id-matches-file id-from records "
     "name-fields alias-fields brand-field codename-fields "
-    "claims-field refs units own-units defaults derived facts row-words new policy unique unique-exact must-be-cited"
+    "claims-field refs units own-units defaults derived facts row-words new policy unique unique-exact must-be-cited "
+    "needs-evidence"
 )
 _FACT_KEYS = "cues unless by-unit value each"
 _POLICY_KEYS = "assert message field each when help severity"
@@ -192,6 +193,7 @@ def _read_type(
         unique=table.strings("unique"),
         unique_exact=table.strings("unique-exact"),
         must_be_cited=table.get("must-be-cited", False),
+        needs_evidence=table.strings("needs-evidence"),
         facts=_read_facts(facts),
         row_words={
             name: {key: rows.table(name).strings(key) for key in rows.table(name).values}
@@ -262,6 +264,7 @@ def _users_fields(own: Table, checks: tuple[Derived, ...]) -> tuple[str, ...]:
     """Returns the fields that the user's own tables name, so that a typo in one can be pointed out."""
     added = own.table("derived").values
     fields = [*own.table("units").dotted(), *own.strings("unique"), *own.strings("unique-exact")]
+    fields += own.strings("needs-evidence")
     fields += (name for name, fact in _read_facts(own.table("facts")).items() if fact.cues and not fact.value)
     for check in checks:
         if check.name not in added:

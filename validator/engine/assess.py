@@ -1,6 +1,7 @@
 """The one way from a snapshot to the faults that count."""
 
 from collections.abc import Collection, Iterable
+from functools import partial
 from typing import NamedTuple
 
 from validator.config.definitions import Config
@@ -36,7 +37,27 @@ def assess(
     paths = [path for path in kb.files if within(path, scopes)] if scopes else None
     linked = link(change, paths, read)
     faults = one_for_each_figure(enabled([*linked.faults, *strays], kb.rules, kb.config), kb.config)
-    return Assessment(linked, faults, baseline.match(faults, entries))
+    # A baseline entry must not cover a new figure in place of the old one that it is written like.
+    in_order = sorted(faults, key=partial(is_about_a_new_figure, change)) if entries else faults
+    return Assessment(linked, faults, baseline.match(in_order, entries))
+
+
+def is_about_a_new_figure(change: Change, fault: Fault) -> bool:
+    """Says whether a fault is of a rule that asks only about new figures, and its figure is new or changed."""
+    if not RULES[fault.rule].is_about_new_figures:
+        return False
+    from validator.claims.novelty import Origins
+
+    return change.shared(Origins).is_new(fault.place._replace(span=fault.figure))
+
+
+def without_old_figures(change: Change, faults: Iterable[Fault]) -> list[Fault]:
+    """Returns the faults, less those that ask for the evidence of a figure which the base has too."""
+    return [
+        fault
+        for fault in faults
+        if not RULES[fault.rule].is_about_new_figures or is_about_a_new_figure(change, fault)
+    ]
 
 
 def shown(faults: Iterable[Fault], scopes: frozenset[str], config: Config) -> list[Fault]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from validator.claims.places import Places
 from validator.config.definitions import Config
 from validator.engine.baseline import BaselineEntry, entry_for, unpaired
-from validator.model import ERROR, OFF, Fault, FieldPath, Span
+from validator.model import ERROR, OFF, Fault, FieldPath, Place, Span
 from validator.rules import RULES
 from validator.rules.base import SCHEMAS
 
@@ -121,14 +121,21 @@ def one_for_each_fault(faults: list[Fault], config: Config) -> list[Fault]:
 
 
 def one_for_each_figure(faults: list[Fault], config: Config) -> list[Fault]:
-    """Returns the faults with one for each figure that fails both its working and another check.
+    """Returns the faults with one for each figure that fails both its working and another check, or that two rules ask about.
 
     It keeps the more severe fault, or else the working's. This comes before the baseline, so that one entry covers
     the figure.
     """
     worked = Places((fault.place, fault) for fault in faults if fault.is_declared)
     dropped = set()
+    asked: dict[Place, Fault] = {}
     for fault in faults:
+        if (
+            RULES[fault.rule].is_about_new_figures
+            and (first := asked.setdefault(fault.place, fault)) is not fault
+        ):
+            is_worse = fault_severity(fault, config) == ERROR != fault_severity(first, config)
+            dropped.add(id(first if is_worse else fault))
         if fault.is_declared or RULES[fault.rule].family != "claim":
             continue
         for other in worked.at(fault.place._replace(span=fault.figure)):

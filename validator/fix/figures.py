@@ -1,6 +1,6 @@
 """Plans the carrying of corrected fields and inputs into the figures that copy them or follow from them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from validator.change.base import base_of, change_since
@@ -8,13 +8,16 @@ from validator.check.baselining import current_entries, pruned_after
 from validator.claims.cautions import Caution, Correction, settled
 from validator.claims.claim import WORKING
 from validator.claims.correct import corrections, source_of
+from validator.claims.dependents import worked_files
 from validator.claims.leftovers import Leftover, Leftovers
+from validator.claims.working.results import working_of
 from validator.engine import baseline
 from validator.engine.gate import severity_of, within
 from validator.engine.locate import Locator
 from validator.fix.figure_edits import Trial
 from validator.kb.change import Change
-from validator.model import OFF, FileChange, KbcheckError, Place, format_field
+from validator.kb.snapshot import Snapshot
+from validator.model import FAILS, HOLDS, OFF, FileChange, KbcheckError, Place, format_field
 from validator.rules import claim_stale
 from validator.workspace.loading import Loaded
 
@@ -116,7 +119,30 @@ def _position(row: LocatedCorrection) -> tuple[str, int, int]:
     return row.path, row.line, row.column
 
 
+def _verdicts_on_conditions(kb: Snapshot | None, path: str | None) -> dict[str, str]:
+    conditions = working_of(kb, path).conditions if kb and path else []
+    return {each.result.claim.text: each.result.verdict for each in conditions}
+
+
+def _falsified(change: Change, planned: list[FileChange]) -> Iterator[LocatedCorrection]:
+    """Yields the conditions that were true at the base or are now, and that are false once all is written."""
+    after = change.after.with_changes(planned) if planned else change.after
+    locator = Locator(after.read)
+    for path in worked_files(after, {*change.reached, *(each.path for each in planned)}):
+        for result, _ in working_of(after, path).conditions:
+            claim, versions = result.claim, ((change.after, path), (change.before, change.old_path(path)))
+            was_true = any(_verdicts_on_conditions(*each).get(claim.text) == HOLDS for each in versions)
+            if result.verdict == FAILS and was_true:
+                line, column, *_ = locator.region(claim.place)
+                source = after.node_of(after.by_address[claim.place.address])
+                reason = "this condition is now false, so the words that it stands for need correcting"
+                yield LocatedCorrection(
+                    claim.place.path, line, column, None, None, claim.text, None, source, reason
+                )
+
+
 def _plan(loaded: Loaded, name: str, change: Change, scopes: frozenset[str], *, unsafe: bool) -> FigurePlan:
+    change_at_start = change
     changes: dict[str, FileChange] = {}
     done: list[LocatedCorrection] = []
     listed: dict[object, LocatedCorrection] = {}
@@ -136,6 +162,7 @@ def _plan(loaded: Loaded, name: str, change: Change, scopes: frozenset[str], *, 
     taken = set(map(_position, (*done, *left)))
     left += (row for position, row in listed.items() if position not in taken)
     planned = [each for each in changes.values() if each.before != each.after]
+    left += _falsified(change_at_start, planned)
     planned += pruned_after(loaded, planned, change.before)
     offered = sum(each.is_written(unsafe=True) for each in now.left)
     return FigurePlan(name, planned, sorted(done, key=_position), sorted(left, key=_position), offered)

@@ -50,7 +50,7 @@ def gap_of(trace: Trace, error: CalcError | None) -> Gap | None:
     if error:
         if isinstance(error, MissingInput):
             causes += _holding(trace.reads, [None])
-        return Gap(error.message, causes or trace.reads, trace.unreadable, trace.orphans)
+        return Gap(error.with_help, causes or trace.reads, trace.unreadable, trace.orphans)
     if trace.missing:
         reason = f"{quote(trace.missing[0])} is not a record's id"
         return Gap(reason, causes or trace.reads, trace.unreadable)

@@ -113,7 +113,8 @@ def renamed_items(
     for item in gone:
         # A field that only happens to hold the id is left as it is by a rename.
         lines = old[_name(item)]
-        alike = twins.get(essence(item, lines)) or twins.get((item.type, lines), [])
+        forms = dict.fromkeys((essence(item, lines), (item.type, lines)))
+        alike = [twin for form in forms for twin in twins.get(form, [])]
         if len(alike) ** 2 <= _MAX_RENAME_PAIRS:
             pair(item, _in_its_place(before, item, after, [each for each in alike if _name(each) in new]), 0)
     left = [item for item in gone if _name(item) not in renamed]

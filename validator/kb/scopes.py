@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from validator.calc.evaluate import evaluate
-from validator.calc.exact import CalcError
+from validator.calc.exact import CalcError, MissingInput
 from validator.calc.quantity import Quantity
 from validator.calc.readings import factor_of, flags_of
 from validator.calc.rounding import read_field
@@ -22,12 +22,36 @@ from validator.refs.uses import OUT_OF_REACH
 from validator.syntax.document import value_at
 from validator.text.markdown import without_code
 
-# Each value that was read, by its place; with its name, if it is that of a claim.
+if TYPE_CHECKING:
+    from validator.calc.figure import Figure
+
+# Each value that was read, by its place; with the name of a claim, or the words for a printed figure.
 Inputs = dict[Place, tuple[str, Quantity]]
 
 
 class Unresolved(CalcError):
     """An input is at fault, and another finding says so."""
+
+
+class NoSavedText(Unresolved, MissingInput):
+    """A source's text is not saved, so what rests on it is unchecked."""
+
+
+class Printing(NamedTuple):
+    """A figure that was read at a `place` in the saved text of the record at the address `source`.
+
+    `where` is the cell's labels, or the line around the figure.
+    """
+
+    source: str
+    place: Place
+    figure: "Figure"
+    where: str
+
+    @property
+    def note(self) -> str:
+        """What is printed and where, in words."""
+        return f"prints {self.figure.text} at `{self.where}`"
 
 
 class FieldRead(NamedTuple):
@@ -77,6 +101,12 @@ class Evaluation:
         self.only_text: FieldPath | None = None  # narrows `texts()` to one field
         self.flags = 0  # the other readings that its figures have
         self.inputs: Inputs = {}
+        self.printings: dict[Place, Printing] = {}
+
+    @property
+    def is_only_printed(self) -> bool:
+        """Whether it has read printed figures, and no other number."""
+        return bool(self.printings) and self.inputs.keys() <= self.printings.keys()
 
     @contextmanager
     def traced(self) -> Iterator[Trace]:
@@ -128,6 +158,14 @@ class Evaluation:
             raise Unresolved(f"{resolution.records[0].path} cannot be read")
         return found[0]
 
+    def search(self, function: str, arguments: list[Value]) -> Value:
+        """Calls a function that needs the knowledge base."""
+        if self.kb is None:
+            raise CalcError(f"{function}() needs a knowledge base")
+        from validator.kb.printed import printed
+
+        return printed(self, self.kb, arguments)
+
     def scopes(self, records: Sequence[Item]) -> "list[RecordScope]":
         """Returns a scope for each of these records that can be read, and notes whether any cannot."""
         self.is_incomplete |= not all(item.readable for item in records)
@@ -141,8 +179,25 @@ def described(inputs: Inputs) -> list[tuple[Place, str]]:
     found = []
     for place, (name, quantity) in inputs.items():
         value = quantity.format(digits=12 if quantity.unit else 6)
-        found.append((place, f"{name or format_field(place.at or ())} = {value}"))
+        is_printed = place.at is None
+        found.append((place, name if is_printed else f"{name or format_field(place.at or ())} = {value}"))
     return found
+
+
+class EvaluatedScope(Scope):
+    """A scope that reaches other records through an evaluation."""
+
+    def __init__(self, evaluation: Evaluation) -> None:
+        self.evaluation = evaluation
+
+    def record(self, reference: str) -> Scope:
+        return self.evaluation.record(reference)
+
+    def reading_of(self, flags: int) -> int:
+        return self.evaluation.reading_of(flags)
+
+    def search(self, function: str, arguments: list[Value]) -> Value:
+        return self.evaluation.search(function, arguments)
 
 
 class _MissingField(Absent):
@@ -167,7 +222,7 @@ class _Mistyped(Absent):
         raise Unresolved(self.reason)
 
 
-class RecordScope(Scope):
+class RecordScope(EvaluatedScope):
     """A record, or a mapping inside it. In a row, `record` names the whole record."""
 
     def __init__(
@@ -196,6 +251,11 @@ class RecordScope(Scope):
             if len(meant) == 1 and (found := self.evaluation.scopes(meant)):
                 return found[0]
         return self.evaluation.record(reference)
+
+    def under(self, evaluation: Evaluation) -> "RecordScope":
+        """Returns the same record or row, for another evaluation."""
+        root = self._root and self._root.under(evaluation)
+        return RecordScope(self.own, evaluation, self.at, self.fields, self._prefix, root)
 
     def field_names(self) -> list[str]:
         return list(self.fields)
@@ -257,8 +317,8 @@ class RecordScope(Scope):
     def content(self) -> object:
         return self.fields
 
-    def reading_of(self, flags: int) -> int:
-        return self.evaluation.reading_of(flags)
+    def address(self) -> str | None:
+        return None if self.at else self.own.address
 
     def unit_of(self, field: str) -> Unit | None:
         """Returns a field's unit: the one that the record gives it, if those are taken, or else its type's."""
@@ -328,14 +388,8 @@ class RecordScope(Scope):
         return self.evaluation.field_value(Place(self.own.address, at), quantity)
 
 
-class CommandScope(Scope):
+class CommandScope(EvaluatedScope):
     """The scope of an expression that belongs to no record."""
-
-    def __init__(self, evaluation: Evaluation) -> None:
-        self._evaluation = evaluation
 
     def field(self, name: str) -> Value:
         return Absent(f"{quote(name)} is not a field here; write [[id]].{name}")
-
-    def record(self, reference: str) -> Scope:
-        return self._evaluation.record(reference)

@@ -259,6 +259,11 @@ class Snapshot:
         """The items that are working files."""
         return [item for item in self.items if not item.type and item.is_working]
 
+    @property
+    def has_working(self) -> bool:
+        """Whether it has a working file, or fields that need evidence."""
+        return bool(self.working_files) or any(kind.needs_evidence for kind in self.config.types.values())
+
     def with_heirs(self, paths: Iterable[str]) -> set[str]:
         """Returns these paths, and those of the files whose records inherit from them."""
         own = set(paths)

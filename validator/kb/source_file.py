@@ -7,7 +7,7 @@ from typing import Any
 
 from validator.config.definitions import Config, RecordType
 from validator.config.globs import matches
-from validator.items import Record, subject_of
+from validator.items import SAVED_TEXT, Record, subject_of
 from validator.kb import ids
 from validator.kb.inheritance import Ancestry, merged, parents_in
 from validator.kb.layout import Layout
@@ -18,13 +18,24 @@ from validator.schema.schema_set import SchemaSet
 from validator.schema.wording import show
 from validator.syntax import document
 from validator.syntax.encoding import decode, decode_lossy
-from validator.syntax.errors import MANY_RECORDS, ONE_RECORD, Limits, ReadError, Unreadable
+from validator.syntax.errors import MANY_RECORDS, ONE_RECORD, SAVED, Limits, ReadError, Unreadable
 from validator.syntax.formats import format_of
 
 
 def limits_of(kind: RecordType | None) -> Limits:
     """Returns the limits for a file of this type, which are wider if it holds many records."""
     return MANY_RECORDS if kind and kind.records else ONE_RECORD
+
+
+def _require_text(content: bytes) -> None:
+    """Raises `ReadError` for a download that was saved in place of its text."""
+    start = decode_lossy(content[:1024])
+    if start.lstrip().startswith("%PDF-"):
+        help = "save its text here instead, as `pdftotext -layout FILE.pdf` writes it"
+        raise ReadError("this is a PDF, and not its text", help=help)
+    if "\0" in start:
+        help = "save the page as HTML, Markdown, CSV, JSON or plain text, and unpack it if it is compressed"
+        raise ReadError("this is a binary file, and no text", help=help)
 
 
 def _no_mapping(value: Any, help: str) -> ReadError:
@@ -78,7 +89,8 @@ class SourceFile:
         ancestry: Ancestry | None = None,
     ) -> None:
         self.config, self.schemas, self.path, self.type_name = config, schemas, path, type_name
-        self.limits = limits_of(config.types.get(type_name))
+        is_saved_text = not type_name and path.endswith(SAVED_TEXT) and Layout(config).is_companion(path)
+        self.limits = SAVED if is_saved_text else limits_of(config.types.get(type_name))
         self._ancestry = ancestry
         self.text = ""
         self.value: Any = None
@@ -86,6 +98,8 @@ class SourceFile:
         try:
             if isinstance(content, ReadError):
                 raise content
+            if is_saved_text:
+                _require_text(content)
             self.text = decode(content, self.limits)
             self.sources = self._records(config.types[type_name]) if type_name else [self._document()]
         except ReadError as error:

@@ -1,5 +1,6 @@
 """Answers "who repeats this record's figures?"."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from validator.claims.claim import WORKING
@@ -8,8 +9,9 @@ from validator.claims.copies.names import names_of
 from validator.claims.copies.slots import slots_of
 from validator.claims.dependents import Dependent, field_dependents
 from validator.claims.places import place_set
+from validator.claims.printings import printed_results
 from validator.engine.locate import Locator
-from validator.items import Item
+from validator.items import SAVED_TEXT, Item
 from validator.kb.snapshot import Snapshot
 from validator.kb.subjects import Subjects
 from validator.model import FieldPath, KbcheckError, did_you_mean, format_field, join_words, quote
@@ -70,8 +72,21 @@ def _copy(kb: Snapshot, locator: Locator, dependent: Dependent) -> Copy:
     )
 
 
+def _read_from(kb: Snapshot, locator: Locator, source: Item) -> Iterator[Copy]:
+    """Yields each figure that is read from a record's saved text."""
+    if source.address + SAVED_TEXT not in kb.files:
+        return
+    for result, printing in printed_results(kb, kb.items):
+        if printing.source == source.address:
+            copy = _copy(kb, locator, Dependent(result, [], True))
+            yield copy._replace(quotes=(printing.where,), is_computed=not result.is_printed)
+
+
 def list_copies(kb: Snapshot, name: str, field: str | None) -> tuple[Item, list[Copy]]:
-    """Returns the record that a name means, and each place that repeats its fields, or one of them, or computes from them."""
+    """Returns the record that a name means, and each place that repeats its fields, or one of them, or computes from them.
+
+    A source also has the figures that are read from its saved text.
+    """
     if not (record := find_record(kb, name)).readable:
         raise KbcheckError(f"{record.path} cannot be read", "`kbcheck check` says why")
     found = field_dependents(kb, [record])
@@ -88,6 +103,8 @@ def list_copies(kb: Snapshot, name: str, field: str | None) -> tuple[Item, list[
         _copy(kb, locator, each)
         for each in {each.result.claim.place: each for each in reversed(found)}.values()
     ]
+    if field is None:
+        copies += _read_from(kb, locator, record)
     return record, sorted(copies, key=lambda copy: (copy.path, copy.line, copy.column))
 
 

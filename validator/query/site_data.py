@@ -125,10 +125,11 @@ def _notes(found: Checked) -> list[Note]:
     kb = found.change.after
     locator = Locator(kb.read)
     new = set(map(id, found.shown))
+    shown = {(fault.rule, fault.place, fault.message) for fault in found.shown}
     known = (
         fault
         for fault in assess.shown(found.assessment.faults, frozenset(), kb.config)
-        if id(fault) not in new
+        if (fault.rule, fault.place, fault.message) not in shown
     )
     faults = sorted((*found.shown, *known), key=lambda fault: fault.place.path)
     notes = (Note(each.place, locator.finding(each, kb.config), id(each) not in new) for each in faults)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from validator.check.report import Report
 from validator.engine.baseline import BaselineEntry
-from validator.model import STALE, UNCHECKED, WRONG, Finding, plural, shorten
+from validator.model import PRINTED, STALE, UNCHECKED, WRONG, Finding, plural, shorten
 
 
 def location(finding: Finding, prefix: str = "") -> str:
@@ -89,7 +89,7 @@ def shares_line(shares: dict[str, int]) -> str:
     parts = (
         f"{count / total:.0%} {state}"
         for state, count in shares.items()
-        if count or state not in (UNCHECKED, STALE, WRONG)
+        if count or state not in (PRINTED, UNCHECKED, STALE, WRONG)
     )
     return f"{plural(total, 'figure')}: {', '.join(parts)}."
 

@@ -9,9 +9,10 @@ from validator.render import common
 from validator.render.escape import markdown, markdown_code, markdown_message
 
 # GitHub drops a summary of over 1 MiB whole, so each section has a share of that.
-_FINDINGS_BUDGET, _LIST_BUDGET = 500_000, 30_000
+_FINDINGS_BUDGET, _PRINTED_BUDGET, _LIST_BUDGET = 400_000, 200_000, 30_000
 _MOST_SHOWN, _MOST_LESSER = 10, 3
 _FINDINGS = "| Severity | Rule | Where | What |\n|---|---|---|---|"
+_PRINTED = "| Figure | Equation | The source prints | Source |\n|---|---|---|---|"
 
 
 def _within(budget: int, lines: Sequence[str]) -> Iterator[str]:
@@ -75,9 +76,21 @@ def _changed_figures(review: Review) -> Iterator[str]:
         yield f"| {markdown_code(change.record)} | {field} | {old} → {new} | {slip} |"
 
 
+def _printed(review: Review, prefix: str) -> Iterator[str]:
+    for use in review.printed:
+        figure = f"{markdown_code(use.record)}<br>{markdown_code(use.text)}"
+        place = f"{markdown_code(use.printed)} at {markdown_code(use.where)}"
+        source = [markdown_code(f"{prefix}{use.saved_text}:{use.saved_line}")]
+        if use.is_new_text:
+            source.append("**added by this change**")
+        source.append(markdown_code(use.url) if use.url else "it has no `url`")
+        yield f"| {figure} | {markdown_code(use.equation)} | {place} | {'<br>'.join(source)} |"
+
+
 def _figures(review: Review, prefix: str) -> Iterator[list[str]]:
     rows = _changed_figures(review)
     yield _section("Changed figures", rows, head="| Record | Field | Change | |\n|---|---|---|---|")
+    yield _section("Read from a source", _printed(review, prefix), head=_PRINTED, budget=_PRINTED_BUDGET)
     yield _section(
         "Where an old value still stands",
         (f"{_spot(prefix, each)}: {markdown_message(each.message)}" for each in review.old_values),

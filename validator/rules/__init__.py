@@ -32,6 +32,7 @@ from validator.rules import (
     schema,
     working_broken,
     working_missing,
+    working_unsupported,
 )
 from validator.rules.base import Rule
 
@@ -39,7 +40,7 @@ _MODULES = (
     *(file_syntax, file_limit, file_stray, schema, id_mismatch, id_duplicate),
     *(ref_dangling, ref_bare_name, ref_ambiguous, ref_codename, ref_wrong_type, ref_cycle, ref_link),
     *(claim_equation, claim_comparison, claim_table, claim_declared, claim_derived, claim_fact, claim_stale),
-    *(claim_working, working_broken, working_missing),
+    *(claim_working, working_broken, working_missing, working_unsupported),
     *(record_duplicate, record_uncited, policy),
 )
 RULES: dict[str, Rule] = {module.RULE.name: module.RULE for module in _MODULES}

@@ -132,6 +132,7 @@ class Rule:
     # When its faults are shown.
     # Whether it says why a file could not be read. Such a rule collects even when it is not selected.
     is_about_reading: bool = False
+    is_about_new_figures: bool = False  # with a base, it asks only about figures that are new or changed
     is_shared: bool = False  # its fault belongs to each related file too
     # Where two rules of one severity see one fault, the higher rank is shown. With None, both are.
     rank: Callable[[Fault], int | None] = lambda _: 1

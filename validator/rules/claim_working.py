@@ -48,7 +48,7 @@ def check(kb: Snapshot, item: Item, _: Any, tally: Tally) -> None:
     elif sheet := sheet_of(kb, item.subject):
         working = working_of(kb, item.subject)
         for address, results in working.results.items():
-            tally_results(results, sheet.owner.by_address[address], tally)
+            tally_results(results, sheet.owner.by_address.get(address) or kb.source(item), tally)
         for line in working.broken:
             place, text = sheet.place(line.span), sheet.line(line.span)
             tally.faults.append(
@@ -59,7 +59,7 @@ def check(kb: Snapshot, item: Item, _: Any, tally: Tally) -> None:
 RULE = Rule(
     "claim-working",
     ERROR,
-    "A figure does not follow from its working, or its source does not print it.",
+    "A figure does not follow from its working, its source does not print it, or a condition is false.",
     "The working of a file is in a file of the same name with `.work` added. It says where each figure stands and "
     "what it follows from. `kbcheck work --help` teaches the format, and `kbcheck fix-figures` carries a corrected "
     "input through it.",

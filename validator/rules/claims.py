@@ -49,7 +49,8 @@ def fault_of(result: Result, source: Source) -> Fault:
     if claim.text:
         return fault
     whole = source.text_at(claim.place)
-    if claim.stated and result.numbers and not claim.stated.is_bound and not claim.row:
+    # A place may be a rival's, so what it prints is never offered.
+    if claim.stated and result.numbers and not (claim.stated.is_bound or claim.row or result.printings):
         corrected = rewritten(whole, claim.place, claim.stated, result.numbers)
         fault = fault._replace(candidates=(corrected,) if corrected else ())
     if claim.place.span:

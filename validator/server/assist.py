@@ -12,6 +12,7 @@ from validator.fix.repairs import chosen_rewrite, forced_rewrite
 from validator.fix.rewrite import rewrite_file
 from validator.items import WORKING, Item, stem
 from validator.kb import usage
+from validator.kb.change import Change
 from validator.kb.snapshot import Snapshot
 from validator.model import Finding, KbcheckError, Place, Span, shorten
 from validator.query.claims import located_claims
@@ -57,8 +58,8 @@ def difference(before: str, after: str) -> tuple[Span, str]:
 class Assistant:
     """Answers an editor's questions about one file. `item` is the first of the file's `items`."""
 
-    def __init__(self, kb: Snapshot, path: str) -> None:
-        self.kb, self.path = kb, path
+    def __init__(self, root: str, kb: Snapshot, path: str) -> None:
+        self.root, self.kb, self.path = root, kb, path
         self.items = self.kb.files[path].items
         self.item = self.items[0]
         self.locator = Locator(kb.read)
@@ -151,9 +152,13 @@ class Assistant:
         if self.item.is_working:
             spots = {(place.path, self.locator.region(place)[:2]) for place in self.counterparts(point)}
         owner = self.kb.files.get(self.item.subject)
+        items = list(owner.items) if owner else []
+        if self.item.is_working:
+            spots.add((self.path, point))  # a condition stands here
+            items.append(self.item)
         claims = [
             c
-            for c in located_claims(self.kb, owner.items if owner else ())
+            for c in located_claims(self.kb, items)
             if any(
                 c.path == path and (c.line, c.column) <= at <= (c.end_line, c.end_column)
                 for path, at in spots
@@ -227,11 +232,23 @@ class Assistant:
         use = found[0] if found else None
         if use and use.via not in (FILE_LINK, CODE_SPAN) and use.value == finding.value:
             yield from self._repairs(use, candidates)
+        elif self.item.is_working and (repair := self._repaired_quotation(self.offset(start))):
+            yield repair
         elif self.item.is_working and candidates:
             span = self.offset(start), self.offset((finding.end_line, finding.end_column))
             yield Fix(f"Replace with {candidates[0]}", span, candidates[0])
         elif not rule.is_shared and isinstance(finding.value, str):
             yield from self._replacements(finding, finding.value, is_link=bool(rule.covers))
+
+    def _repaired_quotation(self, offset: int) -> Fix | None:
+        from validator.change.rewording import quotation_repairs
+        from validator.claims.working.repairing import written
+
+        for repair in quotation_repairs(self.root, Change(self.kb), self.item.subject):
+            if repair.span[0] == offset and repair.quotations:
+                title = f"Follow the reworded text: {' '.join(repair.quotations)}"
+                return Fix(title, repair.span, written(repair, self.text), is_forced=True)
+        return None
 
     def _replacements(self, finding: Finding, value: str, *, is_link: bool) -> Iterator[Fix]:
         """Yields a fix for each candidate that can safely stand in for a value.

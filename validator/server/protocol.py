@@ -162,7 +162,11 @@ class Server(LanguageServer):
         """Returns the assistant for the file at a URI, or None if the knowledge base has no item there."""
         path, loaded = self.path_of(uri), self.state and self.state.loaded
         file = loaded.kb.files.get(path) if loaded and path else None
-        return Assistant(loaded.kb, file.path) if loaded and file and file.items else None
+        return (
+            Assistant(loaded.workspace.tree.root, loaded.kb, file.path)
+            if loaded and file and file.items
+            else None
+        )
 
     def workspace_edit(self, changes: list[FileChange]) -> lsp.WorkspaceEdit:
         """Returns changes as an edit, in a form that the client has declared.

@@ -28,6 +28,7 @@ class Unreadable(NamedTuple):
 
 ONE_RECORD = Limits(size=2 * 2**20, values=100_000)
 MANY_RECORDS = Limits(size=32 * 2**20, values=2_000_000, is_lenient=True)
+SAVED = Limits(size=32 * 2**20, values=0)
 # Only kbcheck's own files go unbounded: a baseline grows with the knowledge base.
 UNBOUNDED = Limits(sys.maxsize, sys.maxsize)
 MAX_FILE_BYTES = MANY_RECORDS.size

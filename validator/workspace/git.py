@@ -3,7 +3,7 @@
 import os
 import stat
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from validator.model import KbcheckError, quote
@@ -99,6 +99,14 @@ class Repository:
                 help = "`--since`, `--staged` and `--tracked` need one"
             raise KbcheckError(f"git cannot read {self.root}: {reason.removeprefix('fatal: ')}", help)
         return os.fsdecode(result.stdout)
+
+    def versions_of(self, path: str, most: int) -> Iterator[bytes]:
+        """Yields the earlier contents of a file, the latest first: that in the index, and then those of its last commits."""
+        log = ("log", f"-{most}", "--no-show-signature", "--format=%H", "HEAD", "--", f":(literal){path}")
+        for commit in ("", *(self.attempt(*log) or "").split()):
+            result = _run(["cat-file", "blob", f"{commit}:./{path}"], self.root, self.environment)
+            if not result.returncode:
+                yield result.stdout
 
     def start_reader(self) -> subprocess.Popen[bytes]:
         """Starts a process that answers each object's name with its content."""

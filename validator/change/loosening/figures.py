@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from validator.change.summary import Loosening
-from validator.items import CLAIM_PARTS, SAVED_TEXT, Record, claim_entries, subject_of
+from validator.items import CLAIM_PARTS, Record, claim_entries, subject_of
 from validator.kb.change import Change
-from validator.kb.layout import Layout
 from validator.kb.meaning import LINK, linked_item
 from validator.kb.snapshot import Snapshot
 from validator.model import quote
@@ -83,8 +82,27 @@ def _formulas(change: Change, kb: Snapshot, path: str) -> set[tuple[str, str]]:
     return found
 
 
+def _of_saved_text(change: Change, before: Snapshot, path: str) -> Iterator[Loosening]:
+    now = change.after.files.get(change.new_path(path))
+    if (
+        now
+        and now.digest != before.files[path].digest
+        and _lines(before, path) != _lines(change.after, now.path)
+    ):
+        yield Loosening("working", f"{now.path} is edited, so it may no longer be what its source prints")
+    elif not now and change.new_path(subject_of(path)) in change.after.files:
+        yield Loosening("working", f"{path} is deleted, so what is read from it is no longer checked")
+
+
+def _lines(kb: Snapshot, path: str) -> list[str]:
+    """Returns a file's lines, which stay the same if it is saved with other line ends or in another encoding."""
+    with suppress(ReadError):
+        return decode_lossy(kb.read(path)).splitlines()
+    return []
+
+
 def dropped_evidence(change: Change) -> Iterator[Loosening]:
-    """Yields a loosening for each saved text or stated formula that figures were checked against, and no longer are."""
+    """Yields a loosening for each saved text that is edited or deleted, and each stated formula that is dropped."""
     before, after = change.before, change.after
     if before is None:
         return
@@ -92,13 +110,9 @@ def dropped_evidence(change: Change) -> Iterator[Loosening]:
         if path not in before.files:
             continue
         now = change.new_path(path)
-        if now not in after.files:
-            is_saved_text = Layout(before.config).is_companion(path) and path.endswith(SAVED_TEXT)
-            if is_saved_text and change.new_path(subject_of(path)) in after.files:
-                yield Loosening(
-                    "working", f"{path} is deleted, so what is cited from it is no longer checked"
-                )
-        elif _has_formulas(before, path):
+        if before.files[path].is_saved_text:
+            yield from _of_saved_text(change, before, path)
+        elif now in after.files and _has_formulas(before, path):
             kept = _formulas(change, after, now)
             for cells, lost in sorted(_formulas(change, before, path) - kept):
                 if (cells, "") in kept:

@@ -10,7 +10,7 @@ from validator.calc.figure import Figure
 from validator.calc.quantity import Quantity
 from validator.calc.readings import AS_WRITTEN, EXACT_CONSTANTS, factor_of, notes_on, readings
 from validator.calc.units import Unit
-from validator.calc.values import Absent, Scope, Value, as_quantity
+from validator.calc.values import Absent, Value, as_quantity
 from validator.claims.claim import FACT, Carried, Claim, Evidence, Explanation, Input, Result, unchecked
 from validator.claims.compare import TOO_ROUGH, Fit, OtherKind, UnknownUnit, best_fit, numbers_of
 from validator.claims.copies.tables import TableJudge
@@ -18,7 +18,7 @@ from validator.claims.tables.cells import carried_number
 from validator.claims.tables.comments import CELL, parse_formula
 from validator.claims.tables.grid import Grid
 from validator.items import Item, Record
-from validator.kb.scopes import Evaluation, RecordScope, described
+from validator.kb.scopes import EvaluatedScope, Evaluation, NoSavedText, RecordScope, described
 from validator.kb.snapshot import Snapshot
 from validator.model import FAILS, HOLDS, Place, Span, quote
 from validator.text.page import Page
@@ -39,7 +39,7 @@ def _figure(grid: Grid, row: int, column: int) -> Figure | None:
     return figure and figure.with_symbol().in_unit(grid.header[column].unit)
 
 
-class _RowScope(Scope):
+class _RowScope(EvaluatedScope):
     """The fields of a row's record, and its cells."""
 
     def __init__(self, table: TableJudge, row: int, evaluation: Evaluation, carried: Carried | None) -> None:
@@ -52,12 +52,6 @@ class _RowScope(Scope):
         self.units: set[Unit] = set()
         self.cells: list[Input] = []
         self.is_number_only = False  # its value has no unit, and was set against the cell's digits
-
-    def record(self, reference: str) -> Scope:
-        return self.evaluation.record(reference)
-
-    def reading_of(self, flags: int) -> int:
-        return self.evaluation.reading_of(flags)
 
     def field(self, name: str) -> Value:
         if name.startswith(CELL):
@@ -155,6 +149,8 @@ class _Cell:
             numbers_of(fit.values, self.figure, fit.reading),
             fit.reading,
             recompute=partial(self._recompute, fit.reading),
+            printings=list(scope.evaluation.printings.values()),
+            is_printed=scope.evaluation.is_only_printed and not scope.cells,
         )
 
 
@@ -173,7 +169,7 @@ class StatedFormulas:
                 continue
             figure = _figure(grid, row, column)
             place = self.table.text._replace(span=figure.span if figure else cells[column].span)
-            claim = Claim(FACT, place, figure, Evidence.DECLARED)
+            claim = Claim(FACT, place, figure, Evidence.DECLARED, equation=text)
             if not figure:
                 yield (
                     unchecked(claim, "the cell is not one figure"),
@@ -182,7 +178,7 @@ class StatedFormulas:
                 continue
             try:
                 yield _Cell(self, row, figure, expression, text).result(claim), None
-            except UnknownUnit as error:
+            except (UnknownUnit, NoSavedText) as error:
                 yield unchecked(claim, error.message), None
             except OtherKind as error:
                 explanation = Explanation(
@@ -190,7 +186,7 @@ class StatedFormulas:
                 )
                 yield Result(claim, FAILS, partial(Explanation._make, explanation)), error
             except CalcError as error:
-                yield unchecked(claim, f"its formula has no value here: {error.message}"), error
+                yield unchecked(claim, f"its formula has no value here: {error.with_help}"), error
 
     def verdicts_on(self, formula: str) -> list[str]:
         """Returns the verdicts that a formula would give its cells, or none if it cannot be read."""
@@ -216,5 +212,5 @@ class StatedFormulas:
                 yield from (result for result, _ in found)
                 continue
             causes = [error for error in errors if not isinstance(error, MissingInput)] or errors
-            yield unreadable(place, causes[0].message if causes else "its column holds no figure")
+            yield unreadable(place, causes[0].with_help if causes else "its column holds no figure")
             yield from (unchecked(result.claim, "its formula has no value here") for result, _ in found)

@@ -10,6 +10,7 @@ from validator.calc.exact import CalcError, MissingInput
 from validator.calc.figure import AT_LEAST, AT_MOST, Figure
 from validator.calc.parser import parse
 from validator.calc.quantity import Quantity
+from validator.calc.readings import readings
 from validator.calc.rounding import read_field
 from validator.calc.tree import Member, Name, Select, walk
 from validator.calc.values import Scope, as_quantities, as_quantity
@@ -29,7 +30,7 @@ from validator.items import Record
 from validator.kb.gaps import Gap, gap_of, non_rows
 from validator.kb.scopes import Evaluation, Inputs, RecordScope, described
 from validator.kb.snapshot import Snapshot
-from validator.model import FAILS, HOLDS, OFF, UNCHECKED, FieldPath, Place, quote
+from validator.model import FAILS, HOLDS, OFF, UNCHECKED, FieldPath, Place, format_field, quote
 
 _MAX_ROWS = 200
 # A check bounds the field by the expression, and the comparison bounds the expression by the field.
@@ -73,7 +74,10 @@ def _stated(check: Derived, scope: RecordScope) -> Quantity:
     stated = as_quantity(evaluate(check.value, scope) if check.value else holder.field(name))
     raw = holder.fields[name]
     if not check.value and isinstance(raw, int | Decimal):
-        stated = allowed(Figure.of_field(read_field(raw), stated.unit), is_text=False)
+        figure = Figure.of_field(
+            read_field(raw), holder.unit_of(format_field((*holder.at, name), indices=False))
+        )
+        stated = allowed(figure, scope.evaluation.reading, is_text=False)
     if tolerance is None:
         return stated
     widened = with_tolerance(stated, tolerance)
@@ -104,8 +108,10 @@ def _judge(claim: Claim, check: Derived, scope: RecordScope) -> Result:
     for reason, condition in check.unchecked_when:
         if evaluate(condition, scope):
             return unchecked(claim, f"{check.name}: {reason}")
-    scope.evaluation.inputs = {}
+    evaluation = scope.evaluation
+    evaluation.inputs, evaluation.printings = {}, {}
     stated = _stated(check, scope)
+    evaluation.inputs.pop(claim.place, None)
     worst = None
     for relation, text in check.expectations:
         options = as_quantities(evaluate(text, scope))
@@ -121,10 +127,24 @@ def _judge(claim: Claim, check: Derived, scope: RecordScope) -> Result:
         if verdict == FAILS:
             break
     assert worst
-    inputs, scope.evaluation.inputs = scope.evaluation.inputs, {}
-    return Result(
-        claim, worst.verdict, partial(_explain, check, worst), partial(_inputs, claim.place, inputs)
-    )
+    explain, inputs = partial(_explain, check, worst), partial(_inputs, claim.place, evaluation.inputs)
+    result = Result(claim, worst.verdict, explain, inputs)
+    result.printings, result.is_printed = list(evaluation.printings.values()), evaluation.is_only_printed
+    evaluation.inputs = {}
+    return result
+
+
+def _in_best_reading(check: Derived, scope: RecordScope) -> Result:
+    """A source may print GiB for a field in GB, and 128K for 131,072. Raises `CalcError`."""
+    evaluation = scope.evaluation
+    result = _judge(_claim(check, scope), check, scope)
+    if result.verdict != FAILS or not result.printings:
+        return result
+    for reading in readings(evaluation.flags)[1:]:
+        other = _judge(result.claim, check, scope.under(Evaluation(evaluation.kb, reading=reading)))
+        if other.verdict == HOLDS:
+            return other
+    return result
 
 
 def _subjects(check: Derived, root: RecordScope) -> list[RecordScope]:
@@ -149,9 +169,8 @@ def _claim(check: Derived, scope: RecordScope) -> Claim:
     holder, name = _holder(check.field, scope)
     raw = holder.fields[name]
     text = check.field if isinstance(raw, list | dict) else f"{check.field} = {raw}"
-    return Claim(
-        DERIVED, Place(scope.own.address, (*holder.at, name)), None, Evidence.DECLARED, check.name, text
-    )
+    place = Place(scope.own.address, (*holder.at, name))
+    return Claim(DERIVED, place, None, Evidence.DECLARED, check.name, text, equation=check.expectations[0][1])
 
 
 def _results(check: Derived, root: RecordScope) -> Iterator[Result]:
@@ -170,9 +189,9 @@ def _results(check: Derived, root: RecordScope) -> Iterator[Result]:
     for scope in rows:
         try:
             if not check.when or evaluate(check.when, scope):
-                yield _judge(_claim(check, scope), check, scope)
+                yield _in_best_reading(check, scope)
         except CalcError as error:
-            result = unchecked(_claim(check, scope), f"{check.name}: {error.message}")
+            result = unchecked(_claim(check, scope), f"{check.name}: {error.with_help}")
             result.is_stuck = not isinstance(error, MissingInput)
             yield result
 

@@ -10,6 +10,7 @@ from validator.calc.exact import CalcError, ExpressionLimit
 from validator.calc.figure import ABOUT, AT_LEAST, AT_MOST, Figure
 from validator.calc.parser import parse
 from validator.calc.quantity import Quantity
+from validator.calc.readings import AS_WRITTEN, BINARY, readings
 from validator.calc.tree import Items, Member, Name, Number, Prefix, walk
 from validator.calc.tree import Record as RecordRead
 from validator.calc.values import Scope, Value, as_quantity
@@ -138,7 +139,11 @@ def _verdict(
     """Sets a claim's value against what one of its keys states. Raises `CalcError`."""
     text, relation = str(fields[key]), _RELATIONS[key]
     figure = _stated_figure(text)
-    stated = allowed(figure, is_text=False) if figure else as_quantity(evaluate(text, scope))
+    stated = (
+        allowed(figure, scope.evaluation.reading, is_text=False)
+        if figure
+        else as_quantity(evaluate(text, scope))
+    )
     caveat = ""
     if (
         stated.unit
@@ -220,6 +225,7 @@ class DeclaredClaims:
     def _result(self, key: _Key, part: str, verdict: str, explanation: Explanation, inputs: Inputs) -> Result:
         declaration = self._declaration(key)
         claim = Claim(DECLARED, declaration.place(part), None, Evidence.DECLARED, text=declaration.text)
+        claim.equation = str(declaration.fields.get("expr", ""))
         return Result(
             claim, verdict, lambda: explanation, lambda: [Input(*each) for each in described(inputs)]
         )
@@ -229,6 +235,14 @@ class DeclaredClaims:
         return _Judged(result, None, {}, list(map(self._declaration, loop)))
 
     def _judge(self, key: _Key) -> _Judged:
+        """A source may print GiB for a figure in GB, and 128K for 131,072."""
+        judged = self._judge_in(key, AS_WRITTEN)
+        if judged.result.verdict == FAILS and judged.result.printings:
+            others = (self._judge_in(key, reading) for reading in readings(BINARY)[1:])
+            return next((each for each in others if each.result.verdict == HOLDS), judged)
+        return judged
+
+    def _judge_in(self, key: _Key, reading: int) -> _Judged:
         declaration = self._declaration(key)
         fields = declaration.fields
         value: Quantity | None = None
@@ -238,7 +252,7 @@ class DeclaredClaims:
             is_own = value is not None and self._named(record.address, name) == key
             return value if is_own else self.named_value(record, name, evaluation)
 
-        evaluation = Evaluation(self._kb, named=named, has_own_units=True)
+        evaluation = Evaluation(self._kb, named=named, has_own_units=True, reading=reading)
         scope = RecordScope(declaration.record, evaluation)
         part, is_past_limit = "expr", False  # the key that a finding points at
         try:
@@ -265,10 +279,11 @@ class DeclaredClaims:
             part = error.key if isinstance(error, _Misshapen) else part
             verdict, explanation = (
                 FAILS,
-                Explanation(f"the claim cannot be evaluated: {error.message}", help=_HELP),
+                Explanation(f"the claim cannot be evaluated: {error.message}", help=error.help or _HELP),
             )
         result = self._result(key, part, verdict, explanation, evaluation.inputs)
         result.is_past_limit = is_past_limit
+        result.printings = list(evaluation.printings.values())
         return _Judged(result, value, evaluation.inputs, [])
 
     def _judged(self, item: Item) -> list[_Judged]:

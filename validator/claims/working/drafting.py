@@ -13,11 +13,11 @@ from validator.claims.copies.slots import slots_of
 from validator.claims.figures import Account
 from validator.claims.places import Places, place_set
 from validator.claims.tables.grid import grids
-from validator.claims.working.lines import FIELD, HOLE, MAX_HOLES, MAX_LENGTH
 from validator.claims.working.naming import Names, identifier, noun_of
-from validator.claims.working.quoting import Finder, TooManyTries
+from validator.claims.working.quoting import Finder
 from validator.claims.working.sheet import Sheet
 from validator.claims.working.suggestions import Term, suggestion, term_of
+from validator.claims.working.writing import pieces_of, quotation_line, sole_match, wider
 from validator.items import Record
 from validator.kb.source_file import SourceFile
 from validator.model import FieldPath, Place, Span, format_field
@@ -27,10 +27,9 @@ from validator.text.sentences import sentence_spans
 from validator.text.tokens import NUMBERED, Sentence
 
 _CLAUSE_END = re.compile(r"[;:,](?=\s)|\s[—–]\s|\s--?\s(?=[A-Za-z])|—")
-_LONGEST_HOLE = 60
+_COLUMN_GAP = re.compile(r"[^\s.](?: {2,}|\t)\s*\S")
 _YEAR = re.compile("(?:199|20[0-3])[0-9]").fullmatch
-_BOLD = re.compile(r"(?<![0-9)])\*\*|\*\*(?![0-9(])")
-_FEWEST_LETTERS, _MOST_CONTEXT, _NEARBY, _MOST_TERMS, _MOST_FIELDS = 8, 120, 800, 12, 20
+_FEWEST_LETTERS, _NEARBY, _MOST_TERMS, _MOST_FIELDS = 8, 800, 12, 20
 
 
 class Quoted(NamedTuple):
@@ -43,10 +42,18 @@ class Quoted(NamedTuple):
     differs: bool = False
 
 
+class Group(NamedTuple):
+    """A new quotation with the comments below it, and where its words stand."""
+
+    lines: list[str]
+    at: FieldPath | None
+    start: int
+
+
 class Draft(NamedTuple):
     """The lines to add to a working file. `skipped` are the figures for which no quotation matches just one place."""
 
-    lines: list[str]
+    groups: list[Group]
     quoted: list[Quoted]
     skipped: list[Account]
 
@@ -73,12 +80,11 @@ def _clause(prose: str, sentence: Span, at: int) -> Span:
     return cuts[first], cuts[index + 1]
 
 
-def _wider(text: str, span: Span) -> Span:
-    """Returns a span that is wider by some words on each side."""
-    start, end = max(span[0] - _MOST_CONTEXT, 0), span[1] + _MOST_CONTEXT
-    first = text.find(" ", start, span[0]) + 1 if start else 0
-    last = max(text.rfind(" ", span[1], end), span[1]) if end < len(text) else len(text)
-    return first, last
+def _aligned_row(prose: str, sentence: Span, at: int) -> Span | None:
+    """Returns the line around an offset, if it is a row of a table that is aligned with spaces."""
+    start = prose.rfind("\n", sentence[0], at) + 1 or sentence[0]
+    line = prose[start : sentence[1]].partition("\n")[0].rstrip()
+    return (start + len(line) - len(line.lstrip()), start + len(line)) if _COLUMN_GAP.search(line) else None
 
 
 def _spots(page: Page) -> dict[int, _Spot]:
@@ -93,8 +99,10 @@ def _spots(page: Page) -> dict[int, _Spot]:
                 for kind, each in kinds
                 if each and not each.is_spelled and (each.unit or not (kind == NUMBERED or _YEAR(each.text)))
             ):
-                stretches = (_clause(page.prose, span, figure.start), span, _wider(page.source, span))
-                found[figure.digits[0]] = _Spot(figure, noun_of(figure, sentence), stretches)
+                stretches = [_clause(page.prose, span, figure.start), span, wider(page.source, span)]
+                if line := _aligned_row(page.prose, span, figure.start):
+                    stretches = [line, wider(page.source, line), *stretches]
+                found[figure.digits[0]] = _Spot(figure, noun_of(figure, sentence), tuple(stretches))
     for grid in grids(page):
         for row, column in ((row, column) for row in range(len(grid.rows)) for column in range(grid.width)):
             if cell := grid.figure(row, column):
@@ -104,7 +112,7 @@ def _spots(page: Page) -> dict[int, _Spot]:
                 last = max(each for each in range(grid.width) if grid.figure(row, each))
                 span = grid.rows[row][0].span[0], grid.rows[row][last].span[1]
                 found[cell.digits[0]] = _Spot(
-                    cell, noun or "cell", (span, grid.span_of(row), _wider(page.source, span)), True
+                    cell, noun or "cell", (span, grid.span_of(row), wider(page.source, span)), True
                 )
     return found
 
@@ -125,7 +133,10 @@ class _Drafter:
         self.draft = Draft([], [], [])
         self.wanted_names: set[str] = set()  # of the figures that need accounting for
         known = sheet.names if sheet else {}
-        self.names = Names((*known, *(name for each in source.sources for name in each.own)))
+        self.names = Names(
+            (*known, *(name for each in source.sources for name in each.own)),
+            may_meet_others=sheet is not None,
+        )
         holes = [(name.name, hole) for name in known.values() for hole in name.holes]
         self.held = place_set(hole.place for _, hole in holes)
         self.named: dict[tuple[FieldPath | None, int], tuple[str, Figure]] = {
@@ -151,19 +162,7 @@ class _Drafter:
             if spot and (spot.figure.digits[0] in wanted or Place("", at, spot.figure.digits) not in names)
         ]
 
-    def _pieces(self, page: Page, span: Span, holes: list[_Spot]) -> list[str]:
-        edges = [span[0], *(end for hole in holes for end in hole.figure.span), span[1]]
-        texts = [
-            _BOLD.sub("", page.source[a:b]).replace("\n>", " ")
-            for a, b in zip(edges[::2], edges[1::2], strict=True)
-        ]
-        texts[0], texts[-1] = (
-            re.split(r"\{[^{}]*\}", texts[0])[-1].lstrip(),
-            re.split(r"\{[^{}]*\}", texts[-1])[0].rstrip(),
-        )
-        return [re.sub(r"\s+", " ", text) for text in texts]
-
-    def _hole(self, at: FieldPath | None, page: Page, spot: _Spot, is_wanted: bool) -> str:
+    def _hole(self, at: FieldPath | None, page: Page, spot: _Spot, is_wanted: bool, salt: str) -> str:
         figure = spot.figure
         place = self.source.place(at, figure.span)
         if (
@@ -172,7 +171,7 @@ class _Drafter:
             or not (is_wanted or not (figure.unit or spot.is_cell))
         ):
             return "{}"
-        name = self.names.new(spot.noun)
+        name = self.names.new(spot.noun, salt)
         self.named[at, figure.digits[0]] = name, figure
         self.draft.quoted.append(Quoted(place, page.source[slice(*figure.span)], name))
         if is_wanted:
@@ -180,13 +179,19 @@ class _Drafter:
         written = next(figures_in(page.prose, *figure.span), figure)
         return f"{{{name} {figure.unit.symbol}}}" if figure.unit and not written.unit else f"{{{name}}}"
 
-    def quote(self, at: FieldPath | None, page: Page, open_figures: list[Account]) -> Iterator[str]:
-        """Yields a quotation for each of a page's open figures, unless an earlier one has taken it in."""
+    def quote(
+        self, at: FieldPath | None, page: Page, open_figures: list[Account]
+    ) -> Iterator[tuple[str, int]]:
+        """Yields a quotation, with its offset, for each of a page's open figures, unless an earlier one has taken it in."""
         spots, wanted = _spots(page), {each.figure.digits[0] for each in open_figures}
         names = place_set(Place("", at, span) for span in names_of_page(page))
         stretches = {span for start in wanted if start in spots for span in spots[start].stretches}
         holes = {span: self._holes(at, page, spots, span, wanted, names) for span in stretches}
-        pieces = {span: self._pieces(page, span, holes[span]) for span in stretches}
+        pieces = {
+            span: pieces_of(page.source, span, [hole.figure.span for hole in holes[span]])
+            for span in stretches
+        }
+        digits = {span: [hole.figure.digits for hole in holes[span]] for span in stretches}
         # Among many records, a quotation names its own, so that no other can come to match it.
         fields, is_alone = self.source.names_of(at)[:1], self.source.path in self.source.by_address
         texts = self.source.texts if is_alone or not fields else [(at, page.source)]
@@ -200,16 +205,14 @@ class _Drafter:
                 continue
             choices = itertools.product(spots[start].stretches, fields)
             span, field = next(
-                ((s, f) for s, f in choices if _is_sound(finder, pieces[s], f, holes[s])), (None, "")
+                ((s, f) for s, f in choices if sole_match(finder, pieces[s], f, digits[s])), (None, "")
             )
             if span is None:
                 self.draft.skipped.append(account)
                 continue
-            gaps = [
-                *(self._hole(at, page, hole, hole.figure.digits[0] in wanted) for hole in holes[span]),
-                '"',
-            ]
-            yield f'{field} "'.lstrip() + "".join(map(str.__add__, pieces[span], gaps))
+            salt = "".join(pieces[span])
+            gaps = [self._hole(at, page, hole, hole.figure.digits[0] in wanted, salt) for hole in holes[span]]
+            yield quotation_line(field, pieces[span], gaps), span[0]
 
     def suggest(self, differing: Mapping[str, Places[str]]) -> None:
         """Guesses an equation for each figure that was quoted. A field from which it differs comes first."""
@@ -238,18 +241,6 @@ class _Drafter:
             self.draft.quoted[index] = quoted._replace(equation=found)
 
 
-def _is_sound(finder: Finder, pieces: list[str], field: str, holes: list[_Spot]) -> bool:
-    """Says whether a quotation matches one place, and each hole takes the figure that it was meant for."""
-    is_too_long = len(holes) > MAX_HOLES or sum(map(len, pieces)) + _LONGEST_HOLE * len(holes) > MAX_LENGTH
-    if is_too_long or any(map(HOLE.search, pieces)) or not re.fullmatch(FIELD, field):
-        return False
-    try:
-        found = finder.places(pieces, field)
-    except TooManyTries:
-        return False
-    return len(found) == 1 and [f.digits for f in found[0].figures] == [hole.figure.digits for hole in holes]
-
-
 def _differs(quoted: list[Quoted]) -> bool:
     return any(each.differs for each in quoted)
 
@@ -269,17 +260,17 @@ def draft(
             at = Place(each.address, own).in_file
             if at not in by_text:
                 continue
-            for line in drafter.quote(at, page, by_text[at]):
-                quotations.append(line)
+            for line, offset in drafter.quote(at, page, by_text[at]):
+                quotations.append(Group([line], at, offset))
                 ends.append(len(drafter.draft.quoted))
     drafter.suggest(differing)
     holes = [drafter.draft.quoted[start:end] for start, end in itertools.pairwise(ends)]
     found = Draft([], [], drafter.draft.skipped)
-    for line, quoted in sorted(zip(quotations, holes, strict=True), key=lambda pair: not _differs(pair[1])):
+    for group, quoted in sorted(zip(quotations, holes, strict=True), key=lambda pair: not _differs(pair[1])):
         found.quoted.extend(quoted)
-        found.lines.append(line)
+        found.groups.append(group)
         for hole in quoted:
             if hole.equation:
                 remark = "  # the figure differs from this field" if hole.differs else ""
-                found.lines.append(f"# {hole.name} = {hole.equation}{remark}")
+                group.lines.append(f"# {hole.name} = {hole.equation}{remark}")
     return found

@@ -50,7 +50,7 @@ class Solved(NamedTuple):
 def _broken(equation: Equation, error: CalcError) -> Broken:
     if isinstance(error, Refused):
         return Broken(equation.span, error.message, error.help)
-    return Broken(equation.span, f"this equation cannot be evaluated: {error.message}", _TRY_IT)
+    return Broken(equation.span, f"this equation cannot be evaluated: {error.message}", error.help or _TRY_IT)
 
 
 def _unjudged(name: Name, equation: Equation, reason: str) -> list[Judged]:
@@ -209,7 +209,8 @@ class Workings:
                 if not run.input_count:
                     raise Refused(
                         "this equation rests on no hole and no field, and so accounts for nothing",
-                        f"write `{name.name} assumed` or `{name.name} from [[id]]`; a constant goes in the equation that uses it",
+                        f"read it from a source with `printed`, or write `{name.name} assumed`; "
+                        "a constant goes in the equation that uses it",
                     )
                 if name.holes:
                     require_dependence(equation, work_out, values, run)

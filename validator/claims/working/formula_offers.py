@@ -20,12 +20,13 @@ _DIGITS = 12
 
 
 class Offer(NamedTuple):
-    """A `formula` for the column whose header is at `place`, and how many of its cells would hold and fail."""
+    """A `formula` for the column whose header is at `place`, and how many of its `cells` would hold and fail."""
 
     place: Place
     formula: str
     holding: int
     failing: int
+    cells: list[Place]
 
 
 def _operand(column: Column) -> str:
@@ -53,7 +54,9 @@ def _offer(stated: StatedFormulas, found: Agreement) -> Offer | None:
         verdicts = stated.verdicts_on(formula)
         if verdicts.count(HOLDS) >= len(found.telling_rows):
             place = table.text._replace(span=table.grid.header[found.target.position].span)
-            return Offer(place, formula, verdicts.count(HOLDS), verdicts.count(FAILS))
+            rows = (row for number, row in enumerate(table.grid.rows) if number not in table.grid.total_rows)
+            cells = [place._replace(span=row[found.target.position].span) for row in rows]
+            return Offer(place, formula, verdicts.count(HOLDS), verdicts.count(FAILS), cells)
     return None
 
 

@@ -1,4 +1,4 @@
-"""What is checked of a figure without an equation: that its holes agree, and that its source prints it."""
+"""What is checked of a figure without an equation: that its holes agree, and that its source may print it."""
 
 from collections.abc import Collection, Iterator
 
@@ -7,11 +7,12 @@ from validator.calc.figure import Figure
 from validator.calc.readings import readings
 from validator.claims.claim import Evidence, Explanation, Input, Result
 from validator.claims.compare import allowed
+from validator.claims.working.citing import Numbers
 from validator.claims.working.judging import claim_of
 from validator.claims.working.lines import InputLine
-from validator.claims.working.printed import Printed
 from validator.claims.working.sheet import Hole, Name, Sheet
-from validator.items import SAVED_TEXT, Item
+from validator.items import SAVED_TEXT
+from validator.kb.printed import text_of, why_no_text
 from validator.kb.snapshot import Snapshot
 from validator.model import FAILS, HOLDS, UNCHECKED, Place, quote
 from validator.refs.names import ID
@@ -67,42 +68,38 @@ def described(name: Name, hole: Hole) -> str:
     return f"{name.name} is {text}"
 
 
-def saved_text(kb: Snapshot, line: InputLine) -> Item | None:
-    """Returns the text that is saved beside the source that a line cites, if there is one."""
-    if not line.source or (found := kb.resolve_anywhere(line.source)).kind != ID:
-        return None
-    return kb.item(found.records[0].address + SAVED_TEXT)
-
-
-def _printed(kb: Snapshot, address: str) -> Printed:
-    return Printed(kb.source(kb.by_address[address]).text)
+def _numbers(kb: Snapshot, address: str) -> Numbers | None:
+    text = text_of(kb, kb.by_address[address])
+    return Numbers(text) if text else None
 
 
 def _result(name: Name, hole: Hole, verdict: str, explanation: Explanation, used: Input) -> Result:
     return Result(claim_of(name.name, hole, Evidence.INPUT), verdict, lambda: explanation, lambda: [used])
 
 
-def _citation(kb: Snapshot, hole: Hole, line: InputLine) -> tuple[str, Explanation]:
-    if kb.resolve_anywhere(line.source).kind != ID:
-        return UNCHECKED, Explanation(f"it is cited from {line.source}, but no record has that id")
-    saved = saved_text(kb, line)
-    if not (saved and saved.readable):
-        return UNCHECKED, Explanation(f"it is cited from {line.source}, whose text is not saved beside it")
-    if kb.remembered(_printed, saved.address).has(hole):
-        return HOLDS, Explanation(f"{saved.path} prints it")
+def _citation(kb: Snapshot, name: Name, hole: Hole, line: InputLine) -> tuple[str, Explanation]:
+    """A citation names no place, so it never holds: a rival's figure stands in the same text."""
+    cited = f"it is cited from {line.source}"
+    kind, records, _ = kb.resolve_anywhere(line.source)
+    if kind != ID:
+        return UNCHECKED, Explanation(f"{cited}, but no record has that id")
+    if not (numbers := kb.remembered(_numbers, records[0].address)):
+        return UNCHECKED, Explanation(f"{cited}, but {why_no_text(kb, records[0])}")
+    if numbers.may_hold(hole):
+        return UNCHECKED, Explanation(f"{cited} with no place; `{name.name} = printed(…)` would check it")
     help = "correct it, or cite another source; if it is worked out from printed figures, write its equation"
-    return FAILS, Explanation(f"{saved.path} does not print {hole.figure.text}", help=help)
+    return FAILS, Explanation(f"{records[0].path}{SAVED_TEXT} does not print {hole.figure.text}", help=help)
 
 
 def checks(
     kb: Snapshot, sheet: Sheet, name: Name, operand: Hole, failing: Collection[Place]
 ) -> Iterator[Result]:
     """Sets each hole of a name against its sources, and against the `operand`. `failing` holes have a finding already."""
-    printed = []
+    unrefuted = []
     for hole in name.holes:
         for line in name.inputs:
             if line.source:
-                verdict, explanation = _citation(kb, hole, line)
+                verdict, explanation = _citation(kb, name, hole, line)
                 yield _result(
                     name,
                     hole,
@@ -110,10 +107,10 @@ def checks(
                     explanation,
                     Input(sheet.place(line.span), f"{name.name} from {line.source}"),
                 )
-                if verdict == HOLDS:
-                    printed.append(hole)
-    if printed and operand not in printed:
-        operand = printed[0]
+                if verdict != FAILS:
+                    unrefuted.append(hole)
+    if unrefuted and operand not in unrefuted:
+        operand = unrefuted[0]
     for hole in name.holes:
         if hole is operand or hole.place in failing or operand.place in failing:
             continue

@@ -24,12 +24,22 @@ from validator.claims.claim import (
     flattened,
     unchecked,
 )
-from validator.claims.compare import Fit, OtherKind, UnknownUnit, best_fit, in_kind, numbers_of, rounds_to
+from validator.claims.compare import (
+    Fit,
+    OtherKind,
+    UnknownUnit,
+    best_fit,
+    compare_values,
+    in_kind,
+    numbers_of,
+    rounds_to,
+)
 from validator.claims.working import wording
 from validator.claims.working.lines import Equation
 from validator.claims.working.operands import Probe, Run, Uses, Way
 from validator.claims.working.sheet import Hole, Sheet
-from validator.model import FAILS, HOLDS, UNCHECKED, quote
+from validator.kb.scopes import Printing
+from validator.model import FAILS, HOLDS, UNCHECKED, Place, quote
 
 # Works one equation out, with its operands taken in some way. Raises `CalcError`.
 WorkOut = Callable[[Way], tuple[list[Quantity], Run]]
@@ -42,8 +52,7 @@ class Refused(CalcError):
     """An equation can be worked out, but vouches for nothing."""
 
     def __init__(self, message: str, help: str) -> None:
-        super().__init__(message)
-        self.help = help
+        super().__init__(message, help=help)
 
 
 class Judged(NamedTuple):
@@ -56,6 +65,9 @@ class Judged(NamedTuple):
     uses: Uses | None = None
     way: Way = Way()  # how its operands were taken
     recompute_in: Callable[[Way, Carried], Sequence[Fraction]] | None = None
+    rests_on: Callable[[Place], bool] = lambda _: (
+        False
+    )  # whether it would fail with another value at an input's place
 
 
 def claim_of(name: str, hole: Hole, evidence: Evidence = Evidence.DECLARED) -> Claim:
@@ -152,7 +164,9 @@ def _fit(figure: Figure, work_out: WorkOut, plain: list[Quantity], uses: Uses) -
     return fit, way
 
 
-def _of_other_kind(claim: Claim, hole: Hole, values: list[Quantity], error: OtherKind) -> Explanation:
+def _of_other_kind(
+    claim: Claim, hole: Hole, values: list[Quantity], error: OtherKind, uses: Uses
+) -> Explanation:
     """With a unit on each side, the text may be at fault. With none, the working has left one out."""
     name, figure, value = claim.name, hole.figure, values[0]
     if not without_counts(figure.dimension):
@@ -164,6 +178,13 @@ def _of_other_kind(claim: Claim, hole: Hole, values: list[Quantity], error: Othe
         raise Refused(error.message, f"{advice}; or else an operand lacks its unit")
     missing = base_unit(without_counts(figure.dimension - value.dimension)).symbol
     help = f"a factor in {missing} is missing: give a hole its unit, as in `{{n GB}}`, or a number, as in `* 2 B`"
+    if uses.printings and figure.unit and not without_counts(value.dimension):
+        one = Quantity.of(1, figure.unit).format()
+        help = (
+            f"the source prints a bare number there, so give it the source's unit, as in `printed(…) * {one}`"
+        )
+    elif uses.printings:
+        help = f"the source {next(iter(uses.printings.values())).note}; that unit comes with the figure"
     if not without_counts(value.dimension):
         raise Refused(error.message, help)
     return Explanation(
@@ -180,12 +201,35 @@ def _recompute(figure: Figure, work_out: WorkOut, way: Way, carried: Carried) ->
         return ()  # its own finding says why
 
 
+def _rests_on(figure: Figure, work_out: WorkOut, way: Way, place: Place) -> bool:
+    for factor in _PROBE_FACTORS:
+        try:
+            moved, _ = work_out(way._replace(probe=Probe(factor, place)))
+            if compare_values(moved, figure, way.reading) != HOLDS:
+                return True
+        except CalcError:
+            return True
+    return False
+
+
+def _against_source(figure: Figure, printings: Sequence[Printing]) -> Figure:
+    """Returns a figure as it is set against what a source prints. There, `up to 96 GB` must give the source's number."""
+    is_strict = figure.hedge in (ABOVE, BELOW) and all(
+        each.figure.hedge != figure.hedge for each in printings
+    )
+    return figure.replace(hedge="") if figure.is_bound and not is_strict else figure
+
+
 def judge(
     sheet: Sheet, hole: Hole, equation: Equation, work_out: WorkOut, values: list[Quantity], run: Run
 ) -> Judged:
     """Judges a hole by an equation that, as written, gave these `values` in this `run`. Raises `CalcError`."""
     figure, claim = hole.figure, claim_of(equation.name, hole)
-    claim.is_copy = _is_one_read(parse(equation.expression))
+    claim.is_copy, claim.equation = _is_one_read(parse(equation.expression)), equation.expression
+    printings = list(run.uses.printings.values())
+    is_printed = bool(printings) and not run.uses.has_unprinted
+    if is_printed:
+        figure = _against_source(figure, printings)
     if hole.place in run.inputs:
         raise Refused(
             "this equation reads its own figure, and so accounts for nothing",
@@ -200,12 +244,16 @@ def judge(
     except UnknownUnit as error:
         return Judged(hole, equation, unchecked(claim, error.message))
     except OtherKind as error:
-        explanation = _of_other_kind(claim, hole, values, error)
-        return Judged(hole, equation, Result(claim, FAILS, lambda: explanation, inputs))
+        explanation = _of_other_kind(claim, hole, values, error, run.uses)
+        result = Result(claim, FAILS, lambda: explanation, inputs, printings=printings, is_printed=is_printed)
+        return Judged(hole, equation, result)
     numbers = numbers_of(fit.values, figure, fit.reading)
     is_mended = way.is_recomputed and run.uses.has_failing
     explain = partial(wording.explain, equation, figure, fit, is_mended)
+    if is_printed:
+        explain = partial(wording.explain_printed, equation, figure, fit, printings)
     result = Result(claim, fit.verdict, explain, inputs, numbers, fit.reading, fit.decided & BINARY)
+    result.printings, result.is_printed = printings, is_printed
     if (
         fit.verdict == FAILS
         and claim.is_copy
@@ -218,6 +266,6 @@ def judge(
         )
     recompute_in = partial(_recompute, figure, work_out)
     result.recompute = partial(recompute_in, way)
-    return Judged(
-        hole, equation, result, [in_kind(value, figure) for value in fit.values], run.uses, way, recompute_in
-    )
+    values = [in_kind(value, figure) for value in fit.values]
+    rests_on = partial(_rests_on, figure, work_out, way)
+    return Judged(hole, equation, result, values, run.uses, way, recompute_in, rests_on)

@@ -22,12 +22,16 @@ RESERVED = frozenset("x and or not in to true false outer record from assumed".s
 
 _LINE = re.compile(r"[^\s\ufeff](?:[^\r\n]*[^\s])?")
 _QUOTATION = re.compile(rf"""(?P<field>{FIELD})\s*["“”„](?P<text>.*)["“”](?:\s*#.*)?""")
-_EQUATION = re.compile(rf"({NAME}(?:\.{NAME}|\[[0-9]{{1,6}}\])*)\s*=(?!=)\s*(.*)")
+# A name, or the path of a field. Brackets hold an index, or a condition that chooses a row.
+_TARGET = rf"""(?:\[\[[^\[\]]+\]\]\.)?{NAME}(?:\.{NAME}|\[(?:"[^"]*"|'[^']*'|[^\[\]"'])++\])*+"""
+_EQUATION = re.compile(rf"({_TARGET})\s*=(?!=)\s*(.*)")
 _INPUT = re.compile(
-    rf"({NAME}(?:\s*,\s*{NAME})*)\s+(?:assumed|from\s*\[\[\s*([^\[\]|]*[^\[\]|\s])\s*(?:\|[^\[\]]*)?\]\])"
+    rf"({_TARGET}(?:\s*,\s*{_TARGET})*)\s+(?:assumed|from\s*\[\[\s*([^\[\]|]*[^\[\]|\s])\s*(?:\|[^\[\]]*)?\]\])"
 )
+_COMPARES = re.compile(r"""(?:"[^"]*"|'[^']*'|[^"'])*?(?:[<>≤≥≠]|[=!]=)""")
+_OWN_RECORD = re.compile(r"\[\[\s*([^\[\]]*?)\s*\]\]")
 _COMMENT = re.compile(r"""(?:[^#"'\[]|"[^"]*"|'[^']*'|\[\[[^\[\]]*\]\]|["'\[])*+""")
-_THREE_KINDS = 'write `"text {name} text"`, `name = EXPRESSION`, `name from [[id]]` or `name assumed`'
+_KINDS = 'write `"text {name} text"`, `name = EXPRESSION`, `name assumed`, or a condition such as `a <= b`'
 _ADVICE = (
     (
         r"""[\w.\[\]-]*\s*["“”„]""",
@@ -36,10 +40,13 @@ _ADVICE = (
     (r"['‘]", 'a quotation is in double quotation marks: `"text {name} text"`'),
     (
         r"[\w\s,]+\sfrom\b",
-        "write `name from [[id]]`, with one record's id; for a field's value, write `name = [[id]].field`",
+        'write `name = printed([[id]], "ROW", "COLUMN")` for a source, or `name = [[id]].field` for a field',
     ),
     (r"[\w\s,]*\bassumed?\b", "write `name assumed`, and put any reason after a `#`"),
-    (r"[^=]+=", "the left side is one name of letters, digits and `_`, and one `=` follows it"),
+    (
+        r"[^=]+=",
+        "the left side of `=` is one name or field; to say that two calculations are equal, write `==`",
+    ),
 )
 
 
@@ -73,6 +80,13 @@ class Equation(NamedTuple):
     start: int
 
 
+class Condition(NamedTuple):
+    """A line such as `need <= card`, which must be true."""
+
+    span: Span
+    expression: str
+
+
 class InputLine(NamedTuple):
     """One name of a line `name from [[id]]`, or of `name assumed`, which has no `source`."""
 
@@ -92,7 +106,7 @@ class Broken(NamedTuple):
     candidates: tuple[str, ...] = ()
 
 
-Line = Quotation | Equation | InputLine | Broken
+Line = Quotation | Equation | Condition | InputLine | Broken
 
 
 def _unit(symbol: str) -> Unit | None:
@@ -138,6 +152,17 @@ def _quotation(found: re.Match[str], start: int) -> Line:
     return Quotation(span, found["field"], pieces, gaps, (offset, offset + len(text)))
 
 
+def _advice(error: CalcError, expression: str) -> str:
+    """Says what to write in place of an expression that cannot be read."""
+    if error.help:
+        return error.help
+    if error.message.endswith("`=`"):
+        return "an equation has one `=`, and no result: that stands in the text"
+    if "{" in expression.replace("{}", ""):
+        return "write a name without its braces"
+    return "`kbcheck calc --functions` lists the functions; only a number takes a unit, as in `n * 2 B`"
+
+
 def _equation(found: re.Match[str], start: int) -> Line:
     span = (start, start + found.end())
     name, expression = found.groups()
@@ -145,16 +170,18 @@ def _equation(found: re.Match[str], start: int) -> Line:
         _require_free(name)
         compiled(expression)
     except CalcError as error:
-        if error.message.endswith("`=`"):
-            help = "an equation has one `=`, and no result: that stands in the text"
-        elif "{" in expression:
-            help = "write a name without its braces"
-        else:
-            help = (
-                "`kbcheck calc --functions` lists the functions; only a number takes a unit, as in `n * 2 B`"
-            )
-        return Broken(span, error.message, help, (name,))
+        return Broken(span, error.message, _advice(error, expression), (name,))
     return Equation(span, name, expression, start + found.start(2))
+
+
+def _condition(code: str, start: int) -> Line:
+    span = (start, start + len(code))
+    try:
+        compiled(code)
+    except CalcError as error:
+        help = "a condition compares with `<`, `<=`, `>`, `>=`, `==` or `!=`, as in `need <= card`"
+        return Broken(span, error.message, error.help or help)
+    return Condition(span, code)
 
 
 def _parsed(line: str, start: int) -> Iterator[Line]:
@@ -169,12 +196,14 @@ def _parsed(line: str, start: int) -> Iterator[Line]:
         yield _equation(found, start)
     elif found := _INPUT.fullmatch(code):
         source = (start + found.start(2), start + found.end(2)) if found[2] else span
-        for name in re.finditer(NAME, found[1]):
+        for name in re.finditer(_TARGET, found[1]):
             yield InputLine((start + name.start(), start + name.end()), name[0], found[2] or "", source)
+    elif _COMPARES.match(code) and not HOLE.search(code.replace("{}", "")):
+        yield _condition(code, start)
     else:
-        help = next((advice for shape, advice in _ADVICE if re.match(shape, line)), _THREE_KINDS)
+        help = next((advice for shape, advice in _ADVICE if re.match(shape, line)), _KINDS)
         names = tuple(hole[1] for hole in HOLE.finditer(line) if hole[1])
-        yield Broken(span, "this line is no quotation, equation or input", help, names)
+        yield Broken(span, "this line is no quotation, equation, condition or input", help, names)
 
 
 @lru_cache(maxsize=8)
@@ -191,18 +220,25 @@ def parse_lines(text: str) -> list[Line]:
     return found
 
 
+def _records_in(expression: str, start: int) -> Iterator[tuple[int, int, str]]:
+    for node in tree.walk(parse(expression)):
+        if isinstance(node, tree.Record):
+            yield start + node.span[0], start + node.span[1], node.reference
+
+
 def references(lines: list[Line]) -> list[tuple[int, int, str]]:
     """Returns the start, the end and the id of each `[[id]]` that the lines read or cite, in order."""
     found: set[tuple[int, int, str]] = set()
     for line in lines:
+        start = line.span[0]
+        if isinstance(line, InputLine | Equation | Quotation):
+            path = line.field if isinstance(line, Quotation) else line.name
+            if own := _OWN_RECORD.match(path):
+                found.add((start + own.start(1), start + own.end(1), own[1]))
         if isinstance(line, InputLine) and line.source:
             found.add((*line.source_span, line.source))
-        elif isinstance(line, Quotation) and line.field.startswith("[["):
-            record = line.field[2:].partition("]]")[0]
-            start = line.span[0] + 2
-            found.add((start, start + len(record), record))
         elif isinstance(line, Equation):
-            for node in tree.walk(parse(line.expression)):
-                if isinstance(node, tree.Record):
-                    found.add((line.start + node.span[0], line.start + node.span[1], node.reference))
+            found.update(_records_in(line.expression, line.start))
+        elif isinstance(line, Condition):
+            found.update(_records_in(line.expression, start))
     return sorted(found)

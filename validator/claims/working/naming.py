@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from zlib import crc32
 
 from validator.calc.dimensions import (
     BANDWIDTH,
@@ -48,14 +49,20 @@ def noun_of(figure: Figure, sentence: Sentence) -> str:
 
 
 class Names:
-    """Hands out names for holes, each different from the others and from the words of the language."""
+    """Hands out names for holes, each different from the others and from the words of the language.
 
-    def __init__(self, taken: Iterable[str]) -> None:
+    If they `may_meet_others`, as when two branches extend one file, each ends in a mark of its quotation's words.
+    """
+
+    def __init__(self, taken: Iterable[str], *, may_meet_others: bool) -> None:
         self._taken = {*taken, *RESERVED}
         self._counts: dict[str, int] = {}
+        self._may_meet_others = may_meet_others
 
-    def new(self, noun: str) -> str:
+    def new(self, noun: str, words: str) -> str:
         """Returns the noun itself if it is free, or else `noun_2`, `noun_3` and so on, and marks that as taken."""
+        if self._may_meet_others:
+            noun += f"_{crc32(words.encode(errors='replace')) % 0x10000:04x}"
         name = noun
         while name in self._taken:
             self._counts[noun] = self._counts.get(noun, 1) + 1

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from rapidfuzz import fuzz
 
 from validator.claims.working.lines import HOLE, Quotation
-from validator.claims.working.quoting import Finder, TooManyTries, as_compared, squeezed
+from validator.claims.working.quoting import Finder, TooManyTries
 from validator.model import FieldPath, quote
 from validator.text.figures import figures_in
+from validator.text.squeezing import as_compared, squeezed
 from validator.text.whole_figures import whole_figure
 
 _LEAST_LIKENESS, _LONGEST_TEXT, _LONGEST_QUOTATION = 60, 300_000, 300

@@ -16,7 +16,7 @@ from validator.calc.values import Absent, Scope, Value
 from validator.claims.claim import Carried, Input
 from validator.claims.compare import allowed
 from validator.claims.working.sheet import Hole
-from validator.kb.scopes import Evaluation, RecordScope, Unresolved, described
+from validator.kb.scopes import EvaluatedScope, Evaluation, Printing, RecordScope, Unresolved, described
 from validator.kb.snapshot import Snapshot
 from validator.model import Place, did_you_mean, path_of, quote
 
@@ -135,6 +135,8 @@ class Uses:
     can_be_recomputed: bool = False
     has_failing: bool = False
     binary: dict[Key, FigureOperand] = field(default_factory=dict)  # the figures that may be GiB, or 1,024
+    printings: dict[Place, Printing] = field(default_factory=dict)
+    has_unprinted: bool = False  # it has read a figure or a field, and not only saved texts
 
     def add(self, other: "Uses") -> None:
         """Takes in what a step has read."""
@@ -142,6 +144,8 @@ class Uses:
         self.can_be_recomputed |= other.can_be_recomputed
         self.has_failing |= other.has_failing
         self.binary |= other.binary
+        self.printings |= other.printings
+        self.has_unprinted |= other.has_unprinted
 
 
 class Step(NamedTuple):
@@ -184,7 +188,7 @@ class Run(Evaluation):
     def __init__(self, kb: Snapshot, names: Names, way: Way) -> None:
         super().__init__(kb, has_own_units=True, reading=way.reading | EXACT_CONSTANTS)
         self.names, self.way = names, way
-        self.uses = Uses()
+        self.uses = Uses(printings=self.printings)
         self.steps: list[Key] = []
         self._operands: dict[Place, Input] = {}
 
@@ -196,6 +200,7 @@ class Run(Evaluation):
     def field_value(self, place: Place, quantity: Quantity) -> Quantity:
         """Notes that a numeric field is read, and returns its value."""
         value = super().field_value(place, quantity)
+        self.uses.has_unprinted |= place not in self.printings
         return self.way.probe.moved(place, value) if self.way.probe else value
 
     def take(self, operand: Operand) -> Value:
@@ -208,6 +213,7 @@ class Run(Evaluation):
             self._operands[operand.as_input.place] = operand.as_input
             return _one_or_all(self.names.step_values(operand, self.way))
         figure = operand.hole.figure
+        self.uses.has_unprinted = True
         self.uses.flags |= figure.operand_flags & ~operand.pinned
         self.uses.can_be_recomputed |= operand.can_be_recomputed
         self.uses.has_failing |= operand.is_failing or bool(operand.rival and not operand.computed)
@@ -226,7 +232,7 @@ class Run(Evaluation):
         return [*self._operands.values(), *(Input(*each) for each in described(self.inputs))]
 
 
-class WorkingScope(Scope):
+class WorkingScope(EvaluatedScope):
     """A bare name is a hole, another equation, or else a field.
 
     Fields are those of the record at `address`, and names those of the file or the one record at `within`.
@@ -234,6 +240,7 @@ class WorkingScope(Scope):
 
     def __init__(self, run: Run, address: str, within: str) -> None:
         assert run.kb
+        super().__init__(run)
         self._run, self._within = run, within
         item = run.kb.item(address)
         self._own = RecordScope(run.kb.record(item), run) if item and item.type else None
@@ -252,9 +259,9 @@ class WorkingScope(Scope):
         address = self._run.record(reference).own.address
         return WorkingScope(self._run, address, address)
 
-    def reading_of(self, flags: int) -> int:
-        """Returns those of a constant's other readings that are taken."""
-        return self._run.reading_of(flags)
+    def address(self) -> str | None:
+        """Returns the address of its record, if it has one."""
+        return self._own.address() if self._own else None
 
     def look_up(self, function: str, arguments: list[Value]) -> Value:
         """Calls a function that needs the record."""

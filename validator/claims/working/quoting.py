@@ -11,18 +11,15 @@ from validator.calc.units import CURRENCY_SIGNS
 from validator.model import FieldPath, Span
 from validator.text.bounds import OPENING, with_words_before
 from validator.text.figures import figure_at, figures_in
+from validator.text.squeezing import SqueezedText, as_compared, squeezed
 from validator.text.whole_figures import shifted, whole_figure
 
 MAX_TRIES = 300_000
 _FEW_GRAMS = 100
 _GRAM, _LONGEST_FIGURE = 5, 48
-_PLAIN_MARKS = str.maketrans("*“”„‘’", ' """\'\'')
-# The marks of a block quotation, and Markdown's escapes.
-_UNSEEN = re.compile(r"(?<=\n)[ \t]*+>[> ]*+(?<= )|\\(?=[$~_|])")
-_RUN = re.compile(r"\S+")
-_IN_A_NUMBER = re.compile(r"(?<=[0-9])(?:[0-9]|[.,][0-9])|(?<=[0-9][.,])[0-9]")
 # As in `{k}*s*b`, where no letter is a unit. Any other `*` is emphasis.
 _TIMES = re.compile(r"(?<=\w)\*(?=\w)| \* ")
+_COLUMN_GAP = re.compile(r"[0-9] {2,}[-–—]|[-–—] {2,}[0-9]")
 _FROM = re.compile(r"\bfrom\s+\Z", re.IGNORECASE)
 
 
@@ -37,16 +34,6 @@ class Found(NamedTuple):
     span: Span
     figures: list[Figure]
     holes: list[Span]
-
-
-def as_compared(text: str) -> str:
-    """Returns a text with what does not count blanked, at the same offsets."""
-    return _UNSEEN.sub(lambda found: " " * len(found[0]), text.translate(_PLAIN_MARKS))
-
-
-def squeezed(text: str) -> str:
-    """Returns a text as it is compared, and without white space."""
-    return "".join(as_compared(text).split())
 
 
 def _places_of(text: str, grams: set[str]) -> dict[str, list[int]]:
@@ -64,7 +51,7 @@ def _places_of(text: str, grams: set[str]) -> dict[str, list[int]]:
     return found
 
 
-class Finder:
+class Finder(SqueezedText):
     """All of a file's texts as one, without white space. An index of rare stretches keeps the search linear."""
 
     def __init__(
@@ -77,52 +64,35 @@ class Finder:
         self._by_name = {name: index for index, at in enumerate(self._fields) for name in names(at)}
         self._starts = [0, *itertools.accumulate(len(text) + 1 for _, text in texts)]
         self._marked = "\0".join(text for _, text in texts)
-        self.raw = "\0".join(as_compared(text) for _, text in texts)
-        words = self.raw.split()
-        self._raw_starts = list(map(re.Match.start, _RUN.finditer(self.raw)))
-        self._run_starts = [0, *itertools.accumulate(map(len, words))]
-        self.text = "".join(words)
+        super().__init__("\0".join(as_compared(text) for _, text in texts))
         self._tries = 0
+        self._grams: dict[str, list[int]] = {}
+        self.expect(pieces)
+
+    def expect(self, pieces: Iterable[str]) -> None:
+        """Indexes the pieces of the quotations that will be sought. Many at once are quicker than one by one."""
         wanted = map(squeezed, pieces)
-        self._grams = _places_of(
-            self.text, {p[at : at + _GRAM] for p in wanted for at in range(len(p) - _GRAM + 1)}
-        )
+        grams = {piece[at : at + _GRAM] for piece in wanted for at in range(len(piece) - _GRAM + 1)}
+        self._grams |= _places_of(self.text, grams - self._grams.keys())
 
     def has_field(self, name: str) -> bool:
         """Says whether some text goes by this name."""
         return name in self._by_name
 
-    def _raw(self, at: int) -> int:
-        run = bisect.bisect_right(self._run_starts, at) - 1
-        return self._raw_starts[run] + at - self._run_starts[run]
-
-    def _squeezed(self, offset: int) -> int:
-        run = bisect.bisect_right(self._raw_starts, offset) - 1
-        return (
-            min(self._run_starts[run] + offset - self._raw_starts[run], self._run_starts[run + 1])
-            if run >= 0
-            else 0
-        )
-
-    def _raw_span(self, start: int, end: int) -> Span:
-        return self._raw(start), self._raw(end - 1) + 1
-
-    def _is_edge(self, offset: int) -> bool:
-        pair = self.raw[max(offset - 1, 0) : offset + 1]
-        return not (len(pair) == 2 and offset and pair.isalnum()) and not _IN_A_NUMBER.match(self.raw, offset)
-
     def _figure(
         self, start: int, end: int, *, is_open: bool, is_open_before: bool, is_cell: bool
     ) -> Figure | None:
         """A hole that `is_open` has no words on one side, and so must not take more than is surely one figure."""
-        first, last = self._raw_span(start, end)
-        if _IN_A_NUMBER.match(self.raw, first) or _IN_A_NUMBER.match(self.raw, last):
+        first, last = self.raw_span(start, end)
+        if self.is_in_a_number(first) or self.is_in_a_number(last):
             return None
         if is_cell and "=" in self.raw[first:last]:  # `$16/8 = $2`
             first = last - len(self.raw[first:last].rpartition("=")[2].lstrip())
         if not (figure := whole_figure(self.raw[first:last])):
             return None
         is_change = figure.upper and _FROM.search(self.raw, max(first - 12, 0), first)
+        if _COLUMN_GAP.search(self.raw, first, last) and figure.upper:
+            return None  # two cells, and no range
         if is_open and (
             is_change
             or (is_open_before and OPENING.match(figure.text))
@@ -171,7 +141,7 @@ class Finder:
             if piece:
                 if self.text.startswith(piece, end) if step > 0 else self.text.endswith(piece, 0, end):
                     yield end
-            elif self._is_edge(self._raw(end - 1) + 1 if step > 0 else self._raw(end)):
+            elif self.is_edge(self.raw_offset(end - 1) + 1 if step > 0 else self.raw_offset(end)):
                 yield end
 
     def _extend(
@@ -182,8 +152,8 @@ class Finder:
         if self._tries > MAX_TRIES:
             raise TooManyTries
         if not 0 <= index + step < len(pieces):
-            edge = self._raw(at - 1) + 1 if step > 0 else self._raw(at)
-            return (edge, []) if self._is_edge(edge) else None
+            edge = self.raw_offset(at - 1) + 1 if step > 0 else self.raw_offset(at)
+            return (edge, []) if self.is_edge(edge) else None
         near, far = pieces[index], pieces[index + step]
         is_cell = far[::step].startswith("|") and near[::step].endswith("|")
         for end in self._far_ends(at, far, step):
@@ -192,7 +162,7 @@ class Finder:
                 start, stop, is_open=not far, is_open_before=not far and step < 0, is_cell=is_cell
             )
             if figure and (rest := self._extend(pieces, index + step, end + step * len(far), step)):
-                return rest[0], [(figure, self._raw_span(start, stop)), *rest[1]]
+                return rest[0], [(figure, self.raw_span(start, stop)), *rest[1]]
         return None
 
     def _anchors(self, pieces: list[str], low: int, high: int) -> Iterator[tuple[int, int]]:
@@ -214,8 +184,8 @@ class Finder:
             )
         elif low < high:
             yield from (
-                (0, self._squeezed(figure.start))
-                for figure in figures_in(self.raw, *self._raw_span(low, high))
+                (0, self.squeezed_offset(figure.start))
+                for figure in figures_in(self.raw, *self.raw_span(low, high))
             )
 
     def _found(self, span: Span, holes: list[tuple[Figure, Span]]) -> Found:
@@ -233,7 +203,7 @@ class Finder:
         """Returns the first two places that a quotation's pieces match. Raises `TooManyTries`."""
         pieces, low, high, found = list(map(squeezed, written)), 0, len(self.text), []
         if field:
-            low, high = (self._squeezed(self._starts[self._by_name[field] + side]) for side in (0, 1))
+            low, high = (self.squeezed_offset(self._starts[self._by_name[field] + side]) for side in (0, 1))
             high = len(self.text) if self._by_name[field] == len(self._fields) - 1 else high
         for index, at in self._anchors(pieces, low, high):
             self._tries += 1

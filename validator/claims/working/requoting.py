@@ -5,11 +5,12 @@ import re
 from rapidfuzz.distance import Levenshtein
 
 from validator.claims.working.lines import HOLE
-from validator.claims.working.quoting import Found, as_compared
+from validator.claims.working.quoting import Found
 from validator.claims.working.sheet import Sheet
 from validator.kb.source_file import SourceFile
 from validator.model import Span
 from validator.syntax.edits import spliced
+from validator.text.squeezing import as_compared
 
 _TOKEN = re.compile(r"[0-9][0-9,.]*[0-9]|\w+|\s+|.", re.DOTALL)
 

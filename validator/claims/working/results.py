@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from validator.claims.claim import Explanation, Result
+from validator.claims.working.conditions import JudgedCondition, judge_conditions
 from validator.claims.working.equations import Workings
 from validator.claims.working.judging import Judged
 from validator.claims.working.lines import Broken
@@ -17,11 +18,15 @@ from validator.model import FAILS, HOLDS, Place, quote
 
 
 class FileResults(NamedTuple):
-    """`results` go by the address of the item that holds their figures. `judged` are those that an equation gave."""
+    """`results` go by the address of the item that holds their figures. `judged` are those that an equation gave.
+
+    The result of a condition stands in the working file itself.
+    """
 
     results: dict[str, list[Result]]
     judged: Sequence[Judged]
     broken: Sequence[Broken]
+    conditions: Sequence[JudgedCondition] = ()
 
 
 def _with_help(result: Result, advice: str) -> Explanation:
@@ -36,7 +41,10 @@ def _with_shared_inputs(judged: list[Judged]) -> list[Judged]:
         return judged
     sound = {each.hole.place for each in judged if each.result.verdict == HOLDS}
     counts = Counter(
-        used.place for each in failing for used in each.result.inputs() if used.place not in sound
+        used.place
+        for each in failing
+        for used in each.result.inputs()
+        if used.place not in sound and not each.result.is_printed
     )
 
     def told(each: Judged) -> Judged:
@@ -66,7 +74,11 @@ def _file_results(kb: Snapshot, path: str) -> FileResults:
                 continue
             failed.add((result.claim.name, result.claim.place))
         results.setdefault(result.claim.place.address, []).append(result)
-    return FileResults(results, judged, [*sheet.broken, *(line for name in solved for line in name.broken)])
+    conditions, unevaluated = judge_conditions(kb, sheet)
+    if conditions:
+        results[sheet.path] = [each.result for each in conditions]
+    broken = [*sheet.broken, *(line for name in solved for line in name.broken), *unevaluated]
+    return FileResults(results, judged, broken, conditions)
 
 
 def working_of(kb: Snapshot, path: str) -> FileResults:

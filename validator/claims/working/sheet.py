@@ -1,32 +1,26 @@
 """A working file, set against the text beside it: each name with its figures, equations and sources."""
 
 import itertools
-import re
-from contextlib import suppress
 from dataclasses import dataclass, field
-from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
 from validator.calc.dimensions import without_counts
 from validator.calc.exact import CalcError
 from validator.calc.figure import Figure
-from validator.calc.rounding import read_field
 from validator.calc.units import Unit, describe, find_unit
 from validator.claims.tables.grid import cell_figures
-from validator.claims.working.lines import Broken, Equation, Gap, InputLine, Quotation, parse_lines
+from validator.claims.working.fields import field_named
+from validator.claims.working.lines import Broken, Condition, Equation, Gap, InputLine, Quotation, parse_lines
 from validator.claims.working.quoting import MAX_TRIES, Finder, Found, TooManyTries
 from validator.items import WORKING
-from validator.kb.scopes import Evaluation, RecordScope
 from validator.kb.snapshot import Snapshot
 from validator.kb.source import Source
 from validator.kb.source_file import SourceFile
-from validator.model import FieldPath, Place, Span, did_you_mean, format_field, quote
-from validator.syntax.document import value_at
+from validator.model import FieldPath, Place, Span, did_you_mean, quote
 
 MAX_PLACES = 200
 _MOST_OFFERS = 20
-_STEP = re.compile(r"\[([0-9]+)\]|\w+")
 
 
 class Hole(NamedTuple):
@@ -90,6 +84,8 @@ class Sheet:
         self.broken: list[Broken] = []
         self.unnamed: list[Hole] = []
         self.quoted: list[tuple[Quotation, Found]] = []
+        self.unmatched: list[Quotation] = []  # those that match no place, or several
+        self.conditions: list[Condition] = []
         lines = parse_lines(text)
         self._texts = owner.texts
         quotations = [line for line in lines if isinstance(line, Quotation)]
@@ -99,6 +95,8 @@ class Sheet:
                 self._quote(line, finder)
             elif isinstance(line, Equation):
                 self._name(line.name).equations.append(line)
+            elif isinstance(line, Condition):
+                self.conditions.append(line)
             elif isinstance(line, InputLine):
                 self._name(line.name).inputs.append(line)
             else:
@@ -181,6 +179,7 @@ class Sheet:
             help = (
                 did_you_mean(line.field, fields) or "leave the field out, unless the words stand in several"
             )
+            self.unmatched.append(line)
             return self._break(Broken(line.span, f"there is no text in {quote(line.field)}", help, names))
         try:
             found = finder.places(line.pieces, line.field)
@@ -188,6 +187,7 @@ class Sheet:
             message = f"the search for quotations has passed the limit of {MAX_TRIES:,} steps"
             return self._break(Broken(line.span, message, "quote words that are rarer in the text", names))
         if len(found) != 1:
+            self.unmatched.append(line)
             message, help, offers = self._unmatched(line, found)
             return self._break(Broken(line.span, message, help, names, offers))
         self.quoted.append((line, found[0]))
@@ -225,27 +225,19 @@ class Sheet:
         elif not gap.name or all(other.place != place for other in holes):
             holes.append(hole)
 
-    def _field(self, name: str, gap: Span) -> list[Hole]:
-        value = None
-        at = tuple(int(step[1]) if step[1] else step[0] for step in _STEP.finditer(name))
-        with suppress(LookupError, TypeError):
-            value = value_at(self.owner.value, at)
-        place, source = Place(self.owner.path, at), self.owner.by_address.get(self.owner.path)
-        record = source.record if source else None
-        if not record or not isinstance(value, int | Decimal) or isinstance(value, bool):
-            return []
-        unit = RecordScope(record, Evaluation(has_own_units=True)).unit_of(format_field(at, indices=False))
-        figure = Figure.of_field(read_field(value), unit)
-        figure.text = f"{value} {unit.symbol}" if unit else str(value)
-        return [Hole(place, figure, gap, figure)]
-
     def _settle(self, name: Name) -> None:
         """Gives a name with no hole the numeric field of that name, and reports one that needs it and has none."""
         lines: list[Equation | InputLine] = [*name.equations, *name.inputs]
         if not (name.holes or name.is_broken) and lines:
-            name.holes = self._field(name.name, lines[0].span)
+            try:
+                if found := field_named(self.owner, name.name):
+                    name.holes = [Hole(*found, lines[0].span, found[1])]
+            except CalcError as error:
+                help = error.help or 'write a field of a row as in `flops[precision == "fp8"].tflops`'
+                self._break(Broken(lines[0].span, error.message, help, (name.name,)))
+                return
         if name.equations and not (name.holes or name.name.isidentifier()):
-            help = "a step on the way has a name of letters, digits and `_`"
+            help = "name a field that holds a number; a step has a name of letters, digits and `_`"
             self._break(
                 Broken(name.equations[0].span, f"{quote(name.name)} is no numeric field", help, (name.name,))
             )

@@ -12,6 +12,7 @@ from validator.claims.claim import Explanation
 from validator.claims.compare import TOO_ROUGH, Fit, in_kind, numbers_of, rounds_to
 from validator.claims.slips import familiar_slip
 from validator.claims.working.lines import Equation
+from validator.kb.scopes import Printing
 from validator.model import FAILS, UNCHECKED, quote
 
 _HELP = "correct the figure, an input or the equation"
@@ -79,3 +80,25 @@ def explain(equation: Equation, figure: Figure, fit: Fit, is_mended: bool) -> Ex
     if figure.upper or rounds_to(numbers_of(fit.values, figure, fit.reading)[0], figure):
         return Explanation(calculation)
     return Explanation(f"{calculation}; the rounding of its operands allows {said}")
+
+
+def explain_printed(
+    equation: Equation, figure: Figure, fit: Fit, printings: Sequence[Printing]
+) -> Explanation:
+    """Explains how well a figure agrees with the places of saved texts that its equation reads."""
+    explanation = explain(equation, figure, fit, is_mended=False)
+    first = printings[0]
+    said = f"{first.place.path} {first.note}"
+    if len(printings) > 1 or first.figure.exactly(fit.reading).value != fit.values[0].value:
+        calculation = f"{said}, and so {explanation.calculation}"
+    elif fit.verdict == FAILS:
+        calculation = f"{said}, not {figure.text}"
+    else:
+        calculation = ", with ".join((said, *notes_on(fit.reading)[:1]))
+    if fit.verdict != FAILS:
+        return Explanation(calculation)
+    help = "if that is the right place, correct the figure: it may round what is printed, but add no digit"
+    if figure.unit is PERCENT and first.figure.is_bare and "%" not in equation.expression:
+        help = "if the source's bare number is a percentage, write `printed(…) * 1%`"
+        return Explanation(calculation, help=help)
+    return Explanation(calculation, explanation.hint.replace("computed", "printed"), help)
