@@ -12,9 +12,15 @@ from tests.support import PROJECT
 @pytest.fixture
 def copy(empty):
     for folder in ("data", "docs"):
-        shutil.copytree(
-            PROJECT / folder, empty.root / folder, ignore=shutil.ignore_patterns(".kbcheck_cache")
-        )
+        shutil.copytree(PROJECT / folder, empty.root / folder, ignore=shutil.ignore_patterns("example"))
+    shutil.copy(PROJECT / "pyproject.toml", empty.root)
+    return empty
+
+
+@pytest.fixture
+def example(empty):
+    unwanted = shutil.ignore_patterns(".kbcheck_cache")
+    shutil.copytree(PROJECT / "docs/example", empty.root, ignore=unwanted, dirs_exist_ok=True)
     return empty
 
 
@@ -31,11 +37,18 @@ def test_a_changed_input_fails_exactly_the_claims_that_read_it(copy):
     }
 
 
-def test_the_readme_shows_the_examples_real_output(copy):
+def test_the_readme_shows_the_examples_real_output(example):
     shown = re.search(r"```text\n(.*?)```", (PROJECT / "README.md").read_text(encoding="utf-8"), re.DOTALL)[1]
-    assert shown in copy.run("check", "docs/example").out
-    copy.run("fix-refs", "docs/example")
-    assert copy.rules("docs/example") == ["schema", "claim-comparison"]
+    assert shown in example.run("check").out
+    example.run("fix-refs")
+    assert example.rules() == ["schema", "claim-comparison"]
+
+
+def test_the_example_leads_from_a_saved_sheet_to_a_cost(example):
+    assert {claim["verdict"] for claim in example.claims("acme-q7", "docs/power.md")} == {"holds"}
+    example.edit("data/sources/acme-sheet.yaml.txt", "450", "500")
+    example.edit("data/accelerators/acme-q7.yaml", "450", "500")
+    assert example.underlined(example.only("docs/power.md")) == "$1.30"
 
 
 def test_the_manuals_queries_run(copy):
@@ -53,5 +66,6 @@ def test_the_manuals_configurations_are_valid(copy):
 
 
 def test_the_data_passes_the_strict_preset(copy):
+    (copy.root / "pyproject.toml").unlink()
     copy.write("kbcheck.toml", 'preset = "inference-strict"\n')
     assert copy.findings() == []

@@ -181,7 +181,7 @@ def test_any_run_of_commands(green, commands):
             "docs/pair.md.work",
             "= 2 * [[acme-rack]].watts",
             "assumed",
-            "equation",
+            "weaker evidence",
         ),
     ],
 )

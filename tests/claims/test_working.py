@@ -146,7 +146,7 @@ def test_what_a_hole_and_an_equation_may_be(cost, text, working):
         ('"needs {a}"\n"in {b}"\na = b\nb = a', "make one of them an input"),
         ('"needs {a}"\na = bb * 2', "kbcheck calc --record"),
         ('"needs {a}"\na = {b} * 2', "without its braces"),
-        ('"needs {a}"\na from the datasheet', "`name from [[id]]`"),
+        ('"needs {a}"\na from the datasheet', "`name = printed([[id]]"),
         ("a assumed", "quote it"),
         ("this is a remark", "name = EXPRESSION"),
     ],

@@ -97,7 +97,7 @@ def test_a_field_with_an_equation_is_rewritten_and_so_are_its_copies(cost):
 def test_rename_moves_the_working_and_keeps_it_matching(cost, old, new):
     cost.write(SOURCE + ".txt", "It is $2.40 an hour.")
     assert cost.run("rename", old, new).status == 0
-    assert (cost.findings(), cost.report()["summary"]["claims"]["holds"]) == ([], 10)
+    assert (cost.findings(), cost.report()["summary"]["claims"]["holds"]) == ([], 9)
     assert not any(old in path for path in cost.snapshot())
     cost.git("add", "-A")
     assert cost.report("--since", "HEAD")["review"]["loosenings"] == []
@@ -140,7 +140,7 @@ def test_assuming_what_a_saved_source_printed_is_a_loosening(cost, is_saved):
         cost.commit()
     cost.write(COST + ".work", re.sub(r"from \[\[.*", "assumed", cost.read(COST + ".work")))
     review = cost.report("--since", "HEAD")["review"]
-    assert ["drops the saved source" in each["message"] for each in review["loosenings"]] == [True] * is_saved
+    assert ["weaker evidence for `$2.40" in each["message"] for each in review["loosenings"]] == [True]
     assert "$2.40" in review["assumed"][0]["text"]
 
 

@@ -135,6 +135,12 @@ CASES = [
         "working-missing",
     ),
     (
+        "needs-evidence",
+        'severity.working-missing = "error"\n' + TYPE + 'needs-evidence = ["x"]',
+        record("x: 1"),
+        "working-missing",
+    ),
+    (
         "overrides",
         'severity.ref = "off"\n' + REFS + '[[overrides]]\nfiles = "r"\nseverity.ref = "error"',
         record("to-a: gone"),

@@ -121,7 +121,7 @@ def test_states_differ_by_more_than_colour(tab):
     looks = tab.locator(".totals .figure").evaluate_all(
         "all => all.map(each => [getComputedStyle(each).textDecorationStyle, getComputedStyle(each, '::after').content])"
     )
-    assert len({mark for _, mark in looks}) == len(looks) == 7
+    assert len({mark for _, mark in looks}) == len(looks) == 8
     assert len({line for line, _ in looks}) == 5
 
 

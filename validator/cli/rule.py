@@ -51,4 +51,4 @@ def command(name: str | None, root: str | None, format_name: str) -> None:
     elif name in RULES:
         output.lines(_page(RULES[name]))
     else:
-        output.lines(f"{rule.name:<18}{rule.severity:<9}{rule.summary}" for rule in rules)
+        output.lines(f"{rule.name:<21}{rule.severity:<9}{rule.summary}" for rule in rules)

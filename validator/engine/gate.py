@@ -134,8 +134,9 @@ def one_for_each_figure(faults: list[Fault], config: Config) -> list[Fault]:
             RULES[fault.rule].is_about_new_figures
             and (first := asked.setdefault(fault.place, fault)) is not fault
         ):
-            is_worse = fault_severity(fault, config) == ERROR != fault_severity(first, config)
-            dropped.add(id(first if is_worse else fault))
+            # The later rule says more: why the figure's working is no evidence.
+            is_milder = fault_severity(first, config) == ERROR != fault_severity(fault, config)
+            dropped.add(id(fault if is_milder else first))
         if fault.is_declared or RULES[fault.rule].family != "claim":
             continue
         for other in worked.at(fault.place._replace(span=fault.figure)):

@@ -14,6 +14,7 @@ _BRACKETS = re.compile(r"[(\[]([^()\[\]]*+)[)\]]")
 _MARKS = re.compile(r"[\\`†‡]|(?<![0-9])_|_(?![0-9])")
 _FOOTNOTE = re.compile(r"(?<![a-z]m)(?<![\s0-9]m)(?<!10)(?<![⁰¹²³⁴-⁹⁻])[⁰¹²³⁴-⁹]++")
 _OWN_DIGIT = re.compile(r"(?<![\w.])(?<![^\W\d]-)[0-9]|(?<=[0-9])[⁰¹²³⁴-⁹^]|^\s*[⁰¹²³⁴-⁹^]")
+_GLUED = re.compile(r"[^\W\d]/\Z")  # as in `#DIV/0!` and `N/2`
 # A scale that no unit has. After `per` or a slash it is a part of the unit, as in `$ per million tokens`.
 _SCALE = re.compile(
     r"(?<!per )(?<!/)(?<!/ )(?:\b(?i:thousand|[mb]illion|trillion)|[x×] ?10|10\^|['’]000|[(\[][kKMBT][)\]])"
@@ -34,6 +35,8 @@ def figures_of_cell(body: str) -> list[Figure | None]:
     if not found:
         return []
     rest = text[: found[0].start], text[found[0].end :]
+    if _GLUED.search(rest[0]):
+        return []
     if len(found) == 1 and any(map(_OWN_DIGIT.search, rest)):
         return [*found, None]
     return [*found]
