@@ -60,6 +60,7 @@ def test_the_manuals_queries_run(copy):
 
 def test_the_manuals_configurations_are_valid(copy):
     manual = "".join(page.read_text(encoding="utf-8") for page in (PROJECT / "docs").glob("*.md"))
+    (copy.root / "pyproject.toml").unlink()
     for text in re.findall(r"```toml\n(.*?)```", manual, re.DOTALL):
         copy.write("kbcheck.toml", text)
         assert "kbcheck.toml" not in copy.run("check", "--select", "id").err

@@ -6,16 +6,19 @@ from validator.isolation import ForeignImportsBarred
 
 with ForeignImportsBarred():
     from collections.abc import Iterable, Mapping, Sequence
+    from typing import Any
 
     from validator.check.options import CheckOptions
     from validator.check.report import Report
     from validator.check.run import run_check
     from validator.engine.locate import LocatedClaim
-    from validator.fix import work
+    from validator.fix import refresh, work
     from validator.fix.references import FixPlan, Repair, load_references, plan_repairs
+    from validator.fix.refresh import RefreshPlan
     from validator.fix.work import WorkPlan
     from validator.model import Finding, KbcheckError, Place, Related
     from validator.query.figures import LocatedFigure, list_figures
+    from validator.query.rows import run_query
     from validator.workspace.opening import Root, opened
     from validator.workspace.store import RunSettings
 
@@ -25,6 +28,7 @@ __all__ = [
     "KbcheckError",
     "LocatedClaim",
     "LocatedFigure",
+    "RefreshPlan",
     "Related",
     "Repair",
     "Report",
@@ -34,7 +38,9 @@ __all__ = [
     "claims",
     "figures",
     "plan_fixes",
+    "plan_refresh",
     "plan_working",
+    "query",
 ]
 
 Paths = Iterable[str | os.PathLike[str]] | os.PathLike[str]
@@ -123,3 +129,26 @@ def plan_working(
     """Plans what `kbcheck work` would do. No file changes until the plan's `apply()` is called."""
     with ForeignImportsBarred(root):
         return work.plan_working(root, _strings(subjects), since, RunSettings(cache))
+
+
+def plan_refresh(root: Root = None, paths: Paths = (), *, cache: bool = True) -> RefreshPlan:
+    """Plans what `kbcheck refresh` would do. No file changes until the plan's `apply()` is called."""
+    with ForeignImportsBarred(root):
+        return refresh.plan_refresh(root, _strings(paths), RunSettings(cache))
+
+
+def query(
+    root: Root,
+    rows: str,
+    *,
+    show: Iterable[str] = (),
+    order: Iterable[str] = (),
+    limit: int | None = None,
+    cache: bool = True,
+) -> list[dict[str, Any]]:
+    """Returns the rows of a query, as `kbcheck query --format json` gives them."""
+    with ForeignImportsBarred(root):
+        answer = run_query(root, rows, _strings(show), _strings(order), limit, RunSettings(cache))
+    if answer.unread:
+        raise KbcheckError(answer.unread[0], "`kbcheck check` says why")
+    return answer.as_objects()

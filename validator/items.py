@@ -95,6 +95,7 @@ class Facts(NamedTuple):
     links: Sequence[Link] = ()
     file_links: Sequence[Link] = ()
     code_links: Sequence[Link] = ()
+    computed_links: Sequence[Link] = ()  # the field and the offset of those that a view has written
     id_like: Sequence[str] = ()  # the words of its text that could be ids, if some check asks for them
     claim_reads: Sequence[Link] = ()
     formula_reads: Sequence[Link] = ()

@@ -102,7 +102,8 @@ def test_an_input_of_an_equation_or_a_condition_may_be_assumed(sheet):
     sheet.write(PAGE + ".work", working + "energy <= cap\n")
     assert sheet.findings() == []
     sheet.commit()
-    sheet.edit(PAGE, "10 h", "12 h")
+    sheet.edit(PAGE, "10 h it uses 4.5 kWh, within", "12 h it uses 4.5 kWh. That is within")
+    sheet.edit(PAGE + ".work", "{energy}, within", "{energy}. That is within")
     assert "energy <= cap" in sheet.run("fix-figures").out
 
 

@@ -67,6 +67,12 @@ def test_diagnostics_follow_buffers_the_disk_the_baseline_and_the_configuration(
             ["🚀🚀 The MI300X has a 750 W TDP.\r\n"],
         ),
         (PAGE, "# Title\r\n\r\n🚀 [a](#titel)\r\n", "#ti", ["🚀 [a](#title)\r\n"]),
+        (
+            PAGE,
+            '<!-- kbcheck: rows = all("interconnect"); [Link] = record -->\n\n| Link |\n|---|\n',
+            "ro",
+            ["|---|\n| [The fabric]("],
+        ),
     ],
 )
 def test_quick_fixes(kb, path, text, before, results):

@@ -9,14 +9,16 @@ from functools import lru_cache
 from typing import Any
 
 from validator.calc.arithmetic import OPERATORS
-from validator.calc.exact import ZERO, CalcError, Fraction
+from validator.calc.exact import ZERO, CalcError, Fraction, MissingInput
 from validator.calc.functions import FORMULAS, FUNCTIONS, date
 from validator.calc.parser import parse
 from validator.calc.quantity import Quantity
 from validator.calc.readings import EXACT_CONSTANTS, factor_of, flags_of
 from validator.calc.rounding import HEDGE_SLACK
+from validator.calc.rows import SortKey, grouped, identity, joined, ordered, present
 from validator.calc.signatures import LOOKUPS, SEARCHES, bind
 from validator.calc.tree import (
+    DESCENDING,
     Call,
     Chain,
     Expression,
@@ -34,28 +36,29 @@ from validator.calc.units import UNITS, describe
 from validator.calc.values import Absent, Scope, Value, WrongKind, as_list, as_quantities, as_quantity
 from validator.model import quote
 
-MAX_STEPS = 100_000
+MAX_STEPS, MAX_STEPS_OVER_ALL = 100_000, 2_000_000
 _MAX_EXPONENT = 300
 
 _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _TRUTH_WORDS = {True: ("true", "yes", "on"), False: ("false", "no", "off")}
 
 
-class _Budget:
-    """An expression's own size is bounded, so only work over lists needs counting."""
+class Budget:
+    """Counts steps. An expression's own size is bounded, so only work over lists needs counting."""
 
-    steps = MAX_STEPS
+    limit = MAX_STEPS
+    _spent = 0
 
     def spend(self, steps: int) -> None:
         """Counts some steps. Raises `CalcError` past the limit."""
-        self.steps -= steps
-        if self.steps < 0:
-            raise CalcError(f"the expression takes more than the limit of {MAX_STEPS:,} steps")
+        self._spent += steps
+        if self._spent > self.limit:
+            raise CalcError(f"the expression takes more than the limit of {self.limit:,} steps")
 
 
 # The scopes that enclose a step, innermost last; `outer` names the one before that.
 _Scopes = tuple[Scope, ...]
-_Step = Callable[[_Scopes, _Budget], Value]
+_Step = Callable[[_Scopes, Budget], Value]
 _NO_FIELDS = Scope()
 
 
@@ -72,7 +75,7 @@ def _number(node: Number) -> _Step:
     if not flags:
         return _constant(rounded)
 
-    def number(scopes: _Scopes, _: _Budget) -> Value:
+    def number(scopes: _Scopes, _: Budget) -> Value:
         reading = scopes[0].reading_of(flags)
         value = exact if reading & EXACT_CONSTANTS else rounded
         factor = factor_of(unit, node.suffix, reading)
@@ -86,11 +89,11 @@ def _name(name: str) -> _Step:
         return _constant(name == "true")
     if name == "outer":
         return lambda scopes, _: scopes[-2] if len(scopes) > 1 else scopes[0].field(name)
-    return lambda scopes, _: scopes[-1].field(name)
+    return lambda scopes, _: scopes[0 if name in scopes[0].lasting_names else -1].field(name)
 
 
 def _member(owner_of: _Step, name: str) -> _Step:
-    def member(scopes: _Scopes, budget: _Budget) -> Value:
+    def member(scopes: _Scopes, budget: Budget) -> Value:
         owner = owner_of(scopes, budget)
         if isinstance(owner, Scope):
             return owner.field(name)
@@ -107,7 +110,7 @@ def _over_rows(rows_of: _Step, inner: Expression, *, filters: bool) -> _Step:
     """`rows[condition]` if it filters, and else `each(rows, expression)`."""
     step, cost = _compile(inner), sum(1 for _ in walk(inner))
 
-    def over_rows(scopes: _Scopes, budget: _Budget) -> Value:
+    def over_rows(scopes: _Scopes, budget: Budget) -> Value:
         rows = rows_of(scopes, budget)
         if filters and isinstance(rows, Absent):
             return rows
@@ -123,8 +126,71 @@ def _over_rows(rows_of: _Step, inner: Expression, *, filters: bool) -> _Step:
     return over_rows
 
 
+def _or_missing(step: _Step) -> _Step:
+    """What is computed from a missing value is missing too."""
+
+    def or_missing(scopes: _Scopes, budget: Budget) -> Value:
+        try:
+            return step(scopes, budget)
+        except MissingInput as error:
+            return Absent(error.message)
+
+    return or_missing
+
+
+def sort_key(key: Expression) -> tuple[Expression, bool]:
+    """Returns the expression of a key of `sort`, and whether it is descending."""
+    return (key.operand, True) if isinstance(key, Prefix) and key.operator == DESCENDING else (key, False)
+
+
+def _arranged(call: Call) -> _Step:
+    """`sort(rows, key…)` or `group(rows, key)`."""
+    rows_of, cost = _compile(call.arguments[0]), sum(1 for key in call.arguments[1:] for _ in walk(key))
+    steps = [(_or_missing(_compile(key)), is_down) for key, is_down in map(sort_key, call.arguments[1:])]
+
+    def arranged(scopes: _Scopes, budget: Budget) -> Value:
+        rows = as_list(rows_of(scopes, budget))
+        budget.spend(cost * len(rows))
+        if not all(isinstance(row, Scope) for row in rows):
+            raise CalcError(f"{call.function}() takes records or the rows of a list, and no plain values")
+        inner = [(*scopes, row) for row in rows if isinstance(row, Scope)]
+        keys = [SortKey([step(each, budget) for each in inner], is_down) for step, is_down in steps]
+        return ordered(rows, keys) if call.function == "sort" else grouped(rows, keys[0].values)
+
+    return arranged
+
+
+def _join(call: Call) -> _Step:
+    separator_of, steps = (
+        _compile(call.arguments[0]),
+        [_or_missing(_compile(each)) for each in call.arguments[1:]],
+    )
+
+    def join(scopes: _Scopes, budget: Budget) -> Value:
+        if not isinstance(separator := separator_of(scopes, budget), str):
+            raise CalcError("the first argument of `join` must be a text", help='write join(", ", a, b)')
+        parts = [part for part in present([step(scopes, budget) for step in steps]) if part is not False]
+        budget.spend(
+            sum(1 + (len(separator) + (len(part) if isinstance(part, str) else 0)) // 20 for part in parts)
+        )
+        return joined(separator, parts)
+
+    return join
+
+
+def _search(function: str, steps: list[_Step]) -> _Step:
+    def search(scopes: _Scopes, budget: Budget) -> Value:
+        found = scopes[0].search(function, [step(scopes, budget) for step in steps])
+        if function == "all":
+            budget.limit = MAX_STEPS_OVER_ALL
+            budget.spend(len(as_list(found)) // 20)
+        return found
+
+    return search
+
+
 def _item(rows_of: _Step, number: Number, sign: int = 1) -> _Step:
-    def item(scopes: _Scopes, budget: _Budget) -> Value:
+    def item(scopes: _Scopes, budget: Budget) -> Value:
         rows, index = rows_of(scopes, budget), sign * number.written.value
         if index.denominator == 1 and -len(as_list(rows)) <= index < len(as_list(rows)):
             return as_list(rows)[int(index)]
@@ -139,7 +205,7 @@ def _prefix(symbol: str, operand: _Step) -> _Step:
     return lambda scopes, budget: as_quantity(operand(scopes, budget)).scaled(-1 if symbol == "-" else 1)
 
 
-def _broadcast(apply: Callable[..., Value], choices: list[list[Any]], budget: _Budget) -> Value:
+def _broadcast(apply: Callable[..., Value], choices: list[list[Any]], budget: Budget) -> Value:
     """Apply to each combination, where an argument is a list of alternatives."""
     results = []
     for combination in itertools.product(*choices):
@@ -178,6 +244,8 @@ def _equal(left: Value, right: Value) -> bool:
         return _excess(left, right) == 0
     if isinstance(left, list) and isinstance(right, list):
         return len(left) == len(right) and all(map(_equal, left, right))
+    if isinstance(left, Scope) and isinstance(right, Scope):
+        return identity(left) == identity(right)
     if type(left) is not type(right):
         for text, other in ((left, right), (right, left)):
             if isinstance(text, str) and _spells(text, other):
@@ -194,7 +262,7 @@ def _is_among(item: Value, choices: list[Value]) -> bool:
     return any(_equal(item, choice) for choice in (*others, *choices))
 
 
-def _is_in(value: Value, among: Value, budget: _Budget) -> bool:
+def _is_in(value: Value, among: Value, budget: Budget) -> bool:
     """A list is in another if all of its items are, a text in any text that holds it, and a key in its mapping."""
     if isinstance(value, str) and isinstance(among, str):
         return value in among
@@ -213,7 +281,7 @@ def _ordered(side: Value, other: Value) -> Quantity:
     return as_quantity(date(side) if is_date else side)
 
 
-def _binary(symbol: str, left: Value, right: Value, budget: _Budget) -> Value:
+def _binary(symbol: str, left: Value, right: Value, budget: Budget) -> Value:
     if symbol in OPERATORS:
         return _broadcast(OPERATORS[symbol], [as_quantities(left), as_quantities(right)], budget)
     if symbol in ("in", "not in"):
@@ -228,7 +296,7 @@ def _binary(symbol: str, left: Value, right: Value, budget: _Budget) -> Value:
 def _chain(first: _Step, rest: list[tuple[str, _Step]]) -> _Step:
     symbol, second = rest[0]
 
-    def logic(scopes: _Scopes, budget: _Budget) -> Value:
+    def logic(scopes: _Scopes, budget: Budget) -> Value:
         result = first(scopes, budget)
         for _, step in rest:
             if bool(result) == (symbol == "or"):
@@ -236,7 +304,7 @@ def _chain(first: _Step, rest: list[tuple[str, _Step]]) -> _Step:
             result = step(scopes, budget)
         return result
 
-    def fold(scopes: _Scopes, budget: _Budget) -> Value:
+    def fold(scopes: _Scopes, budget: Budget) -> Value:
         result = first(scopes, budget)
         for sign, step in rest:
             result = _binary(sign, result, step(scopes, budget), budget)
@@ -248,7 +316,7 @@ def _chain(first: _Step, rest: list[tuple[str, _Step]]) -> _Step:
 
 
 def _records(references_of: _Step) -> _Step:
-    def records(scopes: _Scopes, budget: _Budget) -> Value:
+    def records(scopes: _Scopes, budget: Budget) -> Value:
         found = []
         for reference in as_list(references_of(scopes, budget)):
             budget.spend(10)
@@ -275,7 +343,7 @@ def _content(value: Value) -> object:
 def _changed(field: Expression) -> _Step:
     step = _compile(parse(field.text) if isinstance(field, Text) else field)
 
-    def changed(scopes: _Scopes, budget: _Budget) -> Value:
+    def changed(scopes: _Scopes, budget: Budget) -> Value:
         before = scopes[-1].earlier()
         return before is not None and _content(step(scopes, budget)) != _content(
             step((*scopes[:-1], before), budget)
@@ -291,6 +359,10 @@ def _call(node: Call) -> _Step:
         return _changed(node.arguments[0])
     if node.function == "each":
         return _over_rows(_compile(node.arguments[0]), node.arguments[1], filters=False)
+    if node.function in ("sort", "group"):
+        return _arranged(node)
+    if node.function == "join":
+        return _join(node)
     steps = [_compile(argument) for argument in (*node.arguments, *(value for _, value in node.keywords))]
     count = len(node.arguments)
     if node.function in LOOKUPS:
@@ -298,11 +370,9 @@ def _call(node: Call) -> _Step:
             node.function, [step(scopes, budget) for step in steps]
         )
     if node.function in SEARCHES:
-        return lambda scopes, budget: scopes[0].search(
-            node.function, [step(scopes, budget) for step in steps]
-        )
+        return _search(node.function, steps)
 
-    def function(scopes: _Scopes, budget: _Budget) -> Value:
+    def function(scopes: _Scopes, budget: Budget) -> Value:
         values = [step(scopes, budget) for step in steps]
         if values and isinstance(values[0], str | list):
             budget.spend(len(values[0]) // 20)
@@ -311,7 +381,7 @@ def _call(node: Call) -> _Step:
     def apply(*chosen: Any) -> Value:
         return FORMULAS[node.function](**dict(zip(names, chosen, strict=True)))
 
-    def formula(scopes: _Scopes, budget: _Budget) -> Value:
+    def formula(scopes: _Scopes, budget: Budget) -> Value:
         values = zip(names, [step(scopes, budget) for step in steps], strict=True)
         choices: list[list[Any]] = [
             [v] if n == "precision" and isinstance(v, str) else as_quantities(v) for n, v in values
@@ -360,9 +430,20 @@ def compiled(text: str) -> _Step:
 
 def evaluate(text: str, scope: Scope) -> Value:
     """Returns the value of an expression among the fields of a scope. Raises `CalcError`."""
-    return compiled(text)((scope,), _Budget())
+    return compiled(text)((scope,), Budget())
 
 
 def evaluate_part(node: Expression, scope: Scope) -> Value:
     """Returns the value of one part of a parsed expression. Raises `CalcError`."""
-    return _compile(node)((scope,), _Budget())
+    return _compile(node)((scope,), Budget())
+
+
+def for_many_rows(node: Expression, budget: Budget) -> Callable[[Scope], Value]:
+    """Returns a function that evaluates an expression in a scope. All its calls share one budget."""
+    step, cost = _compile(node), sum(1 for _ in walk(node))
+
+    def value_in(scope: Scope) -> Value:
+        budget.spend(cost)
+        return step((scope,), budget)
+
+    return value_in

@@ -38,6 +38,7 @@ class Figure(Expression):
     qualifiers: tuple[str, ...] = ()  # the words inside `989 dense TFLOPS`
     is_factor = False
     is_spelled = False
+    is_count = False  # it counts records, so its zeros are no rounding
     is_adjective = False  # as in `a 72-GPU rack`
 
     def __init__(self, written: Written, digits: Span) -> None:

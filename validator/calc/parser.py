@@ -6,6 +6,7 @@ from functools import lru_cache
 from validator.calc.exact import CalcError, ExpressionLimit
 from validator.calc.rounding import read_number
 from validator.calc.tree import (
+    DESCENDING,
     Call,
     Chain,
     Expression,
@@ -44,6 +45,7 @@ _FACTOR = re.compile(r"[x×](?=\s*(?:[*/)\],^]|[-+] |to |\Z))")
 _SPELLINGS = {"×": "*", "·": "*", "÷": "/", "−": "-", "**": "^", "≈": "~", "≤": "<=", "≥": ">=", "≠": "!="}
 _LEVELS = (("or",), ("and",), ("==", "!=", "<", "<=", ">", ">=", "in", "not"), ("+", "-"), ("*", "/", "x"))
 _NOT_LEVEL = 2
+_DIRECTIONS = ("ascending", DESCENDING)
 
 
 class _Parser:
@@ -78,6 +80,8 @@ class _Parser:
         message = f"expected {wanted}, but found {found}"
         if self.token == "=" and (self.depth or self.is_compared):
             return CalcError(message, self.start, help="to compare two values, write `==`")
+        if self.token in ("desc", "asc", "DESC", "ASC"):
+            return CalcError(message, self.start, help="write `descending` or `ascending` in full")
         if self.token in ("“", "”", "‘", "’"):
             return CalcError(
                 message, self.start, help='put a text between straight quotation marks, as in "fp8"'
@@ -168,7 +172,8 @@ class _Parser:
         return Items(tuple(items))
 
     def _call(self, function: str) -> Call:
-        arguments, keywords = [], []
+        arguments: list[Expression] = []
+        keywords = []
         outer, self.in_arguments = self.in_arguments, True
         while not self._accept(")"):
             if self.kind == "name" and re.compile(r"\s*=(?!=)").match(self.text, self.end):
@@ -176,7 +181,10 @@ class _Parser:
                 self._take()
                 keywords.append((name, self.expression()))
             else:
-                arguments.append(self.expression())
+                argument = self.expression()
+                if function == "sort" and arguments and self.token in _DIRECTIONS:
+                    argument = Prefix(DESCENDING, argument) if self._take() == DESCENDING else argument
+                arguments.append(argument)
             if self.token != ")" and not self._accept(","):
                 raise self.unexpected("`,` or `)`")
         self.in_arguments = outer
@@ -223,7 +231,7 @@ class _Parser:
             and self.start == end
         ):
             self._take()
-        if self.token in ("and", "or", "x", "in", "not", "to") or not (
+        if self.token in ("and", "or", "x", "in", "not", "to", *_DIRECTIONS) or not (
             self.kind == "name" or self.token in ("%", *_SIGNS)
         ):
             return Number(written, None, hedged, suffix)

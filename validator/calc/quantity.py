@@ -3,6 +3,7 @@
 import math
 from decimal import Decimal
 from functools import lru_cache
+from typing import Self
 
 from validator.calc.dimensions import (
     BANDWIDTH,
@@ -46,7 +47,7 @@ class Quantity:
         self.unit = unit
 
     @classmethod
-    def of(cls, value: int | Fraction, unit: Unit | None = None, margin: Fraction = ZERO) -> "Quantity":
+    def of(cls, value: int | Fraction, unit: Unit | None = None, margin: Fraction = ZERO) -> Self:
         """Returns the quantity `value ± margin`, where both are in `unit`."""
         number = value * (unit.scale if unit else ONE)
         dimension = unit.dimension if unit else NUMBER
@@ -205,10 +206,22 @@ class Quantity:
     def format(self, unit: Unit | None = None, digits: int = 4) -> str:
         """Returns the value as text: in `unit`, or else in its own unit, or else in one that reads well."""
         unit = unit or self.unit or readable_unit(self.value, self.dimension)
-        number = format_number(self.value / unit.scale, digits)
-        if unit.symbol.startswith(tuple(CURRENCY_SIGNS)):
-            return f"{unit.symbol[0]}{number}{unit.symbol[1:]}"
-        return f"{number}{'' if unit.symbol in ('', '%') else ' '}{unit.symbol}"
+        return with_unit(format_number(self.value / unit.scale, digits), unit)
+
+
+class Stored(Quantity):
+    """The number in a field, which knows the digits that it is written with."""
+
+    __slots__ = ("number",)
+    number: int | Decimal
+
+
+def with_unit(number: str, unit: Unit | None) -> str:
+    """Returns some digits with their unit, where a currency's sign comes first."""
+    symbol = unit.symbol if unit else ""
+    if symbol.startswith(tuple(CURRENCY_SIGNS)):
+        return f"{symbol[0]}{number}{symbol[1:]}"
+    return f"{number}{'' if symbol in ('', '%') else ' '}{symbol}"
 
 
 @lru_cache(maxsize=256)

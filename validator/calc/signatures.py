@@ -22,6 +22,7 @@ LOOKUPS = {
     "named": ("named(text, type)", "The one record of a type that a free text names, if it does."),
 }
 SEARCHES = {
+    "all": ("all(type?)", 'The records of one type, as in all("model"), or of every type, in order of id.'),
     "printed": (
         "printed(source, place...)",
         "The figure at a place in a source's saved text. The place is the labels of a table's cell, as in "
@@ -37,6 +38,18 @@ SPECIAL_FORMS = (
             "Whether a field differs from what it was at the base. With no `before`, it does not.",
         ),
         "each": ("each(rows, expression)", "The expression's value in each row of a list."),
+        "sort": (
+            "sort(rows, key...)",
+            "The rows in order. `descending` may follow a key. Texts ignore case, and missing values come last.",
+        ),
+        "group": (
+            "group(rows, key)",
+            "A row for each value of the key, in order, with the fields `key` and `members`.",
+        ),
+        "join": (
+            "join(separator, part...)",
+            "One text, without the parts that are false, empty or missing. Records become links.",
+        ),
         "records": (
             "records(ids)",
             "The records that a list of ids names, leaving out any that do not exist.",
@@ -50,8 +63,8 @@ def bind(function: str, positional: int, keywords: tuple[str, ...]) -> tuple[str
     """Returns the parameter that each argument of a call goes to. Raises `CalcError` for a wrong call."""
     if function in SPECIAL_FORMS:
         usage, summary = SPECIAL_FORMS[function]
-        wanted = len(re.findall(r"\w+", usage)) - 1
-        if keywords or positional < wanted or (positional > wanted and "..." not in usage):
+        most = len(re.findall(r"\w+", usage)) - 1
+        if keywords or positional < most - usage.count("?") or (positional > most and "..." not in usage):
             raise CalcError(f"write {usage}", help=summary)
         return ()
     implementation = FUNCTIONS.get(function) or FORMULAS.get(function)

@@ -7,6 +7,8 @@ from validator.calc.rounding import Written, read_number
 from validator.calc.units import Unit
 from validator.model import Span
 
+DESCENDING = "descending"
+
 
 class Expression:
     """A node of the tree. Operators build a larger tree, so that a reader can write `new / old - 1`."""
@@ -111,7 +113,7 @@ class Chain(Expression):
 
 @dataclass(slots=True, eq=False)
 class Prefix(Expression):
-    """An operator before its operand: `-x`, `+x` or `not x`."""
+    """An operator before its operand: `-x`, `+x` or `not x`. A key of `sort` may be `DESCENDING`."""
 
     operator: str
     operand: Expression
@@ -152,3 +154,14 @@ def with_leaves(node: Expression, change: Callable[[Expression], Expression]) ->
     if isinstance(node, Prefix):
         return Prefix(node.operator, with_leaves(node.operand, change))
     return change(node)
+
+
+def nodes_in_rows(expression: Expression) -> set[int]:
+    """Returns the `id` of each node that is evaluated in the rows of a list, as a selection's condition is."""
+    inner: list[Expression] = []
+    for node in walk(expression):
+        if isinstance(node, Select):
+            inner.append(node.selector)
+        elif isinstance(node, Call) and node.function in ("each", "sort", "group"):
+            inner += node.arguments[1:]
+    return {id(node) for part in inner for node in walk(part)}

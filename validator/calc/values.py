@@ -1,5 +1,6 @@
 """What an expression can evaluate to, and where it finds names."""
 
+from collections.abc import Container
 from typing import Any
 
 from validator.calc.exact import CalcError, MissingInput
@@ -17,6 +18,9 @@ class WrongKind(CalcError):
 
 class Scope:
     """Something with named fields: a record, or one of its rows. This one has none."""
+
+    # Its names that keep their meaning inside a selection, where any other is a field of the selected row.
+    lasting_names: Container[str] = ()
 
     def field(self, name: str) -> "Value":
         """Returns the field's value, or `Absent` if it is null or missing."""
@@ -53,6 +57,10 @@ class Scope:
     def address(self) -> str | None:
         """Returns the address of the record that this is, or None if it is no whole record."""
         return None
+
+    def record_id(self) -> str:
+        """Returns the id of the record that this is."""
+        raise CalcError("a row or a group has no text; name one of its fields")
 
 
 class Absent:

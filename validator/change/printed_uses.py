@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from validator.change.loosening.figures import comparable
 from validator.change.summary import PrintedUse
 from validator.claims.claim import Result
 from validator.claims.dependents import worked_files
@@ -36,7 +35,7 @@ def _identity(change: Change, kb: Snapshot, result: Result, printing: Printing) 
     claim = result.claim
     stated = claim.stated.text if claim.stated else claim.text
     saved = printing.place.path if kb is change.after else change.new_path(printing.place.path)
-    equation = comparable(change, kb, claim.equation, claim.place.path)
+    equation = change.respelling.comparable(kb, claim.equation, claim.place.path)
     return claim.name, stated, equation, saved, printing.where, printing.figure.text
 
 

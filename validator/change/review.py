@@ -8,7 +8,9 @@ from validator.calc.units import PLAIN
 from validator.change.base import Base
 from validator.change.loosening import is_adoption, loosenings
 from validator.change.summary import FigureChange, OldValue, Review
+from validator.claims.claim import VIEW
 from validator.claims.copies.slots import Slot, slots_of
+from validator.claims.search import files_that_state, has_comments
 from validator.engine.baseline import BaselineEntry
 from validator.engine.locate import Locator
 from validator.items import Record
@@ -134,6 +136,10 @@ def _old_values(change: Change) -> Iterator[OldValue]:
         yield OldValue(place.path, region.line, region.column, " ".join(text.split()), record, reason)
 
 
+def _has_views(change: Change) -> bool:
+    return VIEW in change.after.rules and bool(files_that_state(change.after))
+
+
 def review(
     base: Base, change: Change, workspace: Workspace, added_entries: list[BaselineEntry], *, in_full: bool
 ) -> Review:
@@ -162,6 +168,14 @@ def review(
         from validator.change.printed_uses import printed_uses
 
         found = found._replace(printed=tuple(printed_uses(change)))
+    if change.before and any(has_comments(change.before, path) for path in change.files):
+        from validator.change.view_review import lost_views
+
+        loosened += tuple(lost_views(change))
+    if change.files and _has_views(change):
+        from validator.change.view_review import view_changes
+
+        found = found._replace(views=tuple(view_changes(change)))
     return found._replace(
         added=change.added,
         removed=change.removed,

@@ -60,6 +60,15 @@ class PrintedUse(NamedTuple):
     is_new_text: bool
 
 
+class ViewChange(NamedTuple):
+    """A view that a change has `rewritten`, or that is `stale` after it."""
+
+    path: str
+    line: int
+    state: str
+    message: str
+
+
 class Loosening(NamedTuple):
     """One way in which a change may weaken the gate.
 
@@ -84,3 +93,4 @@ class Review(NamedTuple):
     assumed: tuple[NotedFigure, ...] = ()
     unaccounted: tuple[NotedFigure, ...] = ()
     printed: tuple[PrintedUse, ...] = ()
+    views: tuple[ViewChange, ...] = ()

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from validator.change.loosening.evidence import evidence_shifts
-from validator.change.loosening.figures import comparable, has_broken_link
+from validator.change.loosening.figures import has_broken_link
 from validator.change.summary import Loosening, NotedFigure, Review
 from validator.claims.dependents import worked_files
 from validator.claims.figures import Account
@@ -54,7 +54,7 @@ def _signatures(change: Change, kb: Snapshot, sheet: Sheet, expression: str) -> 
             if len(expression) > _LONGEST or (longer := _PART.sub(part, expression)) == expression:
                 break
             expression = longer
-        return comparable(change, kb, expression, sheet.owner.path)
+        return change.respelling.comparable(kb, expression, sheet.owner.path)
 
     return {expanded(expression, by_figure) for by_figure in (False, True)}
 

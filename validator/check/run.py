@@ -17,7 +17,8 @@ from validator.kb import usage
 from validator.kb.change import Change
 from validator.kb.text_limits import paths_cut_short
 from validator.model import VERDICTS, Fault, KbcheckError, plural
-from validator.rules import named_rules
+from validator.rules import RULES, named_rules
+from validator.rules.base import REFERENCES
 from validator.rules.claim_working import BROKEN
 from validator.workspace.cache import Cache
 from validator.workspace.loading import Loaded, load, with_opted_in
@@ -51,6 +52,10 @@ def _is_a_broken_record(item: Item, tree: Tree) -> bool:
     A link that leads nowhere is none, and a file of many holds no known number of them.
     """
     return bool(item.id or item.is_one_of_many) and not tree.is_link(item.path)
+
+
+def _checks_references(loaded: Loaded) -> bool:
+    return any(REFERENCES in RULES[name].needs for name in loaded.kb.rules)
 
 
 def _shares(change: Change, scopes: frozenset[str]) -> dict[str, int] | None:
@@ -108,7 +113,7 @@ def _report(
     return Report(
         findings=tuple(findings),
         records=sum(each.readable or _is_a_broken_record(each, workspace.tree) for each in loaded.kb.records),
-        references=usage.reference_count(loaded.kb),
+        references=usage.reference_count(loaded.kb) if _checks_references(loaded) else 0,
         baselined=len(assess.shown(matched.covered, scopes, workspace.config)),
         claims={verdict: sum(counts[index] for counts in verdicts) for index, verdict in enumerate(VERDICTS)},
         notices=(*workspace.notices, *assess.notices(loaded.kb, linked), *outcome.notices, *unread),

@@ -75,6 +75,10 @@ _ATTRIBUTES = re.compile(
     |lists|listed|claims|claimed|reports|reported|announc\w+|cites|cited|documented|markets|marketed|measured|measures)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+_COMPARES = re.compile(
+    r"\b(?:than|more|fewer|less|most|least|only|but|same|as\s+many|equal\w*|exceed\w*|outnumber\w*|ahead|behind)\b",
+    re.IGNORECASE,
+)
 _JOINED = re.compile(r"[^\W\d]\w*-\Z")
 _LONGEST_WORD = 20
 _NEW_CLAUSE = re.compile(
@@ -111,6 +115,8 @@ def _side(number: Fraction, line: Fraction | int) -> int:
 def _passes_a_line(correction: Correction) -> str:
     """Words such as "to spare" and "faster" hold on only one side of zero, or of one."""
     figure, result = correction.figure, correction.result
+    if figure.is_count:
+        return ""
     pairs = list(zip((end.number for end in figure.ends), result.numbers, strict=False))
     if any(_side(old, 0) != _side(new, 0) for old, new in pairs):
         return "zero"
@@ -130,8 +136,10 @@ def _own_cautions(correction: Correction) -> Iterator[Caution]:
         yield Caution(
             f"it is a bound, which is {'still' if is_true else 'no longer'} true", True, stays_true=is_true
         )
+    # In "this index lists 40 kilns", no source is meant.
     is_a_report = setting is not None and (
-        _is_quoted(setting, figure.digits[0]) or _is_attributed(setting, figure.digits[0])
+        _is_quoted(setting, figure.digits[0])
+        or (_is_attributed(setting, figure.digits[0]) and not result.rests_on_all)
     )
     if not correction.new:
         yield Caution("its new value cannot be written in the same form", True, is_a_report)
@@ -166,6 +174,10 @@ def _out_of_order(change: Change, setting: Setting, own: list[Correction]) -> It
     now = list(figures_in(setting.page.prose, *setting.span))
     if len(now) < 2:
         return
+    if all(each.result.rests_on_all for each in own) and not _COMPARES.search(
+        setting.page.prose, *setting.span
+    ):
+        return  # counts are mostly just listed
     before = list(figures_in(sentence_before(change, setting)))
     if len(before) != len(now):
         before = now

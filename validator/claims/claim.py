@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 # The rule under which each kind of claim is reported.
 EQUATION, COMPARISON, TABLE = "claim-equation", "claim-comparison", "claim-table"
 DECLARED, DERIVED, FACT, WORKING = "claim-declared", "claim-derived", "claim-fact", "claim-working"
+VIEW = "view-stale"
 _MOST_LISTED = 21
 
 
@@ -109,6 +110,9 @@ class Result:
     is_stuck: bool = False  # it is unchecked for an error, and not for a missing input
     printings: "Sequence[Printing]" = ()  # the figures of saved texts that it rests on
     is_printed: bool = False  # it rests on nothing else
+    rests_on_all: bool = (
+        False  # it is a worked figure that any new record may change, and is treated as a view is
+    )
     # What follows is for corrections. `recompute` gives its `numbers` again, and () if it has none.
     recompute: "Callable[[Carried], Sequence[Fraction]] | None" = None
     caution: str = ""  # why its tie to its inputs is too weak for it to be rewritten unasked

@@ -40,8 +40,8 @@ def allowed(
     if figure.is_spelled and figure.is_factor:
         margin = written.value * _VERBAL_SLACK.get(hedge, _VERBAL_SLACK[""])
         return figure.quantity(margin, margin, reading)
-    if hedge == EXACTLY:
-        margin = ZERO if of_exact else written.step / 2
+    if hedge == EXACTLY or figure.is_count:
+        margin = ZERO if of_exact and hedge else written.step / 2
         return figure.quantity(margin, margin, reading)
     margin = written.result_margin
     if hedge == ABOUT:

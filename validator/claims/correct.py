@@ -194,6 +194,7 @@ def _worked(change: Change, paths: Sequence[str], *, with_old_faults: bool) -> l
         each
         for path in paths
         for each in worked_followers(change, path, before.get, with_old_faults=with_old_faults)
+        if not each.result.rests_on_all  # `refresh` corrects those, on the main branch
     ]
 
 
@@ -242,6 +243,17 @@ def corrections(change: Change, *, with_old_faults: bool = False) -> Corrections
             figures.append(each)
     figures = with_cautions(change, figures)
     return Corrections(figures, [*copies, *(each for each in figures if each.result.claim.rule != WORKING)])
+
+
+def recounts(kb: Snapshot) -> list[Correction]:
+    """Returns the worked figures that rest on `all` and are out of date, each with its own caution. It needs no base."""
+    followers = [
+        Follower(replace(each.result, caution=""), None)
+        for path in worked_files(kb, ())
+        for each in worked_followers(Change(kb), path, lambda _: None, with_old_faults=True)
+        if each.result.rests_on_all
+    ]
+    return with_cautions(Change(kb, kb), list(_corrections(kb, _Carrier(kb, followers).all())))
 
 
 def source_of(change: Change, correction: Correction) -> str:

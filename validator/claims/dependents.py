@@ -7,7 +7,7 @@ from validator.claims.claim import Result
 from validator.claims.copies.files import Copies
 from validator.claims.declared.entries import DeclaredClaims
 from validator.claims.places import Places
-from validator.claims.search import items_that_may_name
+from validator.claims.search import files_that_state, items_that_may_name
 from validator.claims.working.results import working_of
 from validator.items import Item, Stage, subject_of
 from validator.kb.snapshot import Snapshot
@@ -60,6 +60,15 @@ def worked_files(kb: Snapshot, paths: Collection[str]) -> list[str]:
     return sorted(kb.shared(_readers_in_working).of(paths))
 
 
+def _worked_from_anything(kb: Snapshot) -> frozenset[str]:
+    return frozenset(worked_files(kb, ()))
+
+
+def may_read_anything(kb: Snapshot, path: str) -> bool:
+    """Says whether the working of the file at a path may read any record, as `all` does."""
+    return path in kb.shared(_worked_from_anything)
+
+
 def _candidates(kb: Snapshot, addresses: Collection[str]) -> Iterator[Result]:
     records = {address for address in addresses if kb.by_address[address].type}
     paths = set(map(path_of, addresses))
@@ -70,6 +79,11 @@ def _candidates(kb: Snapshot, addresses: Collection[str]) -> Iterator[Result]:
     for item in items_that_may_name(kb, records):
         for result in kb.shared(Copies).tied_to(item, records):
             yield from (result, *result.twins)
+    if records and files_that_state(kb):
+        from validator.claims.views.judging import all_views
+        from validator.claims.views.results import results_of_view
+
+        yield from (result for view in all_views(kb) for result in results_of_view(view))
     kb.prepare(Stage.FACTS, kb.records)
     declaring = [item for item in kb.records if kb.facts(item).declares_claims]
     reached = _Readers(kb, declaring).of(paths)

@@ -31,6 +31,7 @@ from validator.kb.subjects import Subjects
 from validator.model import Place, Span, quote
 from validator.syntax.document import value_at
 from validator.text.figures import figures_in
+from validator.text.page import blanked
 
 _NEARBY = 30
 
@@ -72,8 +73,9 @@ class _Replaced(NamedTuple):
 
 
 def _in_texts(source: Source, replaced: list[_Replaced]) -> Iterator[Leftover]:
+    computed = {at: page.computed for at, page in source.pages}
     for at, text in source.texts:
-        for figure in figures_in(text):
+        for figure in figures_in(blanked(text, computed.get(at, ()))):
             around = text[max(figure.start - _NEARBY, 0) : figure.end + _NEARBY]
             if found := next((each for each in replaced if each.is_given_by(figure, around)), None):
                 yield found.leftover(Place(source.address, at, figure.span), text[slice(*figure.span)])

@@ -8,7 +8,7 @@ from validator.calc.exact import Fraction
 from validator.calc.figure import ABOUT, Figure
 from validator.model import Place
 
-_DIGITS = re.compile(
+DIGITS = re.compile(
     r"([0-9]+(?:(,|\{,\}|\\,|&#?\w+;|[_'’\xa0\u202f\u2009])[0-9]{3})?(?:\2[0-9]{3})*)?(?:\.([0-9]+))?(?:([eE])([-+]?[0-9]+))?"
 )
 _MOST_ADDED = 12
@@ -20,7 +20,7 @@ def respelled(old: str, value: Fraction, *, is_hedged: bool = False, cuts_off: b
 
     It gains decimals until it is within 1% of the value, or 10% if it is hedged, and until the change shows.
     """
-    if not (parts := _DIGITS.fullmatch(old)):
+    if not (parts := DIGITS.fullmatch(old)):
         return ""
     whole, separator, decimals, marker, exponent = (part or "" for part in parts.groups())
     before = Decimal(f"{whole.replace(separator, '') or 0}.{decimals or 0}")

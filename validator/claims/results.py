@@ -20,6 +20,10 @@ from validator.model import Place
 def text_results(kb: Snapshot, item: Item, pages: Pages) -> Iterator[Result]:
     """Yields the results of an item's figures: those of its working first, and then what is read unaided in its `pages`."""
     yield from working_of(kb, item.path).results.get(item.address, ())
+    if any(page.views for _, page in kb.source(item).pages):
+        from validator.claims.views.results import view_results
+
+        yield from view_results(kb, item)
     for at, page in pages:
         yield from read_claims(Place(item.address, at), page)
         yield from table_totals(Place(item.address, at), page)

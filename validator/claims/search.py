@@ -6,6 +6,7 @@ import re
 import string
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 
 from validator.items import Item, stem
 from validator.kb.snapshot import Snapshot
@@ -157,6 +158,24 @@ def files_with_any(kb: Snapshot, wanted: Collection[bytes]) -> Iterator[str]:
                 yield path
         except ReadError:
             yield path
+
+
+def has_comments(kb: Snapshot, path: str) -> bool:
+    """Says whether there is a record or a document at a path that may have a comment to kbcheck."""
+    with suppress(ReadError):
+        file = kb.files.get(path)
+        is_prose = file and file.items and file.items[0].subject == path
+        return bool(is_prose) and "kbcheck" in decode_lossy(kb.read(path))
+    return False
+
+
+def _files_that_state(kb: Snapshot) -> list[str]:
+    return [path for path in kb.files if has_comments(kb, path)]
+
+
+def files_that_state(kb: Snapshot) -> list[str]:
+    """Returns the paths of the files that may have a view or a stated formula, which may read any record."""
+    return kb.shared(_files_that_state)
 
 
 def _files_with_any(kb: Snapshot, wanted: frozenset[bytes]) -> set[str]:

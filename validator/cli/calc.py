@@ -10,7 +10,7 @@ from validator.calc.exact import CalcError
 from validator.calc.quantity import Quantity
 from validator.calc.signatures import describe_functions
 from validator.calc.units import UNITS, Unit, describe, find_unit, readable_unit
-from validator.calc.values import Value, as_quantity
+from validator.calc.values import Scope, Value, as_quantity
 from validator.cli import options, output
 from validator.model import KbcheckError, did_you_mean, quote
 from validator.query.calc import calculate
@@ -33,6 +33,8 @@ def _unit_for(quantity: Quantity, symbol: str | None) -> Unit:
 def _result(value: Value, symbol: str | None) -> dict[str, Any]:
     if isinstance(value, str | bool):
         return {"text": value if isinstance(value, str) else str(value).lower(), "value": value}
+    if isinstance(value, Scope) and value.address():
+        return {"text": value.record_id(), "value": value.record_id()}
     quantity = as_quantity(value)
     unit = _unit_for(quantity, symbol)
     ends = [Quantity(end, quantity.dimension).format(unit) for end in (quantity.low, quantity.high)]

@@ -25,7 +25,7 @@ class RefField(NamedTuple):
 
 
 # What an expression writes to reach beyond its own record, or to what changes by itself.
-LOOKS_AROUND = re.compile(r"\b(?:records|referrers|referents|mentioned|named|today)\s*\(")
+LOOKS_AROUND = re.compile(r"\b(?:all|records|referrers|referents|mentioned|named|today)\s*\(")
 _PRINTED = re.compile(r"\bprinted\s*\(")
 _REACHES_OUT = re.compile(rf"\[\[|{_PRINTED.pattern}|{LOOKS_AROUND.pattern}")
 _SEES_CHANGE = re.compile(r"""(?:"[^"]*"|'[^']*'|[^"'])*?(?<![\w.])(?:before\b|changed\s*\()""")

@@ -2,23 +2,34 @@
 
 import hashlib
 import json
-import re
+from collections.abc import Iterable
 from typing import Any
 
+from validator.claims.places import place_set
 from validator.config.definitions import LOOKS_AROUND, Config
 from validator.config.globs import fixed_folder
-from validator.items import WORKING, Facts, File, Item, Numbers, Record, claim_entries, field_values, strings
+from validator.items import (
+    WORKING,
+    Facts,
+    File,
+    Item,
+    Link,
+    Numbers,
+    Record,
+    claim_entries,
+    field_values,
+)
 from validator.kb.inheritance import Ancestry
+from validator.kb.neighbours import id_like_words
 from validator.kb.origin import Analysis
 from validator.kb.source import Source
 from validator.kb.source_file import SourceFile
+from validator.refs.uses import place_in_text
 from validator.refs.values import references_in
 from validator.rules import RULES
 from validator.rules.base import LINKS, NAMES, REFERENCES, Tally
 from validator.schema.schema_set import SchemaSet
 from validator.syntax.errors import ReadError
-
-_ID_LIKE = re.compile(r"(?<![\w./-])[a-z0-9]++(?:-[a-z0-9]++)++(?![\w/])")
 
 
 def _texts(record: Record, fields: tuple[str, ...]) -> list[str]:
@@ -79,6 +90,12 @@ def _references(source: Source, record: Record) -> dict[str, Any]:
     }
 
 
+def _among(cells: list[list[Any]], links: Iterable[Link]) -> list[Link]:
+    """Returns the field and the offset of each link that stands in one of some cells."""
+    places = place_set(place_in_text("", cell) for cell in cells)
+    return [link[:2] for link in links if place_in_text("", link) in places]
+
+
 def _links(source: Source) -> dict[str, Any]:
     """Returns the fields of `Facts` that hold the links in a source's text."""
     from validator.text.links import file_links, paths_in_code, wikilinks
@@ -99,6 +116,8 @@ def _links(source: Source) -> dict[str, Any]:
         found["formula_reads"] = [
             [at, *link] for at, page in source.pages for link in records_in_formulas(page)
         ]
+    if cells := [[at, *span] for at, page in source.pages for span in page.computed]:
+        found["computed_links"] = _among(cells, (*found["links"], *found["file_links"], *found["code_links"]))
     if found["code_links"]:
         folders = {
             folder
@@ -107,8 +126,7 @@ def _links(source: Source) -> dict[str, Any]:
         }
         found["code_links"] = [link for link in found["code_links"] if link[3].rpartition("/")[0] in folders]
     if config.reads_mentions and source.record:
-        texts = (text for _, text in strings(source.own) if " " in text)
-        found["id_like"] = sorted({word for text in texts for word in _ID_LIKE.findall(text)})
+        found["id_like"] = id_like_words(source.own)
     return found
 
 
@@ -126,6 +144,8 @@ class Analyser:
         self.rules = rules
         self.readers = [rule for rule in RULES.values() if rule.read and rule.name in rules]
         self.needs = {need for name in rules for need in RULES[name].needs}
+        if NAMES in self.needs:
+            self.needs |= {REFERENCES, LINKS}  # any expression may ask for `referrers()`
         self.collectors = [
             rule for rule in RULES.values() if rule.collect and (rule.name in rules or rule.is_about_reading)
         ]

@@ -9,7 +9,7 @@ from validator.kb import usage
 from validator.kb.origin import Memory
 from validator.kb.snapshot import Snapshot
 from validator.model import Fault, path_of, revived_fault
-from validator.refs.uses import SOUND, Use
+from validator.refs.uses import Use
 from validator.rules.base import Rule, Tallies
 
 _FIELDS = "\nfields"
@@ -62,5 +62,6 @@ def check_references(kb: Snapshot, rules: Sequence[Rule], items: Sequence[Item],
         return
     for address, faults in _field_faults(kb, kb.memory, rules, tallies.crashes).items():
         tallies[address].faults += faults
-    in_text = (use for item in items for use in usage.text_uses(kb, item) if use.resolution.kind not in SOUND)
-    _explain(kb, rules, in_text, tallies)
+    _explain(
+        kb, rules, (use for item in items for use in usage.text_uses(kb, item) if use.is_broken), tallies
+    )

@@ -24,6 +24,12 @@ def _all_versions(kb: Snapshot) -> str:
     return _digest([(file.path, file.version) for file in kb.files.values()])
 
 
+def _versions_of_type(kb: Snapshot, type_name: str) -> str:
+    return _digest(
+        [(item.address, kb.files[item.path].version) for item in kb.records if item.type == type_name]
+    )
+
+
 def _answer(kb: Snapshot, kind: str, subject: str) -> object:
     """Returns what a recorded read would find in this snapshot."""
     if kind == reads.FILE:
@@ -36,7 +42,18 @@ def _answer(kb: Snapshot, kind: str, subject: str) -> object:
         found = kb.resolve_anywhere(subject)
         # Any record may come to have a missing id, or be offered as the nearest.
         return found.records[0].address if found.kind == ID else kb.naming
-    return kb.shared(_all_versions)
+    if kind == reads.TYPE:
+        return kb.remembered(_versions_of_type, subject)
+    return kb.naming if (kind, subject) == reads.NAMING else kb.shared(_all_versions)
+
+
+def _telling(kb: Snapshot, recorded: set[reads.Read]) -> list[reads.Read]:
+    """Returns the reads that no wider one takes in."""
+    if reads.EVERYTHING in recorded:
+        return [reads.EVERYTHING]
+    if types := {subject for kind, subject in recorded if kind == reads.TYPE}:
+        recorded = recorded - {(reads.FILE, item.path) for item in kb.records if item.type in types}
+    return sorted(recorded)
 
 
 def _answers(kb: Snapshot, recorded: Iterable[Sequence[str]]) -> str:
@@ -69,7 +86,7 @@ def check_remembering(
         own = Tallies()
         with reads.Recording() as recorded, own.contained(item.path):
             check(kb, item, data, own[item.path])
-        ordered = sorted(recorded)
+        ordered = _telling(kb, recorded)
         return [ordered, _answers(kb, ordered), own[item.path].counts, own[item.path].faults], own.crashes
 
     for (item, _), (row, crashes) in zip(waiting, kb.spread(work, range(len(waiting))), strict=True):

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from validator.claims.cautions import Correction
+from validator.claims.cautions import Caution, Correction, settled
+from validator.claims.claim import VIEW, WORKING
 from validator.engine.gate import enabled
 from validator.engine.link import link
 from validator.fix.keep_quotations import with_quotations_kept
@@ -11,7 +12,6 @@ from validator.fix.rewrite import rewrite_spans
 from validator.kb.change import Change
 from validator.kb.snapshot import Snapshot
 from validator.model import FileChange, KbcheckError, Place
-from validator.rules import claim_working
 from validator.syntax.formats import EditError
 from validator.workspace.tree import Tree
 
@@ -29,12 +29,30 @@ def _whole(correction: Correction) -> object:
 
 
 def _findings(kb: Snapshot, paths: list[str]) -> Counter[tuple[str, str, object, str]]:
-    """What follows from a corrected figure is corrected in its turn, so its working does not count here."""
-    faults = enabled(link(Change(kb), paths).faults, kb.rules - {claim_working.RULE.name}, kb.config)
+    """What follows from a corrected figure is corrected in its turn, so neither working nor views count here."""
+    faults = enabled(link(Change(kb), paths).faults, kb.rules - {WORKING, VIEW}, kb.config)
     return Counter(
         (kb.by_address[each.place.address].subject, each.rule, each.place.in_file, str(each.value))
         for each in faults
     )
+
+
+def file_changes(kb: Snapshot, tree: Tree, path: str, edits: list[tuple[Place, str]]) -> list[FileChange]:
+    """Returns the changes that put new text at some places of a file, and keep its working matching. Raises `EditError`."""
+    if tree.is_link(path):
+        raise EditError("the file is a symbolic link")
+    before = kb.read(path)
+    after = rewrite_spans(kb, path, before, edits)
+    try:
+        return with_quotations_kept(kb, [FileChange(path, before, after)])
+    except KbcheckError as error:
+        raise EditError(error.message.partition(";")[0]) from None
+
+
+def merge_into(changes: dict[str, FileChange], later: Iterable[FileChange]) -> None:
+    """Adds some changes to those that are planned already, by path."""
+    for edit in later:
+        changes[edit.path] = edit._replace(before=changes.get(edit.path, edit).before)
 
 
 class Trial:
@@ -44,14 +62,7 @@ class Trial:
         self._kb, self._tree = kb, tree
 
     def _file_changes(self, path: str, corrections: list[Correction]) -> list[FileChange]:
-        if self._tree.is_link(path):
-            raise EditError("the file is a symbolic link")
-        before = self._kb.read(path)
-        after = rewrite_spans(self._kb, path, before, [(each.place, each.new) for each in corrections])
-        try:
-            return with_quotations_kept(self._kb, [FileChange(path, before, after)])
-        except KbcheckError as error:
-            raise EditError(error.message.partition(";")[0]) from None
+        return file_changes(self._kb, self._tree, path, [(each.place, each.new) for each in corrections])
 
     def changes(self, corrections: Iterable[Correction]) -> list[FileChange]:
         """Returns the changes to the corrected files and to their working. Raises `EditError`."""
@@ -83,7 +94,7 @@ class Trial:
             path, [each for each in corrections if _whole(each) not in first]
         )
 
-    def refusals(self, corrections: Iterable[Correction]) -> dict[Place, str]:
+    def _refusals(self, corrections: Iterable[Correction]) -> dict[Place, str]:
         """Returns why each correction that cannot be written cannot."""
         by_path = _by_path(corrections)
         changes: list[FileChange] = []
@@ -100,3 +111,14 @@ class Trial:
             for path in doubted
             for place, reason in self._file_refusals(path, by_path[path]).items()
         }
+
+    def settled(self, change: Change, found: list[Correction], *, unsafe: bool = False) -> list[Correction]:
+        """Returns the corrections, with a caution on each that cannot be written and on all that it holds back."""
+        while True:
+            found = settled(change, found, unsafe=unsafe)
+            if not (refused := self._refusals(each for each in found if each.is_written(unsafe=unsafe))):
+                return found
+            found = [
+                each.with_caution(Caution(refused[each.place], True)) if each.place in refused else each
+                for each in found
+            ]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from validator.change.base import base_of, change_since
 from validator.check.baselining import current_entries, pruned_after
-from validator.claims.cautions import Caution, Correction, settled
+from validator.claims.cautions import Caution, Correction
 from validator.claims.claim import WORKING
 from validator.claims.correct import corrections, source_of
 from validator.claims.dependents import worked_files
@@ -14,7 +14,7 @@ from validator.claims.working.results import working_of
 from validator.engine import baseline
 from validator.engine.gate import severity_of, within
 from validator.engine.locate import Locator
-from validator.fix.figure_edits import Trial
+from validator.fix.figure_edits import Trial, merge_into
 from validator.kb.change import Change
 from validator.kb.snapshot import Snapshot
 from validator.model import FAILS, HOLDS, OFF, FileChange, KbcheckError, Place, format_field
@@ -48,6 +48,29 @@ class FigurePlan(NamedTuple):
     offered: int = 0  # how many of those left `unsafe` would write
 
 
+def _row(
+    kb: Snapshot, locator: Locator, place: Place, old: str, new: str, source: str, reason: str
+) -> LocatedCorrection:
+    region, key = locator.region(place), kb.by_address[place.address].key
+    field = format_field(place.at or ()) or None
+    return LocatedCorrection(
+        place.path, region.line, region.column, key, field, old, new or None, source, reason
+    )
+
+
+def located_corrections(
+    change: Change, locator: Locator, found: Iterable[Correction], *, with_reasons: bool
+) -> list[LocatedCorrection]:
+    """Gives each correction its line and its column."""
+    rows = []
+    for each in found:
+        reason = each.caution.reason if each.caution and with_reasons else ""
+        rows.append(
+            _row(change.after, locator, each.place, each.old, each.new, source_of(change, each), reason)
+        )
+    return rows
+
+
 def _rule(correction: Correction) -> str:
     return WORKING if correction.result.claim.rule == WORKING else claim_stale.RULE.name
 
@@ -65,15 +88,8 @@ class _Round:
             for each in found
         ]
         trial = Trial(self._kb, loaded.workspace.tree)
-        while True:
-            found = settled(change, found, unsafe=unsafe)
-            self.written = [each for each in found if each.is_written(unsafe=unsafe)]
-            if not (refused := trial.refusals(self.written)):
-                break
-            found = [
-                each.with_caution(Caution(refused[each.place], True)) if each.place in refused else each
-                for each in found
-            ]
+        found = trial.settled(change, found, unsafe=unsafe)
+        self.written = [each for each in found if each.is_written(unsafe=unsafe)]
         self.edits = trial.changes(self.written)
         self.left = [
             each
@@ -94,25 +110,17 @@ class _Round:
         caution = Caution("it is waived", is_final=True, stays_true=True)
         return [each._replace(caution=caution) if each.place in waived else each for each in found]
 
-    def _row(self, place: Place, old: str, new: str, source: str, reason: str) -> LocatedCorrection:
-        region, key = self._locator.region(place), self._kb.by_address[place.address].key
-        field = format_field(place.at or ()) or None
-        return LocatedCorrection(
-            place.path, region.line, region.column, key, field, old, new or None, source, reason
-        )
-
     def rows(self, found: Iterable[Correction], *, with_reasons: bool) -> list[LocatedCorrection]:
         """Locates some corrections."""
-        rows = []
-        for each in found:
-            reason = each.caution.reason if each.caution and with_reasons else ""
-            rows.append(self._row(each.place, each.old, each.new, source_of(self._change, each), reason))
-        return rows
+        return located_corrections(self._change, self._locator, found, with_reasons=with_reasons)
 
     def leftover_rows(self, found: Iterable[Leftover]) -> list[LocatedCorrection]:
         """Locates those of some leftovers that are asked about."""
         wanted = (each for each in found if self._is_wanted(each.place, claim_stale.RULE.name))
-        return [self._row(each.place, each.text, "", each.record, each.reason) for each in wanted]
+        return [
+            _row(self._kb, self._locator, each.place, each.text, "", each.record, each.reason)
+            for each in wanted
+        ]
 
 
 def _position(row: LocatedCorrection) -> tuple[str, int, int]:
@@ -152,8 +160,7 @@ def _plan(loaded: Loaded, name: str, change: Change, scopes: frozenset[str], *, 
         others = now.leftover_rows((*now.leftovers.old_values, *now.leftovers.followers(now.written)))
         known = {(row.path, row.line, row.old) for row in listed.values()}
         listed |= {_position(row): row for row in others if (row.path, row.line, row.old) not in known}
-        for edit in now.edits:
-            changes[edit.path] = edit._replace(before=changes.get(edit.path, edit).before)
+        merge_into(changes, now.edits)
         if not any(each.place.span is None for each in now.written):
             break
         change = Change(change.after.with_changes(now.edits), change.before)

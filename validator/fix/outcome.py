@@ -14,7 +14,7 @@ from validator.engine.locate import Locator
 from validator.fix.rewrite import Rewrite
 from validator.items import WORKING, Item
 from validator.model import ERROR, OFF, Fault, FileChange, KbcheckError, plural
-from validator.rules import RULES, expand, ref_link
+from validator.rules import RULES, expand, ref_link, view_stale
 from validator.rules.base import RECORD_ID
 from validator.workspace.baseline_file import baseline_content
 from validator.workspace.discovery import open_workspace
@@ -83,6 +83,8 @@ def _faults(loaded: Loaded) -> tuple[list[Fault], list[Fault]]:
     linked, faults, _ = assess_loaded(loaded, [])
     if crashes := loaded.crashes + linked.crashes:
         raise KbcheckError(crashes[0], "nothing was changed")
+    # A new id may move a row. `refresh` does that, on the main branch.
+    faults = [fault for fault in faults if fault.rule != view_stale.RULE.name]
     links = (fault for fault in linked.faults if fault.rule == ref_link.RULE.name)
     return faults, [fault for fault in links if fault_severity(fault, loaded.kb.config) == OFF]
 

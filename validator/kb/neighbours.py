@@ -1,12 +1,14 @@
 """The records around one record: those that point at it, that it points at, and that its text names."""
 
 import re
+from typing import Any
 
-from validator.items import Item
-from validator.kb import usage
+from validator.items import Item, Stage, strings
+from validator.kb import reads, usage
 from validator.kb.snapshot import Snapshot
 from validator.refs.names import FORCED, ID, WRONG_TYPE, Resolution
 
+_ID_LIKE = re.compile(r"(?<![\w./-])[a-z0-9]++(?:-[a-z0-9]++)++(?![\w/])")
 # These say how weights are packaged or tuned, and leave their size as it is.
 _PACKAGING = re.compile(
     r"(?i)[-_ ](?:hf|gguf|awq|gptq|instruct|chat|it|(?:mx|nv)?fp[0-9]+|bf16|int[48]|i?q[0-9]\w*)$"
@@ -22,11 +24,12 @@ def referrers(kb: Snapshot) -> dict[str, list[Item]]:
 
     A name that can only mean one record points at it, although it has a finding of its own.
     """
+    kb.prepare(Stage.FACTS, kb.items)
     found: dict[str, dict[str, Item]] = {}
     # Most values recur, and each is resolved once.
     targets: dict[tuple[str, str], dict[str, str]] = {}
     for item in kb.items:
-        addresses = [_target(use.resolution) for use in usage.text_uses(kb, item)]
+        addresses = [_target(use.resolution) for use in usage.text_uses(kb, item) if not use.is_computed]
         for name, values in kb.facts(item).refs.items():
             known = targets.setdefault((item.type, name), {})
             for value in values:
@@ -48,14 +51,19 @@ def referents(kb: Snapshot, item: Item) -> list[Item]:
     return list({record.address: record for record in found if record.address != item.address}.values())
 
 
+def id_like_words(fields: dict[str, Any]) -> list[str]:
+    """Returns the words in a record's texts that could be ids."""
+    texts = (text for _, text in strings(fields) if " " in text)
+    return sorted({word for text in texts for word in _ID_LIKE.findall(text)})
+
+
 def mentioned(kb: Snapshot, item: Item) -> list[Item]:
     """Returns the other records that an item's text links to, or names by their ids."""
     linked = (
         use.target for use in usage.text_uses(kb, item) if use.is_link and use.target and use.target.type
     )
-    written = (
-        record for word in kb.facts(item).id_like for record in kb.names.with_id(word, kb.names.all_types)
-    )
+    words = kb.facts(item).id_like if kb.config.reads_mentions else id_like_words(kb.load(item.address))
+    written = (record for word in words for record in kb.names.with_id(word, kb.names.all_types))
     return list(
         {record.address: record for record in (*linked, *written) if record.address != item.address}.values()
     )
@@ -73,3 +81,10 @@ def named(kb: Snapshot, text: str, type_name: str) -> Item | None:
         if kind in (ID, FORCED):
             return records[0]
     return None
+
+
+def in_order_of_id(kb: Snapshot, type_name: str) -> list[Item]:
+    """Returns the records of one type, or with "" those of all."""
+    reads.note(*((reads.TYPE, type_name) if type_name else reads.EVERYTHING))
+    records = (item for item in kb.records if type_name in ("", item.type))
+    return sorted(records, key=lambda item: (item.id.casefold(), item.id, item.type))

@@ -1,7 +1,7 @@
 """Reads files again, for the checks that need more than their facts."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache
 from typing import Any
 
 from validator.model import KbcheckError, path_of, position_of
@@ -13,7 +13,7 @@ from validator.syntax.errors import MANY_RECORDS, ReadError
 def own_fields(read: Callable[[str], bytes]) -> Callable[[str], dict[str, Any]]:
     """Returns a function that gives a record's fields by its address, without those that it inherits."""
 
-    @lru_cache(maxsize=2048)
+    @cache
     def value(path: str) -> Any:
         return document.load(path, decode(read(path), MANY_RECORDS), MANY_RECORDS)
 

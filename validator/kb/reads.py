@@ -9,6 +9,8 @@ Read = tuple[str, str]
 FILE = "file"  # the content of the file at a path, or that there is none
 ID = "id"  # which record a reference means
 SUBJECTS = "subjects"  # which records some names from a text stand for; one name a line
+TYPE = "type"  # which records a type has, and their content
+NAMING: Read = ("naming", "")  # what any name or link means
 EVERYTHING: Read = ("everything", "")
 
 _current: ContextVar[set[Read] | None] = ContextVar("reads", default=None)

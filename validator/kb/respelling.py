@@ -75,6 +75,12 @@ class Respelling:
 
         return LINK.sub(full, text)
 
+    def comparable(self, kb: Snapshot, text: str, path: str = "") -> str:
+        """Returns an expression of either snapshot in a form that a rename, a repair and new spacing leave the same."""
+        if "[[" in text:
+            text = self.with_full_links(kb, text, path)
+        return "".join(text.split())
+
     def _meaning(self, kb: Snapshot, value: str, resolution: Resolution, field: RefField | None) -> str:
         if item := meant_by(resolution):
             return self._naming(kb)(item.key or item.path)

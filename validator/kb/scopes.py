@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from decimal import Decimal
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from validator.calc.evaluate import evaluate
 from validator.calc.exact import CalcError, MissingInput
-from validator.calc.quantity import Quantity
+from validator.calc.quantity import Quantity, Stored
 from validator.calc.readings import factor_of, flags_of
 from validator.calc.rounding import read_field
 from validator.calc.units import Unit, find_unit
@@ -15,7 +16,7 @@ from validator.calc.values import Absent, Scope, Value, as_list
 from validator.items import Item, Record, field_values, strings
 from validator.kb import neighbours, reads
 from validator.kb.snapshot import Snapshot
-from validator.model import FieldPath, Place, did_you_mean, format_field, quote
+from validator.model import FieldPath, Place, did_you_mean, format_field, join_words, quote
 from validator.presets import functions  # noqa: F401 - importing it completes the expression language
 from validator.refs.names import AMBIGUOUS, ID
 from validator.refs.uses import OUT_OF_REACH
@@ -102,6 +103,8 @@ class Evaluation:
         self.flags = 0  # the other readings that its figures have
         self.inputs: Inputs = {}
         self.printings: dict[Place, Printing] = {}
+        self.rests_on_all = False  # it has called `all`, so any new record may change its value
+        self._lists: dict[str, list[RecordScope]] = {}
 
     @property
     def is_only_printed(self) -> bool:
@@ -162,16 +165,51 @@ class Evaluation:
         """Calls a function that needs the knowledge base."""
         if self.kb is None:
             raise CalcError(f"{function}() needs a knowledge base")
+        if function == "all":
+            return self._all(self.kb, arguments)
         from validator.kb.printed import printed
 
         return printed(self, self.kb, arguments)
+
+    def _all(self, kb: Snapshot, arguments: list[Value]) -> Value:
+        type_name = arguments[0] if arguments else ""
+        if not isinstance(type_name, str):
+            raise CalcError("`all` takes a type's name, in quotes", help='write all("model")')
+        if arguments and type_name not in kb.config.types:
+            hint = (
+                did_you_mean(type_name, kb.config.types)
+                or f"the types are {join_words(kb.config.types, limit=20)}"
+            )
+            raise CalcError(f"there is no type {quote(type_name)}; {hint}")
+        self.rests_on_all = True
+        if type_name not in self._lists:
+            items = kb.remembered(neighbours.in_order_of_id, type_name)
+            scopes = self.scopes(items)
+            self.require_readable(items)
+            self._lists[type_name] = scopes
+        return self._lists[type_name]
+
+    def require_readable(self, records: Sequence[Item]) -> None:
+        """Raises `Unresolved` if a list that must be whole would lack a record that cannot be read."""
+        if unread := next((item for item in records if not item.readable), None):
+            raise Unresolved(f"{unread.path} cannot be read")
+
+    def referrers(self, kb: Snapshot, item: Item) -> "list[RecordScope]":
+        """Returns the records that point at one."""
+        return self.scopes(
+            [other for other in kb.shared(neighbours.referrers).get(item.address, ()) if other.type]
+        )
+
+    def other_name(self, scope: "RecordScope", name: str) -> Value | None:
+        """Returns the value of a name that is no field of a record, or None."""
+        return self.named(scope.own, name, self) if self.named else None
 
     def scopes(self, records: Sequence[Item]) -> "list[RecordScope]":
         """Returns a scope for each of these records that can be read, and notes whether any cannot."""
         self.is_incomplete |= not all(item.readable for item in records)
         if self.trace:
             self.trace.unreadable.extend(item for item in records if not item.readable)
-        return [RecordScope(self.load(item), self) for item in records if item.readable and self.load]
+        return [_UnopenedRecord(item, self) for item in records if item.readable]
 
 
 def described(inputs: Inputs) -> list[tuple[Place, str]]:
@@ -320,6 +358,15 @@ class RecordScope(EvaluatedScope):
     def address(self) -> str | None:
         return None if self.at else self.own.address
 
+    def record_id(self) -> str:
+        kb = self.evaluation.kb
+        if self.at or kb is None:
+            return super().record_id()
+        item = kb.by_address[self.address() or ""]
+        if not item.id:
+            raise CalcError(f"a record of {item.path} has no id to go by; name one of its fields")
+        return item.id
+
     def unit_of(self, field: str) -> Unit | None:
         """Returns a field's unit: the one that the record gives it, if those are taken, or else its type's."""
         kind = self.own.type
@@ -341,11 +388,9 @@ class RecordScope(EvaluatedScope):
         if kb is None:
             raise CalcError(f"{function}() needs the whole knowledge base")
         reads.note(*reads.EVERYTHING)  # any record may come to point at this one, or to have a name
-        item = kb.by_address[self.own.address]
+        item = kb.by_address[self.address() or self.own.address]
         if function == "referrers":
-            return evaluation.scopes(
-                [other for other in kb.shared(neighbours.referrers).get(item.address, ()) if other.type]
-            )
+            return evaluation.referrers(kb, item)
         if function == "named":
             name, type_name = arguments[:2]
             found = neighbours.named(kb, name, str(type_name)) if isinstance(name, str) else None
@@ -362,11 +407,7 @@ class RecordScope(EvaluatedScope):
             return self._root or self
         if name == "before" and name not in self.fields and self.evaluation.sees_change:
             return (self._root or self).earlier() or Absent("the record is new, or there is no base")
-        value = (
-            self.evaluation.named(self.own, name, self.evaluation)
-            if self.evaluation.named and not self.at
-            else None
-        )
+        value = None if self.at else self.evaluation.other_name(self, name)
         return _MissingField(self, name) if value is None else value
 
     def _wrap(self, raw: Any, at: FieldPath, field: str) -> Value:
@@ -383,9 +424,32 @@ class RecordScope(EvaluatedScope):
             return raw
         if not isinstance(raw, int | float | Decimal):
             return str(raw)
-        written = read_field(raw if isinstance(raw, int | Decimal) else Decimal(str(raw)))
-        quantity = Quantity.of(written.value, self.unit_of(field), written.operand_margin)
+        number = raw if isinstance(raw, int | Decimal) else Decimal(str(raw))
+        written = read_field(number)
+        quantity = Stored.of(written.value, self.unit_of(field), written.operand_margin)
+        quantity.number = number
         return self.evaluation.field_value(Place(self.own.address, at), quantity)
+
+
+class _UnopenedRecord(RecordScope):
+    """A record that is loaded when a field is first asked for, so that to count records costs little."""
+
+    def __init__(self, item: Item, evaluation: Evaluation) -> None:
+        self._item = item
+        self.evaluation = evaluation
+        self.at, self._prefix, self._root, self._rows = (), "", None, {}
+
+    @cached_property
+    def own(self) -> Record:  # type: ignore[override]
+        assert self.evaluation.load
+        return self.evaluation.load(self._item)
+
+    @cached_property
+    def fields(self) -> dict[str, Any]:  # type: ignore[override]
+        return self.own.value
+
+    def address(self) -> str:
+        return self._item.address
 
 
 class CommandScope(EvaluatedScope):

@@ -90,6 +90,7 @@ def text_uses(kb: Snapshot, item: Item) -> Iterator[Use]:
     if not (facts.claim_reads or facts.links or facts.file_links or facts.code_links or facts.formula_reads):
         return
     links = kb.links
+    computed = {(tuple(at or ()), start) for at, start in facts.computed_links}
     kinds: tuple[tuple[str, Sequence[Link], Callable[[Link], Resolution]], ...] = (
         (CLAIM, facts.claim_reads, lambda link: kb.resolve_anywhere(link[3])),
         (FORMULA, facts.formula_reads, lambda link: kb.resolve_anywhere(link[3])),
@@ -103,7 +104,9 @@ def text_uses(kb: Snapshot, item: Item) -> Iterator[Use]:
             # A formula that names no record has a finding of its own.
             is_doubtful = via == FORMULA or (via == WIKILINK and link[4])
             if not is_doubtful or found.kind in (ID, DOCUMENT):
-                yield Use(item, via, place_in_text(item.address, link), link[3], found)
+                is_computed = (tuple(link[0] or ()), link[1]) in computed
+                if found.kind in (*SOUND, FORCED) or not is_computed:
+                    yield Use(item, via, place_in_text(item.address, link), link[3], found, None, is_computed)
 
 
 def field_resolutions(kb: Snapshot, item: Item) -> Iterator[Resolution]:
@@ -127,7 +130,7 @@ def uses(kb: Snapshot, items: Iterable[Item] | None = None, *, broken_only: bool
                 inherited.add(use.place)
                 yield use
         for use in text_uses(kb, item):
-            if not (broken_only and use.resolution.kind in SOUND):
+            if use.is_broken or not broken_only:
                 yield use
 
 

@@ -5,13 +5,15 @@ from collections.abc import Iterable
 
 from validator.calc.evaluate import evaluate
 from validator.calc.parser import parse
+from validator.calc.tree import Call, Expression, walk
 from validator.calc.tree import Record as RecordRead
-from validator.calc.tree import walk
 from validator.calc.values import Value
 from validator.claims.claim import flattened
 from validator.claims.declared.entries import DeclaredClaims
 from validator.claims.working.equations import Workings
+from validator.claims.working.operands import names_read
 from validator.engine.locate import Locator
+from validator.kb.known_fields import require_known_fields
 from validator.kb.scopes import CommandScope, Evaluation, described
 from validator.kb.snapshot import Snapshot
 from validator.model import KbcheckError, Place
@@ -37,6 +39,10 @@ def _among_working(root: Root, text: str, subject: str, settings: RunSettings) -
         return value, _located(loaded.kb, ((each.place, each.note) for each in flattened(run.all_inputs())))
 
 
+def _reads_records(node: Expression) -> bool:
+    return isinstance(node, RecordRead) or (isinstance(node, Call) and node.function in ("all", "records"))
+
+
 def calculate(
     root: Root, text: str, settings: RunSettings, subject: str | None = None
 ) -> tuple[Value, list[str]]:
@@ -44,10 +50,12 @@ def calculate(
     expression = parse(text)
     if subject is not None:
         return _among_working(root, text, subject, settings)
-    if not any(isinstance(node, RecordRead) for node in walk(expression)) and "records(" not in text:
+    if not any(map(_reads_records, walk(expression))):
         return evaluate(text, CommandScope(Evaluation())), []
     with opened(root) as (workspace, _):
         kb = load(workspace, frozenset({"claim-declared"}), settings).kb
         evaluation = Evaluation(kb, named=DeclaredClaims(kb).named_value, has_own_units=True)
         value = evaluate(text, CommandScope(evaluation))
+        if evaluation.rests_on_all:
+            require_known_fields(kb, expression, [name for _, name in names_read(text)])
         return value, _located(kb, described(evaluation.inputs))

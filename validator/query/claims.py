@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from validator.claims.claim import VIEW
 from validator.claims.results import results
 from validator.engine.locate import LocatedClaim, Locator
 from validator.items import Item
@@ -40,7 +41,7 @@ def list_claims(
     root: Root, subjects: Sequence[str], settings: RunSettings
 ) -> tuple[list[LocatedClaim], list[str]]:
     """Returns the claims of the given ids and paths, or of everything, and notices."""
-    with loaded_for(root, subjects, expand(["claim"]), settings) as (loaded, items):
+    with loaded_for(root, subjects, expand(["claim", VIEW]), settings) as (loaded, items):
         unread = [item.path for item in items if not _is_read_in_full(loaded.kb, item)]
         notices = []
         if unread:

@@ -25,11 +25,17 @@ class Use(NamedTuple):
     value: str
     resolution: Resolution
     field: RefField | None = None
+    is_computed: bool = False  # a view has written it, so only `rename` and the graph take it for a reference
 
     @property
     def is_link(self) -> bool:
         """Whether it stands in text, and not in a reference field or a declared claim."""
         return self.via not in (FIELD, CLAIM)
+
+    @property
+    def is_broken(self) -> bool:
+        """Whether a rule about references must object to it."""
+        return self.resolution.kind not in SOUND and not self.is_computed
 
     @property
     def list_index(self) -> int | None:

@@ -57,7 +57,8 @@ def copies_json(record: str, field: str | None, copies: Sequence[Copy], notices:
     )
 
 
-def _line(row: LocatedCorrection) -> str:
+def correction_line(row: LocatedCorrection) -> str:
+    """Returns one line that says where a figure stands, and what it becomes or why it is left."""
     change = quote(" ".join(row.old.split())) + (f" -> {quote(' '.join(row.new.split()))}" if row.new else "")
     return plain(f"{row.path}:{row.line}:{row.column}: {change}" + (f": {row.reason}" if row.reason else ""))
 
@@ -66,9 +67,9 @@ def corrections_text(plan: FigurePlan, *, written: bool) -> str:
     """Returns the figures that were corrected, or would be if not `written`, and those left for a person."""
     lines = []
     if plan.corrections:
-        lines += [*map(_line, plan.corrections), ""]
+        lines += [*map(correction_line, plan.corrections), ""]
     if plan.left:
-        lines += [paint("Left for a person:", BOLD), *map(_line, plan.left), ""]
+        lines += [paint("Left for a person:", BOLD), *map(correction_line, plan.left), ""]
     if plan.corrections:
         files = plural(len({row.path for row in plan.corrections}), "file")
         verb = "Corrected" if written else "Would correct"

@@ -57,6 +57,7 @@ def fields(report: Report) -> dict[str, Any]:
             "assumed": [figure._asdict() for figure in review.assumed],
             "unaccounted": [figure._asdict() for figure in review.unaccounted],
             "printed": [use._asdict() for use in review.printed],
+            "views": [view._asdict() for view in review.views],
             "loosenings": [loosening._asdict() for loosening in review.loosenings],
             "waivers": [entry.as_json() for entry in report.added_entries if entry.reason],
             "adoption": review.is_adoption,

@@ -95,6 +95,13 @@ def _figures(review: Review, prefix: str) -> Iterator[list[str]]:
         "Where an old value still stands",
         (f"{_spot(prefix, each)}: {markdown_message(each.message)}" for each in review.old_values),
     )
+    yield _section(
+        "Views",
+        (
+            f"- {markdown_code(f'{prefix}{view.path}:{view.line}')}: {markdown(view.message)}"
+            for view in review.views
+        ),
+    )
     yield _section("New, and unaccounted for", (_spot(prefix, each) for each in review.unaccounted))
     yield _section("Newly assumed", (_spot(prefix, each) for each in review.assumed))
     if review.shares and any(review.shares.values()):

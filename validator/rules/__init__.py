@@ -30,6 +30,9 @@ from validator.rules import (
     ref_link,
     ref_wrong_type,
     schema,
+    view_broken,
+    view_edited,
+    view_stale,
     working_broken,
     working_missing,
     working_unsupported,
@@ -41,6 +44,7 @@ _MODULES = (
     *(ref_dangling, ref_bare_name, ref_ambiguous, ref_codename, ref_wrong_type, ref_cycle, ref_link),
     *(claim_equation, claim_comparison, claim_table, claim_declared, claim_derived, claim_fact, claim_stale),
     *(claim_working, working_broken, working_missing, working_unsupported),
+    *(view_stale, view_edited, view_broken),
     *(record_duplicate, record_uncited, policy),
 )
 RULES: dict[str, Rule] = {module.RULE.name: module.RULE for module in _MODULES}

@@ -48,7 +48,8 @@ def check(kb: Snapshot, item: Item, _: Any, tally: Tally) -> None:
     elif sheet := sheet_of(kb, item.subject):
         working = working_of(kb, item.subject)
         for address, results in working.results.items():
-            tally_results(results, sheet.owner.by_address.get(address) or kb.source(item), tally)
+            own = (result for result in results if not result.rests_on_all)  # the others are `view-stale`'s
+            tally_results(own, sheet.owner.by_address.get(address) or kb.source(item), tally)
         for line in working.broken:
             place, text = sheet.place(line.span), sheet.line(line.span)
             tally.faults.append(

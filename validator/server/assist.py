@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Postfix, Prefix
 
+from validator.engine.baseline import policy_name
 from validator.engine.locate import Locator, Region
 from validator.fix.repairs import chosen_rewrite, forced_rewrite
-from validator.fix.rewrite import rewrite_file
+from validator.fix.rewrite import rewrite_file, rewrite_spans
 from validator.items import WORKING, Item, stem
 from validator.kb import usage
 from validator.kb.change import Change
@@ -18,7 +19,7 @@ from validator.model import Finding, KbcheckError, Place, Span, shorten
 from validator.query.claims import located_claims
 from validator.refs.names import FORCED
 from validator.refs.uses import CODE_SPAN, FILE_LINK, Use
-from validator.rules import RULES
+from validator.rules import RULES, view_stale
 from validator.syntax.encoding import Lines, decode_lossy
 from validator.syntax.formats import EditError
 
@@ -230,7 +231,9 @@ class Assistant:
         candidates = finding.candidates[:_MOST_FIXES]
         found = self.use_at(start) if rule.covers else None
         use = found[0] if found else None
-        if use and use.via not in (FILE_LINK, CODE_SPAN) and use.value == finding.value:
+        if finding.command == view_stale.COMMAND and (refresh := self._refreshed_view(start)):
+            yield refresh
+        elif use and use.via not in (FILE_LINK, CODE_SPAN) and use.value == finding.value:
             yield from self._repairs(use, candidates)
         elif self.item.is_working and (repair := self._repaired_quotation(self.offset(start))):
             yield repair
@@ -238,7 +241,23 @@ class Assistant:
             span = self.offset(start), self.offset((finding.end_line, finding.end_column))
             yield Fix(f"Replace with {candidates[0]}", span, candidates[0])
         elif not rule.is_shared and isinstance(finding.value, str):
-            yield from self._replacements(finding, finding.value, is_link=bool(rule.covers))
+            value = policy_name(finding.value) if finding.command == view_stale.COMMAND else finding.value
+            yield from self._replacements(finding, value, is_link=bool(rule.covers))
+
+    def _refreshed_view(self, start: Point) -> Fix | None:
+        from validator.claims.views.judging import views_of
+        from validator.claims.views.results import what_refresh_does
+        from validator.fix.refresh import view_edit
+
+        for judged in views_of(self.kb, self._near(start)):
+            if judged.is_stale and self.locator.region(judged.place)[:2] == start:
+                with suppress(EditError):
+                    after = rewrite_spans(self.kb, self.path, self.kb.read(self.path), [view_edit(judged)])
+                    title = f"Refresh this view: {what_refresh_does(judged)}"
+                    return Fix(
+                        title, *difference(self.text, decode_lossy(after)), is_forced=not judged.removed
+                    )
+        return None
 
     def _repaired_quotation(self, offset: int) -> Fix | None:
         from validator.change.rewording import quotation_repairs

@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 
+from validator.model import Span
 from validator.text.page import Page, blanked
 
 _WIKILINK = re.compile(
@@ -41,6 +42,11 @@ def wikilinks(page: Page) -> Iterator[tuple[int, int, str, bool]]:
         if target := link[1].rstrip().removesuffix("\\"):  # a table writes the bar as \|
             is_doubtful = may_be_something_else(target) or bool(_THEN_A_URL.match(page.source, link.end()))
             yield link.start(1), link.start(1) + len(target), target, is_doubtful
+
+
+def whole_wikilinks(page: Page) -> Iterator[tuple[Span, str]]:
+    """Yields the span of each wikilink, from bracket to bracket, and its target."""
+    return ((link.span(), link[1].rstrip().removesuffix("\\")) for link in _wikilinks(page))
 
 
 def wikilink_headings(page: Page) -> Iterator[tuple[int, int, str, str]]:
@@ -89,6 +95,12 @@ def paths_in_code(page: Page) -> Iterator[tuple[int, int, str]]:
     """Yields the offsets and the text of each `directory/id` that has a code span to itself."""
     found = (_PATH_IN_CODE.fullmatch(page.source, *span) for span in page.code)
     return ((*match.span(1), match[1]) for match in found if match)
+
+
+def path_in_code(code: str) -> str:
+    """Returns the `directory/id` that a code span holds, or "" if it holds anything else."""
+    found = _PATH_IN_CODE.fullmatch(code)
+    return found[1] if found else ""
 
 
 def slug(heading: str) -> str:

@@ -25,6 +25,7 @@ from validator.text.page import (
     plain_blocks,
     plain_page,
 )
+from validator.text.views import with_views
 
 _FIELD_MARKUP = re.compile(r"`|~~~|<pre|<!--|\]\(|\|[ :]*---").search
 _NOT_PROSE = re.compile(
@@ -271,7 +272,8 @@ class _Reader:
                 self.leaf(name, detail, start, end)
         prose = "".join(itertools.chain(self.pieces, " " * (len(text) - self.copied)))
         parts = (self.blocks, self.tables, self.code, self.hidden, self.comments, self.links, self.quotations)
-        return Page(self.text, prose, *parts, self.headings, self.html_ids, self.maths)
+        page = Page(self.text, prose, *parts, self.headings, self.html_ids, self.maths)
+        return with_views(page) if self.comments else page
 
 
 def document_page(path: str, text: str) -> Page:

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from validator.model import Span
 from validator.text.sentences import sentence_spans
+
+if TYPE_CHECKING:
+    from validator.text.views import View
 
 PARAGRAPH, ITEM, HEADING, CELL = "paragraph", "item", "heading", "cell"
 
@@ -66,6 +69,9 @@ class Page(NamedTuple):
     headings: Sequence[str] = ()  # as they are shown
     html_ids: Sequence[str] = ()
     maths: Sequence[Span] = ()
+    views: "Sequence[View]" = ()
+    computed: Sequence[Span] = ()  # the cells that the views write
+    whole: "Page | None" = None  # the page in which those are still prose
 
     def up_to(self, offset: int) -> "Page":
         """Returns the page without the sentence or the row that holds an offset, and without all after it."""
@@ -83,6 +89,7 @@ class Page(NamedTuple):
             prose=self.prose[:offset],
             blocks=[b._replace(end=min(b.end, offset)) for b in self.blocks if b.start < offset],
             tables=tables,
+            whole=self.whole and self.whole.up_to(offset),
             code=[span for span in self.code if span[1] <= offset],
             comments=[span for span in self.comments if span[1] <= offset],
         )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from validator.change.summary import Loosening
+from validator.claims.search import has_comments
 from validator.items import CLAIM_PARTS, Record, claim_entries, subject_of
 from validator.kb.change import Change
 from validator.kb.meaning import LINK, linked_item
@@ -12,13 +13,6 @@ from validator.kb.snapshot import Snapshot
 from validator.model import quote
 from validator.syntax.encoding import decode_lossy
 from validator.syntax.errors import ReadError
-
-
-def comparable(change: Change, kb: Snapshot, text: str, path: str) -> str:
-    """Returns an expression of either snapshot in a form that a rename, a repair and new spacing leave the same."""
-    if "[[" in text:
-        text = change.respelling.with_full_links(kb, text, path)
-    return "".join(text.split())
 
 
 def has_broken_link(kb: Snapshot, text: str, path: str) -> bool:
@@ -34,7 +28,7 @@ def _claims(change: Change, kb: Snapshot, record: Record) -> Iterator[tuple[str,
             continue
         for key in CLAIM_PARTS[1:]:
             if key in claim:
-                yield f"{key.replace('_', ' ')} {claim[key]}", comparable(change, kb, text, "")
+                yield f"{key.replace('_', ' ')} {claim[key]}", change.respelling.comparable(kb, text, "")
 
 
 def dropped_claims(change: Change) -> Iterator[Loosening]:
@@ -77,7 +71,9 @@ def _formulas(change: Change, kb: Snapshot, path: str) -> set[tuple[str, str]]:
             stated = formulas_by_table(page)
             for number, table in enumerate(page.tables):
                 spans = [(table.start, table.end), *stated.get(number, ())]
-                cells, *formulas = (comparable(change, kb, page.source[slice(*span)], path) for span in spans)
+                cells, *formulas = (
+                    change.respelling.comparable(kb, page.source[slice(*span)], path) for span in spans
+                )
                 found |= {(cells, each) for each in ("", *formulas)}
     return found
 
@@ -112,16 +108,10 @@ def dropped_evidence(change: Change) -> Iterator[Loosening]:
         now = change.new_path(path)
         if before.files[path].is_saved_text:
             yield from _of_saved_text(change, before, path)
-        elif now in after.files and _has_formulas(before, path):
+        elif now in after.files and has_comments(before, path):
             kept = _formulas(change, after, now)
             for cells, lost in sorted(_formulas(change, before, path) - kept):
                 if (cells, "") in kept:
                     yield Loosening(
                         "working", f"{now} drops or edits {quote(lost)}, while its table stays the same"
                     )
-
-
-def _has_formulas(kb: Snapshot, path: str) -> bool:
-    with suppress(ReadError):
-        return "kbcheck" in decode_lossy(kb.read(path))
-    return False

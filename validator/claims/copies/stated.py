@@ -14,7 +14,7 @@ from validator.calc.values import Absent, Value, as_quantity
 from validator.claims.claim import FACT, Carried, Claim, Evidence, Explanation, Input, Result, unchecked
 from validator.claims.compare import TOO_ROUGH, Fit, OtherKind, UnknownUnit, best_fit, numbers_of
 from validator.claims.copies.tables import TableJudge
-from validator.claims.tables.cells import carried_number
+from validator.claims.tables.cells import carried_number, implied_unit
 from validator.claims.tables.comments import CELL, parse_formula
 from validator.claims.tables.grid import Grid
 from validator.items import Item, Record
@@ -62,6 +62,11 @@ class _RowScope(EvaluatedScope):
             self.units.add(value.unit)
         return value
 
+    def look_up(self, function: str, arguments: list[Value]) -> Value:
+        if not self.own:
+            return Absent("its row names no one record")
+        return self.own.look_up(function, arguments)
+
     def _cell(self, column: int) -> Value:
         grid = self.table.grid
         if not (figure := _figure(grid, self.row, column)):
@@ -77,8 +82,7 @@ class _RowScope(EvaluatedScope):
         value = as_quantity(evaluate(expression, self))
         reading = self.evaluation.reading
         if value.dimension and not figure.dimension:
-            units = [unit for unit in self.units if unit.dimension == value.dimension]
-            unit = value.unit or (units[0] if len({unit.scale for unit in units}) == 1 else None)
+            unit = implied_unit(value, self.units)
             scale = (
                 unit.scale * factor_of(unit, 1, reading)
                 if unit

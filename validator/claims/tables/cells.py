@@ -1,6 +1,6 @@
 """The result of a cell that its table works out from others."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from validator.calc.arithmetic import value_of, written_out
@@ -8,7 +8,7 @@ from validator.calc.exact import ONE, CalcError, Fraction
 from validator.calc.figure import Figure, figures_of
 from validator.calc.quantity import Quantity
 from validator.calc.tree import Expression
-from validator.calc.units import PLAIN
+from validator.calc.units import PLAIN, Unit
 from validator.claims.claim import TABLE, Carried, Claim, Evidence, Explanation, Input, Result
 from validator.claims.slips import familiar_slip
 from validator.model import FAILS, HOLDS, Place, Span
@@ -30,6 +30,12 @@ def carried_number(carried: Carried, place: Place) -> Fraction | None:
     step = figure.written.step / figure.suffix
     rounded: Fraction = (number // step if result.is_cut_off else round(number / step)) * step
     return rounded if rounded != figure.number and abs(rounded - number) * 100 <= abs(number) else number
+
+
+def implied_unit(value: Quantity, units: Iterable[Unit]) -> Unit | None:
+    """Returns the unit of a cell that writes none: that of its value, or the one that its inputs of that kind share."""
+    alike = [unit for unit in units if unit.dimension == value.dimension]
+    return value.unit or (alike[0] if len({unit.scale for unit in alike}) == 1 else None)
 
 
 class CellSum(NamedTuple):

@@ -10,12 +10,12 @@ from validator.model import Span
 from validator.text.figures import figures_in
 from validator.text.headers import header_unit
 from validator.text.page import Page
+from validator.text.views import TOTAL
 
 _EMPTY = re.compile(r"[\s\-–—]*|\s*n/?a\s*", re.IGNORECASE)
 # A few words, or marks, and then anything in brackets.
 _REMARK = re.compile(r"(?:\s*+(?:[^\W\dx]\w*+|[^\w\s()+*/×÷=→<>~,.:-]|\*)){0,3}\s*+(?:\(.*)?")
 _WORKED = re.compile(r"\s*+[~$(]*+[0-9][^=(]*[-+*/×÷x] ?\$?[0-9][^=(]*[=≈]")
-_TOTAL = re.compile(r"(?:grand |sub-? ?)?(?:totals?|sum):?(?: \(.*\))?", re.IGNORECASE)
 _MAX_CELL = 120
 
 
@@ -78,7 +78,7 @@ class Grid:
     @cached_property
     def total_rows(self) -> set[int]:
         """The rows that are headed `Total`."""
-        return {index for index, row in enumerate(self.rows) if _TOTAL.fullmatch(row[0].text)}
+        return {index for index, row in enumerate(self.rows) if TOTAL.fullmatch(row[0].text)}
 
     def figure(self, row: int, column: int) -> Figure | None:
         """Returns a cell's figure. A bare number has the unit of its header."""

@@ -205,8 +205,9 @@ def fitted(text: Place, grid: Grid, budget: Budget) -> Fitted:
 
 def table_totals(text: Place, page: Page) -> Iterator[Result]:
     """Yields the result of each cell in a row or a column that is headed `Total`."""
-    for grid in grids(page):
+    for grid in grids(page.whole or page):  # a view's total is the writer's, and sums its computed cells
         yield from totals(text, grid)
+    for grid in grids(page):
         if any(_NAMES_A_SUM.fullmatch(cell.text) for cell in grid.header):
             columns = columns_of(grid)
             yield from (

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from validator.calc.dimensions import without_counts
 from validator.calc.evaluate import evaluate
 from validator.calc.exact import CalcError
+from validator.calc.parser import parse
 from validator.calc.quantity import Quantity
 from validator.calc.values import Value, as_quantities
 from validator.claims.claim import Input, Result, unchecked
@@ -29,6 +30,7 @@ from validator.claims.working.operands import (
 from validator.claims.working.sheet import Hole, Name, Sheet, sheet_of
 from validator.claims.working.wording import shown
 from validator.items import WORKING
+from validator.kb.known_fields import require_known_fields
 from validator.kb.scopes import Unresolved
 from validator.kb.snapshot import Snapshot
 from validator.model import FAILS, HOLDS, path_of, quote
@@ -81,6 +83,7 @@ def _figure_operand(key: Key, name: Name, hole: Hole, judged: list[Judged]) -> O
     if own and own.values:
         operand.computed, operand.reading = own.values, own.result.reading
         operand.is_failing = own.result.verdict == FAILS
+        operand.rests_on_all = own.result.rests_on_all
     holding = (each.result for each in judged if each.hole is hole and each.result.verdict == HOLDS)
     if pinning := next((result for result in holding if result.decided & figure.flags), None):
         if own and own.result is not pinning:
@@ -206,7 +209,10 @@ class Workings:
             work_out = partial(self._work_out, address, equation.expression)
             try:
                 values, run = work_out(Way())
-                if not run.input_count:
+                if run.rests_on_all:
+                    names = [name for _, name in names_read(equation.expression)]
+                    require_known_fields(self._kb, parse(equation.expression), [*names, *sheet.names])
+                elif not run.input_count:
                     raise Refused(
                         "this equation rests on no hole and no field, and so accounts for nothing",
                         f"read it from a source with `printed`, or write `{name.name} assumed`; "

@@ -230,6 +230,8 @@ def judge(
     is_printed = bool(printings) and not run.uses.has_unprinted
     if is_printed:
         figure = _against_source(figure, printings)
+    if run.uses.rests_on_all and figure.is_bare and not (figure.hedge or figure.written.is_decimal):
+        figure = claim.stated = figure.replace(is_count=True)
     if hole.place in run.inputs:
         raise Refused(
             "this equation reads its own figure, and so accounts for nothing",
@@ -254,6 +256,7 @@ def judge(
         explain = partial(wording.explain_printed, equation, figure, fit, printings)
     result = Result(claim, fit.verdict, explain, inputs, numbers, fit.reading, fit.decided & BINARY)
     result.printings, result.is_printed = printings, is_printed
+    result.rests_on_all = run.uses.rests_on_all
     if (
         fit.verdict == FAILS
         and claim.is_copy

@@ -66,6 +66,7 @@ class FigureOperand:
     reading: int = AS_WRITTEN
     pinned: int = 0
     is_failing: bool = False
+    rests_on_all: bool = False
     rival: Figure | None = None  # another of its holes, which disagrees
     roundings: Sequence[Fraction] = ()  # the digits of its holes that agree; the writer may have used any
 
@@ -137,6 +138,7 @@ class Uses:
     binary: dict[Key, FigureOperand] = field(default_factory=dict)  # the figures that may be GiB, or 1,024
     printings: dict[Place, Printing] = field(default_factory=dict)
     has_unprinted: bool = False  # it has read a figure or a field, and not only saved texts
+    rests_on_all: bool = False
 
     def add(self, other: "Uses") -> None:
         """Takes in what a step has read."""
@@ -146,6 +148,7 @@ class Uses:
         self.binary |= other.binary
         self.printings |= other.printings
         self.has_unprinted |= other.has_unprinted
+        self.rests_on_all |= other.rests_on_all
 
 
 class Step(NamedTuple):
@@ -203,6 +206,13 @@ class Run(Evaluation):
         self.uses.has_unprinted |= place not in self.printings
         return self.way.probe.moved(place, value) if self.way.probe else value
 
+    def search(self, function: str, arguments: list[Value]) -> Value:
+        """Calls a function that needs the knowledge base."""
+        found = super().search(function, arguments)
+        if self.rests_on_all:
+            self.uses.rests_on_all = self.uses.has_unprinted = True
+        return found
+
     def take(self, operand: Operand) -> Value:
         """Notes that a name is read, and returns its value. Raises `Unresolved` if it has none."""
         if isinstance(operand, NoValue):
@@ -214,6 +224,7 @@ class Run(Evaluation):
             return _one_or_all(self.names.step_values(operand, self.way))
         figure = operand.hole.figure
         self.uses.has_unprinted = True
+        self.uses.rests_on_all |= operand.rests_on_all
         self.uses.flags |= figure.operand_flags & ~operand.pinned
         self.uses.can_be_recomputed |= operand.can_be_recomputed
         self.uses.has_failing |= operand.is_failing or bool(operand.rival and not operand.computed)
@@ -285,12 +296,9 @@ class _Unknown(Absent):
 @lru_cache(maxsize=4096)
 def names_read(expression: str) -> list[tuple[str, str]]:
     """Returns each name with the record that it is read from, or "". A name inside a selection is a field of a row."""
-    found, in_rows = [], set[int]()
-    for node in tree.walk(parse(expression)):
-        if isinstance(node, tree.Select):
-            in_rows.update(map(id, tree.walk(node.selector)))
-        elif isinstance(node, tree.Call) and node.function == "each":
-            in_rows.update(map(id, tree.walk(node.arguments[1])))
+    parsed = parse(expression)
+    found, in_rows = [], tree.nodes_in_rows(parsed)
+    for node in tree.walk(parsed):
         if isinstance(node, tree.Name) and id(node) not in in_rows:
             found.append(("", node.name))
         elif isinstance(node, tree.Member) and isinstance(node.owner, tree.Record):

@@ -67,12 +67,12 @@ def _file_results(kb: Snapshot, path: str) -> FileResults:
     solved = kb.shared(Workings).solved(sheet).values()
     judged = _with_shared_inputs(with_one_reading(path, [each for name in solved for each in name.judged]))
     results: dict[str, list[Result]] = {}
-    failed: set[tuple[str, Place]] = set()
+    failed: set[tuple[str, Place, bool]] = set()
     for result in (*(each.result for each in judged), *(check for name in solved for check in name.checks)):
         if result.verdict == FAILS:
-            if (result.claim.name, result.claim.place) in failed:
+            if (key := (result.claim.name, result.claim.place, result.rests_on_all)) in failed:
                 continue
-            failed.add((result.claim.name, result.claim.place))
+            failed.add(key)
         results.setdefault(result.claim.place.address, []).append(result)
     conditions, unevaluated = judge_conditions(kb, sheet)
     if conditions:

@@ -1,0 +1,1 @@
+"""Tables and lists that follow the records. `kbcheck query` shares their rows."""
