@@ -186,3 +186,16 @@ def test_after_any_change_a_refresh_holds_and_keeps_the_remarks(before, after):
         for name, remark in remarks.items():
             own = [line for line in kb.read(PAGE).split("\n") if f" | {name} | " in line]
             assert own[0].endswith(remark) if name in after else f"on {name}" in removed
+
+
+@pytest.mark.parametrize(
+    ("suffix", "opening", "indent", "closing"),
+    [("yaml", "id: a\nnotes: |\n", "  ", "size: 1\n"), ("toml", 'id = "a"\nnotes = """\n', "", '"""\n')],
+)
+@pytest.mark.parametrize("rows", [[], ["| [[cedar]] | 3 |", "| [[ash]] | 50 |"]])
+def test_a_view_in_a_text_of_several_lines(kilns, suffix, opening, indent, closing, rows):
+    kilns.write("kbcheck.toml", kilns.read("kbcheck.toml") + f'[types.note]\nfiles = "notes/*.{suffix}"\n')
+    lines = [f"<!-- kbcheck: {SIZES} -->", "", "| Kiln | Size |", "|---|---|", *rows]
+    kilns.write(f"notes/a.{suffix}", opening + "".join(f"{indent}{line}\n" for line in lines) + closing)
+    assert kilns.run("refresh").status == 0 and kilns.rules() == []
+    assert kilns.read(f"notes/a.{suffix}").endswith(f"| 30 |\n{closing}")

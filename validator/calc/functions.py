@@ -9,7 +9,7 @@ from typing import Any
 
 from validator.calc.dimensions import NUMBER, without_tokens
 from validator.calc.exact import CalcError, Fraction, MissingInput
-from validator.calc.quantity import Quantity
+from validator.calc.quantity import Quantity, Stored
 from validator.calc.units import UNITS
 from validator.calc.values import Absent, Scope, Value, WrongKind, as_list, as_quantities, as_quantity
 from validator.model import quote
@@ -48,12 +48,15 @@ def extreme(choose: Callable[..., Fraction], values: list[Quantity]) -> Quantity
     """Returns one of several quantities of one kind, by its rank. `choose` is `min`, `max` or a median."""
     for value in values:
         value.require(values[0].dimension, "each value")
-    return Quantity(
+    found = Quantity(
         choose(value.value for value in values),
         values[0].dimension,
         choose(value.low for value in values),
         choose(value.high for value in values),
     )
+    # The least of some fields is still a field, which a view or a query shows with its own digits.
+    stored = (each for each in values if isinstance(each, Stored) and each.value == found.value)
+    return next((each for each in stored if (each.low, each.high) == (found.low, found.high)), found)
 
 
 def _numbers(values: tuple[Value, ...]) -> list[Quantity]:

@@ -108,8 +108,10 @@ def _described(judged: JudgedView, locator: Locator) -> RefreshedView:
 
 def view_edit(judged: JudgedView) -> tuple[Place, str]:
     """Returns the place of a stale view's rows, and their new text."""
-    span, text = refreshed(judged)
-    return judged.text._replace(span=span), text
+    (start, end), text = refreshed(judged)
+    # A stretch of a field can be found in its file only from a visible character.
+    first = len(judged.reader.source[:start].rstrip()) - 1
+    return judged.text._replace(span=(first, end)), judged.reader.source[first:start] + text
 
 
 class _Refresher:

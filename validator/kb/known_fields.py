@@ -88,6 +88,6 @@ def require_known_fields(
     unknown = not_fields(kb, set(names) - _OWN_NAMES - set(others), types)
     if name := next((each for each in names if each in unknown), None):
         own = set(_fields(kb, (item for item in kb.records if item.type in types)))
-        hint = did_you_mean(name, {*own, *others, *hints})
+        hint = did_you_mean(name, {*own, *others, *hints} - {name})
         hint = hint or did_you_mean(name, kb.shared(_all_fields) | kb.shared(_declared))
         raise CalcError(f"no record or schema has a field {quote(name)}" + (f"; {hint}" if hint else ""))

@@ -248,7 +248,7 @@ def _apply_to_value(root: Any, edit: Edit) -> None:
 def _splices(document: Document, edit: Edit) -> list[Splice]:
     match edit:
         case Replace(at, text, span) if span:
-            return [(document.locate(at, span), str(text))]
+            return [splice.inside_text(document, at, span, str(text))]
         case Replace(at, value) | Set(at, value):
             return [splice.replacement(document, at, value)]
         case Remove(at):

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from validator.model import FieldPath
+from validator.model import FieldPath, Span
 from validator.syntax import layout
 from validator.syntax.document import Document
 from validator.syntax.formats import EditError
@@ -51,6 +51,24 @@ def replacement(document: Document, at: FieldPath, value: Any) -> Splice:
         return (start, end), document.write(value) + comment
     space = " " if text[start - 1] == ":" and not _is_json(document) else ""
     return (start, end), space + document.write(value, node)
+
+
+def inside_text(document: Document, at: FieldPath, span: Span, new: str) -> Splice:
+    """Returns the splice that replaces a stretch of a string, with the escapes or the indent that its style needs."""
+    text, node = document.text, _node(document, at).resolved
+    start = node.content_start(text)
+    if text.startswith('"', start):
+        is_on_lines = text.startswith('"""', start)
+        lines = (layout.as_json(line, ensure_ascii=False)[1:-1] for line in new.split("\n"))
+        new = (newline_near(text, start) if is_on_lines else "\\n").join(lines)
+    elif node.style == "|":
+        first = node.end - len(text[line_end(text, start) : node.end].lstrip())
+        new = re.sub(r"\n(?=[^\n])", "\n" + indent_at(text, first), new).replace(
+            "\n", newline_near(text, start)
+        )
+    elif text.startswith("'", start) and document.format.name == "YAML":
+        new = new.replace("'", "''")
+    return document.locate(at, span), new
 
 
 def rename_key(document: Document, at: FieldPath, name: str) -> list[Splice]:

@@ -86,10 +86,11 @@ class Column:
         text = ""
         for part in parts:
             if isinstance(part, str):
-                text += escaped(part)
+                is_like_a_link = text.endswith("]]") and part.startswith("(")
+                text += "\\" + escaped(part) if is_like_a_link else escaped(part)
             else:
                 text = (text[:-1] + "\\!" if text.endswith("!") else text) + self._links.link(part)
-        text = text.strip().replace("]](", "]]\\(")
+        text = text.strip()
         if TOTAL.fullmatch(text):
             return f"&#{ord(text[0])};{text[1:]}"
         if self._view.is_list and (found := _OPENS_A_BLOCK.match(text)):

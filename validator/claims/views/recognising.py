@@ -73,14 +73,11 @@ class Recogniser:
                     return
 
     def _keys_of_line(self, line: Line) -> Iterator[str]:
-        if (
-            self.column is None
-            or not (cell := cell_of(line, self.column))
-            or is_dash(self._reader.words(cell))
-        ):
-            yield ""
-        elif self._is_by_record and (record := self._reader.named(cell)):
+        cell = None if self.column is None else cell_of(line, self.column)
+        if cell and self._is_by_record and (record := self._reader.named(cell)):
             yield meaning(iter([record]))
+        elif not cell or is_dash(meaning(self._reader.parts(cell))):
+            yield ""
         else:
             yield from {self._reader.words(cell), meaning(self._reader.parts(cell))}
 

@@ -27,7 +27,9 @@ def row_text(judged: JudgedView, line: Line) -> str:
 
 
 def _label(judged: JudgedView, line: Line) -> str:
-    """Returns the first cell that has words, by which a message names a row that is to go."""
+    """Returns the first record, or else the first words, by which a message names a row that is to go."""
+    if record := next(filter(None, map(judged.reader.linked, line.cells)), None):
+        return record.id
     cells = list(map(judged.reader.words, line.cells))
     return next((each for each in cells if any(map(str.isalpha, each))), "".join(cells[:1]))
 
