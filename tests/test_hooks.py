@@ -87,6 +87,15 @@ def test_the_repair_hook_fails_the_commit_once(repo):
     assert commit(repo, "-a")[0] == 0
 
 
+def test_the_refresh_hook_fails_the_commit_once(repo):
+    install(repo, ["kbcheck-refresh", "kbcheck"])
+    repo.write("docs/links.md", '<!-- kbcheck: rows = all("interconnect"); item = id -->\n')
+    repo.git("add", "-A")
+    assert commit(repo)[0] == 1
+    assert repo.read("docs/links.md").endswith("- fabric\n")
+    assert commit(repo, "-a")[0] == 0
+
+
 def test_a_subfolder_in_a_linked_worktree(empty, tmp_path):
     KnowledgeBase(empty.root / "kb").with_hardware().flop(
         "decode", affected_by_hardware=["amd-instinct-mi300x"]

@@ -5,8 +5,9 @@ import shlex
 import shutil
 
 import pytest
+import yaml
 
-from tests.support import PROJECT
+from tests.support import PROJECT, not_on_windows
 
 
 @pytest.fixture
@@ -53,7 +54,7 @@ def test_the_example_leads_from_a_saved_sheet_to_a_cost(example):
 
 def test_the_manuals_queries_run(copy):
     manual = "".join(page.read_text(encoding="utf-8") for page in (PROJECT / "docs").glob("*.md"))
-    commands = re.findall(r"^kbcheck ((?:calc|refs|graph) .*)$", manual, re.MULTILINE)
+    commands = re.findall(r"^kbcheck ((?:calc|refs|graph|query) .*)$", manual, re.MULTILINE)
     assert len(commands) > 5
     assert [command for command in commands if copy.run(*shlex.split(command, comments=True)).status] == []
 
@@ -70,3 +71,21 @@ def test_the_data_passes_the_strict_preset(copy):
     (copy.root / "pyproject.toml").unlink()
     copy.write("kbcheck.toml", 'preset = "inference-strict"\n')
     assert copy.findings() == []
+
+
+@not_on_windows("has no POSIX shell to run a workflow's step")
+def test_the_manuals_job_refreshes_the_main_branch(example, tmp_path):
+    workflow = re.search(
+        r"```yaml\n(.*?)```", (PROJECT / "docs/views.md").read_text(encoding="utf-8"), re.DOTALL
+    )[1]
+    script = yaml.safe_load(workflow)["jobs"]["refresh"]["steps"][-1]["run"]
+    example.git("init", "-q", "-b", "main")
+    example.accelerator("acme-q9", vram_gb=512)
+    example.commit()
+    example.git("init", "-q", "--bare", str(tmp_path / "origin"))
+    example.git("remote", "add", "origin", str(tmp_path / "origin"))
+    example.git("push", "-q", "-u", "origin", "main")
+    for _ in range(2):
+        assert example.spawn("-ec", script, command=["bash"]).status == 0
+    assert "| 1 | [[acme-q9]] | 512 GB |" in example.git("show", "origin/main:docs/ranking.md")
+    assert example.git("rev-list", "--count", "origin/main").strip() == "2"

@@ -199,3 +199,9 @@ def test_a_view_in_a_text_of_several_lines(kilns, suffix, opening, indent, closi
     kilns.write(f"notes/a.{suffix}", opening + "".join(f"{indent}{line}\n" for line in lines) + closing)
     assert kilns.run("refresh").status == 0 and kilns.rules() == []
     assert kilns.read(f"notes/a.{suffix}").endswith(f"| 30 |\n{closing}")
+
+
+def test_a_slip_in_a_written_row_erases_nothing(kilns):
+    kilns.view("rows = written; [Size] = volume", "| Kiln | Size |", "| Ceder | 30 |", "| Planned | — |")
+    assert kilns.only()["message"].endswith("the row `Ceder` names no one record")
+    assert kilns.run("refresh").status == 1 and "| Ceder | 30 |" in kilns.read(PAGE)

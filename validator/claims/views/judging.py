@@ -4,6 +4,7 @@ import bisect
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from validator.calc.rows import present
 from validator.claims.search import files_that_state
 from validator.claims.tables.comments import CELL
 from validator.claims.views.cells import Column, JudgedCell
@@ -11,10 +12,10 @@ from validator.claims.views.definition import Definition, ViewError, blaming, re
 from validator.claims.views.names import calls, statements_of
 from validator.claims.views.reading import CellReader, is_dash
 from validator.claims.views.recognising import Recogniser, written_rows
-from validator.claims.views.rows import RowEvaluation, Rows, Unreadable
+from validator.claims.views.rows import Row, RowEvaluation, Rows, Unreadable
 from validator.items import Item
 from validator.kb.snapshot import Snapshot
-from validator.model import Place
+from validator.model import Place, quote
 from validator.text.statements import LEFT_SIDE
 from validator.text.views import Line, View, is_blank, line_after, margin
 
@@ -87,6 +88,19 @@ def _require_whole_items(source: str, view: View) -> None:
         raise ViewError("a view's list cannot have another inside it", help="take the inner items out")
 
 
+def _require_records(reader: CellReader, rows: list[Row], found: list[JudgedRow]) -> None:
+    """A slip in the name of a written row must not erase its figures."""
+    for row, judged in zip(rows, found, strict=True):
+        if (
+            row.line
+            and not row.subject
+            and any(c.edit and not present(c.computed.value) for c in judged.cells)
+        ):
+            label = quote(next(filter(None, map(reader.words, row.line.cells)), ""))
+            help = "link to its record; or else delete the row, or put `—` in its computed cells"
+            raise ViewError(f"the row {label} names no one record", row.line.span, help=help)
+
+
 def _judged(kb: Snapshot, judged: JudgedView) -> JudgedView:
     view, reader = judged.view, judged.reader
     definition = read_definition(reader.source, view)
@@ -108,6 +122,7 @@ def _judged(kb: Snapshot, judged: JudgedView) -> JudgedView:
         with blaming(definition.values[f"{CELL}{number}"].span):
             for row, computed in zip(found, own, strict=True):
                 row.cells.append(column.judged(row.line, computed))
+    _require_records(reader, chosen, found)
     kept = {row.line.span for row in found if row.line}
     removed = [line for line in view.rows if line.span not in kept]
     if view.is_list and not found and len(removed) == 1 and is_dash(reader.words(removed[0].cells[0])):
