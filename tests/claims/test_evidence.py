@@ -162,3 +162,11 @@ def test_a_wrong_printed_figure_can_be_known_debt(sheet):
     assert sheet.findings() == []
     sheet.edit(PART, "600", "700")
     assert sheet.rules() == ["claim-working"]
+
+
+def test_a_field_read_from_a_text_that_is_not_saved_is_unsupported(empty):
+    empty.write("kbcheck.toml", '[severity]\nworking-unsupported = "error"\n')
+    empty.source("sheet")
+    empty.accelerator("part", tdp_w=450)
+    empty.write("data/accelerators/part.json.work", 'tdp_w = printed([[sheet]], "up to {}")\n')
+    assert "is not saved as data/sources/sheet.json.txt" in empty.only()["message"]

@@ -104,7 +104,7 @@ def command(
       flops[precision == "fp8"].tflops = printed([[sheet]], "Q7", "FP8") * 1 TFLOPS
 
     \b
-    printed     Reads the source's download, saved unchanged as RECORD.txt beside
+    printed     Reads the source's download, saved unchanged as sheet.yaml.txt beside
                 its record (a PDF: `pdftotext -layout`). A cell of an HTML, Markdown
                 or CSV table: give whole labels, from its row, header or heading.
                 JSON: "text_config.hidden_size". Anything else: quote the words

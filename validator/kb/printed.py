@@ -85,7 +85,7 @@ def _ambiguous(found: Sequence[tuple[Item, Found]], place: Sequence[str]) -> Pla
     """It does not say which figure stands where, since a rival's fits as readily as the right one."""
     paths = join_words(dict.fromkeys(source.path + SAVED_TEXT for source, _ in found))
     if HOLE in place[0]:
-        lines = (quote(each.where.replace(each.figure.text, "…")) for _, each in found)
+        lines = dict.fromkeys(quote(each.where.replace(each.figure.text, "…")) for _, each in found)
         message = f"this quotation matches different figures in {paths}, as in {join_words(lines)}"
         return PlaceError(message, "quote more of the words around the figure")
     cells = join_words(dict.fromkeys(f"`{each.where}`" for _, each in found))

@@ -23,7 +23,7 @@ def _reason_and_help(item: Item, account: "Account") -> tuple[str, str]:
     name, working = account.name or "NAME", item.path + WORKING
     evidence = f"`{name} = {READ_IT}`"
     if account.state == CITED:
-        help = f"save the source's text beside its record, as RECORD.txt, and in {working} write {evidence}"
+        help = f"save the source's text beside its record, with .txt added to that name, and in {working} write {evidence}"
         return "it is cited, but with no place in the source", help
     if account.state == UNCHECKED:
         help = f"give its check what it lacks, or in {working} write {evidence}; `kbcheck claims {item.path}` shows more"
@@ -35,6 +35,11 @@ def _reason_and_help(item: Item, account: "Account") -> tuple[str, str]:
         "if it is an input of your own, write the equation that uses it; or else take it out"
     )
     return f"it is {said}, and no equation that holds rests on it", help
+
+
+def _has_work(kb: Snapshot, item: Item, found: dict[str, bool]) -> bool:
+    """A record with no text may still have working for its fields."""
+    return found["has_figures"] or item.path + WORKING in kb.files
 
 
 def _check(kb: Snapshot, item: Item, _: Any, tally: Tally) -> None:
@@ -62,9 +67,9 @@ RULE = Rule(
     passing=_FILES
     | {"docs/kiln.md.work": '"draws {power}"\npower = printed([[kiln-sheet]], "draws up to {} under")\n'},
     needs=(NAMES,),
-    read=may_have_figures,
+    read=lambda source, tally: {"has_figures": may_have_figures(source, tally)},
     check=_check,
-    has_work=lambda *_: True,
+    has_work=_has_work,
     reads_others=True,
     value_is=TEXT,
     rank=lambda _: None,

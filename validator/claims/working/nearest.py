@@ -13,6 +13,7 @@ from validator.text.squeezing import as_compared, squeezed
 from validator.text.whole_figures import whole_figure
 
 _LEAST_LIKENESS, _LONGEST_TEXT, _LONGEST_QUOTATION = 60, 300_000, 300
+_SENTENCE_END = re.compile(r"[.!?] [A-Z]")
 _MARK = "\ue000"
 
 
@@ -69,7 +70,8 @@ def nearest_text(
         fits = len(pieces) == len(holes) + 1 and len(Finder(texts, pieces).places(pieces)) == 1
     except TooManyTries:
         fits = False
-    if not fits:
+    # Text that runs on from another sentence would put a hole on that sentence's figure.
+    if not fits or (_SENTENCE_END.search(near.strip()) and not _SENTENCE_END.search(wanted)):
         return shown, ""
     inside = "".join(piece + hole for piece, hole in zip(pieces, [*holes, ""], strict=True))
     return shown, f'"{inside}"'
