@@ -87,6 +87,7 @@ CASES = [
     ("codenames-in", TYPE + 'refs.x = { to = "t", codenames-in = "y" }', record("y: [gone]"), "ref-dangling"),
     ("pattern", TYPE + "refs.x = { to = 't', pattern = '\\w+' }", record("x: b, gone"), "ref-dangling"),
     ("pattern", TYPE + "refs.x = { to = 't', pattern = '\\w+' }", record("x: {id: gone}"), "ref-dangling"),
+    ("keys", TYPE + "refs.x = { to = 't', keys = true }", record("x: {gone: 1}"), "ref-dangling"),
     ("file", TYPE + 'refs.x.file = "i/{}.png"', record("x: gone"), "ref-dangling"),
     (
         "inherit",

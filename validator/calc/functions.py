@@ -205,6 +205,30 @@ def size(values: Value) -> Value:
     return Quantity.of(len(_counted(values)))
 
 
+def _mappings(value: Value) -> list[Scope]:
+    for each in as_list(value):
+        if not isinstance(each, Scope | Absent):
+            raise WrongKind("only a mapping has keys and values", each)
+    return [each for each in as_list(value) if isinstance(each, Scope)]
+
+
+@function
+def keys(mapping: Value) -> Value:
+    """The keys of a mapping, as a list. A missing mapping has none."""
+    return [name for each in _mappings(mapping) for name in each.field_names()]
+
+
+@function
+def values_(mapping: Value) -> Value:
+    """The values of a mapping, as one list, leaving out nulls. A missing mapping has none."""
+    return [
+        item
+        for each in _mappings(mapping)
+        for name in each.field_names()
+        for item in as_list(each.field(name))
+    ]
+
+
 @function
 def has(value: Value) -> Value:
     """Whether a field is there, and is neither null nor empty."""

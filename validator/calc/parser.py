@@ -130,7 +130,10 @@ class _Parser:
         while self.token in (".", "["):
             self._descend()
             if self._take() == "[":
-                result = Select(result, self.expression())
+                selector = self.expression()
+                result = (
+                    Member(result, selector.text) if isinstance(selector, Text) else Select(result, selector)
+                )
                 self._expect("]")
             elif self.kind == "name":
                 result = Member(result, self._take())

@@ -22,12 +22,14 @@ class RefField(NamedTuple):
     pattern: str = ""
     file: str = ""  # with `{}` for the reference
     inherits: bool = False
+    keys: bool = False  # the references are the keys of a mapping
+    when: str = ""
 
 
 # What an expression writes to reach beyond its own record, or to what changes by itself.
 LOOKS_AROUND = re.compile(r"\b(?:all|records|referrers|referents|mentioned|named|today)\s*\(")
 _PRINTED = re.compile(r"\bprinted\s*\(")
-_REACHES_OUT = re.compile(rf"\[\[|{_PRINTED.pattern}|{LOOKS_AROUND.pattern}")
+REACHES_OUT = re.compile(rf"\[\[|{_PRINTED.pattern}|{LOOKS_AROUND.pattern}")
 _SEES_CHANGE = re.compile(r"""(?:"[^"]*"|'[^']*'|[^"'])*?(?<![\w.])(?:before\b|changed\s*\()""")
 
 
@@ -56,7 +58,7 @@ class Derived(NamedTuple):
     @property
     def reads_other_records(self) -> bool:
         """Says whether any of its expressions reads another record, or today's date."""
-        return any(map(_REACHES_OUT.search, self.expressions))
+        return any(map(REACHES_OUT.search, self.expressions))
 
     @property
     def reads_sources(self) -> bool:
@@ -66,7 +68,7 @@ class Derived(NamedTuple):
     @property
     def has_own_condition(self) -> bool:
         """Says whether the record alone settles the check's `when`."""
-        return not _REACHES_OUT.search(self.when)
+        return not REACHES_OUT.search(self.when)
 
 
 class Policy(NamedTuple):
@@ -90,7 +92,7 @@ class Policy(NamedTuple):
     @property
     def reads_other_records(self) -> bool:
         """Says whether it reads another record, today's date, or the record as it was before a change."""
-        return self.sees_change or any(map(_REACHES_OUT.search, (*self.expressions, self.message)))
+        return self.sees_change or any(map(REACHES_OUT.search, (*self.expressions, self.message)))
 
     @property
     def sees_change(self) -> bool:
@@ -100,7 +102,7 @@ class Policy(NamedTuple):
     @property
     def has_own_condition(self) -> bool:
         """Says whether the record alone settles if the policy applies to it."""
-        return not (_REACHES_OUT.search(self.when) or _SEES_CHANGE.match(self.when))
+        return not (REACHES_OUT.search(self.when) or _SEES_CHANGE.match(self.when))
 
 
 class Fact(NamedTuple):
@@ -111,6 +113,13 @@ class Fact(NamedTuple):
     by_unit: bool = False
     value: str = ""
     each: str = ""
+
+
+class UniqueFields(NamedTuple):
+    """Fields that no two records may all share."""
+
+    fields: tuple[str, ...]
+    is_exact: bool
 
 
 class RecordType(NamedTuple):
@@ -140,6 +149,7 @@ class RecordType(NamedTuple):
     policies: tuple[Policy, ...]
     unique: tuple[str, ...]
     unique_exact: tuple[str, ...]
+    unique_together: tuple[UniqueFields, ...]
     must_be_cited: bool
     needs_evidence: tuple[str, ...]  # the numeric fields that count as figures
     facts: dict[str, Fact]
@@ -221,6 +231,7 @@ class Config(NamedTuple):
                 policies=(),
                 unique=(),
                 unique_exact=(),
+                unique_together=(),
                 new_fields={},
                 schema="",
                 must_be_cited=False,

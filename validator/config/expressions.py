@@ -22,36 +22,29 @@ def check_expressions(types: dict[str, RecordType], codename_shapes: Iterable[st
     for name, record_type in types.items():
         for field, symbol in record_type.units.items():
             if not find_unit(symbol):
-                key = ("types", name, "units", field)
+                key: tuple[str, ...] = ("types", name, "units", field)
                 raise ConfigError(key, f"{quote(symbol)} is not a unit", did_you_mean(symbol, UNITS))
         for field, fact in record_type.facts.items():
-            try:
-                _check(fact.value, is_tolerance=False)
-            except CalcError as error:
-                raise ConfigError(("types", name, "facts", field, "value"), error.message) from None
+            require_expression(("types", name, "facts", field, "value"), fact.value)
         for field, text in record_type.own_units.items():
-            try:
-                _check(text, is_tolerance=False)
-            except CalcError as error:
-                raise ConfigError(("types", name, "own-units", field), error.message) from None
+            require_expression(("types", name, "own-units", field), text)
         for policy in record_type.policies:
             for key_name, text in (("when", policy.when), ("assert", policy.assertion)):
-                try:
-                    _check(text, is_tolerance=False)
-                except CalcError as error:
-                    raise ConfigError(
-                        ("types", name, "policy", policy.name, key_name), error.message
-                    ) from None
+                require_expression(("types", name, "policy", policy.name, key_name), text)
         for check in record_type.derived:
             texts = {relation.replace(" ", "-"): text for relation, text in check.expectations}
             texts |= {"value": check.value, "when": check.when}
             for key_name, text in (*texts.items(), *check.unchecked_when, ("tolerance", check.tolerance)):
-                try:
-                    _check(text, is_tolerance=key_name == "tolerance")
-                except CalcError as error:
-                    raise ConfigError(
-                        ("types", name, "derived", check.name, key_name), error.message
-                    ) from None
+                key = ("types", name, "derived", check.name, key_name)
+                require_expression(key, text, is_tolerance=key_name == "tolerance")
+
+
+def require_expression(key: tuple[str, ...], text: str, *, is_tolerance: bool = False) -> None:
+    """Raises `ConfigError` if the setting at a key is no valid expression."""
+    try:
+        _check(text, is_tolerance=is_tolerance)
+    except CalcError as error:
+        raise ConfigError(key, error.message) from None
 
 
 def _nodes(texts: Iterable[str]) -> list[Expression]:

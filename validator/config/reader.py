@@ -4,7 +4,16 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from validator.config.definitions import Config, Derived, Fact, Names, Override, Policy, RecordType
+from validator.config.definitions import (
+    Config,
+    Derived,
+    Fact,
+    Names,
+    Override,
+    Policy,
+    RecordType,
+    UniqueFields,
+)
 from validator.config.refs import read_refs
 from validator.config.tables import ConfigError, Table, merge, own_severity, require_choice
 from validator.model import ERROR, OFF, WARNING, did_you_mean, quote
@@ -16,6 +25,7 @@ _TYPE_KEYS = (
     "claims-field refs units own-units defaults derived facts row-words new policy unique unique-exact must-be-cited "
     "needs-evidence"
 )
+_UNIQUE = ("unique", "unique-exact")
 _FACT_KEYS = "cues unless by-unit value each"
 _POLICY_KEYS = "assert message field each when help severity"
 _DROPPABLE = {"derived": "a check to drop", "policy": "a policy to drop", "refs": "a field to drop"}
@@ -190,8 +200,14 @@ def _read_type(
             for policy, value in table.table("policy").values.items()
             if value is not False
         ),
-        unique=table.strings("unique"),
-        unique_exact=table.strings("unique-exact"),
+        unique=tuple(each for each in _unique_items(table, "unique") if isinstance(each, str)),
+        unique_exact=tuple(each for each in _unique_items(table, "unique-exact") if isinstance(each, str)),
+        unique_together=tuple(
+            UniqueFields(tuple(each), key == "unique-exact")
+            for key in _UNIQUE
+            for each in _unique_items(table, key)
+            if isinstance(each, list)
+        ),
         must_be_cited=table.get("must-be-cited", False),
         needs_evidence=table.strings("needs-evidence"),
         facts=_read_facts(facts),
@@ -203,6 +219,18 @@ def _read_type(
         is_users="files" in mine,
         users_fields=_users_fields(Table(own, table.key), checks),
     )
+
+
+def _unique_items(table: Table, key: str) -> list[str | list[str]]:
+    """Returns the items of `unique` or `unique-exact`. Each is a field, or a list of fields that count together."""
+    value = table.values.get(key, [])
+    items = value if isinstance(value, list) else [value]
+    for item in items:
+        fields = item if isinstance(item, list) else [item]
+        if not (fields and all(isinstance(field, str) for field in fields)):
+            help = 'write, for instance, ["url", ["model", "hardware", "value"]]'
+            raise ConfigError((*table.key, key), "must be a list of fields, or of lists of fields", help)
+    return items
 
 
 def _has_formula(checks: Table, name: str) -> bool:
@@ -263,7 +291,9 @@ def _read_facts(table: Table) -> dict[str, Fact]:
 def _users_fields(own: Table, checks: tuple[Derived, ...]) -> tuple[str, ...]:
     """Returns the fields that the user's own tables name, so that a typo in one can be pointed out."""
     added = own.table("derived").values
-    fields = [*own.table("units").dotted(), *own.strings("unique"), *own.strings("unique-exact")]
+    fields = list(own.table("units").dotted())
+    for item in (each for key in _UNIQUE for each in _unique_items(own, key)):
+        fields += [item] if isinstance(item, str) else item
     fields += own.strings("needs-evidence")
     fields += (name for name, fact in _read_facts(own.table("facts")).items() if fact.cues and not fact.value)
     for check in checks:

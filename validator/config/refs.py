@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from typing import Any
 
-from validator.config.definitions import ANY_TYPE, RefField
+from validator.config.definitions import ANY_TYPE, REACHES_OUT, RefField
 from validator.config.tables import ConfigError, Table, own_severity, require_choice
 from validator.model import quote
 
-_KEYS = "to acyclic codenames-in severity pattern file inherit"
+_KEYS = "to acyclic codenames-in severity pattern file inherit keys when"
 
 
 def _is_options(values: dict[str, Any]) -> bool:
@@ -19,6 +19,7 @@ def _is_options(values: dict[str, Any]) -> bool:
         not values.keys().isdisjoint(("to", "acyclic", "codenames-in", "severity"))
         or (isinstance(values.get("file"), str) and any(mark in values["file"] for mark in "{/"))
         or values.get("inherit") is True
+        or values.get("keys") is True
     )
 
 
@@ -42,12 +43,25 @@ def _file(options: Table) -> str:
     return template
 
 
+def _condition(options: Table) -> str:
+    if condition := options.get("when", ""):
+        from validator.config.expressions import require_expression
+
+        require_expression((*options.key, "when"), condition)
+        if REACHES_OUT.search(condition):
+            raise ConfigError((*options.key, "when"), "can read only the fields of its own record")
+    return condition
+
+
 def _field(name: str, options: Table, type_names: Collection[str]) -> RefField:
     targets = options.strings("to")
     file = _file(options)
     inherits = options.get("inherit", False)
     if not targets and (inherits or not file):
         raise ConfigError(options.key, "names no target type", f'write {name} = "<type>", or "*" for any')
+    for key, others in (("inherit", ("keys", "when")), ("codenames-in", ("keys",))):
+        if options.values.get(key) and (other := next(filter(options.values.get, others), None)):
+            raise ConfigError((*options.key, other), f"cannot go with `{key}`", "remove one of the two")
     for target in targets:
         require_choice(options.key, target, [*type_names, ANY_TYPE], "a record type")
     return RefField(
@@ -59,6 +73,8 @@ def _field(name: str, options: Table, type_names: Collection[str]) -> RefField:
         pattern=_pattern(options),
         file=file,
         inherits=inherits,
+        keys=options.get("keys", False),
+        when=_condition(options),
     )
 
 

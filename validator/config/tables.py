@@ -98,7 +98,7 @@ def merge(base: dict[str, Any], extra: dict[str, Any]) -> dict[str, Any]:
         both_tables = isinstance(value, dict) and isinstance(base.get(name), dict)
         if (
             isinstance(value, dict)
-            and not value.keys().isdisjoint(("severity", "pattern", "file", "inherit"))
+            and not value.keys().isdisjoint(("severity", "pattern", "file", "inherit", "keys", "when"))
             and "to" not in value
             and isinstance(base.get(name), str | list)
         ):

@@ -12,12 +12,12 @@ from validator.engine.locate import Locator
 from validator.fix.inherit import Conflict
 from validator.fix.keep_quotations import with_quotations_kept
 from validator.fix.rewrite import Rewrite, rewrite_file
-from validator.items import SAVED_TEXT, WORKING, Item
+from validator.items import SAVED_TEXT, WORKING, Item, field_values
 from validator.kb import usage
 from validator.kb.layout import DOCUMENT_SUFFIXES
 from validator.kb.snapshot import Snapshot
 from validator.kb.source_file import SourceFile
-from validator.model import FileChange, KbcheckError, Place, Related, format_field, quote
+from validator.model import FieldPath, FileChange, KbcheckError, Place, Related, format_field, quote
 from validator.refs.link_targets import link_path, link_text
 from validator.refs.names import ID, MISSING
 from validator.refs.uses import (
@@ -247,10 +247,16 @@ def located(tree: Tree, places: list[Place]) -> list[Related]:
     return list(Locator(tree.read).related((place, format_field(place.at or ())) for place in places))
 
 
+def _up_to_key(at: FieldPath) -> FieldPath:
+    """Returns a path without the indices at its end."""
+    return _up_to_key(at[:-1]) if isinstance(at[-1], int) else at
+
+
 def _mentions(file: SourceFile, name: str, word: re.Pattern[str]) -> Iterator[Place]:
     for source in file.sources:
-        references = (at for found in source.reference_values.values() for at, _ in found)
-        skipped = {source.id_at, *references} - {None}
+        skipped = {source.id_at, *source.whole_references} - {None}
+        keyed = (at for at, _ in field_values(source.own, "**." + name)) if not set(name) & set(".*") else ()
+        yield from dict.fromkeys(Place(source.address, _up_to_key(at), None, True) for at in keyed)
         for at, prose in source.texts:
             if at is None or ((" " in prose or "[[" in prose or prose == name) and at not in skipped):
                 yield from (Place(source.address, at, found.span()) for found in word.finditer(prose))

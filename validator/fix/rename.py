@@ -78,6 +78,8 @@ def _new_value(use: Use, old: Item, new_id: str, new_path: str, kb: Snapshot) ->
 
 def _id_edits(kb: Snapshot, old: Item, new_id: str) -> list[Edit]:
     kind, fields, position = kb.config.types[old.type], kb.load(old.address), position_of(old.address)
+    if kb.source(old).is_term:
+        return [Replace(position, new_id)]
     edits: list[Edit] = [RenameKey(position, new_id)] if kind.is_keyed else []
     if declared_id(kind, fields) == old.id:
         at = id_position(kind, fields)

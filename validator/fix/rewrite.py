@@ -21,6 +21,7 @@ from validator.syntax.edits import (
     Move,
     RefusedEditsError,
     Remove,
+    RenameKey,
     Replace,
     Set,
     apply_edits,
@@ -98,18 +99,35 @@ def _list_edits(
         del items[index]
 
 
+def _key_edits(value: Any, rewrites: dict[FieldPath, list[Rewrite]]) -> Iterator[RenameKey]:
+    """Yields the edits that give entries other keys. The deepest come first, so that the other paths stay true."""
+    taken: set[FieldPath] = set()
+    for at in sorted(rewrites, key=len, reverse=True):
+        if any(len(each.values) != 1 for each in rewrites[at]):
+            raise EditError("a key has a value, so it can only be pointed at one record, or removed by hand")
+        old = str(at[-1])
+        new = spliced(old, [(each.use.place.span or (0, len(old)), each.values[0]) for each in rewrites[at]])
+        if new in document.value_at(value, at[:-1]) or (*at[:-1], new) in taken:
+            raise EditError(f"the mapping would have the key {quote(new)} twice")
+        taken.add((*at[:-1], new))
+        yield RenameKey(at, new)
+
+
 def edits_for(value: Any, rewrites: Iterable[Rewrite]) -> list[Edit]:
     """Returns the edits that make some rewrites in the fields of a file, given that file's whole value."""
     in_text: list[Replace] = []
     edits: list[Edit] = []
     lists: dict[FieldPath, list[Rewrite]] = defaultdict(list)
+    keys: dict[FieldPath, list[Rewrite]] = defaultdict(list)
     for rewrite in rewrites:
         at, span, field = rewrite.use.place.in_file or (), rewrite.use.place.span, rewrite.use.field
-        old = document.value_at(value, at)
+        old = at[-1] if rewrite.use.place.on_key else document.value_at(value, at)
         for new in rewrite.values:
             if field and not is_readable_in(field, str(old), span, new):
-                raise EditError(f"the field's `pattern` would not take {quote(new)} for a reference")
-        if rewrite.use.list_index is not None:
+                raise EditError(f"{quote(new)} would not be read as a reference in this field")
+        if rewrite.use.place.on_key:
+            keys[at].append(rewrite)
+        elif rewrite.use.list_index is not None:
             lists[at[:-1]].append(rewrite)
         elif len(rewrite.values) > 1:
             raise EditError("only one record can be named here")
@@ -123,7 +141,7 @@ def edits_for(value: Any, rewrites: Iterable[Rewrite]) -> list[Edit]:
     siblings: dict[FieldPath, list[Any]] = {}
     for at, group in lists.items():
         edits += _list_edits(value, at, sorted(group, key=lambda rewrite: rewrite.position), siblings)
-    return edits
+    return [*edits, *_key_edits(value, keys)]
 
 
 def _edits_by_record(value: Any, rewrites: Iterable[Rewrite]) -> list[Edit]:
@@ -145,7 +163,10 @@ def _edits_by_record(value: Any, rewrites: Iterable[Rewrite]) -> list[Edit]:
 
 def _new_violation(before: Source, after: Source) -> str | None:
     """Returns the message of the first way in which an edited record newly breaks its schema, or None."""
-    old, new = (violations(each.schemas, each.type_name, each.own) for each in (before, after))
+    old, new = (
+        violations(each.schemas, each.type_name, each.id if each.is_term else each.own)
+        for each in (before, after)
+    )
     known = Counter((format_field(item.at, indices=False), item.keyword) for item in old)
     for item in new:
         known[key := (format_field(item.at, indices=False), item.keyword)] -= 1
@@ -167,7 +188,7 @@ def _edited(
     reasons = {
         position_of(before.address): f"the record would break its schema: {message}"
         for before, after in zip(file.sources, edited.sources, strict=True)
-        if before.own != after.own and (message := _new_violation(before, after))
+        if (before.own, before.id) != (after.own, after.id) and (message := _new_violation(before, after))
     }
     if reasons:
         raise RefusedEditsError(reasons)

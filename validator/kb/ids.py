@@ -58,6 +58,11 @@ def declared_id(kind: RecordType, value: dict[str, Any]) -> str | None:
     return str(found) if type(found) in (str, int) else None
 
 
+def fields_of_term(text: str) -> dict[str, Any]:
+    """Returns what expressions see of a record that is one text of a vocabulary."""
+    return {"id": text}
+
+
 def glanced_id(kind: RecordType, text: str) -> str | None:
     """Returns what looks like the id in the text of a file that does not parse, or None."""
     field = re.escape(kind.id_field.rpartition(".")[2])

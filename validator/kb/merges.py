@@ -9,6 +9,7 @@ from validator.kb.change import Change
 from validator.kb.meaning import LINK, by_name, meant_by
 from validator.kb.snapshot import Snapshot
 from validator.model import format_field
+from validator.refs.same_rows import repeats, row_of
 from validator.refs.sameness import identity
 from validator.syntax.edits import same_value
 
@@ -51,6 +52,10 @@ def _is_duplicate(before: Snapshot, gone: Item, after: Snapshot, kept: Item) -> 
 
     if any(values(old, field) & values(new, field) for field in (*kind.unique, *kind.unique_exact)):
         return True
+    for unique in kind.unique_together:
+        rows = [row for record in (old, new) if (row := row_of(record, unique))]
+        if any(repeats(rows, is_exact=unique.is_exact)):
+            return True
     return all(same_value(value, new.get(field)) for field, value in old.items() if field != kind.id_field)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+from validator.kb.ids import fields_of_term
 from validator.model import KbcheckError, path_of, position_of
 from validator.syntax import document
 from validator.syntax.encoding import decode
@@ -22,6 +23,8 @@ def own_fields(read: Callable[[str], bytes]) -> Callable[[str], dict[str, Any]]:
             found = document.value_at(value(path_of(address)), position_of(address))
         except (ReadError, LookupError, TypeError):
             found = None
+        if isinstance(found, str) and position_of(address):
+            return fields_of_term(found)
         if not isinstance(found, dict):
             raise changed_meanwhile(path_of(address))
         return found

@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from validator.config.definitions import RefField
-from validator.items import Item, Record, field_values
+from validator.items import Item, Record
 from validator.kb import usage
 from validator.kb.change import Change
 from validator.kb.ids import as_written
 from validator.kb.meaning import LINK, by_name, linked_item, meant_by
 from validator.kb.merges import merged_records
+from validator.kb.reference_values import reference_values
 from validator.kb.snapshot import Snapshot
 from validator.model import FieldPath, Span, format_field
 from validator.refs.names import FORCED, Resolution
@@ -30,10 +31,11 @@ class _Reference(NamedTuple):
     value: str
     meaning: str
     is_sound: bool
+    is_key: bool = False
 
     @property
     def field(self) -> str:
-        return format_field(self.at, indices=False)
+        return format_field(self.at[:-1] if self.is_key else self.at, indices=False)
 
 
 def _is_sound(resolution: Resolution) -> bool:
@@ -115,11 +117,13 @@ class Respelling:
 
     def _references(self, kb: Snapshot, item: Item, value: dict[str, Any]) -> Iterator[_Reference]:
         """Yields the references in a record's fields, with those that it inherits."""
-        fields = kb.config.types[item.type].refs.values()
-        for field in fields:
-            for text, at, span in references_in(field, field_values(value, field.name), item.path):
+        record = Record(item.address, kb.config.types[item.type], item.key or "", value)
+        for field in record.type.refs.values():
+            for text, at, span in references_in(field, reference_values(record, field), item.path):
                 found = usage.resolve_field(kb, text, field)
-                yield _Reference(at, span, text, self._meaning(kb, text, found, field), _is_sound(found))
+                yield _Reference(
+                    at, span, text, self._meaning(kb, text, found, field), _is_sound(found), field.keys
+                )
         for address in (item.address, *(item.ancestors or ())):
             for use in usage.text_uses(kb, kb.by_address[address]):
                 place = use.place
@@ -137,7 +141,9 @@ class Respelling:
             value = copy.deepcopy(record.value)
             old = list(dict.fromkeys(self._references(self._before, old_item, value)))
             new = list(self._references(self._after, item, present))
-            _respell(value, _new_values(old, new, item.key or ""), present)
+            new_values = _new_values(old, new, item.key or "")
+            _respell(value, new_values, present)
+            _respell_keys(value, new_values)
             _follow_moves(value, present, self._after.config.types[item.type].refs, old)
             self._records[address] = record._replace(value=value)
         return self._records[address]
@@ -184,8 +190,9 @@ def _new_values(old: list[_Reference], new: list[_Reference], key: str) -> dict[
 def _respell(value: dict[str, Any], new_values: dict[_Reference, list[str]], present: dict[str, Any]) -> None:
     """Writes new values for references into a record's old fields. The last goes first, so that places stay true."""
     lists: dict[int, tuple[list[Any], FieldPath]] = {}
+    in_values = (each for each in new_values if not each.is_key)
     for reference in sorted(
-        new_values, key=lambda each: (each.span or (0, 0), _indices(each.at)), reverse=True
+        in_values, key=lambda each: (each.span or (0, 0), _indices(each.at)), reverse=True
     ):
         holder, step = value_at(value, reference.at[:-1]), reference.at[-1]
         values: list[Any] = new_values[reference]
@@ -204,6 +211,15 @@ def _respell(value: dict[str, Any], new_values: dict[_Reference, list[str]], pre
         now = _held(present, at)
         if isinstance(now, list) and len(now) < len(items) and set(map(repr, now)) == set(map(repr, items)):
             items[:] = now
+
+
+def _respell_keys(value: dict[str, Any], new_values: dict[_Reference, list[str]]) -> None:
+    """Gives entries their new keys. The deepest goes first, so that places stay true."""
+    for reference in sorted((each for each in new_values if each.is_key), key=lambda each: -len(each.at)):
+        holder, key = _held(value, reference.at[:-1]), str(reference.at[-1])
+        if isinstance(holder, dict) and key in holder and new_values[reference]:
+            new_key = spliced(key, [(reference.span or (0, len(key)), new_values[reference][0])])
+            holder.setdefault(new_key, holder.pop(key))
 
 
 def _indices(at: FieldPath) -> list[int]:

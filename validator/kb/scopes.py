@@ -250,6 +250,10 @@ class _MissingField(Absent):
         if self._name in fields:
             return f"{quote(self._name)} is null in {key}"
         hint = did_you_mean(self._name, fields)
+        if longer := next(
+            (name for name in fields if name.startswith((f"{self._name}-", f"{self._name} "))), ""
+        ):
+            hint = f'for {quote(longer)}, write record["{longer}"]'
         return f"{key} has no field {quote(self._name)}" + (f"; {hint}" if hint else "")
 
 

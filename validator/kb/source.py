@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from validator.config.definitions import Config
-from validator.items import Record, claim_entries, field_values, strings
+from validator.items import Record, claim_entries, strings
+from validator.kb.reference_values import reference_values
 from validator.model import FieldPath, Place, path_of
 from validator.schema.schema_set import SchemaSet
 from validator.syntax.document import value_at
@@ -40,6 +41,7 @@ class Source:
     ancestors: Sequence[str] | None = None  # None until they are known
     inherited: Sequence[tuple[FieldPath, str]] = ()
     lacks_ancestor = False
+    is_term = False  # it is one plain text of a vocabulary, which is its id
 
     def __init__(self, config: Config, schemas: SchemaSet, address: str, type_name: str) -> None:
         self.config, self.schemas, self.address, self.type_name = config, schemas, address, type_name
@@ -48,7 +50,9 @@ class Source:
 
     def text_at(self, place: Place) -> str:
         """Returns the text whose characters a place's span counts."""
-        return str(value_at(self.record.value, place.at)) if self.record and place.at else self.text
+        if not (self.record and place.at):
+            return self.text
+        return str(place.at[-1] if place.on_key else value_at(self.record.value, place.at))
 
     def shared(self, work: Callable[..., T], *arguments: object) -> T:
         """Returns the result of some work on this source that several rules need, which is done only once."""
@@ -79,7 +83,20 @@ class Source:
         """The values of each reference field that it has, with their paths, by the field's name."""
         if not (record := self.record):
             return {}
-        return {field: found for field in record.type.refs if (found := field_values(record.value, field))}
+        fields = record.type.refs.items()
+        return {name: found for name, field in fields if (found := reference_values(record, field))}
+
+    @property
+    def whole_references(self) -> set[FieldPath]:
+        """The paths of the values that are references and nothing else, and so are no prose."""
+        fields = self.record.type.refs if self.record else {}
+        return {
+            at
+            for name, found in self.reference_values.items()
+            if not (fields[name].pattern or fields[name].keys)
+            for at, value in found
+            if value is not None
+        }
 
     @cached_property
     def pages(self) -> "list[tuple[FieldPath | None, Page]]":
@@ -92,12 +109,7 @@ class Source:
         if (record := self.record) is None:
             return [*body]
         declared = {(record.type.claims_field, index) for index, _ in claim_entries(record)}
-        references = {
-            at
-            for field, found in self.reference_values.items()
-            if not record.type.refs[field].pattern
-            for at, _ in found
-        }
+        references = self.whole_references
         fields = (
             (at, field_page(text))
             for at, text in strings(self.own)

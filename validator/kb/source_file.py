@@ -19,7 +19,14 @@ from validator.schema.wording import show
 from validator.syntax import document
 from validator.syntax.encoding import decode, decode_lossy
 from validator.syntax.errors import MANY_RECORDS, ONE_RECORD, SAVED, Limits, ReadError, Unreadable
-from validator.syntax.formats import format_of
+from validator.syntax.formats import YAML_SUFFIXES, format_of
+
+_OPENS_A_DOCUMENT = re.compile(r"(?:\s++|[#%][^\r\n]*+)*+---")
+
+
+def is_vocabulary(items: list[Any]) -> bool:
+    """Says whether a list of records is one of plain texts."""
+    return any(isinstance(each, str) for each in items) and not any(isinstance(each, dict) for each in items)
 
 
 def limits_of(kind: RecordType | None) -> Limits:
@@ -142,9 +149,7 @@ class SourceFile:
                 for each in (*reversed(self.config.types.values()), kind)
                 if each.records and matches(each.files, self.path)
             }
-            sources = [
-                self._record(each, at) for each in kinds.values() for at in _positions(each, self.value)
-            ]
+            sources = [source for each in kinds.values() for source in self._many(each)]
             misspelt = {at: each for each in kinds.values() for at in misspelt_keys(each, self.value, kinds)}
             return [*sources, *(self._misplaced(each, at) for at, each in misspelt.items())]
         if not isinstance(self.value, dict):
@@ -153,6 +158,40 @@ class SourceFile:
         if (start := format_of(self.path, self.text).body_start(self.text)) is not None:
             source.text = re.sub(r"[^\r\n]", " ", self.text[:start]) + self.text[start:]
         return [source]
+
+    def _many(self, kind: RecordType) -> list[Source]:
+        if self._is_a_lone_document(kind):
+            return [self._record(kind, ())]
+        positions = list(_positions(kind, self.value))
+        if not kind.is_keyed and is_vocabulary(document.value_at(self.value, kind.holder)):
+            return [self._term(kind, at) for at in positions]
+        return [self._record(kind, at) for at in positions]
+
+    def _is_a_lone_document(self, kind: RecordType) -> bool:
+        """Says whether a file of YAML documents has just one. Any other mapping suggests a wrong `records`."""
+        if not (
+            kind.records == "." and isinstance(self.value, dict) and self.path.lower().endswith(YAML_SUFFIXES)
+        ):
+            return False
+        return (
+            bool(ids.declared_id(kind, self.value))
+            if kind.id_field
+            else bool(_OPENS_A_DOCUMENT.match(self.text))
+        )
+
+    def _term(self, kind: RecordType, position: FieldPath) -> Source:
+        source, text = self._source(kind, position), document.value_at(self.value, position)
+        if not (isinstance(text, str) and text.strip()):
+            source.error = ReadError(
+                f"each item of this list is an id, so it must be a text, not {show(text)}",
+                help="put it in quotes, or remove it",
+            )
+            return source
+        source.is_term, source.id_at = True, ()
+        source.id = source.declared_id = text
+        source.key = kind.key(text)
+        source.record = Record(source.address, kind, source.key, ids.fields_of_term(text))
+        return source
 
     def _misplaced(self, kind: RecordType, position: FieldPath) -> Source:
         """Returns a source that stands for the records under a misspelt key, which cannot be read."""
@@ -170,7 +209,7 @@ class SourceFile:
         source.declared_id = ids.declared_id(kind, value) if isinstance(value, dict) else None
         if source.declared_id and kind.id_is_field:
             source.id, source.key = source.declared_id, kind.key(source.declared_id)
-        if position and (first_bad := next(_unreadable_values(value, ()), None)):
+        if kind.records and (first_bad := next(_unreadable_values(value, ()), None)):
             source.error_at, unreadable = first_bad
             source.error = ReadError(unreadable.message, help=unreadable.help)
         elif not isinstance(value, dict):

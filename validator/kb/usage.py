@@ -60,7 +60,7 @@ def _field_use(kb: Snapshot, item: Item, field: RefField, index: int, resolution
     """
     facts = kb.facts(item)
     at, span = _places(facts.ref_places)[field.name][index]
-    place = kb.held(Place(item.address, tuple(at), (span[0], span[1]) if span else None))
+    place = kb.held(Place(item.address, tuple(at), (span[0], span[1]) if span else None, field.keys))
     holder = item if place.address == item.address else kb.by_address[place.address]
     if holder is not item and field.name in kb.facts(holder).refs:
         return None

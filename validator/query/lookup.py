@@ -13,7 +13,7 @@ from validator.workspace.loading import Loaded
 from validator.workspace.root import relative_path
 
 # It must work as a file name everywhere, and inside a [[wikilink]].
-_SAFE_ID = re.compile(r"[^\W_](?:[\w.+@-]{0,198}[\w+])?")
+_SAFE_ID = re.compile(r"[^\W_](?:[\w .+@-]{0,198}[\w+])?")
 _DEVICE_NAMES = re.compile(r"(?:con|prn|aux|nul|com[0-9]|lpt[0-9])(?:\..*)?", re.IGNORECASE)
 
 
@@ -68,7 +68,9 @@ def _require_valid(kind: RecordType, record_id: str) -> None:
         is_valid = all(map(is_a_file_name, parts))
     if not is_valid:
         help = (
-            "use one line of text" if kind.records else "use letters, digits and hyphens, as a file name can"
+            "use one line of text"
+            if kind.records
+            else "use letters, digits, hyphens and spaces, as a file name can"
         )
         raise KbcheckError(f"{quote(record_id)} is not a valid id", help)
 

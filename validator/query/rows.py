@@ -1,5 +1,6 @@
 """Answers a query: the rows of a view that stands in no file."""
 
+import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
@@ -14,7 +15,8 @@ from validator.claims.tables.comments import CELL
 from validator.claims.views.definition import Definition
 from validator.claims.views.rows import RowEvaluation, Rows
 from validator.items import Stage
-from validator.model import KbcheckError, plain_value, quote
+from validator.model import KbcheckError, quote
+from validator.syntax.layout import as_json
 from validator.text.statements import LEFT_SIDE
 from validator.workspace.loading import QUOTE_RULES, load_whole
 from validator.workspace.opening import Root, opened
@@ -54,7 +56,7 @@ def as_data(value: Value, *, with_units: bool = False) -> Any:
     if isinstance(value, Group):
         return as_data(value.key, with_units=with_units)
     if isinstance(value, Scope):
-        return value.record_id() if value.address() else plain_value(value.content())
+        return value.record_id() if value.address() else json.loads(as_json(value.content()))
     if isinstance(value, Joined):
         return value.with_ids
     return None if isinstance(value, Absent) else value

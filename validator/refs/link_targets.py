@@ -111,8 +111,10 @@ class LinkTargets:
 
     @cached_property
     def _attachments(self) -> set[str]:
-        """The names of the files among the documents, by which a wikilink may embed one."""
-        folders = {fixed_folder(glob) for glob in self._globs}
+        """The names by which a wikilink may embed a file: one among the documents, or any in a vault of records."""
+        folders = (
+            {""} if any(map(is_page, self._items.values())) else {fixed_folder(glob) for glob in self._globs}
+        )
         return {path.rpartition("/")[2] for folder in folders for path in self._around.under(folder)}
 
     def wikilink(self, target: str, source: str = "") -> Resolution:

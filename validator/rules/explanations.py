@@ -6,8 +6,9 @@ It looks for the finding itself, so the answer is the same whichever rules are s
 from collections.abc import Iterator
 
 from validator.config.definitions import RefField
-from validator.items import Item, field_values
+from validator.items import Item
 from validator.kb.gaps import Gap
+from validator.kb.reference_values import reference_values
 from validator.kb.scopes import FieldRead
 from validator.kb.snapshot import Snapshot
 from validator.kb.usage import resolve_field
@@ -51,7 +52,7 @@ def _reference_faults(kb: Snapshot, read: FieldRead) -> Iterator[FieldPath]:
     record = read.record
     item = kb.by_address[record.address]
     for field in record.type.refs.values():
-        values = field_values(record.value, field.name)
+        values = reference_values(record, field)
         if field.severity != OFF and not kb.config.is_off(ref_dangling.RULE.name, item.path):
             yield from (at for at, value in values if is_no_reference(field, value))
         for value, at, _ in references_in(field, values, item.path):

@@ -2,12 +2,14 @@
 
 import json
 import shlex
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
-from validator.items import Item, field_values
+from validator.config.definitions import UniqueFields
+from validator.items import Item, Record, field_values
 from validator.kb.snapshot import Snapshot
 from validator.kb.source import Source
-from validator.model import WARNING, Fault, Place, format_field, plain_value, quote
+from validator.model import WARNING, Fault, FieldPath, Place, format_field, join_words, plain_value, quote
 from validator.rules.base import Rule, Tallies, Tally, example
 
 _CONFIG = {"kbcheck.toml": '[types.source]\nunique = ["url"]\n'}
@@ -26,37 +28,91 @@ def _key(value: Any, *, is_exact: bool) -> str:
 
 
 def _collect(source: Source, tally: Tally) -> Any:
-    kind = source.record.type if source.record else None
-    if not (kind and (kind.unique or kind.unique_exact)):
+    record = source.record
+    if not (record and (record.type.unique or record.type.unique_exact or record.type.unique_together)):
         return None
-    return [
+    kind = record.type
+    alone = [
         [field, key, at, plain_value(value)]
         for field in dict.fromkeys((*kind.unique, *kind.unique_exact))
         for at, value in field_values(source.own, field)
         if (key := _key(value, is_exact=field in kind.unique_exact))
     ]
+    return [alone, [_row(source, record, unique) for unique in kind.unique_together]]
+
+
+def _row(source: Source, record: Record, unique: UniqueFields) -> Any:
+    """Returns a record's row, with its place and its values. Some of its fields may be inherited, but not all."""
+    from validator.refs.same_rows import row_of
+
+    own = [at for field in unique.fields for at, _ in field_values(source.own, field)]
+    if not (own and (row := row_of(record.value, unique))):
+        return None
+    values = (str(value) for field in unique.fields for _, value in field_values(record.value, field))
+    return [*row, own[-1], ", ".join(values)]
+
+
+class _Repeat(NamedTuple):
+    """A record that has what an earlier one has. `fields` names that, for the message."""
+
+    item: Item
+    at: FieldPath
+    value: Any
+    fields: str
+    first: Item
+    first_at: FieldPath
+
+
+def _single_repeats(collected: list[tuple[Item, Any]]) -> Iterator[_Repeat]:
+    holders: dict[tuple[str, str, str], tuple[Item, Any]] = {}
+    for item, (alone, _) in collected:
+        for field, key, at, value in alone:
+            first, first_at = holders.setdefault((item.type, field, key), (item, at))
+            if first is not item:
+                yield _Repeat(
+                    item, tuple(at), value, quote(format_field(at, indices=False)), first, tuple(first_at)
+                )
+
+
+def _joint_repeats(kb: Snapshot, collected: list[tuple[Item, Any]]) -> Iterator[_Repeat]:
+    for kind in kb.config.types.values():
+        for number, unique in enumerate(kind.unique_together):
+            from validator.refs.same_rows import Row, repeats
+
+            own = [
+                (item, rows[number])
+                for item, (_, rows) in collected
+                if item.type == kind.name and rows[number]
+            ]
+            fields = join_words(map(quote, unique.fields), limit=20)
+            for index, first in repeats([Row(*row[:2]) for _, row in own], is_exact=unique.is_exact):
+                (item, (*_, at, value)), (first_item, (*_, first_at, _)) = own[index], own[first]
+                yield _Repeat(item, tuple(at), value, fields, first_item, tuple(first_at))
 
 
 def _check(kb: Snapshot, tallies: Tallies) -> None:
-    holders: dict[tuple[str, str, str], tuple[Item, Any]] = {}
-    for item in kb.records_in_order:
-        reported = {item.id or item.address}
-        for field, key, at, value in kb.facts(item).collected.get(RULE.name, ()):
-            first, first_at = holders.setdefault((item.type, field, key), (item, at))
-            if (first.id or first.address) not in reported:
-                reported.add(first.id or first.address)
-                fault = Fault(
-                    RULE.name,
-                    Place(item.address, tuple(at)),
-                    item.key,
-                    value,
-                    f"{first.key} has the same {quote(format_field(at, indices=False))}",
-                    help="correct one of them; if they are one, delete one",
-                    related=((Place(first.address, tuple(first_at)), "the other record"),),
-                )
-                tallies[item.address].faults.append(
-                    fault if item.is_one_of_many else _with_merge(fault, item, first, kb)
-                )
+    found = ((item, kb.facts(item).collected.get(RULE.name)) for item in kb.records_in_order)
+    collected = [(item, own) for item, own in found if own]
+    reported = set()
+    for item, at, value, fields, first, first_at in (
+        *_single_repeats(collected),
+        *_joint_repeats(kb, collected),
+    ):
+        pair = (item.address, first.id or first.address)
+        if pair not in reported and (item.id != first.id or not item.id):
+            reported.add(pair)
+            fault = Fault(
+                RULE.name,
+                Place(item.address, at),
+                item.key,
+                value,
+                f"{first.key} has the same {fields}",
+                help="correct one of them; if they are one, delete one",
+                related=((Place(first.address, first_at), "the other record"),),
+            )
+            tallies[item.address].faults.append(
+                fault if item.is_one_of_many else _with_merge(fault, item, first, kb)
+            )
 
 
 def _with_merge(fault: Fault, item: Item, first: Item, kb: Snapshot) -> Fault:
@@ -72,7 +128,8 @@ RULE = Rule(
     "Two records share the value of a `unique` field.",
     "URLs compare without scheme, `www`, a trailing slash or tracking parameters. An arXiv paper is one paper as "
     "abstract, PDF or any version. Names compare without case and separators. Under `unique-exact`, every "
-    "character counts.",
+    "character counts. An item of `unique` that is a list of fields must be shared whole. There, two decimal numbers "
+    "are the same if one rounds to the other.",
     failing=_CONFIG | _PAPER | example("sources", "vllm-paper", "url: http://arxiv.org/pdf/2309.06180v2"),
     passing=_CONFIG | _PAPER | example("sources", "vllm-paper", "url: https://arxiv.org/abs/2312.07104"),
     collect=_collect,

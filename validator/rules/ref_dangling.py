@@ -9,7 +9,7 @@ from validator.model import ERROR, Fault, Place, join_words, nearest, plain_valu
 from validator.refs.names import MISSING
 from validator.refs.spelling import name_key
 from validator.refs.uses import NO_FILE, Use, named_file
-from validator.refs.values import is_no_reference
+from validator.refs.values import Unusable, is_no_reference
 from validator.rules.base import NAMES, REFERENCES, Rule, Tally, outranks_schema_if_text
 from validator.rules.references import MI300X, bottleneck, target_types, use_fault, wanted
 from validator.schema.wording import show
@@ -57,20 +57,14 @@ def _collect(source: Source, tally: Tally) -> None:
     for name, values in source.reference_values.items():
         for at, value in values:
             if is_no_reference(fields[name], value):
-                message = f"a reference must be an id, not {show(value)}"
-                place = Place(source.address, at)
-                help = "write the id as text"
-                tally.faults.append(
-                    Fault(
-                        RULE.name,
-                        place,
-                        source.key,
-                        plain_value(value),
-                        message,
-                        help=help,
-                        severity=fields[name].severity,
+                if not isinstance(value, Unusable):
+                    value = Unusable(
+                        value, f"a reference must be an id, not {show(value)}", "write the id as text"
                     )
+                fault = Fault(
+                    RULE.name, Place(source.address, at), source.key, plain_value(value.value), value.message
                 )
+                tally.faults.append(fault._replace(help=value.help, severity=fields[name].severity))
 
 
 def _notices(kb: Snapshot) -> Iterator[str]:

@@ -18,7 +18,9 @@ _SCHEMA = {"schemas/engine.schema.json": '{"properties": {"status": {"enum": ["d
 def _collect(source: Source, tally: Tally) -> None:
     if not source.record:
         return
-    for item in violations(source.schemas, source.type_name, source.record.value):
+    for item in violations(
+        source.schemas, source.type_name, source.id if source.is_term else source.record.value
+    ):
         if source.lacks_ancestor and item.keyword == "required" and int not in map(type, item.at):
             continue  # the missing ancestor, which has a finding, may hold the field; it fills in no row of a list
         place = Place(source.address, item.at, None, item.on_key)

@@ -5,7 +5,7 @@ import io
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from validator.saved.markup import cell_of, without_tags
 from validator.saved.tables import Cell, CellBudget, Heading, Table
@@ -15,6 +15,7 @@ from validator.text.page import HEADING
 _PAGE = re.compile(r"(?:\s++|<\?[^>]*+>|<!--(?>.*?-->))*+<(?:!doctype\s+html|html|head|body)\b", re.I | re.S)
 # A key, which takes its colon, or a value that is neither a list nor a mapping.
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"(\s*+:)?|[^\s,\[\]{}"]++')
+_MOST_SKIPPED = 2000  # characters between the start of one cell and the next
 _DECIMAL_COMMA = re.compile(r"[0-9],[0-9]")
 _LINK = re.compile(r"!?\[([^\[\]]*+)\]\([^()]*+\)")
 _PATH_A_CELL = 50  # a long path counts as several cells
@@ -57,31 +58,44 @@ def json_values(text: str, budget: CellBudget) -> list[tuple[str, Cell]] | None:
     return values
 
 
-def _rows(text: str, delimiter: str) -> list[list[str]]:
+class _Row(NamedTuple):
+    """A row of CSV, and the stretch of the text that holds it."""
+
+    values: list[str]
+    start: int
+    end: int
+
+
+def _rows(text: str, delimiter: str) -> list[_Row]:
     """Returns the rows of a text that is CSV with this delimiter, and else none."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    stream = io.StringIO(text, newline="")
+    rows: list[_Row] = []
+    start = 0
     try:
-        rows = (row for row in reader if any(row))
-        header = next(rows, [])
-        body = list(rows) if len(header) > 1 else []
+        for values in csv.reader(stream, delimiter=delimiter, skipinitialspace=True):
+            if any(values):
+                rows.append(_Row(values, start, stream.tell()))
+                if len(rows[0].values) < 2:
+                    return []
+            start = stream.tell()
     except csv.Error:
         return []
     # In a row of another length, no cell is surely under its header.
-    whole = [row for row in body if len(row) == len(header)]
-    return [header, *whole] if len(whole) * 2 > len(body) else []
+    whole = [row for row in rows if len(row.values) == len(rows[0].values)]
+    return whole if (len(whole) - 1) * 2 > len(rows) - 1 > 0 else []
 
 
 def csv_table(text: str, budget: CellBudget) -> Table | None:
     """Returns the table that a text is, if commas, tabs or semicolons part its cells."""
     readings = {delimiter: _rows(text, delimiter) for delimiter in "\t;,"}
-    delimiter = max(readings, key=lambda each: sum(map(len, readings[each])))
-    rows, at = [], 0
-    for row in readings[delimiter]:
-        budget.spend(len(row))
+    delimiter = max(readings, key=lambda each: sum(len(row.values) for row in readings[each]))
+    rows = []
+    for values, at, end in readings[delimiter]:
+        budget.spend(len(values))
         cells = []
-        for value in row:
+        for value in values:
             first_part = value.partition('"')[0]
-            at = max(text.find(first_part, at), at)
+            at = max(text.find(first_part, at, min(end, at + len(value) + _MOST_SKIPPED)), at)
             # Where semicolons part the cells, `1,250` may be a decimal.
             is_unclear = delimiter == ";" and _DECIMAL_COMMA.search(value)
             cells.append(Cell(at, value.strip(), "" if is_unclear else value))

@@ -11,6 +11,7 @@ from validator.model import FileChange, KbcheckError
 from validator.scaffold import templates
 from validator.scaffold.inferring import infer
 from validator.scaffold.proposing import proposals
+from validator.scaffold.schemas import choose_schemas
 from validator.syntax import layout, splice
 from validator.syntax.document import Document
 from validator.syntax.edits import same_value
@@ -105,19 +106,30 @@ def _other_layout(tree: WorkTree) -> KbcheckError:
     return OtherLayout(options)
 
 
-def _knowledge_base_files(root: str, globs: dict[str, list[str]]) -> dict[str, bytes | None]:
+def _inferred_files(root: str, globs: dict[str, list[str]], notices: list[str]) -> dict[str, bytes | None]:
+    """Returns the configuration and the schemas for some types, as `_preset_files` does, and adds to the `notices`."""
+    tree = WorkTree(root)
+    settings = read_settings(tree)
+    is_configured = tree.exists(CONFIG_FILE) or bool(settings.tables)
+    guesses = infer(tree, globs)
+    schemas = choose_schemas(tree, guesses)
+    config = templates.inferred_config(guesses, schemas).encode(errors="replace")
+    if is_configured and tree.read(settings.path) != config:
+        raise KbcheckError(
+            f"{settings.path} exists, and --type does not change it",
+            "declare the type there, or delete it first",
+        )
+    notices += (each.notice for each in schemas.values() if each.notice)
+    return {CONFIG_FILE: None if is_configured else config} | {
+        each.path: each.content for each in schemas.values()
+    }
+
+
+def _preset_files(root: str) -> dict[str, bytes | None]:
     """Returns the content of each file that the root needs, by path, and None for what it has already."""
     tree = WorkTree(root)
     settings = read_settings(tree)
     is_configured = tree.exists(CONFIG_FILE) or bool(settings.tables)
-    if globs:
-        config = templates.inferred_config(infer(tree, globs)).encode(errors="replace")
-        if is_configured and tree.read(settings.path) != config:
-            raise KbcheckError(
-                f"{settings.path} exists, and --type does not change it",
-                "declare the type there, or delete it first",
-            )
-        return {CONFIG_FILE: None if is_configured else config}
     workspace = open_workspace(tree)
     if not (is_configured or workspace.has_records or _is_new(tree)):
         raise _other_layout(tree)
@@ -177,14 +189,16 @@ def plan_scaffold(root: str, origin: Origin | None, globs: dict[str, list[str]])
     folder = prefix.rstrip("/")
     tree = WorkTree(top)
     entry = templates.hook_entry(origin, folder)
-    files = {prefix + path: content for path, content in _knowledge_base_files(root, globs).items()}
+    notices: list[str] = []
+    own = _inferred_files(root, globs, notices) if globs else _preset_files(root)
+    files = {prefix + path: content for path, content in own.items()}
     workflow = ".github/workflows/kbcheck.yml"
     if prefix and tree.exists(workflow) and json.dumps(folder) not in decode_lossy(tree.read(workflow)):
         workflow = f".github/workflows/kbcheck-{folder.replace('/', '-')}.yml"  # a second knowledge base
     files[workflow] = None
     if not tree.exists(workflow):
         files[workflow] = templates.workflow(origin, folder, _main_branches(top)).encode()
-    plan = Scaffold(top, [], [path for path, content in files.items() if content is None], [])
+    plan = Scaffold(top, [], [path for path, content in files.items() if content is None], notices)
     plan.changes.extend(
         FileChange(path, None, content) for path, content in files.items() if content is not None
     )

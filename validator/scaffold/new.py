@@ -10,13 +10,24 @@ from validator.config.definitions import RecordType
 from validator.config.globs import fixed_folder, matches
 from validator.items import Item, field_values
 from validator.kb.ids import as_written, id_position, paths_for
-from validator.model import FileChange, KbcheckError, did_you_mean, join_words, nearest, plain_value, quote
+from validator.kb.snapshot import Snapshot
+from validator.model import (
+    FileChange,
+    KbcheckError,
+    did_you_mean,
+    join_words,
+    nearest,
+    plain_value,
+    position_of,
+    quote,
+)
 from validator.query.lookup import require_free_id
 from validator.schema.schema_set import SchemaSet
 from validator.schema.violations import violations
 from validator.schema.wording import show
 from validator.syntax.appending import with_record
 from validator.syntax.document import load
+from validator.syntax.edits import Insert, apply_edits
 from validator.syntax.encoding import decode_lossy, encode_like
 from validator.syntax.errors import ReadError
 from validator.syntax.formats import EditError, format_of
@@ -227,6 +238,19 @@ def _in_new_file(
     return FileChange(path, None, newline.join([*lines, ""]).encode(errors="replace"))
 
 
+def _terms(kb: Snapshot, kind: RecordType) -> list[Item]:
+    """Returns the records of a type that is a vocabulary, and none for any other."""
+    records = [item for item in kb.records if item.type == kind.name and item.readable]
+    return records if records and kb.source(records[-1]).is_term else []
+
+
+def _require_valid_term(kb: Snapshot, kind: RecordType, record_id: str, settings: dict[str, str]) -> None:
+    if settings:
+        raise KbcheckError(f"{quote(kind.name)} is a list of plain texts, so there is no field to set")
+    if found := violations(kb.schemas, kind.name, record_id):
+        raise KbcheckError(f"{quote(record_id)} is not a valid id: {found[0].message}")
+
+
 def _in_file_of_many(
     loaded: Loaded, kind: RecordType, record_id: str, fields: dict[str, Any], remarks: dict[str, str]
 ) -> FileChange:
@@ -240,7 +264,10 @@ def _in_file_of_many(
         )
         raise KbcheckError(f"{problem}, so there is no one place for {quote(record_id)}", "add it by hand")
     document, before = kb.source_file(paths[0]).as_document(), kb.read(paths[0])
-    text = with_record(document, kind.holder, fields, remarks, record_id if kind.is_keyed else None)
+    if terms := _terms(kb, kind):
+        text = apply_edits(document, [Insert(position_of(terms[-1].address), record_id)])
+    else:
+        text = with_record(document, kind.holder, fields, remarks, record_id if kind.is_keyed else None)
     return FileChange(paths[0], before, encode_like(before, text))
 
 
@@ -261,7 +288,11 @@ def plan_skeleton(loaded: Loaded, type_name: str, record_id: str, settings: dict
     require_free_id(kb, kind.name, record_id)
     neighbours = [item for item in kb.records if item.type == kind.name and item.readable]
     values = [kb.load(item.address) for item in neighbours[:: len(neighbours) // _FIELD_SAMPLE + 1]]
-    fields, blanks, optional = _fields(kb.schemas, kind, record_id, values, settings)
+    if _terms(kb, kind):
+        _require_valid_term(kb, kind, record_id, settings)
+    fields, blanks, optional = (
+        ({}, {}, {}) if _terms(kb, kind) else _fields(kb.schemas, kind, record_id, values, settings)
+    )
     # An optional field that takes no null waits in a comment.
     remarks = blanks | {name: hint for name, hint in optional.items() if fields and name not in fields}
     add = _in_file_of_many if kind.records else _in_new_file

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from validator.model import plural
 from validator.scaffold.inferring import Guess
+from validator.scaffold.schemas import ChosenSchema
 from validator.syntax.toml_format import Toml
 from validator.workspace.origin import Origin
 
@@ -71,7 +72,7 @@ _PIP_STEPS = """\
 """
 
 
-def _type_table(guess: Guess) -> Iterator[str]:
+def _type_table(guess: Guess, schema: ChosenSchema | None) -> Iterator[str]:
     toml = Toml()
     yield f"[types.{toml.write_key(guess.name, '')}]"
     count = plural(len(guess.records), "record")
@@ -81,21 +82,30 @@ def _type_table(guess: Guess) -> Iterator[str]:
     for key, (value, reason) in settings.items():
         entry = f"{key} = {toml.write(value, '')}"
         yield f"{entry}  # {reason}" if reason else entry
-    yield f"# schemas/{guess.name}.schema.json, if there is one, is its schema."
-    for name, targets, found, total, is_sure in sorted(guess.references, key=lambda each: not each.is_sure):
-        entry = f"refs.{toml.write_key(name, '')} = {toml.write(targets if targets[1:] else targets[0], '')}"
+    if schema:
+        yield f"schema = {toml.write(schema.path, '')}"
+    for name, targets, found, total, is_sure, keys in sorted(
+        guess.references, key=lambda each: not each.is_sure
+    ):
+        value, noun = toml.write(targets if targets[1:] else targets[0], ""), "key" if keys else "value"
+        entry = f"refs.{toml.write_key(name, '')} = " + (
+            f"{{ to = {value}, keys = true }}" if keys else value
+        )
         reason = (
-            f"{found:,} of {plural(total, 'value')} are such ids"
+            f"{found:,} of {plural(total, noun)} are such ids"
             if total > 1
-            else "its one value is such an id"
+            else f"its one {noun} is such an id"
         )
         yield f"{entry}  # {reason}" if is_sure else f"# {entry}  # perhaps: {reason}"
 
 
-def inferred_config(guesses: list[Guess]) -> str:
+def inferred_config(guesses: list[Guess], schemas: dict[str, ChosenSchema]) -> str:
     """Returns the text of a configuration that declares the guessed types, with the reasons in comments."""
     head = '# The ids and the references were inferred from the data. Read them, and correct what is wrong.\npreset = "none"'
-    return "\n\n".join([head, *("\n".join(_type_table(guess)) for guess in guesses)]) + "\n"
+    return (
+        "\n\n".join([head, *("\n".join(_type_table(guess, schemas.get(guess.name))) for guess in guesses)])
+        + "\n"
+    )
 
 
 def starter_record(today: str) -> str:

@@ -7,7 +7,7 @@ from validator.syntax import layout, splice
 from validator.syntax.document import Document, value_at
 from validator.syntax.edits import require_value, spliced
 from validator.syntax.formats import EditError
-from validator.syntax.nodes import BLOCK, Node
+from validator.syntax.nodes import BLOCK, DOCUMENTS, LINES, Node
 
 
 def _as_table(document: Document, at: FieldPath, lines: list[str], key: str | None) -> str:
@@ -22,6 +22,12 @@ def _as_table(document: Document, at: FieldPath, lines: list[str], key: str | No
     else:
         gap = 2 * newline
     return text + gap + newline.join([f"[{names}]" if key else f"[[{names}]]", *lines, ""])
+
+
+def _with_last_lines(text: str, lines: list[str]) -> str:
+    newline = layout.newline_near(text, 0)
+    gap = newline if text and not text.endswith(("\r", "\n")) else ""
+    return text + gap + newline.join([*lines, ""])
 
 
 def _as_block(document: Document, holder: Node, lines: list[str], key: str | None) -> str:
@@ -70,7 +76,13 @@ def with_record(
     lines = document.format.write_fields(fields, remarks, "")
     if not document.format.has_null:
         fields = {name: value for name, value in fields.items() if value is not None}
-    if holder.style != BLOCK:
+    intended = document.with_text(document.text).value
+    is_lone_document = isinstance(intended, dict) and not (at or key)
+    if holder.style == LINES:
+        text = _with_last_lines(document.text, [document.write(fields)])
+    elif holder.style == DOCUMENTS or is_lone_document:
+        text = _with_last_lines(document.text, ["---", *lines])
+    elif holder.style != BLOCK:
         text = _in_brackets(document, holder, fields, key)
     elif document.format.name == "TOML":
         text = _as_table(document, at, lines, key)
@@ -78,7 +90,8 @@ def with_record(
         text = _as_block(document, holder, lines, key)
     else:
         raise EditError("it has no record to add one after")
-    intended = document.with_text(document.text).value
+    if is_lone_document:
+        intended = [intended]
     records = value_at(intended, at)
     if key:
         records[key] = fields

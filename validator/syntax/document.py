@@ -59,12 +59,16 @@ class Document:
         A missing field maps to its parent.
         """
         node, key, exists = self.root.find(at)
+        if key and exists and on_key:
+            return key.start, key.end
         if exists and span and node.resolved.kind == SCALAR:
             if at not in self._string_maps:
                 self._string_maps[at] = StringMap(self.text, node.resolved, str(value_at(self.value, at)))
             return self._string_maps[at].span(span)
         if key and (on_key or not exists or node.start == node.end or node.style == BLOCK):
             return key.start, key.end
+        if node.kind == SCALAR and node is not self.root:
+            return node.content_start(self.text), node.end
         if not exists or node is self.root or (on_key and node.keys):
             first = next(iter(node.keys.values()), None) if node.style == BLOCK else None
             return (first.start, first.end) if first else (node.start, node.start + 1)

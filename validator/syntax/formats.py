@@ -11,7 +11,8 @@ from validator.syntax.nodes import Node
 YAML_SUFFIXES = (".yaml", ".yml")
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 SCHEMA_SUFFIXES = (".json", *YAML_SUFFIXES)
-DATA_SUFFIXES = (*SCHEMA_SUFFIXES, ".toml")
+LINES_SUFFIXES = (".jsonl", ".ndjson")
+DATA_SUFFIXES = (*SCHEMA_SUFFIXES, ".toml", *LINES_SUFFIXES)
 RECORD_SUFFIXES = (*DATA_SUFFIXES, *MARKDOWN_SUFFIXES)
 
 
@@ -81,7 +82,7 @@ class Format(ABC):
 
 @cache
 def format_named(name: str) -> Format:
-    """Returns the format that is called "yaml", "toml" or "json"."""
+    """Returns the format that is called "yaml", "toml", "lines" or "json"."""
     if name == "yaml":
         from validator.syntax.yaml_format import Yaml
 
@@ -90,6 +91,10 @@ def format_named(name: str) -> Format:
         from validator.syntax.toml_format import Toml
 
         return Toml()
+    if name == "lines":
+        from validator.syntax.json_lines import JsonLines
+
+        return JsonLines()
     from validator.syntax.json_format import Json
 
     return Json()
@@ -107,15 +112,17 @@ def format_of(path: str, text: str = "") -> Format:
         return format_in(text)
     if suffix in YAML_SUFFIXES:
         return format_named("yaml")
+    if suffix in LINES_SUFFIXES:
+        return format_named("lines")
     return format_named("toml" if suffix == ".toml" else "json")
 
 
 def refusal(path: str) -> ReadError | None:
     """Returns the error for a file in a format that kbcheck knows and does not read, or else None."""
     suffix = path.rpartition(".")[2].lower()
-    if suffix not in "txt xml csv tsv ini json5 jsonc jsonl ndjson hjson".split():
+    if suffix not in "txt xml csv tsv ini json5 jsonc hjson".split():
         return None
     return ReadError(
         f"kbcheck does not read {'plain text' if suffix == 'txt' else suffix.upper()} records",
-        help="keep records as JSON, YAML, TOML, or Markdown with front matter",
+        help="keep records as JSON, JSON Lines, YAML, TOML, or Markdown with front matter",
     )

@@ -204,6 +204,6 @@ def _skip_gap(text: str, offset: int) -> int:
     return match.end() if match else offset
 
 
-def outline(text: str) -> Node:
-    """Returns the top node of a text that `load` accepts."""
-    return _JsonNode(text, _skip_gap(text, 0))
+def outline(text: str, start: int = 0) -> Node:
+    """Returns the node of the value that follows an offset, in a text that has been read without error."""
+    return _JsonNode(text, _skip_gap(text, start))

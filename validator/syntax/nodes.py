@@ -9,6 +9,8 @@ from validator.model import FieldPath, Span
 
 MAPPING, SEQUENCE, SCALAR, ALIAS = "mapping", "sequence", "scalar", "alias"
 FLOW, BLOCK = "flow", "block"
+# The styles of a whole file that is read as a list: JSON Lines, and several YAML documents.
+LINES, DOCUMENTS = "lines", "documents"
 
 _ESCAPE = (
     r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"

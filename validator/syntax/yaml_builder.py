@@ -5,7 +5,7 @@ from typing import Any
 
 from validator.syntax import errors
 from validator.syntax.errors import MAX_DEPTH, LimitError, Limits, ReadError
-from validator.syntax.nodes import ALIAS, BLOCK, FLOW, MAPPING, SCALAR, SEQUENCE, Node
+from validator.syntax.nodes import ALIAS, BLOCK, DOCUMENTS, FLOW, MAPPING, SCALAR, SEQUENCE, Node
 from validator.syntax.yaml_scalars import CORE, foreign_tag, repair_surrogates, resolve_plain, resolve_tagged
 
 _OPEN = object()
@@ -27,23 +27,36 @@ class Builder:
         self._node: Node | None = None  # of the value built last
 
     def document(self) -> tuple[Any, Node | None]:
-        """Returns the value of the text's only document, and its top node if nodes were asked for."""
+        """Returns the text's value, and its top node if nodes were asked for.
+
+        In a file of many records, several documents are a list.
+        """
         self._next()
-        if type(self._next()).__name__ == "StreamEndEvent":
-            raise ReadError("the file is empty", help="write a record, or delete the file")
-        value = self._build(self._next(), 1)
-        self._next()
+        values: list[Any] = []
+        nodes: list[Node | None] = []
+        has_start = False
         while type(start := self._next()).__name__ != "StreamEndEvent":
+            content, has_start = self._next(), True
             # A closing `---` opens an empty document, which holds nothing that could be missed.
-            content = self._next()
-            if getattr(content, "value", None) != "" or content.style or content.tag or start.version:
-                raise ReadError(
-                    "the file holds several YAML documents",
-                    start.start_mark.index,
-                    help="keep one record a file",
-                )
+            if getattr(content, "value", None) != "" or content.style or content.tag:
+                if values and not self._limits.is_lenient:
+                    help = 'keep one record a file, or give its type `records = "."`'
+                    raise ReadError(
+                        "the file holds several YAML documents", start.start_mark.index, help=help
+                    )
+                self._anchors = {}
+                values.append(self._build(content, 1))
+                nodes.append(self._node)
+            elif not values and self._with_nodes:
+                self._node = _node(SCALAR, "", content)
             self._next()
-        return value, self._node
+        if not has_start:
+            raise ReadError("the file is empty", help="write a record, or delete the file")
+        if len(values) < 2:
+            return values[0] if values else None, self._node
+        root = Node(SEQUENCE, DOCUMENTS, 0, self._node.end if self._node else 0)
+        root.children.update(enumerate(filter(None, nodes)))
+        return values, root
 
     def _build(self, event: Any, depth: int) -> Any:
         kind = type(event).__name__

@@ -57,7 +57,13 @@ class Workspace(NamedTuple):
         return self.has_records or self.tree.exists(CONFIG_FILE)
 
 
-def _listing(tree: Tree, globs: Iterable[str], folders: Iterable[str]) -> list[Listed]:
+def hidden_file_named(tree: Tree, glob: str) -> list[Listed]:
+    """Returns the hidden file that a glob names in full, if it does. No wildcard matches one."""
+    is_named = glob.rpartition("/")[2].startswith(".") and not any(mark in glob for mark in "*?[{")
+    return [Listed(glob)] if is_named and tree.exists(glob) else []
+
+
+def _listing(tree: Tree, globs: Sequence[str], folders: Iterable[str]) -> list[Listed]:
     wanted = dict.fromkeys(folders, True)
     for glob in globs:
         folder = fixed_folder(glob)
@@ -69,7 +75,8 @@ def _listing(tree: Tree, globs: Iterable[str], folders: Iterable[str]) -> list[L
             deep and f != other and (not other or f.startswith(other + "/")) for other, deep in wanted.items()
         )
     ]
-    return sorted({entry for folder in outermost for entry in tree.walk(folder, recursive=wanted[folder])})
+    found = {entry for folder in outermost for entry in tree.walk(folder, recursive=wanted[folder])}
+    return sorted(found.union(*(hidden_file_named(tree, glob) for glob in globs)))
 
 
 def _has_fixed_name(glob: str) -> bool:

@@ -82,7 +82,7 @@ def _referred_to(tree: Tree, path: str, schema: Any) -> Iterator[str | None]:
     for _, reference in keyword_values(schema, "$ref"):
         if name := unquote(reference.partition("#")[0]):
             target = posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
-            is_inside = not (target.startswith("/") or is_hidden(target) or "\0" in target)
+            is_inside = not (target.startswith("/") or is_hidden(posixpath.dirname(target)) or "\0" in target)
             is_there = is_inside and target.lower().endswith(SCHEMA_SUFFIXES) and tree.exists(target)
             yield target if is_there else None
     if "json-schema.org/" not in str(schema.get("$schema", "json-schema.org/")):

@@ -158,7 +158,7 @@ def _gains_cues(old: dict[str, Fact], new: dict[str, Fact]) -> bool:
 # For each key, whether a change of it is harmless or stricter. Any change of a key that is not here is a loosening.
 _OF_A_TYPE: dict[str, Callable[[Any, Any], bool]] = {
     "files": lambda old, new: all(covers(new, glob) for glob in old),
-    **dict.fromkeys(("unique", "unique_exact", "needs_evidence"), _gains),
+    **dict.fromkeys(("unique", "unique_exact", "unique_together", "needs_evidence"), _gains),
     **dict.fromkeys(("must_be_cited", "id_matches_file", "type_field"), _is_set),
     "facts": _gains_cues,
     # These are compared elsewhere, or bear on no finding.
@@ -175,7 +175,12 @@ _OF_THE_WHOLE: dict[str, Callable[[Any, Any], bool]] = {
         lambda *_: True,
     ),
 }
-_KEYS = {"new_fields": "new", "id_from_path": "id-from", "ids_unique_across_types": "unique-ids"}
+_KEYS = {
+    "unique_together": "unique",
+    "new_fields": "new",
+    "id_from_path": "id-from",
+    "ids_unique_across_types": "unique-ids",
+}
 
 
 def _other_keys(

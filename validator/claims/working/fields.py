@@ -124,6 +124,8 @@ def left_side(record: Record, at: FieldPath) -> str:
     for depth, step in enumerate(at):
         if isinstance(step, int):
             text += f"[{_row_chooser(value_at(record.value, at[:depth]), step)}]"
-        else:
+        elif step.isidentifier():
             text += f".{step}" if text else step
+        else:
+            text = f'{text or "record"}["{step}"]'
     return text
