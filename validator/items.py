@@ -87,11 +87,22 @@ class Item(NamedTuple):
         )
 
 
-class Facts(NamedTuple):
-    """An item's references and links, and what the rules found in it alone, apart from its numbers."""
+class Ties(NamedTuple):
+    """What may tie an item to others. It is quick to find, and says whether more of the item need be read."""
 
     refs: dict[str, list[str]] = {}  # noqa: RUF012 - never mutated
-    ref_places: str = ""  # the path and the span of each, by field; left as JSON, since few runs need them
+    unique: Sequence[Any] = ()  # what `kb.unique_values` gives
+    declares_claims: bool = False
+    may_have_links: bool = False
+    may_have_comments: bool = False  # to kbcheck, such as a view's
+
+
+class Facts(NamedTuple):
+    """An item's links, and what the rules found in it alone, apart from its numbers."""
+
+    ref_places: str = (
+        ""  # the path and the span of each reference, by field; left as JSON, since few runs need them
+    )
     links: Sequence[Link] = ()
     file_links: Sequence[Link] = ()
     code_links: Sequence[Link] = ()
@@ -99,7 +110,6 @@ class Facts(NamedTuple):
     id_like: Sequence[str] = ()  # the words of its text that could be ids, if some check asks for them
     claim_reads: Sequence[Link] = ()
     formula_reads: Sequence[Link] = ()
-    declares_claims: bool = False
     reads_anything: bool = False  # a working file that finds records, or the date, as it is evaluated
     collected: dict[str, Any] = {}  # noqa: RUF012 - by the name of the rule that collected it
     faults: Sequence[Fault] = ()
@@ -117,8 +127,17 @@ class Stage(StrEnum):
     """The steps in which a file is analysed. Each is cached apart, and only the first is done for every file."""
 
     NAMES = "names"  # gives a `File`
+    TIES = "ties"
     FACTS = "facts"
     NUMBERS = "numbers"
+    LETTERS = "letters"  # for searching, and never stored
+
+
+# What to work out while a file is open anyway, by what a command will want of every file.
+ONLY_NAMES = (Stage.NAMES,)
+UP_TO_TIES = (*ONLY_NAMES, Stage.TIES)
+UP_TO_FACTS = (*UP_TO_TIES, Stage.FACTS)
+UP_TO_NUMBERS = (*UP_TO_FACTS, Stage.NUMBERS)
 
 
 class File(NamedTuple):
@@ -185,8 +204,12 @@ def field_values(value: Any, field: str) -> list[tuple[FieldPath, Any]]:
         item = value.get(field, value)
         if item is value:
             return []
-        if type(item) is list and item and list not in map(type, item):  # nearly every reference field
+        if type(item) is not list:
+            return [((field,), item)]
+        if item and list not in map(type, item):  # nearly every reference field
             return [((field, index), inner) for index, inner in enumerate(item)]
+    elif "*" not in field and field.partition(".")[0] not in value:
+        return []
     found: list[tuple[FieldPath, Any]] = [((), value)]
     for name in field.split("."):
         if name == "**":
@@ -225,11 +248,12 @@ def _at_any_depth(value: Any, at: FieldPath) -> Iterator[tuple[FieldPath, Any]]:
             yield from _at_any_depth(item, (*at, key))
 
 
-def strings(value: Any, at: FieldPath = ()) -> Iterator[tuple[FieldPath, str]]:
-    """Yields each string in a mapping or a list, at any depth, with its path."""
-    children = value.items() if type(value) is dict else enumerate(value)
-    for step, item in children:
+def strings(value: Any, at: FieldPath = ()) -> list[tuple[FieldPath, str]]:
+    """Returns each string in a mapping or a list, at any depth, with its path."""
+    found = []
+    for step, item in value.items() if type(value) is dict else enumerate(value):
         if type(item) is str:
-            yield (*at, step), item
+            found.append(((*at, step), item))
         elif type(item) is dict or type(item) is list:
-            yield from strings(item, (*at, step))
+            found += strings(item, (*at, step))
+    return found

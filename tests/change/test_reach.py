@@ -5,6 +5,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from validator.change import reach
+from validator.engine.assess import EVERYWHERE
 
 PART, FABRIC = "data/accelerators/amd-instinct-mi300x.json", "data/interconnect/fabric.json"
 HOPPER = "data/accelerators/nvidia-gh200.json"
@@ -80,7 +81,7 @@ def test_the_findings_are_those_of_a_run_that_reads_everything(quoted, changes):
 
     narrow = outcome()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(reach, "reached", lambda *_: None)
+        patch.setattr(reach, "reach_of", lambda *_: EVERYWHERE)
         assert outcome() == narrow
 
 

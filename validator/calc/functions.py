@@ -288,12 +288,29 @@ def text_pattern(pattern: str) -> Any:
         raise CalcError(f"{quote(pattern)} is not a regular expression") from None
 
 
+@lru_cache(maxsize=256)
+def _quick_search(pattern: str) -> Callable[[str], bool] | None:
+    """Returns a search that never backtracks, and so cannot fail, if the pattern needs no backtracking."""
+    import jsonschema_rs
+
+    schema = {"pattern": _CHARACTER_CLASS.sub(_strict_class, pattern)}
+    try:
+        return jsonschema_rs.validator_for(schema, pattern_options=jsonschema_rs.RegexOptions()).is_valid
+    except ValueError:
+        return None
+
+
 @function
 def matches(text: Value, pattern: Value) -> Value:
     """Whether a regular expression is found in a text, or in any text of a list. `(?i)` ignores case."""
     if not isinstance(pattern, str):
         raise CalcError("a pattern must be text, in quotes")
+    search = _quick_search(pattern)
     for item in as_list(text):
+        if search and type(item) is str:
+            if search(item):
+                return True
+            continue
         if isinstance(item, Quantity) and matches(digits := item.format(digits=12).replace(",", ""), pattern):
             raise CalcError(f"{digits} is a number, and a pattern is matched against text")
         if not isinstance(item, str):

@@ -5,14 +5,14 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from validator.engine.gate import active_rules
-from validator.items import Stage
+from validator.items import ONLY_NAMES
 from validator.kb.change import Change
 from validator.model import KbcheckError
 from validator.workspace.base_tree import base_tree
 from validator.workspace.discovery import Workspace, open_workspace
 from validator.workspace.git import Repository
+from validator.workspace.git_tree import GitTree
 from validator.workspace.loading import Loaded, load, with_opted_in
-from validator.workspace.tree import Tree
 
 
 class Base(NamedTuple):
@@ -21,7 +21,7 @@ class Base(NamedTuple):
     repository: Repository
     commit: str | None
     name: str
-    tree: Tree
+    tree: GitTree
     workspace: Workspace | None
     problem: str = ""
 
@@ -56,7 +56,7 @@ def load_base(base: Base, head: Loaded, selected: frozenset[str] | None = None) 
         return None
     workspace = with_opted_in(base.workspace, head.kb.rules)
     rules = head.kb.rules if selected is None else active_rules(selected, workspace.config)
-    return load(workspace, rules, head.store.settings, head.store.cache, ahead=Stage.NAMES)
+    return load(workspace, rules, head.store.settings, head.store.cache, ahead=ONLY_NAMES)
 
 
 def change_since(base: Base, head: Loaded) -> Change:

@@ -1,18 +1,28 @@
-"""The files whose numbers a change can reach. In every other, a check would find what it found at the base."""
+"""The files that a change can reach. In every other, a check would find what it found at the base."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from validator.change.base import Base
 from validator.claims.copies.slots import slots_of
-from validator.claims.search import files_with_any, names_without_digits, telling_words, title_key
+from validator.claims.search import (
+    files_that_state,
+    files_with_any,
+    names_without_digits,
+    telling_words,
+    title_key,
+)
+from validator.engine.assess import Reach
 from validator.engine.baseline import BaselineEntry
 from validator.items import Item, with_working
 from validator.kb.change import Change
 from validator.kb.snapshot import Snapshot
 from validator.refs.names import brands_of
 from validator.refs.spelling import words
+from validator.workspace.discovery import Workspace
 
-_FORMULAS = b"kbcheck"  # a table's stated formula may read any record
+# A smaller knowledge base is checked whole, which takes no longer and counts all its old findings.
+WORTH_NARROWING = 500
 
 
 def _figures(kb: Snapshot, item: Item) -> str:
@@ -42,7 +52,7 @@ def _words(before: Snapshot, kb: Snapshot, paths: Iterable[str], brands: frozens
             elif titles[0] != titles[1]:
                 yield from (title_key(title, brands) for own in titles for title in own)
         if altered:
-            without_digits = [*before.shared(names_without_digits), *kb.shared(names_without_digits)]
+            without_digits = kb.shared(names_without_digits) | before.shared(names_without_digits)
             yield from telling_words(altered, brands, without_digits)
 
 
@@ -59,7 +69,7 @@ def _settings(kb: Snapshot) -> object:
     )
 
 
-def reached(
+def _numbers_reached(
     change: Change, old_entries: list[BaselineEntry], entries: list[BaselineEntry]
 ) -> set[str] | None:
     """Returns the files whose numbers a change can reach, or None for all. The entries are the baseline's."""
@@ -69,12 +79,30 @@ def reached(
     found = set(change.reached)
     if found:
         wanted = set(_words(before, kb, found, brands_of(kb.config, kb.records))) - {b""}
-        found.update(files_with_any(kb, wanted | {_FORMULAS}))
+        found.update(files_with_any(kb, wanted), files_that_state(kb))
     old, new = (Counter((entry.identity, entry.reason) for entry in each) for each in (old_entries, entries))
     owners = {identity[0] for identity, _ in (old - new) + (new - old)}
-    found.update(item.path for item in kb.items if (item.key or item.path) in owners)
+    if owners:
+        found.update(item.path for item in kb.items if (item.key or item.path) in owners)
     if before.working_files or kb.working_files:
         from validator.claims.dependents import worked_files
 
         found.update(worked_files(before, change.reached), worked_files(kb, change.reached))
     return with_working(found)
+
+
+def reach_of(
+    change: Change,
+    base: Base,
+    workspace: Workspace,
+    old_entries: list[BaselineEntry],
+    entries: list[BaselineEntry],
+) -> Reach:
+    """Returns the files that a change can reach, by their numbers or in any other way. The entries are the baseline's."""
+    read = _numbers_reached(change, old_entries, entries)
+    has_same_setup = base.workspace is not None and base.workspace.setup == workspace.setup
+    if read is None or not has_same_setup or len(change.after.files) < WORTH_NARROWING:
+        return Reach(read)
+    from validator.change.ties_reach import files_tied_to
+
+    return Reach(read, files_tied_to(change, base, workspace.tree, read))

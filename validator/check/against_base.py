@@ -1,6 +1,5 @@
 """A check that has a base: the findings that a change brings, and what a reviewer should know of it."""
 
-from collections.abc import Collection
 from functools import cached_property
 
 from validator.change.base import Base, load_base
@@ -9,7 +8,7 @@ from validator.check import history
 from validator.check.baselining import current_entries
 from validator.check.options import CheckOptions, CheckOutcome, selected_rules
 from validator.engine import baseline
-from validator.engine.assess import Assessment, assess, without_old_figures
+from validator.engine.assess import EVERYWHERE, Assessment, Reach, assess, without_old_figures
 from validator.engine.baseline import BaselineEntry
 from validator.items import with_working
 from validator.kb.change import Change
@@ -30,10 +29,12 @@ class AgainstBase:
         self.selected = selected_rules(options.select, options.ignore)
         self.old = load_base(base, loaded, self.selected)
         self.change = Change(loaded.kb, self.old.kb if self.old else None)
+        if self.old:
+            self.old.kb.share_names(loaded.kb, self.change.reached)
         self.notices: list[str] = []
 
-    def _assess(self, read: Collection[str] | None = None) -> Assessment:
-        return assess(self.change, self.entries, self.loaded.workspace.strays, read=read)
+    def _assess(self, reach: Reach = EVERYWHERE) -> Assessment:
+        return assess(self.change, self.entries, self.loaded.workspace.strays, reach=reach)
 
     def _entries_of(self, old: Loaded) -> list[BaselineEntry]:
         return current_entries(old) if self.options.baseline else []
@@ -46,16 +47,16 @@ class AgainstBase:
     def _since(self) -> tuple[Assessment, history.Earlier | None]:
         """Checks both snapshots for `--since`.
 
-        Only the numbers that the change can reach are read, since all others cancel against the base.
+        Only what the change can reach is read, since the findings of all else cancel against the base.
         """
-        from validator.change import reach
+        from validator.change.reach import reach_of
 
         try:
             if self.old is None:
                 raise KbcheckError(self.base.problem)
             old_entries = self._entries_of(self.old)
-            paths = reach.reached(self.change, old_entries, self.entries)
-            earlier = history.check_base(self.old, self.loaded.kb, self.selected, old_entries, read=paths)
+            reach = reach_of(self.change, self.base, self.loaded.workspace, old_entries, self.entries)
+            earlier = history.check_base(self.old, self.loaded.kb, self.selected, old_entries, reach=reach)
         except KbcheckError as error:
             self._cannot_check(error)
             return self._assess(), None
@@ -63,7 +64,7 @@ class AgainstBase:
             self.notices.append(
                 f"{self.base.name} has no records under this root, so every finding counts as new"
             )
-        return self._assess(paths), earlier
+        return self._assess(reach), earlier
 
     @cached_property
     def _has_other_settings(self) -> bool:
@@ -78,7 +79,12 @@ class AgainstBase:
             return change.changes_names or bool(rule.check)
         if rule.name == "schema":
             return change.before.schemas.files != change.after.schemas.files
-        return bool(rule.check or rule.check_all or rule.check_change) and bool(change.files)
+        item = change.after.by_address.get(fault.place.address)
+        if item and fault in change.after.facts(item).faults:
+            return False  # its file alone gives it
+        return bool(rule.check or rule.check_all or rule.check_items or rule.check_change) and bool(
+            change.files
+        )
 
     def _before_a_commit(self) -> tuple[Assessment, history.Earlier | None]:
         """Checks the new snapshot, and the base only where an entry might cover a fault that has come back."""
@@ -90,7 +96,7 @@ class AgainstBase:
         try:
             entries = self._entries_of(self.old)
             return assessment, history.check_base(
-                self.old, self.loaded.kb, self.selected, entries, paths, with_working(paths)
+                self.old, self.loaded.kb, self.selected, entries, paths, Reach(with_working(paths))
             )
         except KbcheckError as error:
             self._cannot_check(error)

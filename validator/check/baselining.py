@@ -64,6 +64,7 @@ def looked_at(
     files = {item.key or item.path: item for item in loaded.kb.items}
     is_whole = selected == frozenset(RULES)
     cut_short = paths_cut_short(linked.faults)
+    checked = {item.path for item in linked.items}
     # A reference or a claim may only seem mended because the record at its other end is unreadable.
     is_blind = any(not item.readable for item in loaded.kb.records)
 
@@ -75,6 +76,8 @@ def looked_at(
             return False
         item, rule = files.get(entry.record), RULES.get(entry.rule)
         if rule and severity_of(rule.name, item.path if item else entry.record, loaded.kb.config) == OFF:
+            return False
+        if item and item.path not in checked and not (rule and rule.check_all and not rule.collect):
             return False
         if item and rule and (rule.read or rule.is_about_reading) and not linked.has_read(item.path):
             return False

@@ -1,6 +1,6 @@
 """Sets a knowledge base's faults against those of an earlier commit."""
 
-from collections.abc import Collection, Hashable
+from collections.abc import Hashable
 from functools import partial
 from operator import attrgetter
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from validator.change.base import Base
 from validator.change.renamed import entry_now, without_followers
 from validator.check.baselining import looked_at
 from validator.check.report import SinceSummary
-from validator.engine.assess import Assessment, assess, is_about_a_new_figure
+from validator.engine.assess import EVERYWHERE, Assessment, Reach, assess, is_about_a_new_figure
 from validator.engine.baseline import BaselineEntry, Matched, unpaired
 from validator.engine.gate import compare, one_for_each_fault
 from validator.engine.link import Linked
@@ -50,13 +50,13 @@ def check_base(
     selected: frozenset[str],
     entries: list[BaselineEntry],
     scopes: frozenset[str] = frozenset(),
-    read: Collection[str] | None = None,
+    reach: Reach = EVERYWHERE,
 ) -> Earlier:
     """Checks the base, where each record is as it was. Raises `KbcheckError` if it cannot be checked.
 
     A waiver is a decision and no debt, and lapses only if it would come to cover a new figure.
     """
-    linked, _, matched = assess(Change(loaded.kb, loaded.kb), entries, loaded.workspace.strays, scopes, read)
+    linked, _, matched = assess(Change(loaded.kb, loaded.kb), entries, loaded.workspace.strays, scopes, reach)
     # What needs a base of its own was not looked for.
     debts = [
         e for e in matched.unused if not e.reason and not (e.rule in RULES and RULES[e.rule].needs_a_base)
@@ -146,5 +146,8 @@ def compare_with(
         tuple(Locator(base.tree.read).findings(one_for_each_fault(fixed, old_config), old_config)),
         max(inherited, 0),
         read=None if linked.read is None else sum(map(linked.has_read, change.after.files)),
+        checked=len({item.path for item in linked.items})
+        if len(linked.items) < len(change.after.items)
+        else None,
     )
     return fresh, _with_impact(summary, change, linked) if impact else summary

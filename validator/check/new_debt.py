@@ -2,10 +2,10 @@
 
 from validator.change.renamed import with_full_links
 from validator.engine import baseline
-from validator.engine.assess import assess
+from validator.engine.assess import Reach, assess
 from validator.engine.baseline import BaselineEntry, Matched
 from validator.engine.gate import fault_severity
-from validator.items import WORKING, Stage
+from validator.items import UP_TO_TIES, WORKING
 from validator.kb.change import Change
 from validator.kb.layout import Layout
 from validator.model import ERROR, Fault, KbcheckError
@@ -19,14 +19,16 @@ def _under_old_checks(old: Loaded, loaded: Loaded, change: Change, paths: set[st
     layout = Layout(old_config)
     files = {path: kind for path in loaded.workspace.files if (kind := layout.type_of(path)) is not None}
     workspace = loaded.workspace._replace(config=old_config, schemas=old.kb.schemas, files=files)
-    again = load(workspace, old.kb.rules, loaded.store.settings, loaded.store.cache, ahead=Stage.FACTS)
-    faults = assess(Change(again.kb, old.kb), [], workspace.strays, read=paths).faults
+    again = load(workspace, old.kb.rules, loaded.store.settings, loaded.store.cache, ahead=UP_TO_TIES)
+    faults = assess(Change(again.kb, old.kb), [], workspace.strays, reach=Reach(paths, paths)).faults
     raised = {
         id(each): each
         for each in faults
         if fault_severity(each, old_config) != ERROR == fault_severity(each, config)
     }
-    known = assess(Change(old.kb), [], old.workspace.strays, read=paths).faults if raised else []
+    known = (
+        assess(Change(old.kb), [], old.workspace.strays, reach=Reach(paths, paths)).faults if raised else []
+    )
     fresh = baseline.match(raised.values(), list(map(baseline.entry_for, known))).open
     return [*(fault for fault in faults if id(fault) not in raised), *fresh]
 

@@ -17,6 +17,7 @@ class SinceSummary(NamedTuple):
     dependents: tuple[str, ...] = ()
     claims: tuple[int, ...] = (0, 0, 0)
     read: int | None = None  # in how many files the numbers were read, if not in all
+    checked: int | None = None  # how many files were checked, if not all
 
 
 class Report(NamedTuple):

@@ -12,7 +12,7 @@ from validator.engine.assess import Assessment
 from validator.engine.baseline import BASELINE_FILE
 from validator.engine.gate import active_rules, within
 from validator.engine.locate import Locator
-from validator.items import Item, Stage
+from validator.items import UP_TO_NUMBERS, UP_TO_TIES, Item, Stage
 from validator.kb import usage
 from validator.kb.change import Change
 from validator.kb.text_limits import paths_cut_short
@@ -160,7 +160,7 @@ def checked(root: Root, options: CheckOptions, settings: RunSettings) -> Iterato
         workspace = with_opted_in(workspace, named_rules(options.select))
         is_persistent = settings.cache and workspace.is_a_base
         cache = Cache(workspace.tree.root, persistent=is_persistent, read_only=options.draft is not None)
-        ahead = Stage.NUMBERS if options.since is None else Stage.FACTS
+        ahead = UP_TO_NUMBERS if options.since is None else (*UP_TO_TIES, Stage.LETTERS)
         loaded = load(workspace, active_rules(selected, workspace.config), settings, cache, ahead=ahead)
         outcome = _outcome(loaded, scopes, options, open_trees)
         shown = assess.shown(outcome.faults, scopes, workspace.config)

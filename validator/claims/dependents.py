@@ -84,8 +84,9 @@ def _candidates(kb: Snapshot, addresses: Collection[str]) -> Iterator[Result]:
         from validator.claims.views.results import results_of_view
 
         yield from (result for view in all_views(kb) for result in results_of_view(view))
-    kb.prepare(Stage.FACTS, kb.records)
-    declaring = [item for item in kb.records if kb.facts(item).declares_claims]
+    kb.prepare(Stage.TIES, kb.records)
+    declaring = [item for item in kb.records if kb.ties(item).declares_claims]
+    kb.prepare(Stage.FACTS, declaring)
     reached = _Readers(kb, declaring).of(paths)
     for item in declaring:
         if item.path in reached:

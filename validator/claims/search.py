@@ -1,49 +1,18 @@
 """Finds the files that may name some records, in their raw text and without parsing it."""
 
-import html
 import itertools
 import re
 import string
-import unicodedata
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
 
-from validator.items import Item, stem
+from validator.items import Item, Stage, stem
+from validator.kb.letters import letters_of, may_hold, squeezed
 from validator.kb.snapshot import Snapshot
 from validator.refs.names import brands_of
 from validator.refs.spelling import words
-from validator.syntax.encoding import decode_lossy
-from validator.syntax.errors import ReadError
 
-_MARKS = (string.punctuation + string.whitespace).encode()
-_ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|U(000[0-9a-fA-F]{5})|[nrtfvNLP])")
-_NOT_A_LETTER = re.compile(r"[^\w\0-\x7f]")
 _MOST_WORDS = 200
-_SHORTEST_TELLING = 3
 _DIGIT = re.compile(r"\d").search
-# Markup inside a name, as in `[Grace](url) Hopper`, has letters that a reader does not see. It starts and ends at
-# one of these marks, or is a LaTeX command.
-_MARKUP_EDGES = b"<>[](){}~$"
-_CUT = b"\0"
-_EDGES_AS_CUTS = bytes.maketrans(_MARKUP_EDGES, _CUT * len(_MARKUP_EDGES))
-_OTHER_MARKS = _MARKS.translate(None, _MARKUP_EDGES)
-_LINK_END = re.compile(r"\][(\[]")
-_COMMAND = re.compile(r"\\([A-Za-z]+)")
-
-
-def _folded(text: str) -> bytes:
-    if not text.isascii():
-        text = _NOT_A_LETTER.sub("", unicodedata.normalize("NFKC", text).casefold())
-    return text.encode(errors="replace").lower()
-
-
-def _squeezed(text: str) -> bytes:
-    """Returns the letters and digits alone, since a name may be spelled with any separators."""
-    return _folded(text).translate(None, _MARKS)
-
-
-def _unescaped(escape: re.Match[str]) -> str:
-    return chr(int(escape[escape.lastindex], 16)) if escape.lastindex else ""
 
 
 def _core(name: str, brands: Collection[str]) -> list[str]:
@@ -53,35 +22,27 @@ def _core(name: str, brands: Collection[str]) -> list[str]:
 
 def title_key(title: str, brands: Collection[str]) -> bytes:
     """Returns what a text must hold to name a title. A title stands for its record only whole, but for the brands before it."""
-    return _squeezed("".join(_core(title, brands)))
+    return squeezed("".join(_core(title, brands)))
 
 
-def names_without_digits(kb: Snapshot) -> list[bytes]:
+def names_without_digits(kb: Snapshot) -> set[bytes]:
     """Returns the ids and titles that have no digit, each without its brands."""
     brands = brands_of(kb.config, kb.records)
     names = (name for record in kb.records for name in (record.id, record.other_id, *record.names))
-    return [title_key(name, brands) for name in names if name and not _DIGIT(name)]
-
-
-def _shortest_numbered(word: str) -> str:
-    """A loose name may leave out a word's last digits, as `sxm` does of `sxm5`."""
-    short = word.rstrip(string.digits)
-    return short if _DIGIT(short) else word
+    return {title_key(name, brands) for name in names if name and not _DIGIT(name)}
 
 
 def _id_keys(name: str, brands: Collection[str], without_digits: Collection[bytes]) -> list[bytes]:
     """Returns words of which a name must hold one to fit an id, or to be made ambiguous by it.
 
-    The first word after the brands always serves, but many records may share it. A loose name must have a digit, so
-    the words with digits serve too, unless some record goes by a name that has none and opens in the same way.
+    Such a name is the id's first word after the brands, and then some of its other words. Thousands of records may
+    share that first word, but alone it names nothing, unless it has a digit or is the whole name of some record.
     """
-    core = _core(name, brands)
-    first = _squeezed(core[0])
-    numbered = [_squeezed(_shortest_numbered(word)) for word in core if _DIGIT(word)]
-    if not numbered or _DIGIT(core[0]) or min(map(len, numbered)) < _SHORTEST_TELLING:
+    first, *rest = map(squeezed, _core(name, brands))
+    if not rest or _DIGIT(first.decode()) or first in without_digits or any(map(_DIGIT, brands)):
         return [first]
-    is_shared = any(other.startswith(first) for other in without_digits)
-    return [first] if is_shared or any(map(_DIGIT, brands)) else numbered
+    # A loose name may leave out a word's last digits, as `sxm` does of `sxm5`.
+    return [first + (word.rstrip(string.digits.encode()) or word) for word in rest]
 
 
 def telling_words(
@@ -93,7 +54,7 @@ def telling_words(
     """
     found = set()
     for record in records:
-        found.add(b"" if record.is_one_of_many else _squeezed(stem(record.path)))
+        found.add(b"" if record.is_one_of_many else squeezed(stem(record.path)))
         for name in (record.id, record.other_id):
             found.update(_id_keys(name, brands, without_digits))
         found.update(title_key(title, brands) for title in (*record.names, *record.aliases))
@@ -102,84 +63,40 @@ def telling_words(
     return found - {b""}
 
 
-def _readings(text: str) -> list[str]:
-    """Returns a text as it is written, and with its escapes and its character references decoded."""
-    readings = [text]
-    if "\\" in text:
-        readings.append(_ESCAPE.sub(_unescaped, text))
-    return readings + [html.unescape(each) for each in readings if "&" in each]
-
-
-def _stands_in_pieces(word: bytes, letters: bytes) -> bool:
-    """Says whether a word can be put together from pieces that meet at the cuts in some letters."""
-    ends = []
-    for end in range(1, len(word)):
-        if word[:end] not in letters:
-            break
-        if word[:end] + _CUT in letters:
-            ends.append(end)
-    for start in ends:  # it grows by each piece that lies between two cuts
-        if _CUT + word[start:] in letters:
-            return True
-        later = (end for end in range(start + 1, len(word)) if end not in ends)
-        ends += [end for end in later if _CUT + word[start:end] + _CUT in letters]
-    return False
-
-
-def _has_markup(text: str) -> bool:
-    """Says whether a text may have such markup. One character is far quicker to look for than two, so that comes first."""
-    if "<" in text or "^" in text or ("\\" in text and "$" in text):
-        return True
-    return ("~" in text and "~~" in text) or bool(_LINK_END.search(text))
-
-
-def _may_hold(text: str, wanted: Collection[bytes]) -> bool:
-    letters = _squeezed(text)
-    if any(word in letters for word in wanted):
-        return True
-    if not _has_markup(text):
-        return False
-    cut = _folded(_COMMAND.sub(r"{\1}", text)).translate(_EDGES_AS_CUTS, _OTHER_MARKS)
-    return any(_stands_in_pieces(word, cut) for word in wanted)
-
-
 def has_any(text: str, wanted: Collection[bytes]) -> bool:
     """Says whether raw text may hold one of these words, with any separators, escapes and markup inside it."""
+    return len(wanted) > _MOST_WORDS or may_hold(letters_of(text), wanted)
+
+
+def _files_with_any(kb: Snapshot, wanted: frozenset[bytes]) -> set[str]:
+    firsts = [
+        file.items[0] for path, file in kb.files.items() if file.items and file.items[0].subject == path
+    ]
     if len(wanted) > _MOST_WORDS:
-        return True
-    return any(_may_hold(each, wanted) for each in _readings(text))
+        return {item.path for item in firsts}
+    kb.prepare(Stage.LETTERS, firsts)
+    return {item.path for item in firsts if may_hold(kb.letters(item.path), wanted)}
 
 
-def files_with_any(kb: Snapshot, wanted: Collection[bytes]) -> Iterator[str]:
-    """Yields the paths of the records and documents that have one of these words. One that cannot be read may have any."""
-    for path, file in kb.files.items():
-        try:
-            if file.items and file.items[0].subject == path and has_any(decode_lossy(kb.read(path)), wanted):
-                yield path
-        except ReadError:
-            yield path
+def files_with_any(kb: Snapshot, wanted: Collection[bytes]) -> set[str]:
+    """Returns the paths of the records and documents that may have one of these words."""
+    return kb.remembered(_files_with_any, frozenset(wanted)) if wanted else set()
 
 
 def has_comments(kb: Snapshot, path: str) -> bool:
     """Says whether there is a record or a document at a path that may have a comment to kbcheck."""
-    with suppress(ReadError):
-        file = kb.files.get(path)
-        is_prose = file and file.items and file.items[0].subject == path
-        return bool(is_prose) and "kbcheck" in decode_lossy(kb.read(path))
-    return False
+    items = kb.files[path].items if path in kb.files else ()
+    return any(kb.ties(item).may_have_comments for item in items)
 
 
 def _files_that_state(kb: Snapshot) -> list[str]:
-    return [path for path in kb.files if has_comments(kb, path)]
+    kb.prepare(Stage.TIES, kb.items)
+    return list(dict.fromkeys(item.path for item in kb.items if kb.ties(item).may_have_comments))
 
 
 def files_that_state(kb: Snapshot) -> list[str]:
     """Returns the paths of the files that may have a view or a stated formula, which may read any record."""
     return kb.shared(_files_that_state)
-
-
-def _files_with_any(kb: Snapshot, wanted: frozenset[bytes]) -> set[str]:
-    return set(files_with_any(kb, wanted))
 
 
 def words_for(kb: Snapshot, addresses: Collection[str]) -> set[bytes]:
@@ -195,6 +112,5 @@ def items_that_may_name(kb: Snapshot, addresses: Collection[str]) -> Iterator[It
     if addresses:
         own = [kb.by_address[address] for address in addresses]
         paths = {item.path for item in own}
-        if wanted := words_for(kb, addresses):
-            paths |= kb.remembered(_files_with_any, frozenset(wanted))
+        paths |= files_with_any(kb, words_for(kb, addresses))
         yield from (item for path in sorted(paths) for item in kb.files[path].items if item.readable)

@@ -6,7 +6,7 @@ import click
 
 from validator.cli import options, output
 from validator.fix.figures import plan_corrections
-from validator.items import Stage
+from validator.items import UP_TO_TIES
 from validator.render import figures
 from validator.rules import expand
 from validator.workspace.loading import load_whole
@@ -47,7 +47,7 @@ def command(
     folder, _ = options.ready_to_write(root, paths, diff=diff)
     with opened(folder, paths, tracked=tracked) as (workspace, scopes), output.progress() as progress:
         settings = RunSettings(not no_cache, 0, progress)
-        loaded = load_whole(workspace, expand(["claim", "working-broken"]), settings, ahead=Stage.FACTS)
+        loaded = load_whole(workspace, expand(["claim", "working-broken"]), settings, ahead=UP_TO_TIES)
         plan = plan_corrections(loaded, since, scopes, unsafe=unsafe)
     output.carry_out(folder, plan.changes, "fix-figures", diff=diff, format_name=format_name)
     output.notes(notices := [*workspace.notices, *loaded.unread_notices])

@@ -1,6 +1,7 @@
 """The configuration, as the rest of kbcheck sees it. docs/configuration.md describes each key."""
 
 import re
+from functools import cache
 from typing import Any, NamedTuple
 
 from validator.config.globs import matches
@@ -28,9 +29,20 @@ class RefField(NamedTuple):
 
 # What an expression writes to reach beyond its own record, or to what changes by itself.
 LOOKS_AROUND = re.compile(r"\b(?:all|records|referrers|referents|mentioned|named|today)\s*\(")
+FILLED_IN = re.compile(r"\{([^{}]+)\}")
 _PRINTED = re.compile(r"\bprinted\s*\(")
 REACHES_OUT = re.compile(rf"\[\[|{_PRINTED.pattern}|{LOOKS_AROUND.pattern}")
 _SEES_CHANGE = re.compile(r"""(?:"[^"]*"|'[^']*'|[^"'])*?(?<![\w.])(?:before\b|changed\s*\()""")
+
+
+@cache
+def _reaches_out(*texts: str) -> bool:
+    return any(map(REACHES_OUT.search, texts))
+
+
+@cache
+def _sees_change(*texts: str) -> bool:
+    return any(map(_SEES_CHANGE.match, texts))
 
 
 class Derived(NamedTuple):
@@ -58,7 +70,7 @@ class Derived(NamedTuple):
     @property
     def reads_other_records(self) -> bool:
         """Says whether any of its expressions reads another record, or today's date."""
-        return any(map(REACHES_OUT.search, self.expressions))
+        return _reaches_out(*self.expressions)
 
     @property
     def reads_sources(self) -> bool:
@@ -68,7 +80,7 @@ class Derived(NamedTuple):
     @property
     def has_own_condition(self) -> bool:
         """Says whether the record alone settles the check's `when`."""
-        return not REACHES_OUT.search(self.when)
+        return not _reaches_out(self.when)
 
 
 class Policy(NamedTuple):
@@ -92,17 +104,17 @@ class Policy(NamedTuple):
     @property
     def reads_other_records(self) -> bool:
         """Says whether it reads another record, today's date, or the record as it was before a change."""
-        return self.sees_change or any(map(REACHES_OUT.search, (*self.expressions, self.message)))
+        return self.sees_change or _reaches_out(self.when, self.assertion, self.message)
 
     @property
     def sees_change(self) -> bool:
         """Says whether it uses `before` or `changed`, and so needs the record as it was before a change."""
-        return any(map(_SEES_CHANGE.match, self.expressions)) or "{before." in self.message
+        return _sees_change(self.when, self.assertion) or "{before." in self.message
 
     @property
     def has_own_condition(self) -> bool:
         """Says whether the record alone settles if the policy applies to it."""
-        return not (REACHES_OUT.search(self.when) or _SEES_CHANGE.match(self.when))
+        return not (_reaches_out(self.when) or _sees_change(self.when))
 
 
 class Fact(NamedTuple):

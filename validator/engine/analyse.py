@@ -16,14 +16,18 @@ from validator.items import (
     Link,
     Numbers,
     Record,
+    Ties,
     claim_entries,
     field_values,
 )
 from validator.kb.inheritance import Ancestry
+from validator.kb.letters import letters_of_file
 from validator.kb.neighbours import id_like_words
 from validator.kb.origin import Analysis
 from validator.kb.source import Source
 from validator.kb.source_file import SourceFile
+from validator.kb.unique_values import unique_values
+from validator.model import FieldPath, Span
 from validator.refs.uses import place_in_text
 from validator.refs.values import references_in
 from validator.rules import RULES
@@ -68,7 +72,7 @@ def _expression_reads(source: Source) -> dict[str, Any]:
             return {}
         from validator.kb.declarations import record_reads
 
-        return {"declares_claims": True, "claim_reads": record_reads(own)}
+        return {"claim_reads": record_reads(own)}
     if not source.path.endswith(WORKING):
         return {}
     from validator.claims.working.lines import parse_lines, references
@@ -77,16 +81,12 @@ def _expression_reads(source: Source) -> dict[str, Any]:
     return {"claim_reads": reads, "reads_anything": bool(LOOKS_AROUND.search(source.text))}
 
 
-def _references(source: Source, record: Record) -> dict[str, Any]:
-    """Returns the fields of `Facts` that hold the references in a record's fields."""
-    fields = record.type.refs
-    found = {
+def _references(source: Source) -> dict[str, list[tuple[str, FieldPath, Span | None]]]:
+    """Returns the references in a record's fields, by field."""
+    fields = source.config.types[source.type_name].refs
+    return {
         name: list(references_in(fields[name], values, source.path))
         for name, values in source.reference_values.items()
-    }
-    return {
-        "refs": {name: [each[0] for each in own] for name, own in found.items()},
-        "ref_places": json.dumps({name: [each[1:] for each in own] for name, own in found.items()}),
     }
 
 
@@ -125,8 +125,6 @@ def _links(source: Source) -> dict[str, Any]:
             for folder in (kind.label, *map(fixed_folder, kind.files))
         }
         found["code_links"] = [link for link in found["code_links"] if link[3].rpartition("/")[0] in folders]
-    if config.reads_mentions and source.record:
-        found["id_like"] = id_like_words(source.own)
     return found
 
 
@@ -162,12 +160,17 @@ class Analyser:
             file.path, file.type_name, digest, digest, [self._item(source) for source in file.sources]
         )
 
+    def ties(self, file: SourceFile) -> dict[str, Ties]:
+        """Returns the second stage, by address: references, and signs of other ties."""
+        has_comments = "kbcheck" in file.text
+        return {source.address: self._ties(source, has_comments=has_comments) for source in file.sources}
+
     def facts(self, file: SourceFile) -> dict[str, Facts]:
-        """Returns the second stage, by address: references, links, and the faults that need no other file."""
+        """Returns the third stage, by address: links, and the faults that need no other file."""
         return {source.address: self._facts(source) for source in file.sources}
 
     def numbers(self, file: SourceFile) -> dict[str, Numbers]:
-        """Returns the third stage, by address: the claims that need no other file."""
+        """Returns the fourth stage, by address: the claims that need no other file."""
         return {source.address: self._numbers(source) for source in file.sources}
 
     def analyse(
@@ -178,7 +181,10 @@ class Analyser:
         digest = (
             "" if isinstance(content, ReadError) else hashlib.blake2b(content, digest_size=12).hexdigest()
         )
-        return Analysis(self.names(file, digest), self.facts(file), self.numbers(file))
+        letters = letters_of_file(path, file.text)
+        return Analysis(
+            self.names(file, digest), self.ties(file), self.facts(file), self.numbers(file), letters
+        )
 
     def _item(self, source: Source) -> Item:
         more = _names(source) if NAMES in self.needs else {}
@@ -192,6 +198,22 @@ class Analyser:
         identity = (source.address, source.path, source.type_name, source.id, source.key)
         return Item(*identity, not source.error, source.subject, source.id_at, **more)
 
+    def _ties(self, source: Source, *, has_comments: bool) -> Ties:
+        if NAMES not in self.needs or source.error or _waits(source):
+            return Ties()
+        if not (record := source.record):
+            return Ties(may_have_links=True, may_have_comments=has_comments and source.subject == source.path)
+        declares_claims = bool(
+            claim_entries(record._replace(value=source.own) if source.inherited else record)
+        )
+        return Ties(
+            {name: [each[0] for each in own] for name, own in source.shared(_references).items()},
+            unique_values(record, source.own),
+            declares_claims,
+            source.may_have_links or declares_claims,
+            has_comments,
+        )
+
     def _facts(self, source: Source) -> Facts:
         if _waits(source):
             return Facts()
@@ -204,12 +226,15 @@ class Analyser:
             ):
                 collected[rule.name] = found
         more: dict[str, Any] = {}
-        if LINKS in self.needs and not source.error:
+        if LINKS in self.needs and not source.error and source.may_have_links:
             more |= _links(source)
+        if LINKS in self.needs and source.record and self.config.reads_mentions:
+            more["id_like"] = id_like_words(source.own_strings)
         if NAMES in self.needs and not source.error:
             more |= _expression_reads(source)
         if REFERENCES in self.needs and source.record:
-            more |= _references(source, source.record)
+            references = source.shared(_references).items()
+            more["ref_places"] = json.dumps({name: [each[1:] for each in own] for name, own in references})
         return Facts(collected=collected, faults=tally.faults, **more)
 
     def _numbers(self, source: Source) -> Numbers:

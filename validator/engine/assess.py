@@ -14,6 +14,16 @@ from validator.model import Fault
 from validator.rules import RULES
 
 
+class Reach(NamedTuple):
+    """The files that are `checked`, and those of them whose numbers are `read`. None stands for all."""
+
+    read: Collection[str] | None = None
+    checked: Collection[str] | None = None
+
+
+EVERYWHERE = Reach()
+
+
 class Assessment(NamedTuple):
     """What a check found. `faults` are those of the rules that are on; `matched` sets them against the baseline."""
 
@@ -27,15 +37,15 @@ def assess(
     entries: list[baseline.BaselineEntry],
     strays: Iterable[Fault] = (),
     scopes: frozenset[str] = frozenset(),
-    read: Collection[str] | None = None,
+    reach: Reach = EVERYWHERE,
 ) -> Assessment:
     """Checks the snapshot after a change, and applies the severities and the baseline's `entries`.
 
-    With `scopes`, the faults of other files may be missing. With `read`, the numbers of other files are left out.
+    With `scopes`, the faults of other files may be missing. So may those beyond the `reach`.
     """
     kb = change.after
-    paths = [path for path in kb.files if within(path, scopes)] if scopes else None
-    linked = link(change, paths, read)
+    paths = [path for path in kb.files if within(path, scopes)] if scopes else reach.checked
+    linked = link(change, paths, reach.read)
     faults = one_for_each_figure(enabled([*linked.faults, *strays], kb.rules, kb.config), kb.config)
     # A baseline entry must not cover a new figure in place of the old one that it is written like.
     in_order = sorted(faults, key=partial(is_about_a_new_figure, change)) if entries else faults
@@ -70,5 +80,5 @@ def notices(kb: Snapshot, linked: Linked) -> list[str]:
     found: list[str] = []
     for name, rule in RULES.items():
         if name in kb.rules and rule.notices:
-            found += rule.notices(kb)
+            found += rule.notices(kb, linked.items)
     return [*found, *linked.notices]

@@ -21,6 +21,7 @@ class Linked(NamedTuple):
     crashes: list[str]  # internal errors, each naming its file
     notices: list[str]  # what could not be checked
     read: Collection[str] | None  # the files whose numbers were read, if not all
+    items: Sequence[Item]  # those that were checked
 
     def has_read(self, path: str) -> bool:
         """Says whether the numbers of a file were read."""
@@ -96,7 +97,7 @@ def link(change: Change, paths: Iterable[str] | None = None, read: Collection[st
     with_numbers = []
     if any(rule.read for rule in rules):
         with_numbers = [item for item in items if read is None or item.path in read]
-    kb.prepare(Stage.FACTS, kb.items)
+    kb.prepare(Stage.FACTS, items)
     kb.prepare(Stage.NUMBERS, with_numbers)
     facts = [(item, kb.facts(item)) for item in items]
     numbers = [(item, kb.numbers(item)) for item in with_numbers]
@@ -116,8 +117,11 @@ def link(change: Change, paths: Iterable[str] | None = None, read: Collection[st
         if rule.check_all:
             with tallies.contained(rule.name):
                 rule.check_all(kb, tallies)
+        if rule.check_items:
+            with tallies.contained(rule.name):
+                rule.check_items(kb, items, tallies)
         if rule.check_change:
             with tallies.contained(rule.name):
                 rule.check_change(change, items, tallies)
     faults, verdicts = _gathered(kb, items, numbers, tallies)
-    return Linked(faults, verdicts, tallies.crashes, tallies.notices, read)
+    return Linked(faults, verdicts, tallies.crashes, tallies.notices, read, items)

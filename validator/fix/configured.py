@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from validator.calc.exact import CalcError
 from validator.calc.parser import parse
 from validator.calc.tree import Call, Expression, Member, Name, Record, Text, walk
-from validator.config.definitions import Config
+from validator.config.definitions import FILLED_IN, Config
 from validator.config.globs import matches
 from validator.fix.moving import read
 from validator.fix.outcome import Renaming
 from validator.fix.rewrite import Rewrite
 from validator.items import Item, strings
-from validator.kb.policies import FILLED_IN
 from validator.model import FileChange, KbcheckError, Place, format_field, quote
 from validator.refs.names import ID
 from validator.refs.uses import CLAIM, Use

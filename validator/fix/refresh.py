@@ -14,7 +14,7 @@ from validator.engine.gate import within
 from validator.engine.locate import Locator
 from validator.fix.figure_edits import Trial, file_changes, merge_into
 from validator.fix.figures import LocatedCorrection, located_corrections
-from validator.items import Stage
+from validator.items import UP_TO_TIES
 from validator.kb.change import Change
 from validator.model import Fault, FileChange, KbcheckError, Place, format_field
 from validator.rules import expand, view_stale
@@ -202,7 +202,7 @@ def plan_refresh(
     """Plans the refresh of the files under some paths, or of all."""
     with opened(root, paths, tracked=tracked) as (workspace, scopes):
         loaded = load_whole(
-            workspace, expand(["claim", "view", "working-broken"]), settings, ahead=Stage.NAMES
+            workspace, expand(["claim", "view", "working-broken"]), settings, ahead=UP_TO_TIES
         )
         refresher = _Refresher(loaded, scopes)
         refresher.run()

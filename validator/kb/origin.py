@@ -1,11 +1,12 @@
 """What a snapshot needs from the layers above it: its files' bytes, their analysis, and the cache."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from validator.config.definitions import Config
-from validator.items import Facts, File, Item, Numbers, Stage
+from validator.items import Facts, File, Item, Numbers, Stage, Ties
 from validator.kb.inheritance import Ancestry
+from validator.kb.letters import Letters
 from validator.refs.link_targets import Surroundings
 from validator.schema.schema_set import SchemaSet
 from validator.syntax.errors import ReadError
@@ -15,11 +16,13 @@ R = TypeVar("R")
 
 
 class Analysis(NamedTuple):
-    """Every stage of one file. `facts` and `numbers` go by the addresses of its items."""
+    """Every stage of one file. `ties`, `facts` and `numbers` go by the addresses of its items."""
 
     file: File
+    ties: Mapping[str, Ties]
     facts: Mapping[str, Facts]
     numbers: Mapping[str, Numbers]
+    letters: Letters
 
 
 class Checker(Protocol):
@@ -55,13 +58,19 @@ class Origin(Protocol):
     def memory(self) -> Memory:
         """The results of earlier runs that depend on several files."""
 
+    def ties(self, item: Item) -> Ties:
+        """Returns what may tie an item to others."""
+
+    def letters(self, path: str) -> Letters:
+        """Returns a file's letters."""
+
     def facts(self, item: Item) -> Facts:
         """Returns an item's facts."""
 
     def numbers(self, item: Item) -> Numbers:
         """Returns what was found in an item's numbers."""
 
-    def prepare(self, stage: Stage, paths: Collection[str]) -> None:
+    def prepare(self, stage: Stage, paths: Iterable[str]) -> None:
         """Works out one stage of many files at once, which is quicker than one by one."""
 
     def spread(self, work: Callable[[T], R], items: Sequence[T]) -> Iterable[R]:

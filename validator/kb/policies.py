@@ -12,13 +12,12 @@ from validator.calc.parser import parse
 from validator.calc.quantity import Quantity
 from validator.calc.tree import Member, Name, Text, walk
 from validator.calc.values import Value, as_list
-from validator.config.definitions import Policy
+from validator.config.definitions import FILLED_IN, Policy
 from validator.items import strings
 from validator.kb.gaps import Gap, UnexplainedGap, non_rows, truth
-from validator.kb.scopes import RecordScope
+from validator.kb.scopes import Evaluation, RecordScope
 from validator.model import FAILS, HOLDS, UNCHECKED, FieldPath, join_words, shorten
 
-FILLED_IN = re.compile(r"\{([^{}]+)\}")
 _READS_ALL = re.compile(r"texts|\bin\s+(?:record|before)\b(?!\.)")
 
 
@@ -77,6 +76,27 @@ def may_apply(policy: Policy, root: RecordScope) -> bool:
         return any(is_open or evaluate(policy.when, scope) for scope in root.rows(policy.each))
     except CalcError:
         return True
+
+
+class _MentioningNothing(RecordScope):
+    """A record whose text is taken to name no other. Any other question about other records is an error."""
+
+    def look_up(self, function: str, arguments: list[Value]) -> Value:
+        return [] if function == "mentioned" else super().look_up(function, arguments)
+
+
+def holds_if_nothing_is_mentioned(policy: Policy, root: RecordScope) -> bool:
+    """Says whether a policy applies and holds, provided that the record's text names no other, as most do not."""
+    if policy.each or policy.when or policy.sees_change or "today" in policy.assertion:
+        return False
+    with suppress(CalcError):
+        scope = _MentioningNothing(root.own, Evaluation(sees_change=True))
+        return (
+            "mentioned" in policy.assertion
+            and "records" not in policy.assertion
+            and bool(evaluate(policy.assertion, scope))
+        )
+    return False
 
 
 def _texts_at_fault(policy: Policy, scope: RecordScope) -> Iterator[FieldPath]:

@@ -7,10 +7,11 @@ from functools import cached_property, lru_cache
 from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar
 
-from validator.items import Facts, File, Item, Numbers, Record, Stage
+from validator.items import Facts, File, Item, Numbers, Record, Stage, Ties
 from validator.kb import reads
 from validator.kb.inheritance import Ancestry, lineages, lineages_in, merged
 from validator.kb.layout import Layout
+from validator.kb.letters import Letters
 from validator.kb.origin import Analysis, Checker, Memory, Origin
 from validator.kb.reading import changed_meanwhile, own_fields
 from validator.kb.source import Source
@@ -114,16 +115,29 @@ class Snapshot:
                 edits[path] = _Edit(content, analysis)
                 files[path] = analysis.file
 
-    def _names_after(self, files: Mapping[str, File], edited: Iterable[str]) -> NameIndex:
-        """Returns the index of names for these files, with all of this snapshot's that is still true."""
-        renamed_types: set[str] = set()
+    def _types_renamed(self, files: Mapping[str, File], edited: Iterable[str]) -> set[str]:
+        """Returns the types in which some record goes by other names among these files."""
+        found: set[str] = set()
         for path in edited:
             before = self.files[path].items if path in self.files else ()
             after = files[path].items if path in files else ()
             if [(item.address, item.naming) for item in before] != [
                 (item.address, item.naming) for item in after
             ]:
-                renamed_types.update(item.type for item in (*before, *after) if item.type)
+                found.update(item.type for item in (*before, *after) if item.type)
+        return found
+
+    def share_names(self, other: "Snapshot", edited: Iterable[str]) -> None:
+        """Uses the work on names of a snapshot that differs only in the `edited` files. It only saves time."""
+        if self.config == other.config:
+            if renamed_types := self._types_renamed(other.files, edited):
+                self.names.borrow_from(other.names, renamed_types)
+            else:
+                self._names = other.names
+
+    def _names_after(self, files: Mapping[str, File], edited: Iterable[str]) -> NameIndex:
+        """Returns the index of names for these files, with all of this snapshot's that is still true."""
+        renamed_types = self._types_renamed(files, edited)
         if not renamed_types:
             return self.names
         records = (item for path in sorted(files) for item in files[path].items if item.type)
@@ -133,8 +147,18 @@ class Snapshot:
 
     # The stages of a file
 
+    def ties(self, item: Item) -> Ties:
+        """Returns an item's references, and what else may tie it to others."""
+        edit = self._edits.get(item.path)
+        return edit.analysis.ties[item.address] if edit else self._origin.ties(item)
+
+    def letters(self, path: str) -> Letters:
+        """Returns the letters of a file's raw text, for searching."""
+        edit = self._edits.get(path)
+        return edit.analysis.letters if edit else self._origin.letters(path)
+
     def facts(self, item: Item) -> Facts:
-        """Returns an item's references and links, and what the rules collected from it."""
+        """Returns an item's links, and what the rules collected from it."""
         edit = self._edits.get(item.path)
         return edit.analysis.facts[item.address] if edit else self._origin.facts(item)
 
@@ -145,7 +169,7 @@ class Snapshot:
 
     def prepare(self, stage: Stage, items: Iterable[Item]) -> None:
         """Works out one stage of many items at once. It only saves time."""
-        self._origin.prepare(stage, [item.path for item in items if item.path not in self._edits])
+        self._origin.prepare(stage, (item.path for item in items if item.path not in self._edits))
 
     def spread(self, work: Callable[[T], R], items: Sequence[T]) -> Iterable[R]:
         """Does some work on each item, perhaps in other processes, and gives the results in order."""

@@ -41,6 +41,7 @@ class Source:
     ancestors: Sequence[str] | None = None  # None until they are known
     inherited: Sequence[tuple[FieldPath, str]] = ()
     lacks_ancestor = False
+    may_have_links = True
     is_term = False  # it is one plain text of a vocabulary, which is its id
 
     def __init__(self, config: Config, schemas: SchemaSet, address: str, type_name: str) -> None:
@@ -65,10 +66,15 @@ class Source:
         """Says whether a field is the record's own, and not inherited."""
         return not any(at[: len(start)] == start for start, _ in self.inherited)
 
+    @cached_property
+    def own_strings(self) -> list[tuple[FieldPath, str]]:
+        """Each string of its own fields, with its path."""
+        return strings(self.own)
+
     @property
     def texts(self) -> list[tuple[FieldPath | None, str]]:
         """Each string of its own fields with its path, and then its body, if it has one, with None."""
-        texts: list[tuple[FieldPath | None, str]] = [*strings(self.own)]
+        texts: list[tuple[FieldPath | None, str]] = [*self.own_strings]
         if self.text or not self.record:
             texts.append((None, self.text))
         return texts
@@ -112,8 +118,9 @@ class Source:
         references = self.whole_references
         fields = (
             (at, field_page(text))
-            for at, text in strings(self.own)
-            if ((_GAP(text) and _DIGIT(text)) or "[" in text or "`" in text)
+            for at, text in self.own_strings
+            if not text.isalnum()
+            and ((_GAP(text) and _DIGIT(text)) or "[" in text or "`" in text)
             and not (at[:2] in declared and at[-1] != "note")
             and at not in references
         )

@@ -19,9 +19,18 @@ from validator.schema.wording import show
 from validator.syntax import document
 from validator.syntax.encoding import decode, decode_lossy
 from validator.syntax.errors import MANY_RECORDS, ONE_RECORD, SAVED, Limits, ReadError, Unreadable
-from validator.syntax.formats import YAML_SUFFIXES, format_of
+from validator.syntax.formats import MARKDOWN_SUFFIXES, YAML_SUFFIXES, format_of
 
+_BRACKETS = re.compile(r"\][\](:]")
+_ESCAPED_MARK = re.compile(r"\\(?:u00|x|U000000)[2356]")
 _OPENS_A_DOCUMENT = re.compile(r"(?:\s++|[#%][^\r\n]*+)*+---")
+
+
+def _has_a_mark_of_a_link(text: str) -> bool:
+    """Some programs escape `<` and the like. One character is far quicker to look for than a pattern."""
+    if "`" in text or "<" in text or _BRACKETS.search(text):
+        return True
+    return "\\" in text and bool(_ESCAPED_MARK.search(text))
 
 
 def is_vocabulary(items: list[Any]) -> bool:
@@ -216,7 +225,7 @@ class SourceFile:
             source.error = _no_mapping(value, "give it fields, or remove it")
         if source.error:
             return source
-        source.own = value
+        source.own, source.may_have_links = value, self._may_have_links
         if kind.id_field and not kind.is_keyed:
             source.id_at = ids.id_position(kind, value)
         source.parents = parents_in(kind, value, self.path)
@@ -225,6 +234,10 @@ class SourceFile:
             value, source.inherited = merged(kind, value, lineage.ancestors, self._ancestry.load)
         source.record = Record(source.address, kind, source.key or "", value)
         return source
+
+    @cached_property
+    def _may_have_links(self) -> bool:
+        return self.path.lower().endswith(MARKDOWN_SUFFIXES) or _has_a_mark_of_a_link(self.text)
 
     @cached_property
     def by_address(self) -> dict[str, Source]:

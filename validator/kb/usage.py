@@ -58,18 +58,17 @@ def _field_use(kb: Snapshot, item: Item, field: RefField, index: int, resolution
     An inherited reference is its holder's. If it is a reference there too, it is left to that record, and this
     returns None.
     """
-    facts = kb.facts(item)
-    at, span = _places(facts.ref_places)[field.name][index]
+    at, span = _places(kb.facts(item).ref_places)[field.name][index]
     place = kb.held(Place(item.address, tuple(at), (span[0], span[1]) if span else None, field.keys))
     holder = item if place.address == item.address else kb.by_address[place.address]
-    if holder is not item and field.name in kb.facts(holder).refs:
+    if holder is not item and field.name in kb.ties(holder).refs:
         return None
-    return Use(holder, FIELD, place, facts.refs[field.name][index], resolution, field)
+    return Use(holder, FIELD, place, kb.ties(item).refs[field.name][index], resolution, field)
 
 
 def field_uses(kb: Snapshot, item: Item, *, broken_only: bool = False) -> Iterator[Use]:
     """Yields the references in an item's fields."""
-    for name, values in kb.facts(item).refs.items():
+    for name, values in kb.ties(item).refs.items():
         field = kb.config.types[item.type].refs[name]
         # Nearly every value is an id of the field's one type, and needs no more than this.
         is_plain = broken_only and len(field.targets) == 1 and not (field.ids_in or field.file)
@@ -86,6 +85,8 @@ def field_uses(kb: Snapshot, item: Item, *, broken_only: bool = False) -> Iterat
 
 def text_uses(kb: Snapshot, item: Item) -> Iterator[Use]:
     """Yields the links in an item's text, and the records that its expressions read."""
+    if not kb.ties(item).may_have_links:
+        return
     facts = kb.facts(item)
     if not (facts.claim_reads or facts.links or facts.file_links or facts.code_links or facts.formula_reads):
         return
@@ -111,7 +112,7 @@ def text_uses(kb: Snapshot, item: Item) -> Iterator[Use]:
 
 def field_resolutions(kb: Snapshot, item: Item) -> Iterator[Resolution]:
     """Yields what the references in an item's fields come to. It is quicker than finding where they stand."""
-    for name, values in kb.facts(item).refs.items():
+    for name, values in kb.ties(item).refs.items():
         field = kb.config.types[item.type].refs[name]
         for value in values:
             yield resolve_field(kb, value, field)
@@ -141,7 +142,7 @@ def reference_count(kb: Snapshot) -> int:
         if item.ancestors:
             continue
         fields = kb.config.types[item.type].refs
-        for name, values in kb.facts(item).refs.items():
+        for name, values in kb.ties(item).refs.items():
             if not fields[name].ids_in:
                 count += len(values)
     return count

@@ -14,7 +14,7 @@ from validator.calc.values import Absent, Scope, Value
 from validator.claims.tables.comments import CELL
 from validator.claims.views.definition import Definition
 from validator.claims.views.rows import RowEvaluation, Rows
-from validator.items import Stage
+from validator.items import UP_TO_TIES
 from validator.model import KbcheckError, quote
 from validator.syntax.layout import as_json
 from validator.text.statements import LEFT_SIDE
@@ -120,7 +120,7 @@ def run_query(
     """Returns the rows that an expression gives. Raises `KbcheckError` for a query that cannot be worked out."""
     definition = _definition(rows, show, order, limit)
     with opened(root) as (workspace, _), _blaming(""):
-        loaded = load_whole(workspace, QUOTE_RULES, settings, ahead=Stage.NAMES)
+        loaded = load_whole(workspace, QUOTE_RULES, settings, ahead=UP_TO_TIES)
         found = Rows(loaded.kb, definition, RowEvaluation(loaded.kb, leaves_out=True))
         chosen = found.arranged(found.chosen())
         values = [[row.cell(column).value for column in definition.computed] for row in chosen]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from validator.engine.gate import active_rules, within
-from validator.items import WORKING, Item, Stage
+from validator.items import UP_TO_TIES, WORKING, Item
 from validator.query.lookup import find_record
 from validator.workspace.loading import Loaded, load_whole
 from validator.workspace.opening import Root, opened
@@ -26,7 +26,7 @@ def loaded_for(
     ]
     with opened(folder, paths) as (workspace, scopes):
         loaded = load_whole(
-            workspace, active_rules(rules, workspace.config) or rules, settings, ahead=Stage.FACTS
+            workspace, active_rules(rules, workspace.config) or rules, settings, ahead=UP_TO_TIES
         )
         records = [find_record(loaded.kb, name) for name in subjects if name not in paths]
         addresses = {address for record in records for address in (record.address, record.path + WORKING)}

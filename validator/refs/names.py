@@ -151,6 +151,8 @@ class NameIndex:
         }
         self._shapes = shape_pattern(config.names.codename_shapes)
         self._names: dict[str, _TypeNames] = {}
+        self._tables_by_types: dict[tuple[str, ...], list[_TypeNames]] = {}
+        self._lenders: dict[str, NameIndex] = {}
         self._resolved: dict[tuple[str, tuple[str, ...]], Resolution] = {}
         self._sharing: dict[tuple[str, tuple[str, ...]], bool] = {}
         self.all_types = tuple(config.types)
@@ -159,14 +161,33 @@ class NameIndex:
         """Takes over the tables that took long to build, for the types in which no name has changed."""
         self._names = {name: table for name, table in earlier._names.items() if name not in changed_types}
 
+    def borrow_from(self, other: "NameIndex", changed_types: set[str]) -> None:
+        """Asks another index for those same tables, so that whichever needs one first builds it for both."""
+        self._lenders = dict.fromkeys(self._primary.keys() - changed_types, other)
+
     def _of(self, type_name: str) -> _TypeNames:
         if type_name not in self._names:
-            self._names[type_name] = _TypeNames(self._primary[type_name], self._config)
+            lender = self._lenders.get(type_name)
+            self._names[type_name] = (
+                lender._of(type_name) if lender else _TypeNames(self._primary[type_name], self._config)
+            )
         return self._names[type_name]
+
+    def _tables(self, types: tuple[str, ...]) -> list[_TypeNames]:
+        if types not in self._tables_by_types:
+            self._tables_by_types[types] = [self._of(name) for name in types if self._primary[name]]
+        return self._tables_by_types[types]
 
     def with_id(self, value: str, types: Iterable[str]) -> list[Item]:
         """Returns the record with exactly this id in each of these types that has one."""
+        if value not in self.all_ids:
+            return []
         return [self.ids[name][value] for name in types if value in self.ids[name]]
+
+    @cached_property
+    def all_ids(self) -> frozenset[str]:
+        """The ids of all types."""
+        return frozenset().union(*self.ids.values())
 
     @cached_property
     def _by_path(self) -> dict[str, Item]:
@@ -266,7 +287,8 @@ class NameIndex:
         if not parts:
             return MISSING, []
         ending = parts[-1][-_ENDING:]
-        if not (tables := [table for table in map(self._of, types) if ending in table.endings]):
+        tables = [table for table in self._tables(tuple(types)) if ending in table.endings]
+        if not tables:
             return MISSING, []
         key = squash(parts)
         if spelled := [record for table in tables for record in table.by_spelling.get(key, ())]:

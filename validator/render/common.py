@@ -98,7 +98,11 @@ def scope_line(report: Report) -> str:
     """Returns the line that says how many records, references and claims were checked."""
     records, references = plural(report.records, "record"), plural(report.references, "reference")
     line = f"Checked {records}, {references} and {claim_counts(*report.claims.values())}."
-    if report.change and report.change.read is not None:
+    if report.change and report.change.checked is not None:
+        files = plural(report.change.checked, "file")
+        line += f" Only the {files} that the change can reach were read in full, so old findings are counted only there."
+        line += f" Numbers were read, and are counted, only in {report.change.read:,} of them."
+    elif report.change and report.change.read is not None:
         files = plural(report.change.read, "file")
         line += f" Numbers were read, and are counted, only in the {files} that the change can reach."
     return line

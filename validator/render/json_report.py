@@ -45,6 +45,7 @@ def fields(report: Report) -> dict[str, Any]:
             "inherited": change.inherited,
             "fixed": fixed,
             "read": change.read,
+            "checked": change.checked,
         }
     if review := report.review:
         document["review"] = {

@@ -110,13 +110,18 @@ class Rule:
     check: Callable[[Snapshot, Item, Any, Tally], None] | None = None
     # For a slow `check`: whether an item gives it anything to do. It then runs in workers, and its results are stored.
     has_work: Callable[[Snapshot, Item, Any], bool] | None = None
+    # Runs once, and may read the ties of every item, but not the facts.
     check_all: Callable[[Snapshot, Tallies], None] | None = None
+    # The same, for faults that stand in the items which it is handed.
+    check_items: Callable[[Snapshot, Sequence[Item], Tallies], None] | None = None
     # For what needs the base. It is handed the items that are asked about.
     check_change: Callable[[Change, Sequence[Item], Tallies], None] | None = None
     # For a rule about broken references: whether one is its own, and the fault to report.
     covers: Callable[[Use], bool] | None = None
     explain: Callable[[Use, Snapshot], Fault] | None = None
-    notices: Callable[[Snapshot], Iterable[str]] | None = None  # what it could not check
+    notices: Callable[[Snapshot, Sequence[Item]], Iterable[str]] | None = (
+        None  # what it could not check in some items
+    )
 
     # How the baseline knows its faults.
     value_is: str = ""

@@ -25,7 +25,7 @@ def _collect(source: Source, tally: Tally) -> None:
 
 def _check(kb: Snapshot, tallies: Tallies) -> None:
     for item in kb.records:
-        if kb.facts(item).declares_claims:
+        if kb.ties(item).declares_claims:
             from validator.claims.declared.entries import DeclaredClaims
 
             results = kb.shared(DeclaredClaims).results(item)

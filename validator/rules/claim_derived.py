@@ -112,7 +112,9 @@ def _check(kb: Snapshot, item: Item, collected: Any, tally: Tally) -> None:
         tally.faults += _stuck_faults(kb, item, stuck)
 
 
-def _notices(kb: Snapshot) -> Iterator[str]:
+def _notices(kb: Snapshot, items: Sequence[Item]) -> Iterator[str]:
+    if len(items) < len(kb.items):
+        return  # these are about the configuration, and take every record to tell
     for name, kind in kb.config.types.items():
         if not kind.users_fields:
             continue

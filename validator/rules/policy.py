@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from validator.config.definitions import Config, Policy
 from validator.items import Item, Record
 from validator.kb.change import Change
+from validator.kb.neighbours import may_mention
 from validator.kb.snapshot import Snapshot
 from validator.kb.source import Source
 from validator.model import ERROR, FAILS, OFF, UNCHECKED, Fault, Place, plural, quote
@@ -33,6 +34,7 @@ class _Collected(NamedTuple):
     applied: _Applied
     waiting: Sequence[str]  # the policies that need the snapshot
     in_doubt: Sequence[str]  # those that the record alone left unchecked
+    if_mentioning: Sequence[str]  # those that need the snapshot only if its text names a record
     fields: (
         dict[str, Any] | None
     )  # all that the waiting ones read of this record, so that it need not be loaded again
@@ -122,19 +124,22 @@ def _fields_read(config: Config) -> frozenset[str] | None:
 def _collect(source: Source, tally: Tally) -> _Collected | None:
     if not (record := source.record) or not any(kind.policies for kind in source.config.types.values()):
         return None
-    from validator.kb.policies import may_apply, verdicts
+    from validator.kb.policies import holds_if_nothing_is_mentioned, may_apply, verdicts
     from validator.kb.scopes import Evaluation, RecordScope
 
     root = RecordScope(record, Evaluation(sees_change=True))
     applied: _Applied = {}
-    waiting, in_doubt = [], []
+    waiting, in_doubt, if_mentioning = [], [], []
     for policy in record.type.policies:
         if policy.severity == OFF:
             continue
         if source.lacks_ancestor:
             in_doubt.append(policy.name)
         elif policy.reads_other_records:
-            if may_apply(policy, root):
+            if holds_if_nothing_is_mentioned(policy, root):
+                if_mentioning.append(policy.name)
+                applied[policy.name] = ""
+            elif may_apply(policy, root):
                 waiting.append(policy.name)
         elif _is_in_doubt(found := list(verdicts(policy, root, lambda _: True))):
             in_doubt.append(policy.name)
@@ -145,7 +150,7 @@ def _collect(source: Source, tally: Tally) -> _Collected | None:
         kept = {name: value for name, value in record.value.items() if name in names}
         with suppress(TypeError):  # the cache cannot hold a decimal's digits
             fields = kept if len(json.dumps(kept)) < _MOST_KEPT else None
-    return _Collected(applied, waiting, in_doubt, fields)
+    return _Collected(applied, waiting, in_doubt, if_mentioning, fields)
 
 
 def _collected(kb: Snapshot, item: Item) -> _Collected | None:
@@ -208,6 +213,14 @@ def _verdicts_without_id(change: Change, item: Item, policy: Policy) -> "list[Po
     return [PolicyVerdict(UNCHECKED, (), reason, is_stuck=True)]
 
 
+def _waiting(kb: Snapshot, item: Item, collected: _Collected) -> list[str]:
+    """Returns the policies that the record alone could not settle."""
+    names = [*collected.waiting, *collected.in_doubt]
+    if collected.if_mentioning and may_mention(kb, item):
+        names += collected.if_mentioning
+    return names
+
+
 def _check(change: Change, items: Sequence[Item], tallies: Tallies) -> None:
     """Runs the policies that read other records or the base, and those that a record alone left in doubt."""
     kb = change.after
@@ -216,33 +229,33 @@ def _check(change: Change, items: Sequence[Item], tallies: Tallies) -> None:
     applied: dict[str, _Applied] = {}
     for item in items:
         collected = _collected(kb, item)
-        if not (collected and (collected.waiting or collected.in_doubt)):
+        if not (collected and (waiting := _waiting(kb, item, collected))):
             continue
         own = applied[item.address] = {}
         with tallies.contained(item.path):
             for policy in kb.config.types[item.type].policies:
-                is_in_doubt = policy.name in collected.in_doubt
-                if is_in_doubt or policy.name in collected.waiting:
-                    found = _verdicts(change, item, policy, is_in_doubt=is_in_doubt)
+                if policy.name in waiting:
+                    found = _verdicts(change, item, policy, is_in_doubt=policy.name in collected.in_doubt)
                     _report(policy, _record(kb, item), found, tallies[item.path], own)
-    tallies.notices += _notices(kb, applied)
+    tallies.notices += _notices(kb, items, applied)
 
 
-def _notices(kb: Snapshot, applied: dict[str, _Applied]) -> Iterator[str]:
+def _notices(kb: Snapshot, items: Sequence[Item], applied: dict[str, _Applied]) -> Iterator[str]:
     unchecked: dict[str, list[tuple[str, str]]] = {}
-    for item in kb.records:
+    seen: set[str] = set()
+    for item in items:
         if collected := _collected(kb, item):
-            # A run that is narrowed to some paths leaves the others' policies open.
-            later = applied.get(item.address, dict.fromkeys((*collected.waiting, *collected.in_doubt), ""))
-            for name, reason in (collected.applied | later).items():
-                unchecked.setdefault(name, [])
-                if reason:
-                    unchecked[name].append((item.path, reason))
+            own = collected.applied | applied[item.address] if item.address in applied else collected.applied
+            seen.update(own)
+            if any(own.values()):
+                for name in filter(own.get, own):
+                    unchecked.setdefault(name, []).append((item.path, own[name]))
     for name, found in unchecked.items():
-        if found:
-            path, reason = found[0]
-            others = f" and {plural(len(found) - 1, 'other record')}" if len(found) > 1 else ""
-            yield f"the policy {quote(name)} could not be evaluated for {path}{others}: {reason}"
+        path, reason = found[0]
+        others = f" and {plural(len(found) - 1, 'other record')}" if len(found) > 1 else ""
+        yield f"the policy {quote(name)} could not be evaluated for {path}{others}: {reason}"
+    if len(items) < len(kb.items):
+        return  # a policy may apply to one of the others
     policies = (policy for kind in kb.config.types.values() for policy in kind.policies)
     users = (
         policy.name
@@ -250,7 +263,7 @@ def _notices(kb: Snapshot, applied: dict[str, _Applied]) -> Iterator[str]:
         if policy.is_users and policy.severity != OFF and not policy.sees_change
     )
     for name in dict.fromkeys(users):
-        if name not in unchecked:
+        if name not in seen:
             yield f"the policy {quote(name)} applies to no record"
 
 

@@ -1,55 +1,16 @@
 """The rule about records that share the value of a `unique` field."""
 
-import json
 import shlex
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from validator.config.definitions import UniqueFields
-from validator.items import Item, Record, field_values
+from validator.items import Item, Stage
 from validator.kb.snapshot import Snapshot
-from validator.kb.source import Source
-from validator.model import WARNING, Fault, FieldPath, Place, format_field, join_words, plain_value, quote
-from validator.rules.base import Rule, Tallies, Tally, example
+from validator.model import WARNING, Fault, FieldPath, Place, format_field, join_words, quote
+from validator.rules.base import NAMES, Rule, Tallies, example
 
 _CONFIG = {"kbcheck.toml": '[types.source]\nunique = ["url"]\n'}
 _PAPER = example("sources", "paged-attention", "url: https://arxiv.org/abs/2309.06180")
-
-
-def _key(value: Any, *, is_exact: bool) -> str:
-    """Returns a text that equal values share, or "" for a value that is passed over."""
-    from validator.refs.sameness import identity
-
-    if isinstance(value, bool | None) or value == {}:
-        return ""
-    if isinstance(value, dict):
-        return json.dumps(value, sort_keys=True, default=str)
-    return str(value) if is_exact else identity(str(value))
-
-
-def _collect(source: Source, tally: Tally) -> Any:
-    record = source.record
-    if not (record and (record.type.unique or record.type.unique_exact or record.type.unique_together)):
-        return None
-    kind = record.type
-    alone = [
-        [field, key, at, plain_value(value)]
-        for field in dict.fromkeys((*kind.unique, *kind.unique_exact))
-        for at, value in field_values(source.own, field)
-        if (key := _key(value, is_exact=field in kind.unique_exact))
-    ]
-    return [alone, [_row(source, record, unique) for unique in kind.unique_together]]
-
-
-def _row(source: Source, record: Record, unique: UniqueFields) -> Any:
-    """Returns a record's row, with its place and its values. Some of its fields may be inherited, but not all."""
-    from validator.refs.same_rows import row_of
-
-    own = [at for field in unique.fields for at, _ in field_values(source.own, field)]
-    if not (own and (row := row_of(record.value, unique))):
-        return None
-    values = (str(value) for field in unique.fields for _, value in field_values(record.value, field))
-    return [*row, own[-1], ", ".join(values)]
 
 
 class _Repeat(NamedTuple):
@@ -91,7 +52,8 @@ def _joint_repeats(kb: Snapshot, collected: list[tuple[Item, Any]]) -> Iterator[
 
 
 def _check(kb: Snapshot, tallies: Tallies) -> None:
-    found = ((item, kb.facts(item).collected.get(RULE.name)) for item in kb.records_in_order)
+    kb.prepare(Stage.TIES, kb.records)
+    found = ((item, kb.ties(item).unique) for item in kb.records_in_order)
     collected = [(item, own) for item, own in found if own]
     reported = set()
     for item, at, value, fields, first, first_at in (
@@ -132,7 +94,7 @@ RULE = Rule(
     "are the same if one rounds to the other.",
     failing=_CONFIG | _PAPER | example("sources", "vllm-paper", "url: http://arxiv.org/pdf/2309.06180v2"),
     passing=_CONFIG | _PAPER | example("sources", "vllm-paper", "url: https://arxiv.org/abs/2312.07104"),
-    collect=_collect,
+    needs=(NAMES,),
     check_all=_check,
     is_shared=True,
     reads_others=True,

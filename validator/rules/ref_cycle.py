@@ -30,7 +30,7 @@ def _through_fields(kb: Snapshot) -> Iterator[Fault]:
         steps = {
             (item.key or "", use.target.key or ""): use
             for item in kb.records_in_order
-            if name in kb.facts(item).refs and kb.config.types[item.type].refs[name].acyclic
+            if name in kb.ties(item).refs and kb.config.types[item.type].refs[name].acyclic
             for use in usage.field_uses(kb, item)
             if use.target and use.field and use.field.name == name
         }
@@ -42,7 +42,7 @@ def _through_fields(kb: Snapshot) -> Iterator[Fault]:
 def _check(kb: Snapshot, tallies: Tallies) -> None:
     faults = list(_through_fields(kb))
     for item in kb.records:
-        if kb.facts(item).declares_claims:
+        if kb.ties(item).declares_claims:
             from validator.claims.declared.entries import DeclaredClaims
 
             for loop in kb.shared(DeclaredClaims).loops(item):

@@ -1,8 +1,9 @@
 """The rule about references that name nothing."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from validator.items import Item
 from validator.kb.snapshot import Snapshot
 from validator.kb.source import Source
 from validator.model import ERROR, Fault, Place, join_words, nearest, plain_value, quote
@@ -67,7 +68,7 @@ def _collect(source: Source, tally: Tally) -> None:
                 tally.faults.append(fault._replace(help=value.help, severity=fields[name].severity))
 
 
-def _notices(kb: Snapshot) -> Iterator[str]:
+def _notices(kb: Snapshot, _: Sequence[Item]) -> Iterator[str]:
     for name, kind in kb.config.types.items():
         fields = [field.name for field in kind.refs.values() if field.is_users]
         if not fields:
@@ -76,7 +77,7 @@ def _notices(kb: Snapshot) -> Iterator[str]:
         if not any(item.readable for item in records):
             continue
         for field in fields:
-            if not any(field in kb.facts(item).refs for item in records):
+            if not any(field in kb.ties(item).refs for item in records):
                 yield f"`types.{name}.refs`: no record has the field {quote(field)}"
 
 

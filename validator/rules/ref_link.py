@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
@@ -97,6 +97,8 @@ def _collect(source: Source, tally: Tally) -> _Collected | None:
     from validator.text.links import anchors, decoded, file_links, wikilink_headings
     from validator.text.site_links import other_templates, site_links
 
+    if not source.may_have_links:
+        return None
     pages = [(at, page) for at, page in source.pages if "#" in page.source or at is None]
     links: list[Link] = [
         [at, start, end, heading, True, target, heading]
@@ -187,10 +189,11 @@ def _check(kb: Snapshot, item: Item, collected: Any, tally: Tally) -> None:
         tally.faults += _heading_faults(kb, item, link, path, heading)
 
 
-def _notices(kb: Snapshot) -> Iterator[str]:
+def _notices(kb: Snapshot, items: Sequence[Item]) -> Iterator[str]:
+    linking = [item for item in items if kb.ties(item).may_have_links]
     links = [
         f"{quote(link[3])} in {item.path}"
-        for item in kb.items
+        for item in linking
         for link in kb.facts(item).file_links
         if link[3].startswith(("/", ".."))
         and kb.links.file_link(link[3], item, is_html=link[4]).kind == OUT_OF_REACH
@@ -199,7 +202,7 @@ def _notices(kb: Snapshot) -> Iterator[str]:
         yield f"{plural(len(links), 'link')} that may lead outside the root went unchecked: {join_words(links, limit=3)}"
     templates = [
         f"{quote(target)} in {item.path}"
-        for item in kb.items
+        for item in linking
         if (collected := kb.facts(item).collected.get(RULE.name))
         for target in _Collected(*collected).templates
     ]

@@ -59,7 +59,7 @@ def _check_formats(kb: Snapshot, tallies: Tallies) -> None:
             tallies[path].faults.append(Fault(RULE.name, Place(path, at), None, name, message, help=help))
 
 
-def _notices(kb: Snapshot) -> Iterator[str]:
+def _notices(kb: Snapshot, _: Sequence[Item]) -> Iterator[str]:
     bare = Counter(item.type for item in kb.records if item.readable and item.type not in kb.schemas.by_type)
     if bare:
         yield f"no schema checks the {plural(bare.total(), 'record')} of type {join_words(map(quote, sorted(bare)), limit=20)}"

@@ -33,7 +33,11 @@ def _lone_figure(text: str) -> Figure | None:
 @function
 def unquoted(text: Value) -> Value:
     """A text, or each of a list, without what stands in quotation marks."""
-    return [QUOTATION.sub("…", item) for item in as_list(text) if isinstance(item, str)]
+    return [
+        item if item.isalnum() else QUOTATION.sub("…", item)
+        for item in as_list(text)
+        if isinstance(item, str)
+    ]
 
 
 @function

@@ -18,7 +18,7 @@ from typing import Any
 
 import validator
 from validator.engine.analyse import Analyser
-from validator.items import Facts, File, Item, Numbers, Stage
+from validator.items import Facts, File, Item, Numbers, Stage, Ties
 from validator.model import path_of, revived_fault
 from validator.rules.base import NAMES
 from validator.syntax.errors import ReadError
@@ -58,6 +58,10 @@ def _code() -> str:
 def _revived_file(row: list[Any]) -> File:
     path, type_name, digest, version, items = row
     return File(path, type_name, digest, version, list(map(Item._make, items)))
+
+
+def _revived_ties(rows: dict[str, list[Any]]) -> dict[str, Ties]:
+    return {address: Ties._make(row) for address, row in rows.items()}
 
 
 def _revived_facts(rows: dict[str, list[Any]]) -> dict[str, Facts]:
@@ -164,6 +168,7 @@ class Cache:
         self._read_only = read_only
         self._entries: dict[str, Entries] = {}
         self._stages: dict[tuple[Stage, Analyser], Entries] = {}
+        self._letters = Entries(None, b"", None)  # they are as large as the files
         self.live = {""}  # the paths that exist
 
     def _key(self) -> bytes | None:
@@ -204,6 +209,10 @@ class Cache:
         config, schemas = analyser.config, analyser.schemas
         if stage is Stage.NAMES:
             return self._of(_revived_file, "names", config.identity, NAMES in analyser.needs)
+        if stage is Stage.TIES:
+            return self._of(_revived_ties, "ties", config.identity)
+        if stage is Stage.LETTERS:
+            return self._letters
         if stage is Stage.NUMBERS:
             return self._of(
                 _revived_numbers, "numbers", config.for_numbers, [rule.name for rule in analyser.readers]

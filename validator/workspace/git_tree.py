@@ -34,6 +34,7 @@ class GitTree(Tree):
                     self._entries |= {f"{path}/{name}": entry for name, entry in tree._entries.items()}
                     del self._entries[path]
         self._paths = sorted(self._entries)
+        self.paths = self._entries.keys()
         self._has_links = any(mode == SYMLINK for mode, _ in self._entries.values())
 
     def close(self) -> None:

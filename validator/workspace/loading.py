@@ -1,9 +1,10 @@
 """Opens a workspace as a snapshot."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from validator.engine.analyse import Analyser
-from validator.items import Stage
+from validator.items import UP_TO_NUMBERS, Stage
 from validator.kb.snapshot import Snapshot
 from validator.model import ERROR, OFF, KbcheckError
 from validator.rules import RULES
@@ -50,11 +51,11 @@ def load(
     settings: RunSettings,
     cache: Cache | None = None,
     *,
-    ahead: Stage = Stage.NUMBERS,
+    ahead: Sequence[Stage] = UP_TO_NUMBERS,
 ) -> Loaded:
     """Loads a workspace for some rules. A `cache` that is passed in is the caller's to save.
 
-    `ahead` is the last stage that will be wanted of every file. It saves time, and changes no result.
+    `ahead` are the stages that will be wanted of every file. It saves time, and changes no result.
     """
     analyser = Analyser(workspace.config, workspace.schemas, rules)
     own_cache = cache or Cache(workspace.tree.root, persistent=settings.cache and workspace.is_a_base)
@@ -67,7 +68,11 @@ def load(
 
 
 def load_whole(
-    workspace: Workspace, rules: frozenset[str], settings: RunSettings, *, ahead: Stage = Stage.NUMBERS
+    workspace: Workspace,
+    rules: frozenset[str],
+    settings: RunSettings,
+    *,
+    ahead: Sequence[Stage] = UP_TO_NUMBERS,
 ) -> Loaded:
     """Loads a workspace for a command that must not go on with a file left out."""
     loaded = load(workspace, rules, settings, ahead=ahead)

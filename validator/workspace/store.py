@@ -1,16 +1,17 @@
 """The stored files behind a snapshot. Each stage of a file comes from the cache, or else is worked out when asked for."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from validator.engine.analyse import Analyser
-from validator.items import Facts, File, Item, Numbers, Stage
+from validator.items import Facts, File, Item, Numbers, Stage, Ties
 from validator.kb.inheritance import Lineage, lineages
+from validator.kb.letters import Letters
 from validator.kb.reading import changed_meanwhile, own_fields
 from validator.model import Progress, no_progress, path_of
 from validator.refs.link_targets import Surroundings
-from validator.rules.base import SCHEMAS
+from validator.rules.base import NAMES, SCHEMAS
 from validator.syntax.errors import ReadError
 from validator.workspace.cache import Cache, Entries
 from validator.workspace.discovery import Workspace
@@ -20,7 +21,10 @@ from validator.workspace.workers import spread
 
 T = TypeVar("T")
 R = TypeVar("R")
-_NO_FACTS, _NO_NUMBERS = Facts(), Numbers()
+_NO_TIES, _NO_FACTS, _NO_NUMBERS = Ties(), Facts(), Numbers()
+
+
+_NOTHING: Mapping[str, Ties] = {}
 
 
 class RunSettings(NamedTuple):
@@ -62,10 +66,14 @@ class Store:
         self._analyser = analyser
         self._heirs: dict[str, dict[str, Lineage]] = {}
         self._files: dict[str, File] = {}
+        self._ties: dict[str, Mapping[str, Ties]] = {}
+        self._letters: dict[str, Letters] = {}
         self._facts: dict[str, Mapping[str, Facts]] = {}
         self._numbers: dict[str, Mapping[str, Numbers]] = {}
         self._rows: dict[Stage, dict[str, Any]] = {
             Stage.NAMES: self._files,
+            Stage.TIES: self._ties,
+            Stage.LETTERS: self._letters,
             Stage.FACTS: self._facts,
             Stage.NUMBERS: self._numbers,
         }
@@ -77,11 +85,9 @@ class Store:
     def _paths_under(self, folder: str) -> Iterable[str]:
         return (entry.path for entry in self._workspace.tree.walk(folder))
 
-    def files(self, ahead: Stage) -> list[File]:
-        """Reads the ids and names of every file. The stages up to `ahead` are done too, which saves parsing twice."""
-        stages = list(Stage)[: list(Stage).index(ahead) + 1]
-        if not self._analyser.readers and Stage.NUMBERS in stages:
-            stages.remove(Stage.NUMBERS)
+    def files(self, ahead: Sequence[Stage]) -> list[File]:
+        """Reads the ids and names of every file. The stages `ahead` are done too, which saves parsing twice."""
+        stages = [stage for stage in ahead if self._is_wanted(stage)]
         tree, paths = self._workspace.tree, self._workspace.files
         if self.cache.stage(Stage.NAMES, self._analyser):
             by_stamp = self.cache.digests()
@@ -93,6 +99,12 @@ class Store:
         if self._heirs:
             self._take(stages, {path: self._version_with_ancestors(path) for path in self._heirs})
         return [self._files[path] for path in paths]
+
+    def _is_wanted(self, stage: Stage) -> bool:
+        """Says whether a stage has anything in it, under the rules that are to run."""
+        if stage is Stage.TIES:
+            return NAMES in self._analyser.needs
+        return stage is not Stage.NUMBERS or bool(self._analyser.readers)
 
     def _version_with_ancestors(self, path: str) -> str:
         found = self._heirs[path]
@@ -126,11 +138,13 @@ class Store:
             jobs,
             wanted=self.settings.jobs,
             seconds=seconds_for(jobs),
+            progress=lambda done: self.settings.progress(
+                "Checking", len(versions) - len(jobs) + done, len(versions)
+            ),
         )
         entries = {stage: self.cache.stage(stage, self._analyser) for stage in stages}
-        for count, (job, done) in enumerate(zip(jobs, results, strict=True), 1):
+        for job, done in zip(jobs, results, strict=True):
             self._keep(job, done, versions[job.path], entries)
-            self.settings.progress("Checking", len(versions) - len(jobs) + count, len(versions))
 
     def _require_sound_schemas(self) -> None:
         """Raises `KbcheckError` for a broken schema, even one that no record uses."""
@@ -154,13 +168,25 @@ class Store:
             if version:
                 entries[stage].put(self._slot(job.path), version, row)
 
-    def prepare(self, stage: Stage, paths: Collection[str]) -> None:
+    def prepare(self, stage: Stage, paths: Iterable[str]) -> None:
         """Works out one stage of many files at once, which is quicker than one by one."""
         rows = self._rows[stage]
-        if len(rows) == len(self._files) or (stage is Stage.NUMBERS and not self._analyser.readers):
+        if len(rows) == len(self._files) or not self._is_wanted(stage):
             return
         if versions := {path: self._files[path].version for path in paths if path not in rows}:
             self._take([stage], versions)
+
+    def ties(self, item: Item) -> Ties:
+        """Returns what may tie an item to others."""
+        if item.path not in self._ties:
+            self.prepare(Stage.TIES, self._files)  # what asks for one nearly always asks for all
+        return self._ties.get(item.path, _NOTHING).get(item.address, _NO_TIES)
+
+    def letters(self, path: str) -> Letters:
+        """Returns a file's letters."""
+        if path not in self._letters:
+            self.prepare(Stage.LETTERS, [path])
+        return self._letters[path]
 
     def facts(self, item: Item) -> Facts:
         """Returns an item's facts."""
@@ -183,4 +209,10 @@ class Store:
 
     def spread(self, work: Callable[[T], R], items: Sequence[T]) -> Iterable[R]:
         """Does some work on each item, perhaps in other processes, and gives the results in order."""
-        return spread(work, items, wanted=self.settings.jobs)
+        progress = self.settings.progress
+        return spread(
+            work,
+            items,
+            wanted=self.settings.jobs,
+            progress=lambda done: progress("Checking", done, len(items)),
+        )

@@ -1,21 +1,39 @@
-"""Spreads work over several cores, when it repays their start."""
+"""Spreads work over several cores, when it repays their start.
+
+Workers are forked here, since a pool takes longer to start than a pull request takes to check. This process does a
+share too, and so need not be sent those results.
+"""
 
 import os
+import pickle
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import IO, NamedTuple, NoReturn, TypeVar
 
 # Rough seconds for checking one file against others, and the least for which a worker pays.
-_LINKING_COST, _WORTH_A_WORKER = 0.003, 0.2
-_BATCH = 100
+_LINKING_COST, _WORTH_A_WORKER = 0.002, 0.05
+_MOST_WORKERS = 16
 
 T = TypeVar("T")
 R = TypeVar("R")
+_is_spreading = False
 
 
-_work: Callable[[Any], Any] | None = None
+class _Worker(NamedTuple):
+    pid: int
+    results: IO[bytes]
+
+
+def _worker_count(items: int, seconds: float, wanted: int) -> int:
+    # A fresh interpreter would import from the working folder, and run a script with no main guard again.
+    # So workers are forked, which is safe only while there is one thread.
+    if _is_spreading or not hasattr(os, "fork") or threading.active_count() > 1:
+        return 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(wanted or min(cores, int(seconds / _WORTH_A_WORKER), _MOST_WORKERS), items)
 
 
 def _end_with(parent: int) -> None:
@@ -24,54 +42,77 @@ def _end_with(parent: int) -> None:
     os._exit(1)
 
 
-def _start_worker(work: Callable[[Any], Any], parent: int) -> None:
-    global _work
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C for all
-    _work = work
-    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+def _be_a_worker(work: Callable[[T], R], share: Sequence[T], pipe: int, parent: int) -> NoReturn:
+    """If anything goes wrong, it ends without a word. Its parent then does the share, and meets the same error."""
+    try:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C for all
+        threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+        results = list(map(work, share))
+        with open(pipe, "wb") as stream:
+            stream.write(pickle.dumps(results))
+    finally:
+        os._exit(0)
 
 
-def _do_batch(items: Sequence[Any]) -> list[Any]:
-    assert _work is not None
-    return list(map(_work, items))
+def _start(work: Callable[[T], R], share: Sequence[T]) -> _Worker:
+    parent, (reading, writing) = os.getpid(), os.pipe()
+    try:
+        if not (pid := os.fork()):
+            os.close(reading)
+            _be_a_worker(work, share, writing, parent)
+    except OSError:
+        os.close(reading)
+        raise
+    finally:
+        os.close(writing)
+    return _Worker(pid, open(reading, "rb"))
 
 
-def _worker_count(items: int, seconds: float, wanted: int) -> int:
-    # A fresh interpreter would import from the working folder, and run a script with no main guard again.
-    # So workers are forked, which is safe only while there is one thread.
-    if not hasattr(os, "fork") or threading.active_count() > 1:
-        return 1
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(wanted, items) if wanted else min(cores, int(seconds / _WORTH_A_WORKER), 16)
+def _results(worker: _Worker | None, work: Callable[[T], R], share: Sequence[T]) -> list[R]:
+    if worker:
+        with suppress(EOFError, pickle.UnpicklingError):
+            results: list[R] = pickle.loads(worker.results.read())
+            return results
+    return list(map(work, share))  # a sandbox may forbid processes, or kill one
+
+
+def _stop(worker: _Worker) -> None:
+    worker.results.close()
+    with suppress(OSError):
+        os.kill(worker.pid, signal.SIGKILL)
+        os.waitpid(worker.pid, 0)
 
 
 def spread(
-    work: Callable[[T], R], items: Sequence[T], *, wanted: int, seconds: float | None = None
-) -> Iterator[R]:
-    """Does the work on each item, and yields the results in order.
+    work: Callable[[T], R],
+    items: Sequence[T],
+    *,
+    wanted: int,
+    seconds: float | None = None,
+    progress: Callable[[int], None] = lambda _: None,
+) -> list[R]:
+    """Does the work on each item, and returns the results in order. `progress` is told roughly how many are done.
 
-    With `wanted` 0, the `seconds` of work decide how many workers there are.
+    With `wanted` 0, the `seconds` of work decide how many processes there are.
     """
-    if seconds is None:
-        seconds = len(items) * _LINKING_COST
-    count = _worker_count(len(items), seconds, wanted)
-    done = 0
-    if count > 1:
-        from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-        from multiprocessing import get_context
-
-        size = min(_BATCH, -(-len(items) // count))
-        pool = None
-        try:
-            pool = ProcessPoolExecutor(count, get_context("fork"), _start_worker, (work, os.getpid()))
-            for results in pool.map(
-                _do_batch, [items[start : start + size] for start in range(0, len(items), size)]
-            ):
-                yield from results
-                done += len(results)
-        except (BrokenProcessPool, OSError, NotImplementedError):
-            pass  # a sandbox may forbid processes, or kill one; this process does the rest
-        finally:
-            if pool:
-                pool.shutdown(cancel_futures=True)
-    yield from map(work, items[done:])
+    global _is_spreading
+    count = max(
+        _worker_count(len(items), len(items) * _LINKING_COST if seconds is None else seconds, wanted), 1
+    )
+    shares = [items[number::count] for number in range(count)]
+    workers: dict[int, _Worker] = {}
+    was_spreading, _is_spreading = _is_spreading, _is_spreading or count > 1
+    try:
+        with suppress(OSError):
+            for number in range(1, count):
+                workers[number] = _start(work, shares[number])
+        own = []
+        for item in shares[0]:
+            own.append(work(item))
+            progress(min(len(own) * count, len(items)))
+        done = [own, *(_results(workers.get(number), work, shares[number]) for number in range(1, count))]
+    finally:
+        _is_spreading = was_spreading
+        for worker in workers.values():
+            _stop(worker)
+    return [done[index % count][index // count] for index in range(len(items))]

@@ -172,8 +172,9 @@ class Copies:
         source = self._kb.source(item)
         names = self._kb.shared(Subjects).among(source.shared(names_of))
         named = {address for subject in names.values() for address in subject.addresses}
-        for *_, reference in self._kb.facts(item).formula_reads:
-            named.update(record.address for record in self._kb.resolve_anywhere(reference).records)
+        if self._kb.ties(item).may_have_comments:
+            for *_, reference in self._kb.facts(item).formula_reads:
+                named.update(record.address for record in self._kb.resolve_anywhere(reference).records)
         if item.address not in wanted and named.isdisjoint(wanted):
             return []
         return list(self.results(item, source.pages, names, wanted))

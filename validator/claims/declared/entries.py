@@ -87,7 +87,7 @@ class _Misshapen(CalcError):
 
 def _list_of(kb: Snapshot, address: str) -> _List:
     found, item = _List({}, {}), kb.by_address[address]
-    if not kb.facts(item).declares_claims:
+    if not kb.ties(item).declares_claims:
         return found
     record = kb.record(item)
     for index, fields in claim_entries(record):
