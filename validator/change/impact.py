@@ -87,8 +87,14 @@ def _resting_on(kb: Snapshot, changed: list[Item], readers: Iterable[Item]) -> s
 
 def affected(change: Change) -> set[str]:
     """Returns the nodes of all that rests on a changed file, before the change or after it."""
-    found: set[str] = set()
-    for kb in filter(None, (change.before, change.after)):
-        if changed := [item for path in change.files if path in kb.files for item in kb.files[path].items]:
-            found |= _resting_on(kb, changed, (reader for reader, _ in _figure_edges(kb, changed)))
-    return found
+    kb, before = change.after, change.before
+    now, then = kb.items_in(change.files), before.items_in(change.files) if before else []
+    readers = [reader for reader, _ in _figure_edges(kb, now)]
+    if not (before and then):
+        return _resting_on(kb, now, readers)
+    old_readers = [reader for reader, _ in _figure_edges(before, then)]
+    if change.changes_names:
+        return _resting_on(kb, now, readers) | _resting_on(before, then, old_readers)
+    # While no name changes, each reference of an unchanged file leads where it did.
+    remaining = [kb.by_address[each.address] for each in old_readers if each.address in kb.by_address]
+    return _resting_on(kb, now, [*readers, *remaining])

@@ -18,10 +18,6 @@ from validator.workspace.store import digest_at
 from validator.workspace.tree import Tree
 
 
-def _items(kb: Snapshot, paths: Collection[str]) -> list[Item]:
-    return [item for path in paths if path in kb.files for item in kb.files[path].items]
-
-
 def _meaning(found: Resolution) -> object:
     return found.kind, found.is_also_name, [record.address for record in found.records]
 
@@ -101,7 +97,7 @@ def _by_lookups(change: Change, changed: list[Item]) -> Iterator[Item]:
 def _must_be_cited(kb: Snapshot, paths: Collection[str]) -> Iterator[Item]:
     """Yields the records that must be cited, and that these files cite."""
     if types := {name for name, kind in kb.config.types.items() if kind.must_be_cited}:
-        items = _items(kb, paths)
+        items = kb.items_in(paths)
         kb.prepare(Stage.FACTS, items)
         yield from (
             record
@@ -116,7 +112,7 @@ def files_tied_to(change: Change, base: Base, tree: Tree, read: Collection[str])
     kb, before = change.after, change.before
     assert before
     subjects = kb.with_heirs(map(subject_of, change.reached)) | change.reached
-    changed = [*_items(before, subjects), *_items(kb, subjects)]
+    changed = [*before.items_in(subjects), *kb.items_in(subjects)]
     if not all(item.readable for item in changed):
         return None  # a file that cannot be read leaves much unchecked
     others = set(_other_files(base, tree, change, before))
@@ -127,7 +123,7 @@ def files_tied_to(change: Change, base: Base, tree: Tree, read: Collection[str])
     )
     found = with_working(kb.with_heirs({*read, *subjects, *(item.path for item in tied)}))
     # A fault in an inherited field stands in the ancestor, once for all its heirs.
-    ancestors = {kb.by_address[each].path for item in _items(kb, found) for each in item.ancestors or ()}
+    ancestors = {kb.by_address[each].path for item in kb.items_in(found) for each in item.ancestors or ()}
     citing = found if change.changes_names else with_working(subjects)
     cited = (*_must_be_cited(before, citing), *_must_be_cited(kb, citing))
     return found | ancestors | {item.path for item in cited}

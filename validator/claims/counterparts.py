@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from rapidfuzz.distance import Levenshtein
-
 from validator.model import FieldPath, Span
 from validator.syntax.edits import spliced
 from validator.text.figures import figure_at, figures_in
@@ -183,6 +181,9 @@ class Counterparts:
         self._matches: dict[object, dict[Mark, Counterpart]] = {}
 
     def _align(self, own: list[_Sentence], others: list[_Sentence]) -> None:
+        # Imported late, since most runs compare no texts.
+        from rapidfuzz.distance import Levenshtein
+
         blocks = Levenshtein.opcodes(
             [each.text for each in own], [each.text for each in others]
         ).as_matching_blocks()

@@ -32,8 +32,7 @@ def _chosen(kb: Snapshot, paths: Iterable[str] | None) -> Sequence[Item]:
     """Returns the items of some files, of their heirs and of their working."""
     if paths is None:
         return kb.items
-    wanted = sorted(with_working(kb.with_heirs(paths)))
-    return [item for path in wanted if path in kb.files for item in kb.files[path].items]
+    return kb.items_in(sorted(with_working(kb.with_heirs(paths))))
 
 
 def _at_holders(kb: Snapshot, faults: list[Fault]) -> list[Fault]:

@@ -18,9 +18,7 @@ T = TypeVar("T")
 
 
 def _items(kb: Snapshot | None, paths: Iterable[str]) -> list[Item]:
-    if kb is None:
-        return []
-    return [item for path in paths if path in kb.files for item in kb.files[path].items]
+    return kb.items_in(paths) if kb else []
 
 
 def _by_key(items: Iterable[Item]) -> dict[str, Item]:

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Collection, Iterable, Iterator
 
 from validator.items import Item, Stage, stem
-from validator.kb.letters import spaced
+from validator.kb.letters import spaced, squeezed
 from validator.kb.snapshot import Snapshot
 
 _MOST_NAMES = 60
@@ -28,12 +28,17 @@ def exact_names(item: Item) -> Iterator[str]:
 
 def items_with_name(kb: Snapshot, items: Collection[Item], names: Iterable[str]) -> list[Item]:
     """Returns those of some items whose files may have one of these names."""
-    wanted = set(map(spaced, names))
-    if len(wanted) > _MOST_NAMES or any(not name.strip() for name in wanted):
+    wanted = {(squeezed(name), spaced(name)) for name in names}
+    if len(wanted) > _MOST_NAMES or not all(word for word, _ in wanted):
         return list(items)
     if not wanted:
         return []
     kb.prepare(Stage.LETTERS, items)
-    paths = dict.fromkeys(item.path for item in items)
-    found = {path for path in paths if any(map(kb.letters(path).spaced.__contains__, wanted))}
+    texts = {item.path: kb.letters(item.path) for item in items}
+    found = {
+        path
+        for word, whole in wanted
+        for path, own in texts.items()
+        if word in own.squeezed and whole in own.spaced
+    }
     return [item for item in items if item.path in found]

@@ -55,8 +55,8 @@ class Origin(Protocol):
     read: Callable[[str], bytes]
 
     @property
-    def memory(self) -> Memory:
-        """The results of earlier runs that depend on several files."""
+    def memory(self) -> Memory | None:
+        """The results of earlier runs that depend on several files, if a cache is kept."""
 
     def ties(self, item: Item) -> Ties:
         """Returns what may tie an item to others."""

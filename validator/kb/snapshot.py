@@ -177,7 +177,7 @@ class Snapshot:
 
     @property
     def memory(self) -> Memory | None:
-        """The results of earlier runs. A snapshot that exists only in memory has none."""
+        """The results of earlier runs. A snapshot that exists only in memory has none, nor has a run with no cache."""
         return self._origin.memory if self._is_stored else None
 
     # Work that is done once
@@ -287,6 +287,10 @@ class Snapshot:
     def has_working(self) -> bool:
         """Whether it has a working file, or fields that need evidence."""
         return bool(self.working_files) or any(kind.needs_evidence for kind in self.config.types.values())
+
+    def items_in(self, paths: Iterable[str]) -> list[Item]:
+        """Returns the items of those of some files that it has."""
+        return [item for path in paths if path in self.files for item in self.files[path].items]
 
     def with_heirs(self, paths: Iterable[str]) -> set[str]:
         """Returns these paths, and those of the files whose records inherit from them."""

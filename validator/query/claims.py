@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from validator.claims.claim import VIEW
 from validator.claims.results import results
 from validator.engine.locate import LocatedClaim, Locator
-from validator.items import Item
+from validator.items import Item, Stage
 from validator.kb.snapshot import Snapshot
 from validator.model import KbcheckError, Progress, no_progress, plural
 from validator.query.subjects import loaded_for
@@ -42,6 +42,7 @@ def list_claims(
 ) -> tuple[list[LocatedClaim], list[str]]:
     """Returns the claims of the given ids and paths, or of everything, and notices."""
     with loaded_for(root, subjects, expand(["claim", VIEW]), settings) as (loaded, items):
+        loaded.kb.prepare(Stage.FACTS, items)
         unread = [item.path for item in items if not _is_read_in_full(loaded.kb, item)]
         notices = []
         if unread:

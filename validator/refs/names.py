@@ -40,6 +40,15 @@ class _Name(NamedTuple):
     core: tuple[str, ...]
 
 
+class _Spelling(NamedTuple):
+    """One of a record's names: its key, all its brand words, and the words after the leading ones, with their key."""
+
+    key: str
+    brands: frozenset[str]
+    core: tuple[str, ...]
+    core_key: str
+
+
 def brands_of(config: Config, records: Iterable[Item]) -> frozenset[str]:
     """Returns the brand words: those of the configuration, and those in these records' brand fields."""
     return config.names.brands | {
@@ -60,21 +69,30 @@ class _TypeNames:
         self.by_word: dict[str, list[_Name]] = defaultdict(list)
         self.brands = brands_of(config, self.records)
         for record in self.records:
-            spellings = [words(name) for name in (record.id, *record.names)]
-            for key in {squash(spellings[0]), *map(name_key, record.aliases)}:
+            own, *titles = (self._spelling(name) for name in (record.id, *record.names))
+            for key in {own.key, *map(name_key, record.aliases)}:
                 self.by_spelling[key].append(record)
-            for key in set(map(squash, spellings[1:])):
+            for key in {title.key for title in titles}:
                 self.by_title[key].append(record)
-            brands = frozenset(word for parts in spellings for word in parts if word in self.brands)
-            name = _Name(record, brands | set(words(record.brand)), self.split(spellings[0])[1])
-            self.by_core[squash(name.core)].append(name)
-            for key in {squash(self.split(parts)[1]) for parts in spellings[1:]} - {squash(name.core)}:
+            brands = own.brands.union(words(record.brand), *(title.brands for title in titles))
+            name = _Name(record, brands, own.core)
+            self.by_core[own.core_key].append(name)
+            for key in {title.core_key for title in titles} - {own.core_key}:
                 self.by_title_core[key].append(name)
             for word in {*name.core, *(part.rstrip("0123456789") for part in name.core)}:
                 self.by_word[word].append(name)
         # Whatever fits a record ends as one of its keys does, which rules out most of the names in prose.
         keys = {*self.by_spelling, *self.by_title, *self.by_core, *self.by_title_core, *self.by_word}
-        self.endings = {key[-size:] for key in keys for size in range(1, _ENDING + 1)}
+        longest = {key[-_ENDING:] for key in keys}
+        self.endings = {key[-size:] for key in longest for size in range(1, _ENDING + 1)}
+
+    def _spelling(self, name: str) -> _Spelling:
+        parts = words(name)
+        key = squash(parts)
+        if self.brands.isdisjoint(parts):
+            return _Spelling(key, frozenset(), parts, key)
+        core = self.split(parts)[1]
+        return _Spelling(key, self.brands.intersection(parts), core, squash(core))
 
     def split(self, parts: tuple[str, ...]) -> tuple[frozenset[str], tuple[str, ...]]:
         """Returns a name's leading brand words, and the rest."""

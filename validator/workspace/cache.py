@@ -221,9 +221,9 @@ class Cache:
         setup = (config.identity, rules, sorted(analyser.needs), schemas.by_type, schemas.files)
         return self._of(_revived_facts, "facts", *setup)
 
-    def memory(self, analyser: Analyser) -> Entries:
-        """Returns the entries for results that depend on several files."""
-        return self._of(None, "memory", analyser.config.for_numbers)
+    def memory(self, analyser: Analyser) -> Entries | None:
+        """Returns the entries for results that depend on several files, or None if they would not be kept."""
+        return self._of(None, "memory", analyser.config.for_numbers) if self._persistent else None
 
     def save(self) -> None:
         """Writes what has changed, if it can. A read-only or full disk only costs the next run its head start."""

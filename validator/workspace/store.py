@@ -203,8 +203,8 @@ class Store:
         return self._numbers[item.path].get(item.address, _NO_NUMBERS)
 
     @cached_property
-    def memory(self) -> Entries:
-        """The results of earlier runs that depend on several files."""
+    def memory(self) -> Entries | None:
+        """The results of earlier runs that depend on several files, if a cache is kept."""
         return self.cache.memory(self._analyser)
 
     def spread(self, work: Callable[[T], R], items: Sequence[T]) -> Iterable[R]:
