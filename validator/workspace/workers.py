@@ -16,6 +16,7 @@ from typing import IO, NamedTuple, NoReturn, TypeVar
 # Rough seconds for checking one file against others, and the least for which a worker pays.
 _LINKING_COST, _WORTH_A_WORKER = 0.002, 0.05
 _MOST_WORKERS = 16
+_RUNS_PER_SHARE = 32
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -34,6 +35,15 @@ def _worker_count(items: int, seconds: float, wanted: int) -> int:
         return 1
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(wanted or min(cores, int(seconds / _WORTH_A_WORKER), _MOST_WORKERS), items)
+
+
+def _owners(items: int, count: int) -> list[int]:
+    """Returns the number of the process that does each item.
+
+    Items are dealt in runs. Dealt singly, records would all go to one process and their working files to another.
+    """
+    run = max(items // (count * _RUNS_PER_SHARE), 1)
+    return [index // run % count for index in range(items)]
 
 
 def _end_with(parent: int) -> None:
@@ -99,7 +109,10 @@ def spread(
     count = max(
         _worker_count(len(items), len(items) * _LINKING_COST if seconds is None else seconds, wanted), 1
     )
-    shares = [items[number::count] for number in range(count)]
+    owners = _owners(len(items), count)
+    shares: list[list[T]] = [[] for _ in range(count)]
+    for owner, item in zip(owners, items, strict=True):
+        shares[owner].append(item)
     workers: dict[int, _Worker] = {}
     was_spreading, _is_spreading = _is_spreading, _is_spreading or count > 1
     try:
@@ -115,4 +128,5 @@ def spread(
         _is_spreading = was_spreading
         for worker in workers.values():
             _stop(worker)
-    return [done[index % count][index // count] for index in range(len(items))]
+    remaining = [iter(results) for results in done]
+    return [next(remaining[owner]) for owner in owners]
