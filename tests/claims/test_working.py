@@ -47,6 +47,11 @@ def worked(kb, text, working):
     return [(finding["rule"], finding["value"]) for finding in kb.findings()]
 
 
+def test_a_small_share_is_not_rounded_away(cost):
+    cost.write("docs/a.md", " ".join(f"It has {size} GB." for size in range(100, 500)))
+    assert "1% computed, <1% cited, <1% assumed" in cost.run("check", "--statistics").out
+
+
 def test_the_example_holds_and_accounts_for_every_figure(cost):
     assert cost.findings("--select", "claim,working-broken,working-missing") == []
     states = [(figure.name, figure.state) for figure in api.figures(cost.root, ["decode-cost"])]

@@ -103,6 +103,52 @@ def test_files_are_sorted_and_filtered(tab):
     assert names.all_inner_texts() == ["docs/a.md"]
 
 
+def test_the_address_keeps_the_order_and_the_filter(tab):
+    names = tab.locator("#files tbody tr:visible td:first-child")
+    for _ in range(2):
+        tab.locator("#files th button").first.click()
+    tab.get_by_label("Filter").fill("flops")
+    shown = names.all_inner_texts()
+    assert shown == ["data/flops/other.json", COST]
+    tab.get_by_role("link", name=COST).click()
+    tab.go_back()
+    assert names.all_inner_texts() == shown
+    tab.reload()
+    assert (names.all_inner_texts(), tab.get_by_label("Filter").input_value()) == (shown, "flops")
+
+
+def test_a_record_is_found_by_its_name(tab, cost):
+    cost.flop("plain", name="Long Context Attention")
+    cost.run("report")
+    tab.reload()
+    tab.get_by_label("Filter").fill("context long")
+    assert tab.locator("#files tbody tr:visible td:first-child").all_inner_texts() == [
+        "data/flops/plain.json"
+    ]
+
+
+def test_a_long_list_leads_to_all_that_it_leaves_out(tab, cost):
+    for number in range(15):
+        cost.flop(f"many-{number}", sources=["lost"], notes="See [[amd-instinct-mi300x]].")
+    cost.run("report")
+    tab.reload()
+    tab.locator(".causes summary", has_text="lost").click()
+    tab.get_by_role("button", name="Show all its files").click()
+    assert tab.locator("#files tbody tr:visible").count() == 15
+    tab.goto(pages(cost)["accelerators-amd-instinct-mi300x"].as_uri())
+    tab.locator(".neighbours svg a", has_text="more").click()
+    tab.locator("#all-neighbours").wait_for()
+    assert tab.locator("#all-neighbours a:visible", has_text="many-").count() == 15
+
+
+def test_shift_and_tab_return_to_the_figure(tab):
+    tab.get_by_role("link", name=COST).press("Enter")
+    tab.locator("main").get_by_role("link", name="~44 ms").press("Enter")
+    for key in ("Shift+Tab", "Escape"):
+        tab.keyboard.press(key)
+        assert tab.evaluate("document.activeElement.textContent") == "~44 ms"
+
+
 def test_a_chain_is_followed_by_keyboard(tab):
     tab.get_by_role("link", name=COST).press("Enter")
     tab.locator("main").get_by_role("link", name="~44 ms").press("Enter")

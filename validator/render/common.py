@@ -3,7 +3,7 @@
 import hashlib
 import posixpath
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from validator.check.report import Report
 from validator.engine.baseline import BaselineEntry
@@ -81,13 +81,23 @@ def claim_counts(holds: int, fails: int, unchecked: int) -> str:
     return f"{plural(holds + fails + unchecked, 'claim')} ({holds:,} hold, {fails:,} fail, {unchecked:,} unchecked)"
 
 
+def percent(shares: Mapping[str, int], state: str) -> str:
+    """Returns the share of figures in one state. Only none reads "0%", and only all reads "100%"."""
+    share = 100 * shares[state] / (sum(shares.values()) or 1)
+    if 0 < share < 1:
+        return "<1%"
+    if 99 < share < 100:
+        return ">99%"
+    return f"{share:.0f}%"
+
+
 def shares_line(shares: dict[str, int]) -> str:
     """Returns the sentence that counts the figures, and gives the percentage in each state."""
     total = sum(shares.values())
     if not total:
         return "No figures."
     parts = (
-        f"{count / total:.0%} {state}"
+        f"{percent(shares, state)} {state}"
         for state, count in shares.items()
         if count or state not in (PRINTED, UNCHECKED, STALE, WRONG)
     )

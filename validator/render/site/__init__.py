@@ -1,22 +1,45 @@
 """The browsable report: static pages, filled in from templates that escape everything."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from importlib.resources import files
-from typing import Any
+from typing import NamedTuple
 
 import jinja2
 
-from validator.model import ERROR, STATES, plural
-from validator.query.site_data import ItemPage, SiteData
+from validator.model import ERROR, STATES, plural, shorten
+from validator.query.site_data import ItemPage, Note, SiteData
 from validator.render import common, statistics
 from validator.render.escape import visible
 from validator.render.site.drawing import drawing
 from validator.render.site.links import Links, page_name
 from validator.render.site.page import PageOf
+from validator.render.statistics import Cause
 
 _ASSETS = ("report.css", "report.js")
-_MOST_CAUSES, _MOST_PLACES = 200, 12
+_MOST_CAUSES, _MOST_PLACES, _LONGEST_LABEL = 200, 12, 60
+
+
+class _ShownCause(NamedTuple):
+    """A cause with its first few findings, and the addresses of all. `key` names it in the first page's address."""
+
+    key: str
+    cause: Cause
+    notes: list[Note]
+    addresses: set[str]
+
+    @property
+    def label(self) -> str:
+        """Its words in a menu."""
+        return shorten(self.cause.cause.replace("`", ""), _LONGEST_LABEL)
+
+
+def _keys_by_address(causes: list[_ShownCause]) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for each in causes:
+        for address in each.addresses:
+            found[address].append(each.key)
+    return found
 
 
 def _group_of(entry: ItemPage) -> str:
@@ -34,15 +57,6 @@ def _bar(shares: Counter[str]) -> list[tuple[str, float, float]]:
     return found
 
 
-def _percent(shares: Counter[str], state: str) -> str:
-    share = 100 * shares[state] / (shares.total() or 1)
-    if 0 < share < 1:
-        return "<1%"
-    if 99 < share < 100:
-        return ">99%"
-    return f"{share:.0f}%"
-
-
 class Site:
     """Renders the files of the browsable report. `shares` counts all its figures by state."""
 
@@ -58,7 +72,12 @@ class Site:
             undefined=jinja2.StrictUndefined,
             finalize=lambda value: visible(value) if type(value) is str else value,
         )
-        self._templates.filters |= {"plural": plural, "bar": _bar, "percent": _percent, "group": _group_of}
+        self._templates.filters |= {
+            "plural": plural,
+            "bar": _bar,
+            "percent": common.percent,
+            "group": _group_of,
+        }
         self._templates.globals |= {"states": STATES, "error": ERROR, "report": data.report}
         self._page = self._templates.get_template("page.html")
 
@@ -70,12 +89,14 @@ class Site:
             top="../", entry=entry, page=page, links=self._links, drawing=drawing(entry, self._links)
         )
 
-    def _causes(self, *, is_known: bool) -> list[dict[str, Any]]:
+    def _causes(self, *, is_known: bool) -> list[_ShownCause]:
         notes = {id(note.finding): note for note in self._data.notes if note.is_known == is_known}
-        return [
-            {"cause": cause, "notes": [notes[id(finding)] for finding in group[:_MOST_PLACES]]}
-            for cause, group in statistics.by_cause([note.finding for note in notes.values()])
-        ]
+        found: list[_ShownCause] = []
+        for cause, group in statistics.by_cause([note.finding for note in notes.values()]):
+            own = [notes[id(finding)] for finding in group]
+            key = f"{'old' if is_known else 'new'}-{len(found) + 1}"
+            found.append(_ShownCause(key, cause, own[:_MOST_PLACES], {note.place.address for note in own}))
+        return found
 
     def front(self) -> Iterator[tuple[str, str]]:
         """Yields the name and the text of the first page, and of each file that all pages share."""
@@ -89,8 +110,10 @@ class Site:
             by_type.setdefault(_group_of(entry), Counter()).update(entry.shares)
         counts = {id(each): sum(not note.is_known for note in each.notes) for each in entries}
         causes = self._causes(is_known=False)
-        numbers = [each for each in causes if each["cause"].rule.startswith("claim")]
-        others = [each for each in causes if not each["cause"].rule.startswith("claim")]
+        numbers = [each for each in causes if each.cause.rule.startswith("claim")]
+        others = [each for each in causes if not each.cause.rule.startswith("claim")]
+        known = [] if self._data.report.change else self._causes(is_known=True)
+        listed = [each for own in (numbers, others, known) for each in own[:_MOST_CAUSES]]
         yield (
             "index.html",
             self._templates.get_template("index.html").render(
@@ -99,7 +122,9 @@ class Site:
                 shares=Counter(self.shares),
                 by_type=sorted(by_type.items(), key=lambda item: (-item[1].total(), item[0])),
                 causes=[("Wrong numbers", numbers), ("Schemas, references and policies", others)],
-                known_causes=[] if self._data.report.change else self._causes(is_known=True),
+                known_causes=known,
+                listed_causes=listed,
+                causes_at=_keys_by_address(listed),
                 most_causes=_MOST_CAUSES,
                 rows=sorted(
                     ((counts[id(each)], each) for each in entries),

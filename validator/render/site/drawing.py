@@ -7,6 +7,7 @@ from validator.query.site_data import Edge, ItemPage
 from validator.render.site.links import Links
 
 _ROW, _MOST, _LONGEST = 38, 7, 36
+_FULL_LIST = "#all-neighbours"
 
 
 class Row(NamedTuple):
@@ -21,12 +22,16 @@ class Row(NamedTuple):
 
 
 class Drawing(NamedTuple):
-    """A record among its neighbours. `centre` is the `y` of the record itself, and `name` is its label."""
+    """A record among its neighbours. `centre` is the `y` of the record itself, and `name` is its label.
+
+    `is_partial` says that some neighbours did not fit.
+    """
 
     rows: list[Row]
     centre: int
     name: str
     height: int
+    is_partial: bool
 
 
 def _shown(edges: dict[Edge, None]) -> list[Edge]:
@@ -50,10 +55,14 @@ def drawing(entry: ItemPage, links: Links) -> Drawing | None:
                 y=_ROW * line + _ROW // 2,
                 name=shorten(edge.name, _LONGEST),
                 via=shorten(edge.via, _LONGEST),
-                link=links.to_page(edge.address),
+                link=links.to_page(edge.address)
+                if edge in entry.incoming or edge in entry.outgoing
+                else _FULL_LIST,
                 is_broken=edge.is_broken,
                 is_incoming=is_incoming,
             )
         )
     name = shorten(entry.item.id or entry.item.path, _LONGEST + 2)
-    return Drawing(rows, _ROW * len(above) + _ROW // 2, name, _ROW * (len(rows) + 1)) if rows else None
+    is_partial = any(row.link == _FULL_LIST for row in rows)
+    centre, height = _ROW * len(above) + _ROW // 2, _ROW * (len(rows) + 1)
+    return Drawing(rows, centre, name, height, is_partial) if rows else None
