@@ -7,7 +7,7 @@ import shutil
 import pytest
 import yaml
 
-from tests.support import PROJECT, not_on_windows
+from tests.support import KBCHECK, PROJECT, not_on_windows
 
 
 @pytest.fixture
@@ -50,6 +50,19 @@ def test_the_example_leads_from_a_saved_sheet_to_a_cost(example):
     example.edit("data/sources/acme-sheet.yaml.txt", "450", "500")
     example.edit("data/accelerators/acme-q7.yaml", "450", "500")
     assert example.underlined(example.only("docs/power.md")) == "$1.30"
+
+
+@not_on_windows("the hook is a line for a POSIX shell")
+def test_the_agents_hook_is_silent_until_a_new_file_is_wrong(empty):
+    hook = re.search(r"```sh\n(.*)\n```", (PROJECT / "docs/agents.md").read_text("utf-8"))[1]
+    shell = ["sh", "-c", hook.replace("kbcheck", shlex.join(KBCHECK))]
+    empty.flop("old", sources=["long-lost"])
+    empty.git("init", "-q")
+    empty.commit()
+    assert empty.spawn(command=shell) == (0, "", "")
+    empty.flop("new", notes="So 2 x 4 GB = 10 GB.")
+    status, out, err = empty.spawn(command=shell)
+    assert (status, out, "new.json" in err, "long-lost" in err) == (2, "", True, False)
 
 
 def test_the_manuals_queries_run(copy):
