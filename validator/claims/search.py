@@ -85,8 +85,7 @@ def files_with_any(kb: Snapshot, wanted: Collection[bytes]) -> set[str]:
 
 def has_comments(kb: Snapshot, path: str) -> bool:
     """Says whether there is a record or a document at a path that may have a comment to kbcheck."""
-    items = kb.files[path].items if path in kb.files else ()
-    return any(kb.ties(item).may_have_comments for item in items)
+    return any(kb.ties(item).may_have_comments for item in kb.items_in([path]))
 
 
 def _files_that_state(kb: Snapshot) -> list[str]:

@@ -26,8 +26,7 @@ def _targets(kb: Snapshot, item: Item) -> dict[str, set[str]]:
 def _places(change: Change, before: Snapshot) -> Iterator[tuple[set[str], set[str]]]:
     """Yields what each changed field and text, and the configuration, referred to and refers to now."""
     kb = change.after
-    items = (item for path in change.files if path in kb.files for item in kb.files[path].items)
-    for item in items:
+    for item in kb.items_in(change.files):
         if old := change.item_before(item):
             now = _targets(kb, item)
             yield from ((keys, now[field]) for field, keys in _targets(before, old).items())
