@@ -40,9 +40,7 @@ def command(root: str | None, folder: str | None, since: str | None, no_cache: b
     ):
         site, addresses = Site(data), list(data.entries)
         report_folder.prepare(folder)
-        written = data.kb.spread(lambda each: report_folder.write(folder, *site.page(each)), addresses)
-        for done, _ in enumerate(written, 1):
-            progress("Writing", done, len(addresses))
+        data.kb.spread(lambda each: report_folder.write(folder, *site.page(each)), addresses)
         for name, text in site.front():
             report_folder.write(folder, name, text)
     output.notes(data.report.notices)

@@ -73,5 +73,5 @@ class Origin(Protocol):
     def prepare(self, stage: Stage, paths: Iterable[str]) -> None:
         """Works out one stage of many files at once, which is quicker than one by one."""
 
-    def spread(self, work: Callable[[T], R], items: Sequence[T]) -> Iterable[R]:
+    def spread(self, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
         """Does some work on each item, perhaps in other processes, and gives the results in order."""

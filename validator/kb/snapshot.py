@@ -171,7 +171,7 @@ class Snapshot:
         """Works out one stage of many items at once. It only saves time."""
         self._origin.prepare(stage, (item.path for item in items if item.path not in self._edits))
 
-    def spread(self, work: Callable[[T], R], items: Sequence[T]) -> Iterable[R]:
+    def spread(self, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
         """Does some work on each item, perhaps in other processes, and gives the results in order."""
         return self._origin.spread(work, items)
 

@@ -7,16 +7,14 @@ from validator.claims.results import results
 from validator.engine.locate import LocatedClaim, Locator
 from validator.items import Item, Stage
 from validator.kb.snapshot import Snapshot
-from validator.model import KbcheckError, Progress, no_progress, plural
+from validator.model import KbcheckError, plural
 from validator.query.subjects import loaded_for
 from validator.rules import RULES, expand
 from validator.workspace.opening import Root
 from validator.workspace.store import RunSettings
 
 
-def located_claims(
-    kb: Snapshot, items: Sequence[Item], progress: Progress = no_progress
-) -> list[LocatedClaim]:
+def located_claims(kb: Snapshot, items: Sequence[Item]) -> list[LocatedClaim]:
     """Returns the claims of some items, under the rules that the snapshot has, in the order of their files."""
     locator = Locator(kb.read)
 
@@ -26,10 +24,7 @@ def located_claims(
             raise KbcheckError(f"{item.path}: {error.message}")
         return [locator.claim(kb, result) for result in results(kb, item) if result.claim.rule in kb.rules]
 
-    found: list[LocatedClaim] = []
-    for done, own in enumerate(kb.spread(claims_of, range(len(items))), 1):
-        found += own
-        progress("Listing", done, len(items))
+    found = [claim for own in kb.spread(claims_of, range(len(items))) for claim in own]
     return sorted(found, key=lambda claim: (claim.path, claim.line, claim.column, claim.rule))
 
 
@@ -49,4 +44,4 @@ def list_claims(
             notices.append(
                 f"{plural(len(unread), 'file')} could not be read in full: {', '.join(unread[:5])}"
             )
-        return located_claims(loaded.kb, items, settings.progress), notices
+        return located_claims(loaded.kb, items), notices

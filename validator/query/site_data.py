@@ -109,16 +109,12 @@ def _figures(change: Change, item: Item) -> list[Figure]:
     return found
 
 
-def _entries(found: Checked, settings: RunSettings) -> dict[str, ItemPage]:
+def _entries(found: Checked) -> dict[str, ItemPage]:
     change = found.change
-    entries = {}
     shown = (item for item in change.after.items if item.is_working or item.subject == item.path)
     items = [item for item in shown if found.assessment.linked.has_read(item.path)]
     results = change.after.spread(lambda index: _figures(change, items[index]), range(len(items)))
-    for item, own in zip(items, results, strict=True):
-        entries[item.address] = ItemPage(item, own)
-        settings.progress("Reading figures", len(entries), len(items))
-    return entries
+    return {item.address: ItemPage(item, own) for item, own in zip(items, results, strict=True)}
 
 
 def _notes(found: Checked) -> list[Note]:
@@ -207,7 +203,7 @@ def open_site_data(root: Root, since: str | None, settings: RunSettings) -> Iter
     with checked(root, CheckOptions(since=since), settings) as found:
         kb = found.change.after
         notes = _notes(found)
-        entries = _entries(found, settings)
+        entries = _entries(found)
         for note in notes:
             item = kb.by_address.get(note.place.address)
             if item and not note.is_known and item.address not in entries:

@@ -207,7 +207,7 @@ class Store:
         """The results of earlier runs that depend on several files, if a cache is kept."""
         return self.cache.memory(self._analyser)
 
-    def spread(self, work: Callable[[T], R], items: Sequence[T]) -> Iterable[R]:
+    def spread(self, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
         """Does some work on each item, perhaps in other processes, and gives the results in order."""
         progress = self.settings.progress
         return spread(
