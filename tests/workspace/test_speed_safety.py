@@ -218,3 +218,28 @@ def test_workers_end_with_their_parent(kb):
         assert process.stdout.readline()
         process.kill()
         process.communicate(timeout=60)  # the pipe stays open for as long as a worker lives
+
+
+@pytest.mark.parametrize("command", [("claims",), ("check", "--statistics")])
+def test_what_is_remembered_of_figures_follows_every_file_that_they_rest_on(kb, command):
+    kb.write("docs/node.md", "A node of 8 devices holds 1,536 GB.\n")
+    kb.write(
+        "docs/node.md.work",
+        '"of {count} devices holds {total}"\ncount assumed\ntotal = count * [[amd-instinct-mi300x]].vram_gb\n',
+    )
+    kb.write("docs/rack.md", "A rack holds 6,144 GB.\n")
+    kb.write("docs/rack.md.work", '"holds {total}"\ntotal = 4 * [[docs/node.md]].total\n')
+    kb.link("mesh", claims=[{"expr": "2 * [[fabric]].pair", "equals": "256 GB/s"}])
+    edits = [
+        lambda: kb.edit("docs/node.md", "1,536", "1,356"),
+        lambda: kb.edit("docs/node.md", "1,356", "1,536"),
+        lambda: kb.edit("data/accelerators/amd-instinct-mi300x.json", "192", "256"),
+        lambda: kb.link("fabric", bandwidth_gbps=64, claims=[{"name": "pair", "expr": "2 * bandwidth_gbps"}]),
+        lambda: kb.edit("data/accelerators/amd-instinct-mi300x.json", "{\n", "{\n\n\n"),
+    ]
+    outputs = [kb.run(*command).out]
+    for edit in edits:
+        edit()
+        outputs.append(kb.run(*command).out)
+        assert outputs[-1] == kb.run(*command, "--no-cache").out == kb.run(*command).out
+    assert len(set(outputs)) >= 4

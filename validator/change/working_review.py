@@ -11,12 +11,13 @@ from validator.change.summary import Loosening, NotedFigure, Review
 from validator.claims.dependents import worked_files
 from validator.claims.figures import Account
 from validator.claims.novelty import new_figures
-from validator.claims.states import figures
+from validator.claims.states import figures, topic_for_states
 from validator.claims.working.history import edited_inputs
 from validator.claims.working.lines import NAME
 from validator.claims.working.operands import names_read
 from validator.claims.working.sheet import Hole, Name, Sheet, sheet_of
 from validator.engine.locate import Locator
+from validator.engine.remembering import remembered_results
 from validator.items import WORKING, Item
 from validator.kb.change import Change
 from validator.kb.snapshot import Snapshot
@@ -30,10 +31,16 @@ _LONGEST = 4000
 
 def shares(change: Change, items: list[Item]) -> dict[str, int]:
     """Counts the figures of some items that are in each state."""
-    counts = change.after.spread(
-        lambda index: Counter(each.state for each in figures(change, items[index])), range(len(items))
+    counts = remembered_results(
+        change.after,
+        topic_for_states(change, "shares"),
+        [item for item in items if item.subject == item.path],
+        lambda item: Counter(each.state for each in figures(change, item)),
+        Counter[str],
     )
-    total = sum(counts, Counter[str]())
+    total: Counter[str] = Counter()
+    for own in counts:
+        total.update(own)
     return {state: total[state] for state in STATES}
 
 

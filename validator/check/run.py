@@ -166,5 +166,5 @@ def checked(root: Root, options: CheckOptions, settings: RunSettings) -> Iterato
         shown = assess.shown(outcome.faults, scopes, workspace.config)
         shown = _with_repairs(workspace.tree.root, outcome.change, shown)
         report = _report(loaded, outcome, shown, scopes, options)
-        cache.save()
         yield Checked(report, outcome.change, outcome.assessment, shown)
+        cache.save()

@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from validator.engine.references import check_references
-from validator.engine.remembering import check_remembering
+from validator.engine.remembering import remembered_results
 from validator.items import Item, Numbers, Stage, with_working
 from validator.kb.change import Change
 from validator.kb.snapshot import Snapshot
-from validator.model import Fault, path_of
+from validator.model import Fault, path_of, revived_fault
 from validator.rules import RULES
 from validator.rules.base import Rule, Tallies
 
@@ -54,11 +54,44 @@ def _at_holders(kb: Snapshot, faults: list[Fault]) -> list[Fault]:
     return list(found.values())
 
 
+class _Outcome(NamedTuple):
+    """What a slow check found in one item."""
+
+    counts: list[int]
+    faults: list[Fault]
+    crashes: list[str]
+
+
+def _revived_outcome(row: list[Any]) -> _Outcome:
+    counts, faults, crashes = row
+    return _Outcome(counts, list(map(revived_fault, faults)), crashes)
+
+
+def _check_slowly(kb: Snapshot, rule: Rule, collected: list[tuple[Item, Any]], tallies: Tallies) -> None:
+    """Runs a rule's `check` in workers, on each item for which no valid result is stored."""
+    items = [item for item, _ in collected]
+    data_of = {item.address: data for item, data in collected}
+
+    def work(item: Item) -> _Outcome:
+        assert rule.check
+        own = Tallies()
+        with own.contained(item.path):
+            rule.check(kb, item, data_of[item.address], own[item.path])
+        return _Outcome(own[item.path].counts, own[item.path].faults, own.crashes)
+
+    outcomes = remembered_results(
+        kb, rule.name, items, work, _revived_outcome, is_sound=lambda outcome: not outcome.crashes
+    )
+    for item, outcome in zip(items, outcomes, strict=True):
+        tallies[item.path].extend(outcome.counts, outcome.faults)
+        tallies.crashes += outcome.crashes
+
+
 def _check_items(kb: Snapshot, rule: Rule, collected: list[tuple[Item, Any]], tallies: Tallies) -> None:
     assert rule.check
     if rule.has_work:
-        waiting = [(item, data) for item, data in collected if rule.has_work(kb, item, data)]
-        check_remembering(kb, rule, waiting, tallies)
+        if waiting := [(item, data) for item, data in collected if rule.has_work(kb, item, data)]:
+            _check_slowly(kb, rule, waiting, tallies)
         return
     for item, data in collected:
         with tallies.contained(item.path):

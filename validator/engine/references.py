@@ -6,13 +6,12 @@ from typing import Any
 
 from validator.items import Item
 from validator.kb import usage
-from validator.kb.origin import Memory
+from validator.kb.origin import WHOLE_BASE, Memory
 from validator.kb.snapshot import Snapshot
 from validator.model import Fault, path_of, revived_fault
 from validator.refs.uses import Use
 from validator.rules.base import Rule, Tallies
 
-_FIELDS = "\nfields"
 _WORTH_KEEPING = 0.02  # of all files; fewer are linked faster than the result is written
 
 
@@ -36,7 +35,7 @@ def _field_faults(
     """
     setup = (kb.naming, [rule.name for rule in rules], kb.schemas.by_type, kb.schemas.files)
     key = hashlib.blake2b(ascii(setup).encode(), digest_size=12).hexdigest()
-    old_versions, known = memory.get(_FIELDS, key) or (dict[str, str](), dict[str, Any]())
+    old_versions, known = memory.get(WHOLE_BASE, key) or (dict[str, str](), dict[str, Any]())
     versions = {path: file.version for path, file in kb.files.items()}
     changed = {path for path, version in versions.items() if not version or old_versions.get(path) != version}
     items = (item for item in kb.items if item.path in changed)
@@ -48,7 +47,7 @@ def _field_faults(
     faults = {at: list(map(revived_fault, rows)) for at, rows in known.items() if path_of(at) not in changed}
     faults |= {address: tally.faults for address, tally in fresh.items()}
     if len(changed) > _WORTH_KEEPING * len(versions) and not fresh.crashes:
-        memory.put(_FIELDS, key, (versions, faults))
+        memory.put(WHOLE_BASE, key, (versions, faults))
     return faults
 
 
@@ -57,10 +56,13 @@ def check_references(kb: Snapshot, rules: Sequence[Rule], items: Sequence[Item],
     rules = [rule for rule in rules if rule.covers]
     if not rules:
         return
-    if kb.memory is None or items is not kb.items or not usage.names_settle_fields(kb):
+    memory = None
+    if items is kb.items and usage.names_settle_fields(kb):
+        memory = kb.memory("fields")
+    if memory is None:
         _explain(kb, rules, usage.uses(kb, items, broken_only=True), tallies)
         return
-    for address, faults in _field_faults(kb, kb.memory, rules, tallies.crashes).items():
+    for address, faults in _field_faults(kb, memory, rules, tallies.crashes).items():
         tallies[address].faults += faults
     _explain(
         kb, rules, (use for item in items for use in usage.text_uses(kb, item) if use.is_broken), tallies

@@ -1,19 +1,26 @@
-"""Keeps the results of slow checks from run to run. A result stays valid while all that it read is unchanged."""
+"""Keeps the results of slow work from run to run. A result stays valid while all that it read is unchanged."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from validator.items import Item
 from validator.kb import reads
 from validator.kb.snapshot import Snapshot
-from validator.model import revived_fault
 from validator.refs.names import ID
-from validator.rules.base import Rule, Tallies
 
+R = TypeVar("R")
 # One file may be checked against the work tree, the index and a base.
 _KEPT_RESULTS = 3
+
+
+class _Row(NamedTuple):
+    """A stored result, with what it read and a digest of what those reads found."""
+
+    recorded: list[reads.Read]
+    answers: str
+    result: Any
 
 
 def _digest(value: object) -> str:
@@ -61,38 +68,41 @@ def _answers(kb: Snapshot, recorded: Iterable[Sequence[str]]) -> str:
     return _digest([date.today(), *(_answer(kb, kind, subject) for kind, subject in recorded)])
 
 
-def check_remembering(
-    kb: Snapshot, rule: Rule, collected: Sequence[tuple[Item, Any]], tallies: Tallies
-) -> None:
-    """Runs a rule's `check` on each item for which no valid result is stored, in workers, and stores the results."""
-    check, memory = rule.check, kb.memory
-    assert check
+def remembered_results(
+    kb: Snapshot,
+    topic: str | None,
+    items: Sequence[Item],
+    work: Callable[[Item], R],
+    revive: Callable[[Any], R],
+    *,
+    is_sound: Callable[[R], bool] = lambda _: True,
+) -> list[R]:
+    """Returns the result of some work on each item. It is done, in workers, only where no valid result is stored.
+
+    Results are plain data, and `revive` rebuilds one from what JSON made of it. With no `topic`, nothing is stored.
+    """
+    if topic is None or (memory := kb.memory(topic)) is None:
+        return kb.spread(work, items)
 
     def stored(item: Item) -> list[Any]:
-        version = kb.files[item.path].version
-        return (memory is not None and memory.get(f"{item.address}\n{rule.name}", version)) or []
+        return memory.get(item.address, kb.files[item.path].version) or []
 
-    waiting = []
-    for item, data in collected:
-        for recorded, answers, counts, faults in stored(item):
-            if _answers(kb, recorded) == answers:
-                tallies[item.path].extend(counts, map(revived_fault, faults))
-                break
-        else:
-            waiting.append((item, data))
-
-    def work(index: int) -> tuple[list[Any], list[str]]:
-        item, data = waiting[index]
-        own = Tallies()
-        with reads.Recording() as recorded, own.contained(item.path):
-            check(kb, item, data, own[item.path])
+    def recorded_work(item: Item) -> _Row:
+        with reads.Recording() as recorded:
+            result = work(item)
         ordered = _telling(kb, recorded)
-        return [ordered, _answers(kb, ordered), own[item.path].counts, own[item.path].faults], own.crashes
+        return _Row(ordered, _answers(kb, ordered), result)
 
-    for (item, _), (row, crashes) in zip(waiting, kb.spread(work, range(len(waiting))), strict=True):
-        _, _, counts, faults = row
-        tallies[item.path].extend(counts, faults)
-        tallies.crashes += crashes
+    results: dict[str, R] = {}
+    for item in items:
+        for recorded, answers, result in stored(item):
+            if _answers(kb, recorded) == answers:
+                results[item.address] = revive(result)
+                break
+    waiting = [item for item in items if item.address not in results]
+    for item, row in zip(waiting, kb.spread(recorded_work, waiting), strict=True):
+        results[item.address] = row.result
         version = kb.files[item.path].version
-        if memory is not None and version and not crashes:
-            memory.put(f"{item.address}\n{rule.name}", version, [row, *stored(item)][:_KEPT_RESULTS])
+        if version and is_sound(row.result):
+            memory.put(item.address, version, [row, *stored(item)][:_KEPT_RESULTS])
+    return [results[item.address] for item in items]

@@ -13,6 +13,8 @@ from validator.syntax.errors import ReadError
 
 T = TypeVar("T")
 R = TypeVar("R")
+# In place of a path, for what is remembered of all files together.
+WHOLE_BASE = ""
 
 
 class Analysis(NamedTuple):
@@ -54,9 +56,8 @@ class Origin(Protocol):
     around: Surroundings
     read: Callable[[str], bytes]
 
-    @property
-    def memory(self) -> Memory | None:
-        """The results of earlier runs that depend on several files, if a cache is kept."""
+    def memory(self, topic: str) -> Memory | None:
+        """Returns the results of earlier runs that depend on several files, if a cache is kept."""
 
     def ties(self, item: Item) -> Ties:
         """Returns what may tie an item to others."""

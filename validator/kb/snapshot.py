@@ -175,10 +175,9 @@ class Snapshot:
         """Does some work on each item, perhaps in other processes, and gives the results in order."""
         return self._origin.spread(work, items)
 
-    @property
-    def memory(self) -> Memory | None:
-        """The results of earlier runs. A snapshot that exists only in memory has none, nor has a run with no cache."""
-        return self._origin.memory if self._is_stored else None
+    def memory(self, topic: str) -> Memory | None:
+        """Returns the results of earlier runs on a topic. An edited snapshot has none, nor has a run with no cache."""
+        return self._origin.memory(topic) if self._is_stored else None
 
     # Work that is done once
 

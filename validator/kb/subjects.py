@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from validator.items import Item
 from validator.kb import reads
+from validator.kb.origin import WHOLE_BASE
 from validator.kb.snapshot import Snapshot
 from validator.refs.names import FORCED, ID
 
-_MEMORY = "\nsubjects"
 _MOST_VARIANTS = 40
 # A size or a number format, as in `MI300X 192GB` and `MI300X BF16`.
 _SPECIFIES = re.compile(r"[0-9]+GB|[A-Z]{2,4}[0-9]{1,2}")
@@ -33,9 +33,10 @@ class Subjects:
     def __init__(self, kb: Snapshot) -> None:
         self._kb = kb
         self._types = tuple(name for name, kind in kb.config.types.items() if kind.facts or kind.units)
-        self._key = kb.naming if kb.memory is not None else ""
-        remembered = kb.memory.get(_MEMORY, self._key) if kb.memory is not None else None
-        self._known: dict[str, Any] = remembered or {}
+        self._memory = kb.memory("subjects")
+        self._known: dict[str, Any] = {}
+        if self._memory is not None:
+            self._known = self._memory.get(WHOLE_BASE, kb.naming) or {}
         self._nothing = {name for name, subject in self._known.items() if not subject}
 
     def among(self, names: Collection[str]) -> dict[str, Subject]:
@@ -49,8 +50,8 @@ class Subjects:
                 known[name] = self._resolve(name) or 0
                 if not known[name]:
                     self._nothing.add(name)
-                if self._kb.memory is not None:
-                    self._kb.memory.put(_MEMORY, self._key, known)
+                if self._memory is not None:
+                    self._memory.put(WHOLE_BASE, self._kb.naming, known)
             if known[name]:
                 found[name] = Subject(*known[name])
         return found

@@ -1,30 +1,41 @@
 """Lists claims whatever their verdict."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from validator.claims.claim import VIEW
 from validator.claims.results import results
 from validator.engine.locate import LocatedClaim, Locator
+from validator.engine.remembering import remembered_results
 from validator.items import Item, Stage
+from validator.kb import reads
 from validator.kb.snapshot import Snapshot
-from validator.model import KbcheckError, plural
+from validator.model import KbcheckError, Related, plural
 from validator.query.subjects import loaded_for
 from validator.rules import RULES, expand
 from validator.workspace.opening import Root
 from validator.workspace.store import RunSettings
 
 
+def _revived_claims(rows: list[Any]) -> list[LocatedClaim]:
+    return [LocatedClaim._make([*row, tuple(map(Related._make, inputs))]) for *row, inputs in rows]
+
+
 def located_claims(kb: Snapshot, items: Sequence[Item]) -> list[LocatedClaim]:
     """Returns the claims of some items, under the rules that the snapshot has, in the order of their files."""
     locator = Locator(kb.read)
 
-    def claims_of(index: int) -> list[LocatedClaim]:
-        item = items[index]
+    def claims_of(item: Item) -> list[LocatedClaim]:
         if item.readable and (error := kb.source(item).error):
             raise KbcheckError(f"{item.path}: {error.message}")
-        return [locator.claim(kb, result) for result in results(kb, item) if result.claim.rule in kb.rules]
+        claims = [locator.claim(kb, result) for result in results(kb, item)]
+        for claim in claims:
+            for each in claim.inputs:
+                reads.note(reads.FILE, each.path)  # for its line
+        return claims
 
-    found = [claim for own in kb.spread(claims_of, range(len(items))) for claim in own]
+    by_item = remembered_results(kb, "claims", items, claims_of, _revived_claims)
+    found = [claim for own in by_item for claim in own if claim.rule in kb.rules]
     return sorted(found, key=lambda claim: (claim.path, claim.line, claim.column, claim.rule))
 
 

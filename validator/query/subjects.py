@@ -36,3 +36,4 @@ def loaded_for(
                 item for item in items if item.address in addresses or (paths and within(item.path, scopes))
             ]
         yield loaded, items
+        loaded.store.cache.save()

@@ -19,6 +19,7 @@ from typing import Any
 import validator
 from validator.engine.analyse import Analyser
 from validator.items import Facts, File, Item, Numbers, Stage, Ties
+from validator.kb.origin import WHOLE_BASE
 from validator.model import path_of, revived_fault
 from validator.rules.base import NAMES
 from validator.syntax.errors import ReadError
@@ -28,7 +29,7 @@ from validator.workspace.tree import NO_FOLLOW, read_regular_file
 CACHE_FOLDER = ".kbcheck_cache"
 _SHARDS, _VERSIONS = 24, 3
 _MAX_SHARD_BYTES = 64 * 2**20
-_KEPT_SETUPS = 30
+_KEPT_SETUPS = 60
 _SEAL_LENGTH = 64
 _LIBRARIES = ("jsonschema_rs", "yaml", "ruamel.yaml", "rapidfuzz", "pyromark", "toml_rs", "regex")
 
@@ -169,7 +170,7 @@ class Cache:
         self._entries: dict[str, Entries] = {}
         self._stages: dict[tuple[Stage, Analyser], Entries] = {}
         self._letters = Entries(None, b"", None)  # they are as large as the files
-        self.live = {""}  # the paths that exist
+        self.live = {WHOLE_BASE}  # the paths that exist
 
     def _key(self) -> bytes | None:
         """Returns the key that seals the shards, or None if the folder cannot be used. Makes the folder if need be."""
@@ -221,9 +222,12 @@ class Cache:
         setup = (config.identity, rules, sorted(analyser.needs), schemas.by_type, schemas.files)
         return self._of(_revived_facts, "facts", *setup)
 
-    def memory(self, analyser: Analyser) -> Entries | None:
-        """Returns the entries for results that depend on several files, or None if they would not be kept."""
-        return self._of(None, "memory", analyser.config.for_numbers) if self._persistent else None
+    def memory(self, topic: str, analyser: Analyser) -> Entries | None:
+        """Returns the entries for results that depend on several files, or None if they would not be kept.
+
+        Each topic has its own, so that a run loads only those that it needs.
+        """
+        return self._of(None, "memory", topic, analyser.config.for_numbers) if self._persistent else None
 
     def save(self) -> None:
         """Writes what has changed, if it can. A read-only or full disk only costs the next run its head start."""

@@ -1,7 +1,6 @@
 """The stored files behind a snapshot. Each stage of a file comes from the cache, or else is worked out when asked for."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from validator.engine.analyse import Analyser
@@ -202,10 +201,9 @@ class Store:
             self.prepare(Stage.NUMBERS, [item.path])
         return self._numbers[item.path].get(item.address, _NO_NUMBERS)
 
-    @cached_property
-    def memory(self) -> Entries | None:
-        """The results of earlier runs that depend on several files, if a cache is kept."""
-        return self.cache.memory(self._analyser)
+    def memory(self, topic: str) -> Entries | None:
+        """Returns the results of earlier runs that depend on several files, if a cache is kept."""
+        return self.cache.memory(topic, self._analyser)
 
     def spread(self, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
         """Does some work on each item, perhaps in other processes, and gives the results in order."""

@@ -29,6 +29,7 @@ from validator.claims.compare import (
 from validator.claims.slips import familiar_slip
 from validator.claims.solve import Solver
 from validator.items import Item, Record, claim_entries
+from validator.kb import reads
 from validator.kb.declarations import expressions
 from validator.kb.scopes import Evaluation, Inputs, RecordScope, Unresolved, described
 from validator.kb.snapshot import Snapshot
@@ -87,6 +88,7 @@ class _Misshapen(CalcError):
 
 def _list_of(kb: Snapshot, address: str) -> _List:
     found, item = _List({}, {}), kb.by_address[address]
+    reads.note(reads.FILE, item.path)
     if not kb.ties(item).declares_claims:
         return found
     record = kb.record(item)
