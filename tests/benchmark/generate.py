@@ -43,15 +43,11 @@ def _with_few_figures(rng):
 
 
 def sentences(rng):
-    """Seventeen, as a real record has: about one in ten makes a claim, and over four in ten have under two figures."""
-    figures, claims = _with_figures(rng), 1 + (rng.random() < 0.75)
+    """Fourteen, as an agent writes them: four make a claim, eight more hold figures, and two have few."""
+    figures = _with_figures(rng)
     remark = " (as the release notes of that quarter describe it, for the default configuration)."
-    others = [text[:-1] + remark for text in (figures[8:] + _with_figures(rng)[8:])[: 9 - claims]]
-    found = (
-        rng.sample(figures[:8], claims)
-        + others
-        + rng.sample(_with_few_figures(rng) + _with_few_figures(rng), 8)
-    )
+    others = [text[:-1] + remark for text in figures[8:] + _with_figures(rng)[8:]]
+    found = rng.sample(figures[:8], 4) + others + rng.sample(_with_few_figures(rng), 2)
     return rng.sample(found, len(found))
 
 
@@ -78,22 +74,24 @@ def document(rng, parts):
     )
 
 
-def add_working(root, every=10):
-    """To every tenth accelerator: a sentence of three derived figures, and their working."""
-    for path in sorted((root / "data/accelerators").glob("*.json"))[:: every // 2]:
-        record = json.loads(path.read_text())
-        memory, rate = record["vram_gb"], record["memory_bandwidth_gbps"]
-        record["notes"] += f" Reading all {memory} GB at {rate:,} GB/s takes {1000 * memory / rate:.2f} ms."
+def add_working(root):
+    """Gives every accelerator and bottleneck a sentence with two derived figures, and their working."""
+    rng = random.Random(3)
+    for path in sorted([*root.glob("data/accelerators/*.json"), *root.glob("data/flops/*.json")]):
+        record, count, watts = json.loads(path.read_text()), rng.randint(2, 9), rng.randint(101, 999)
+        tray = count * watts
+        record["notes"] += f" A tray of {count} boards at {watts} W draws {tray} W, and a rack {4 * tray} W."
         path.write_text(json.dumps(record, indent=2))
         path.with_name(path.name + ".work").write_text(
-            '"Reading all {size} at {rate} takes {time}"\nsize = vram_gb\nrate = memory_bandwidth_gbps\ntime = size / rate\n'
+            '"A tray of {count} boards at {each} draws {tray}, and a rack {rack}"\n'
+            "count, each assumed\ntray = count * each\nrack = 4 * tray\n"
         )
 
 
 def _record(rng, kind, record_id, cite, /, **fields):
     sources = [cite(f"source-{n}") for n in rng.sample(range(SOURCES), 2)]
     common = {"status": "draft", "confidence": 0.7, "updated": "2026-01-15", "sources": sources}
-    return {"id": record_id, "type": kind, "name": record_id.replace("-", " ").title(), **fields, **common}
+    return {"id": record_id, "type": kind, "name": record_id.replace("-", " ").title(), **common, **fields}
 
 
 def accelerator_id(number):
@@ -102,21 +100,22 @@ def accelerator_id(number):
 
 def accelerator(rng, number, cite):
     bus, pins = 1024 * rng.randint(2, 8), rng.randint(4, 9)
-    rows = []
+    rows, source = [], cite(f"source-{rng.randrange(SOURCES)}")
     for precision in PRECISIONS:
-        rate, source = rng.randint(1000, 40000) / 10, f"source-{rng.randrange(SOURCES)}"
+        rate = rng.randint(1000, 40000) / 10
         rows += [
             {
                 "precision": precision,
                 "tflops": rate * factor,
                 "dense": factor == 1,
                 "basis": "vendor-docs",
-                "source_id": cite(source),
+                "source_id": source,
             }
             for factor in (1, 2)
         ]
     return _record(
         *(rng, "accelerator", accelerator_id(number), cite),
+        sources=[source],
         vendor="amd",
         architecture=f"CDNA{number % 5} (gfx9{number % 50 + 10})",
         vram_gb=16 * rng.randint(1, 18),
@@ -173,7 +172,15 @@ def records(count, dangling=0.0, seed=1):
     for number in range(SOURCES):
         yield (
             "sources",
-            _record(rng, "source", f"source-{number}", str, url="n/a", kind="blog", accessed="2026-01-15"),
+            _record(
+                rng,
+                "source",
+                f"source-{number}",
+                str,
+                url=f"https://example.org/{number}",
+                kind="blog",
+                accessed="2026-01-15",
+            ),
         )
     for number in range(LINKS):
         yield "interconnect", _record(rng, "interconnect", f"link-{number}", str, kind="other")
@@ -200,5 +207,5 @@ def write(root, count, suffix="json", dangling=0.0):
         path.write_text(text, encoding="utf-8")
     rng = random.Random(2)
     (root / "docs").mkdir()
-    for number in range(count // 200):
+    for number in range(max(count // 200, 1)):
         (root / f"docs/parts-{number}.md").write_text(document(rng, parts), encoding="utf-8")

@@ -6,10 +6,11 @@ import shlex
 import shutil
 
 from tests.benchmark import generate
-from tests.benchmark.timing import KBCHECK, chill, commit, git, run
+from tests.benchmark.timing import KBCHECK, chill, commit, git, restore, run
 
 AXES = []
 PART = generate.accelerator_id(0)
+ONE_FILE = '[types.part]\nfiles = "parts.json"\nrecords = "."\nid-field = "id"\nunits.power = "W"\nrefs.successor = "part"\n'
 LIMIT = 2 * 2**20 - 1000
 
 
@@ -172,13 +173,56 @@ def changed_fields_with_a_table_row_each(root, size):
         part(root, number, 9000 + number)
 
 
+@axis(400, "check", "fix-refs")
+def dangling_references(root, size):
+    generate.write(root, size, dangling=0.1)
+    commit(root)
+
+
+@axis(2000, "check", "check --since HEAD --format markdown", "check --tracked", "rename part-7 other")
+def records_in_one_file(root, size):
+    put(root, "kbcheck.toml", ONE_FILE)
+    parts = [{"id": f"part-{n}", "power": 300 + n, "successor": f"part-{n // 2}"} for n in range(size)]
+    put(root, "parts.json", json.dumps(parts, indent=2))
+    commit(root)
+    parts[7]["power"] = 1
+    put(root, "parts.json", json.dumps(parts, indent=2))
+
+
+@axis(200, "check", "check --since HEAD --format markdown", "refresh", "report")
+def rows_of_a_view(root, size):
+    for number in range(size):
+        part(root, number)
+    put(
+        root,
+        "docs/a.md",
+        '<!-- kbcheck: rows = all("accelerator"); [Part] = record; [Memory] = vram_gb -->\n',
+    )
+    run([*KBCHECK, "refresh"], root)
+    commit(root)
+    part(root, 0, 3000)
+    record(root, "accelerator", "acme-q1x", vram_gb=1)
+
+
+@axis(200, "check", "check --since HEAD --format markdown", "report")
+def figures_printed_in_one_source(root, size):
+    record(root, "source", "sheet")
+    rows = "".join(f"| Q{number} | {80 + number} GB |\n" for number in range(size))
+    put(root, "data/sources/sheet.json.txt", f"| Part | Memory |\n|---|---|\n{rows}")
+    for number in range(size):
+        part(root, number, sources=["sheet"])
+        working = f'vram_gb = printed([[sheet]], "Q{number}", "Memory")\n'
+        put(root, f"data/accelerators/{generate.accelerator_id(number)}.json.work", working)
+    commit(root)
+    put(root, "data/sources/sheet.json.txt", f"| Part | Memory |\n|---|---|\n{rows}\nRevised.\n")
+
+
 def _timed(command, root):
     paths = [str(path.relative_to(root)) for path in root.glob("data/*/*")]
     arguments = [each for word in shlex.split(command) for each in (paths if word == "PATHS" else [word])]
     chill(root)
     seconds, _ = run([*KBCHECK, *arguments], root, (0, 1))
-    git(root, "checkout", "-q", ".")
-    git(root, "clean", "-qfd")
+    restore(root)
     return seconds
 
 

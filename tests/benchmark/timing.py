@@ -41,3 +41,15 @@ def git(root, *arguments):
 def commit(root):
     for arguments in (("init", "-q"), ("add", "."), ("commit", "-qm", "base")):
         git(root, *arguments)
+
+
+def adopt(root):
+    """Sets a knowledge base up as a user does, and commits it."""
+    git(root, "init", "-q")
+    run([*KBCHECK, "init", "--baseline"], root)
+    commit(root)
+
+
+def restore(root):
+    git(root, "checkout", "-q", ".")
+    git(root, "clean", "-qfd")

@@ -168,3 +168,9 @@ def test_figures_about_records(kb, text, expected):
 def test_a_named_folder_of_documents(kb):
     kb.write("notes/deep/a.md", "So 2 x 4 = 10.")
     assert (kb.rules(), kb.only("notes")["path"]) == ([], "notes/deep/a.md")
+
+
+@pytest.mark.parametrize("hedge", ["up to", "up\nto", "up  to"])
+def test_a_line_may_break_inside_a_hedge(kb, hedge):
+    kb.write("docs/a.md", f"The MI300X has a TDP of {hedge} 900 W.\n\nSo 3 x 4 = {hedge} 20 GB.\n")
+    assert kb.findings() == []

@@ -295,11 +295,12 @@ def _binary(symbol: str, left: Value, right: Value, budget: Budget) -> Value:
 
 def _chain(first: _Step, rest: list[tuple[str, _Step]]) -> _Step:
     symbol, second = rest[0]
+    stops_at = symbol == "or"
 
     def logic(scopes: _Scopes, budget: Budget) -> Value:
         result = first(scopes, budget)
         for _, step in rest:
-            if bool(result) == (symbol == "or"):
+            if bool(result) is stops_at:
                 break
             result = step(scopes, budget)
         return result
@@ -376,6 +377,8 @@ def _call(node: Call) -> _Step:
         values = [step(scopes, budget) for step in steps]
         if values and isinstance(values[0], str | list):
             budget.spend(len(values[0]) // 20)
+        if not keywords:
+            return FUNCTIONS[node.function](*values)
         return FUNCTIONS[node.function](*values[:count], **dict(zip(keywords, values[count:], strict=True)))
 
     def apply(*chosen: Any) -> Value:

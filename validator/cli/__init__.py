@@ -97,8 +97,8 @@ def run(arguments: list[str] | None = None) -> int:
 
 def main() -> None:
     """Runs the command line as a program, and exits with its status."""
-    # A run allocates millions of objects and hardly any cycles, so collecting often is wasted.
-    gc.set_threshold(2_000_000, 50, 100)
+    # A run allocates millions of objects and hardly any cycles, so to collect them is wasted work.
+    gc.disable()
     output.prepare_streams()
     status = run()
     gc.freeze()

@@ -24,5 +24,6 @@ def command(root: str | None) -> None:
         )
     from validator.server.protocol import serve
 
+    gc.enable()
     gc.set_threshold(20_000, 20, 100)  # unlike the other commands, it lives long enough for cycles to add up
     serve(root)

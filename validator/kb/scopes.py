@@ -283,6 +283,7 @@ class RecordScope(EvaluatedScope):
         self._prefix = prefix
         self._root = root  # None for the record itself, to avoid a reference cycle
         self._rows: dict[str, Value] = {}
+        self._numbers: dict[str, tuple[Place, Quantity]] = {}
 
     def record(self, reference: str) -> Scope:
         kb = self.evaluation.kb
@@ -321,6 +322,10 @@ class RecordScope(EvaluatedScope):
             if name not in self._rows:
                 self._rows[name] = self._wrap(raw, (*self.at, name), self._prefix + name)
             return self._rows[name]
+        if kind is int or kind is Decimal:
+            if name not in self._numbers:
+                self._numbers[name] = self._number(raw, (*self.at, name), self._prefix + name)
+            return self.evaluation.field_value(*self._numbers[name])
         return self._wrap(raw, (*self.at, name), self._prefix + name)
 
     def rows(self, name: str) -> "list[RecordScope]":
@@ -429,10 +434,13 @@ class RecordScope(EvaluatedScope):
         if not isinstance(raw, int | float | Decimal):
             return str(raw)
         number = raw if isinstance(raw, int | Decimal) else Decimal(str(raw))
+        return self.evaluation.field_value(*self._number(number, at, field))
+
+    def _number(self, number: int | Decimal, at: FieldPath, field: str) -> tuple[Place, Quantity]:
         written = read_field(number)
         quantity = Stored.of(written.value, self.unit_of(field), written.operand_margin)
         quantity.number = number
-        return self.evaluation.field_value(Place(self.own.address, at), quantity)
+        return Place(self.own.address, at), quantity
 
 
 class _UnopenedRecord(RecordScope):
@@ -441,7 +449,7 @@ class _UnopenedRecord(RecordScope):
     def __init__(self, item: Item, evaluation: Evaluation) -> None:
         self._item = item
         self.evaluation = evaluation
-        self.at, self._prefix, self._root, self._rows = (), "", None, {}
+        self.at, self._prefix, self._root, self._rows, self._numbers = (), "", None, {}, {}
 
     @cached_property
     def own(self) -> Record:  # type: ignore[override]

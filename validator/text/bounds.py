@@ -10,6 +10,7 @@ _WORDS = {
     **dict.fromkeys(("under", "below", "less than", "fewer than"), BELOW),
     **dict.fromkeys(("above", "more than", "greater than"), ABOVE),
 }
+_LAST_WORDS = tuple(words.split()[-1] for words in _WORDS)
 _DENIED = {BELOW: AT_LEAST, ABOVE: AT_MOST}
 _CHOICES = "|".join(word.replace(" ", r"\s+") for word in _WORDS)
 _BEFORE = re.compile(
@@ -26,6 +27,7 @@ OPENING = re.compile(rf"(?:(?:just|well|slightly)\s+)?(?P<word>{_CHOICES}|over)\
 _COMPARED = re.compile(
     r"(?<![\w.])[$€£]?[0-9][0-9.,]*+ ?(?:[A-Z%x][A-Za-z/]{0,6}|[mµun]?s)? (?:[<>]=?|[≤≥]) [$€£]?"
 )
+_SIGNS = frozenset("<>≤≥")
 _REACH = 48
 
 
@@ -35,8 +37,10 @@ def bound_of(word: str) -> str:
 
 
 def _bound_before(text: str, at: int) -> str:
-    found = _BEFORE.search(text, max(at - _REACH, 0), at)
-    if not found:
+    start = max(at - _REACH, 0)
+    if not text[start:at].rstrip().lower().endswith(_LAST_WORDS):
+        return ""
+    if not (found := _BEFORE.search(text, start, at)):
         return ""
     bound = bound_of(found["word"])
     if found["denial"]:
@@ -45,10 +49,15 @@ def _bound_before(text: str, at: int) -> str:
     return "" if is_difference else bound
 
 
+def _is_compared(text: str, at: int) -> bool:
+    if _SIGNS.isdisjoint(text[max(at - 4, 0) : at]):
+        return False
+    return any(found.end() == at for found in _COMPARED.finditer(text, max(at - _REACH, 0), at))
+
+
 def with_words_before(figure: Figure, text: str) -> Figure:
     """Returns a figure with the bound or the hedge that stands just before it in a text."""
-    signs = _COMPARED.finditer(text, max(figure.digits[0] - _REACH, 0), figure.digits[0])
-    if any(found.end() == figure.digits[0] for found in signs):
+    if _is_compared(text, figure.digits[0]):
         return figure.replace(hedge="")
     if figure.is_bound:
         return figure

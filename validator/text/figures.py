@@ -37,7 +37,9 @@ _LEAD = re.compile(
     rf"(?:(?<![-=<>])(?P<hedge>{_HEDGE})\s*+)?(?P<sign>(?<![\w)\]%+-])[-−+])?(?P<currency>{_CURRENCY})?\Z",
     re.IGNORECASE,
 )
-_LEAD_ENDINGS = (*"-−+", *CURRENCY_SIGNS, *map(str.lower, CURRENCY_CODES), *(word[-4:] for word in HEDGES))
+# A line may break between the words of a hedge, so only its last word is sure to stand as it is written.
+_LAST_WORDS = (hedge.split()[-1] for hedge in HEDGES)
+_LEAD_ENDINGS = (*"-−+", *CURRENCY_SIGNS, *map(str.lower, CURRENCY_CODES), *_LAST_WORDS)
 _TAIL_TEXT = re.compile(
     r"""[^0-9,;]{0,48}+
     (?: (?:(?<=per\s)|(?<=/))1(?:(?:,?000)++|\s?[kKM]\b)[^0-9,;]{0,32}
@@ -74,13 +76,18 @@ def _hedge(lead: re.Match[str], text: str) -> str:
     return HEDGES.get(words, "")
 
 
+def _lead(text: str, low: int, at: int) -> re.Match[str] | None:
+    """Returns the hedge, the sign and the currency that end at an offset. Most figures have none."""
+    low = max(low, at - _LONGEST_LEAD)
+    if not text[low:at].rstrip().lower().endswith(_LEAD_ENDINGS):
+        return None
+    return _LEAD.search(text, low, at)
+
+
 def _read_lead(figure: Figure, text: str, low: int) -> str:
     """Extends a figure over the hedge, the sign and the currency before it, and returns the currency."""
-    low = max(low, figure.start - _LONGEST_LEAD)
-    if not text[low : figure.start].rstrip().lower().endswith(_LEAD_ENDINGS):
+    if not (found := _lead(text, low, figure.start)):
         return ""
-    found = _LEAD.search(text, low, figure.start)
-    assert found
     figure.start = found.start()
     figure.hedge = _hedge(found, text)
     figure.sign = (found["sign"] or "").replace("−", "-")
@@ -89,7 +96,7 @@ def _read_lead(figure: Figure, text: str, low: int) -> str:
 
 def hedge_before(text: str, at: int) -> str:
     """Returns the kind of hedge, such as `ABOUT`, that stands just before an offset, or "" if none does."""
-    found = _LEAD.search(text, max(at - _LONGEST_LEAD, 0), at)
+    found = _lead(text, 0, at)
     return _hedge(found, text) if found else ""
 
 

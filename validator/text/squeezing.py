@@ -6,7 +6,7 @@ import re
 
 from validator.model import Span
 
-_PLAIN_MARKS = str.maketrans("*“”„‘’", ' """\'\'')
+_PLAIN_MARKS = {"*": " ", "“": '"', "”": '"', "„": '"', "‘": "'", "’": "'"}
 # The marks of a block quotation, and Markdown's escapes.
 _UNSEEN = re.compile(r"(?<=\n)[ \t]*+>[> ]*+(?<= )|\\(?=[$~_|])")
 _RUN = re.compile(r"\S+")
@@ -15,7 +15,11 @@ _IN_A_NUMBER = re.compile(r"(?<=[0-9])(?:[0-9]|[.,][0-9])|(?<=[0-9][.,])[0-9]")
 
 def as_compared(text: str) -> str:
     """Returns a text with what does not count blanked, at the same offsets."""
-    return _UNSEEN.sub(lambda found: " " * len(found[0]), text.translate(_PLAIN_MARKS))
+    for mark, plain in _PLAIN_MARKS.items():
+        text = text.replace(mark, plain)
+    if "\n" not in text and "\\" not in text:
+        return text
+    return _UNSEEN.sub(lambda found: " " * len(found[0]), text)
 
 
 def squeezed(text: str) -> str:
