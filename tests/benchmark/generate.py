@@ -170,18 +170,8 @@ def records(count, dangling=0.0, seed=1):
         return f"{target}{rng.randrange(10**6)}q" if rng.random() < dangling else target
 
     for number in range(SOURCES):
-        yield (
-            "sources",
-            _record(
-                rng,
-                "source",
-                f"source-{number}",
-                str,
-                url=f"https://example.org/{number}",
-                kind="blog",
-                accessed="2026-01-15",
-            ),
-        )
+        fields = {"url": f"https://example.org/{number}", "kind": "blog", "accessed": "2026-01-15"}
+        yield "sources", _record(rng, "source", f"source-{number}", str, **fields)
     for number in range(LINKS):
         yield "interconnect", _record(rng, "interconnect", f"link-{number}", str, kind="other")
     half = (count - SOURCES - LINKS) // 2

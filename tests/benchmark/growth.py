@@ -196,7 +196,7 @@ def rows_of_a_view(root, size):
     put(
         root,
         "docs/a.md",
-        '<!-- kbcheck: rows = all("accelerator"); [Part] = record; [Memory] = vram_gb -->\n',
+        '<!-- kbcheck: rows = all("accelerator"); [Part] = record; [Memory] = vram_gb -->\n\n| Part | Memory |\n|---|---|\n',
     )
     run([*KBCHECK, "refresh"], root)
     commit(root)

@@ -6,7 +6,7 @@ import click
 
 from validator.cli import options, output
 from validator.model import plural
-from validator.query.site_data import open_site_data
+from validator.query.site import open_site_data
 from validator.render import common
 from validator.render.site import Site
 from validator.workspace import report_folder

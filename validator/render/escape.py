@@ -31,6 +31,8 @@ def plain(text: str) -> str:
 
 def visible(text: str) -> str:
     """Returns a text with its line breaks and tabs kept, and with all else that does not show spelled out."""
+    if text.isprintable():
+        return text
     return _UNSAFE.sub(lambda found: found[0] if found[0] in "\t\r\n" else _spell_out(found), text)
 
 

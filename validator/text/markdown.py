@@ -4,8 +4,8 @@ import bisect
 import html
 import itertools
 import re
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 from validator.model import Span
 from validator.syntax.edits import spliced
@@ -40,6 +40,19 @@ _ADMONITION = re.compile(r'(?m)^( *+)((?:!!!|\?\?\?\+?) \w|===[+!]? ")')
 _HOLDS_MARKDOWN = re.compile(r"<(?:div|details|figure|section)(?=[^<>\n]*\smarkdown[\s=>])")
 _MOST_REREADINGS = 4
 _TAG_SPELLINGS = {"<sup>": "^(", "</sup>": ")", "<br>": ";", "<br/>": ";", "<br />": ";"}
+
+
+START, END = "Start", "End"
+
+
+class Event(NamedTuple):
+    """One step of the parser. Its `kind` is `START` or `END` of the element `name`, or else that of a leaf."""
+
+    kind: str
+    name: str
+    detail: Any
+    start: int
+    end: int
 
 
 def _character_offsets(text: str) -> Callable[[int], int]:
@@ -84,15 +97,35 @@ def _events_of_document(text: str, offset: Callable[[int], int]) -> Any:
     if "markdown" in text:
         text = _HOLDS_MARKDOWN.sub(lambda found: "%" * len(found[0]), text)
     for _ in range(_MOST_REREADINGS):
-        events = list(_events(text, with_maths=True))
+        found = list(_events(text, with_maths=True))
         if "$" not in text:
             break
-        maths = (where for event, where in events if "InlineMath" in event)
+        maths = (where for event, where in found if "InlineMath" in event)
         spans = ((offset(where["start"]), offset(where["end"])) for where in maths)
         if not (money := [(start, end) for start, end in spans if text[end : end + 1].isdigit()]):
             break
         text = spliced(text, [((at, at + 1), "%") for start, end in money for at in (start, end - 1)])
-    return events
+    return found
+
+
+def events(text: str, *, is_field: bool) -> Iterator[Event]:
+    """Yields the parser's events for a document or for a record's field."""
+    # A lone surrogate cannot be encoded, and the parser ends no line at a lone carriage return.
+    text = re.sub(r"\r(?!\n)", "\n", re.sub(r"[\ud800-\udfff]", "?", text))
+    offset = _character_offsets(text)
+    found = _events(text, with_maths=False) if is_field else _events_of_document(text, offset)
+    for event, where in found:
+        kind, detail = _variant(event)
+        name = kind
+        if kind in (START, END):
+            name, detail = _variant(detail)
+        yield Event(kind, name, detail, offset(where["start"]), offset(where["end"]))
+
+
+def is_arithmetic(text: str, start: int, end: int) -> bool:
+    """Says whether what the parser took for emphasis is arithmetic, as the stars of `2*8*128` are."""
+    before, after = text[start - 1 : start], text[end : end + 1]
+    return text[start] == "*" and (before.isalnum() or before == ")" or after.isalnum() or after == "(")
 
 
 class _Reader:
@@ -175,15 +208,8 @@ class _Reader:
             self.hidden.append((self.raw_since, end))
             self.raw_since = None
 
-    def is_arithmetic(self, start: int, end: int) -> bool:
-        """Says whether what the parser took for emphasis is arithmetic, as the stars of `2*8*128` are."""
-        before, after = self.text[start - 1 : start], self.text[end : end + 1]
-        return self.text[start] == "*" and (
-            before.isalnum() or before == ")" or after.isalnum() or after == "("
-        )
-
     def start(self, name: str, detail: Any, start: int, end: int) -> None:
-        if name in ("Emphasis", "Strong") and self.is_arithmetic(start, end):
+        if name in ("Emphasis", "Strong") and is_arithmetic(self.text, start, end):
             self.put(start, "*" if name == "Emphasis" else "**")
         elif name == "Strikethrough" and self.text.startswith("~~", start):
             self.skipped_until = max(self.skipped_until, end)
@@ -217,7 +243,7 @@ class _Reader:
             self.tables[-1].rows[-1].append((start, end))
 
     def end(self, name: str, start: int, end: int) -> None:
-        if name in ("Emphasis", "Strong") and self.is_arithmetic(start, end):
+        if name in ("Emphasis", "Strong") and is_arithmetic(self.text, start, end):
             stars = "*" if name == "Emphasis" else "**"
             self.put(end - len(stars), stars)
         elif name == "Strikethrough":
@@ -255,22 +281,14 @@ class _Reader:
             self.inline_html(start, end)
 
     def read(self) -> Page:
-        # A lone surrogate cannot be encoded, and the parser ends no line at a lone carriage return.
-        text = re.sub(r"\r(?!\n)", "\n", re.sub(r"[\ud800-\udfff]", "?", self.text))
-        offset = _character_offsets(text)
-        events = _events(text, with_maths=False) if self.is_field else _events_of_document(text, offset)
-        for event, where in events:
-            start, end = offset(where["start"]), offset(where["end"])
-            name, detail = _variant(event)
-            if name == "Start":
-                tag, inner = _variant(detail)
-                self.start(tag, inner, start, end)
-            elif name == "End":
-                tag, _ = _variant(detail)
-                self.end(tag, start, end)
+        for kind, name, detail, start, end in events(self.text, is_field=self.is_field):
+            if kind == START:
+                self.start(name, detail, start, end)
+            elif kind == END:
+                self.end(name, start, end)
             else:
                 self.leaf(name, detail, start, end)
-        prose = "".join(itertools.chain(self.pieces, " " * (len(text) - self.copied)))
+        prose = "".join(itertools.chain(self.pieces, " " * (len(self.text) - self.copied)))
         parts = (self.blocks, self.tables, self.code, self.hidden, self.comments, self.links, self.quotations)
         page = Page(self.text, prose, *parts, self.headings, self.html_ids, self.maths)
         return with_views(page) if self.comments else page
@@ -282,12 +300,17 @@ def document_page(path: str, text: str) -> Page:
     return _Reader(text, is_field=False).read() if is_markdown else plain_page(text)
 
 
+def has_markup(text: str) -> bool:
+    """Says whether a field's text is read as Markdown."""
+    return bool(_FIELD_MARKUP(text))
+
+
 def field_page(text: str) -> Page:
     """Returns the page of a record's field.
 
     A field is plain text unless it holds markup. Even then, indents are layout and dollars are money.
     """
-    return _Reader(text, is_field=True).read() if _FIELD_MARKUP(text) else plain_page(text)
+    return _Reader(text, is_field=True).read() if has_markup(text) else plain_page(text)
 
 
 def without_code(text: str) -> str:

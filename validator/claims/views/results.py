@@ -94,7 +94,8 @@ def _cell_results(judged: JudgedView) -> Iterator[Result]:
             yield Result(claim, verdict, partial(_explain, statement, cell), partial(_inputs, cell))
 
 
-def _whole_result(judged: JudgedView) -> Result:
+def whole_result(judged: JudgedView) -> Result:
+    """Returns the verdict on a view as a whole."""
     claim = Claim(VIEW, judged.place, None, Evidence.DECLARED)
     if judged.error or judged.waits:
         return unchecked(claim, judged.waits or "the view is broken")
@@ -109,7 +110,7 @@ def _whole_result(judged: JudgedView) -> Result:
 
 def results_of_view(judged: JudgedView) -> Iterator[Result]:
     """Yields the result of a view as a whole, and then those of its cells."""
-    yield _whole_result(judged)
+    yield whole_result(judged)
     if judged.definition:
         yield from _cell_results(judged)
 

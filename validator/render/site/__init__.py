@@ -1,4 +1,4 @@
-"""The browsable report: static pages, filled in from templates that escape everything."""
+"""The browsable report: static pages. Its templates and `writer.py` escape all text."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -7,17 +7,30 @@ from typing import NamedTuple
 
 import jinja2
 
-from validator.model import ERROR, STATES, plural, shorten
-from validator.query.site_data import ItemPage, Note, SiteData
+from validator.model import STATES, plural, shorten
+from validator.query.site import SiteData
+from validator.query.site.pages import Follower, ItemPage, Note
 from validator.render import common, statistics
 from validator.render.escape import visible
 from validator.render.site.drawing import drawing
-from validator.render.site.links import Links, page_name
+from validator.render.site.links import Links
 from validator.render.site.page import PageOf
+from validator.render.site.writer import message
 from validator.render.statistics import Cause
 
 _ASSETS = ("report.css", "report.js")
 _MOST_CAUSES, _MOST_PLACES, _LONGEST_LABEL = 200, 12, 60
+
+_MEANINGS = {
+    "printed": "A source's saved text prints it, at the place that its working names.",
+    "computed": "It follows from its inputs, or repeats a field.",
+    "cited": "Its working names a source, but no place in it.",
+    "assumed": "Its writer takes it as given.",
+    "unchecked": "Its equation could not decide it.",
+    "stale": "It follows from a figure that is wrong.",
+    "wrong": "It fails a check, or repeats an old value.",
+    "unaccounted": "Nothing vouches for it.",
+}
 
 
 class _ShownCause(NamedTuple):
@@ -67,6 +80,7 @@ class Site:
         self._templates = jinja2.Environment(
             loader=jinja2.PackageLoader(__package__),
             autoescape=True,
+            auto_reload=False,
             trim_blocks=True,
             lstrip_blocks=True,
             undefined=jinja2.StrictUndefined,
@@ -77,26 +91,43 @@ class Site:
             "bar": _bar,
             "percent": common.percent,
             "group": _group_of,
+            "message": message,
         }
-        self._templates.globals |= {"states": STATES, "error": ERROR, "report": data.report}
+        self._templates.globals |= {
+            "states": STATES,
+            "meanings": _MEANINGS,
+            "report": data.report,
+            "links": self._links,
+        }
         self._page = self._templates.get_template("page.html")
 
     def page(self, address: str) -> tuple[str, str]:
         """Returns the name in the report's folder, and the text, of the page for the item at an address."""
         entry = self._data.entries[address]
         page = PageOf(entry, self._data, self._links)
-        return f"pages/{page_name(entry.item)}", self._page.render(
-            top="../", entry=entry, page=page, links=self._links, drawing=drawing(entry, self._links)
+        return f"pages/{self._links.to_page(address)}", self._page.render(
+            top="../", entry=entry, page=page, drawing=drawing(entry, self._links)
         )
 
     def _causes(self, *, is_known: bool) -> list[_ShownCause]:
-        notes = {id(note.finding): note for note in self._data.notes if note.is_known == is_known}
+        notes = {
+            id(note.finding): note
+            for note in self._data.notes
+            if note.is_known == is_known and not note.reason
+        }
         found: list[_ShownCause] = []
         for cause, group in statistics.by_cause([note.finding for note in notes.values()]):
             own = [notes[id(finding)] for finding in group]
             key = f"{'old' if is_known else 'new'}-{len(found) + 1}"
             found.append(_ShownCause(key, cause, own[:_MOST_PLACES], {note.place.address for note in own}))
         return found
+
+    def _followers(self) -> list[Follower]:
+        """Returns all that a change reaches, with what is out of date first."""
+        found = (each for entry in self._data.entries.values() for each in entry.followers.values())
+        return sorted(
+            found, key=lambda each: (not each.is_outdated, each.place.address, each.place.span or (0, 0))
+        )
 
     def front(self) -> Iterator[tuple[str, str]]:
         """Yields the name and the text of the first page, and of each file that all pages share."""
@@ -118,11 +149,15 @@ class Site:
             "index.html",
             self._templates.get_template("index.html").render(
                 top="",
-                links=self._links,
                 shares=Counter(self.shares),
                 by_type=sorted(by_type.items(), key=lambda item: (-item[1].total(), item[0])),
                 causes=[("Wrong numbers", numbers), ("Schemas, references and policies", others)],
                 known_causes=known,
+                known_count=sum(each.cause.findings for each in known),
+                waived=[note for note in self._data.notes if note.reason and self._links.to_note(note)],
+                edited=[each for each in self._data.entries.values() if each.change],
+                removed=self._data.removed,
+                followers=self._followers(),
                 listed_causes=listed,
                 causes_at=_keys_by_address(listed),
                 most_causes=_MOST_CAUSES,

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from validator.model import shorten
-from validator.query.site_data import Edge, ItemPage
+from validator.query.site.pages import Edge, ItemPage
 from validator.render.site.links import Links
 
 _ROW, _MOST, _LONGEST = 38, 7, 36

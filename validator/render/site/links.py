@@ -6,14 +6,16 @@ import re
 
 from validator.items import Item
 from validator.model import Place, format_field, path_of
-from validator.query.site_data import SiteData
+from validator.query.site import SiteData
+from validator.query.site.pages import Follower, Note
+from validator.render.site.writer import note_anchor
 
 
 def _digest(value: object, size: int) -> str:
     return hashlib.blake2b(ascii(value).encode(), digest_size=size).hexdigest()
 
 
-def page_name(item: Item) -> str:
+def _page_name(item: Item) -> str:
     """Returns the file name of an item's page: the words of its key or path, and a hash of its address."""
     words = re.findall(r"[a-z0-9]+", (item.key or item.path).lower())
     return f"{'-'.join(words)[:80]}-{_digest(item.address, 6)}.html"
@@ -28,7 +30,8 @@ class Links:
     """Makes the links between the pages of one report, and the words that they show."""
 
     def __init__(self, data: SiteData) -> None:
-        self._entries, self._items = data.entries, data.kb.by_address
+        self._items = data.kb.by_address
+        self._pages = {address: _page_name(entry.item) for address, entry in data.entries.items()}
         self.name = posixpath.basename(data.report.root.replace("\\", "/"))
         self._by_key = {entry.item.key: address for address, entry in data.entries.items()}
         self.inputs: dict[str, list[Place]] = {}  # the places that some figure reads, by address
@@ -37,11 +40,21 @@ class Links:
 
     def to_page(self, address: str | None) -> str:
         """Returns the link to an item's page from another page, or "" if the report does not hold it."""
-        return page_name(self._entries[address].item) if address in self._entries else ""
+        return self._pages.get(address or "", "")
 
     def to_place(self, place: Place) -> str:
         """Returns the link to a place on its page, or "" if the report does not hold that page."""
         return (page := self.to_page(place.address)) and f"{page}#{anchor(place)}"
+
+    def to_note(self, note: Note) -> str:
+        """Returns the link to a finding on its page, or "" if the report does not hold that page."""
+        return (page := self.to_page(note.place.address)) and f"{page}#{note_anchor(note)}"
+
+    def to_follower(self, follower: Follower) -> str:
+        """Returns the link to what a change reaches: to its place if it is a figure, and else to its page."""
+        if follower.is_a_figure:
+            return self.to_place(follower.place)
+        return self.to_page(follower.place.address)
 
     def to_record(self, key: str) -> str:
         """Returns the link to the page of the record with this key, or "" if the report does not hold it."""

@@ -1,50 +1,37 @@
-"""Cuts a text into blocks, and those into pieces that are figures, links, findings or plain."""
+"""Writes stretches of one text with its figures, its links and its findings marked."""
 
 import bisect
-import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from html import unescape
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
 from validator.model import Span
-from validator.query.site_data import Figure, Note
-from validator.text.page import Page
+from validator.query.site.pages import Note
+from validator.render.site.writer import Html
 
-_CHUNK = re.compile(r"[ \t]*+\S(?:[^\r\n]++|(?:\r\n?+|\n)(?![ \t]*+(?:[\r\n]|#{1,6} )))*+")
-_HEADING = re.compile(r"(#{1,6}) ++([^\r\n]*+)")
-_BOLD = re.compile(r"(?<![\w*])\*\*(?=\S)[^*]{1,400}+(?<=\S)\*\*(?![\w*])")
 _TOKEN = re.compile(r"[0-9]++(?:[,.][0-9]++)*+|[^\W0-9]++|\S")
-_SOFT_BREAK = re.compile(r"\r?\n[ \t]*+(?![-*+>|] |[0-9]++[.)] )")
-_GONE = "\uffff"  # keeps the offsets of what is left out
+_MARKUP = re.compile(r"\*\*|`|\\(?=[$~|])")
 _MOST_TOKENS = 60_000
 
 
 class Mark(NamedTuple):
-    """A stretch that stays in one piece: a figure, a link, or the place of an input. `was` is a changed figure's text."""
+    """A stretch that stays in one piece. With a `state` it can be chosen, and else it is a link or a changed number.
+
+    Links may lead to any of its `anchors`. `was` is what it replaced, `new` what it should be, and `label` what is
+    shown in its place.
+    """
 
     span: Span
-    anchor: str = ""
-    figure: Figure | None = None
+    state: str = ""
+    anchors: Sequence[str] = ()
     link: str = ""
+    label: str = ""
     was: str = ""
-
-
-class Piece(NamedTuple):
-    """A run of text that is shown in one way. `styles` are names such as `bold`, with spaces between them."""
-
-    text: str
-    mark: Mark | None
-    styles: str
-
-
-class Block(NamedTuple):
-    """A paragraph, heading, table or block of code. A table has `rows` of cells, and anything else one cell."""
-
-    kind: str
-    rows: list[list[list[Piece]]]
-    notes: list[Note]
+    new: str = ""
+    is_outdated: bool = False
 
 
 def replaced_numbers(old: str, new: str) -> dict[int, str]:
@@ -52,110 +39,121 @@ def replaced_numbers(old: str, new: str) -> dict[int, str]:
     before, after = _TOKEN.findall(old), list(_TOKEN.finditer(new))
     if max(len(before), len(after)) > _MOST_TOKENS:
         return {}
-    steps = Levenshtein.opcodes(before, [token[0] for token in after])
-    pairs = (
-        pair
-        for step in steps
-        if step.tag == "replace"
-        for pair in zip(
-            before[step.src_start : step.src_end], after[step.dest_start : step.dest_end], strict=False
-        )
-    )
-    return {token.start(): was for was, token in pairs if was[0].isdigit() and token[0][0].isdigit()}
+    found = {}
+    for step in Levenshtein.opcodes(before, [token[0] for token in after]):
+        if step.tag != "replace":
+            continue
+        olds, news = before[step.src_start : step.src_end], after[step.dest_start : step.dest_end]
+        for was, token in zip(olds, news, strict=False):
+            if was[0].isdigit() and token[0][0].isdigit():
+                found[token.start()] = was
+    return found
 
 
-def _cut(text: str, start: int, end: int) -> str:
-    return text[start:end].replace(_GONE, "")
+def shown(written: str) -> str:
+    """Returns a figure's text on one line, without the markup that may stand inside it."""
+    return " ".join(unescape(_MARKUP.sub("", written)).split())
 
 
-class Marker:
-    """Cuts one text into blocks and marked pieces. Of marks that overlap, the one that is given first is kept."""
+def _apart(marks: Iterable[Mark]) -> list[Mark]:
+    """Returns the marks in order. Of those that overlap, the first that is given stays, with the anchors of all."""
+    kept: list[Mark] = []
+    for mark in marks:
+        at = bisect.bisect_left(kept, mark.span, key=lambda each: each.span)
+        for index in range(max(at - 1, 0), min(at + 1, len(kept))):
+            other = kept[index]
+            if other.span[0] < mark.span[1] and mark.span[0] < other.span[1]:
+                kept[index] = other._replace(anchors=[*other.anchors, *mark.anchors])
+                break
+        else:
+            kept.insert(at, mark)
+    return kept
 
-    def __init__(self, page: Page, marks: Sequence[Mark], notes: Sequence[Note], *, is_wrapped: bool) -> None:
-        self._page, self._text = page, page.source
-        self._flowed = (
-            _SOFT_BREAK.sub(lambda found: _GONE * (len(found[0]) - 1) + " ", self._text)
-            if is_wrapped
-            else self._text
-        )
-        self._notes = sorted(notes, key=lambda note: note.place.span or (0, 0), reverse=True)
-        self._marks: list[Mark] = []
-        for mark in marks:
-            at = bisect.bisect_left(self._marks, mark.span, key=lambda each: each.span)
-            near = self._marks[max(at - 1, 0) : at + 1]
-            if not any(each.span[0] < mark.span[1] and mark.span[0] < each.span[1] for each in near):
-                self._marks.insert(at, mark)
-        self._steps = self._styled(notes)
 
-    def _styled(self, notes: Sequence[Note]) -> list[tuple[int, str]]:
-        """Returns each offset at which the styles change, with the styles from there on."""
-        bold = [found.span() for found in _BOLD.finditer(self._page.source)]
-        ticks = [(start, end) for start, end in self._page.code if self._text[start + 1] != "`"]
-        spans = [
-            *((span, "bold") for span in bold),
-            *((span, "code") for span in (*self._page.code, *self._page.comments)),
-            *(((at, at + 2), "unseen") for start, end in bold for at in (start, end - 2)),
-            *(((at, at + 1), "unseen") for start, end in ticks for at in (start, end - 1)),
-            *((note.place.span, "faulty") for note in notes if note.place.span),
-        ]
-        depth, steps = dict.fromkeys(("bold", "code", "faulty", "unseen"), 0), [(0, "")]
-        for offset, step, style in sorted(
-            (span[side], 1 - 2 * side, style) for span, style in spans for side in (0, 1)
-        ):
-            depth[style] += step
-            steps.append((offset, " ".join(name for name, count in depth.items() if count > 0)))
-        return steps
+def _start(note: Note) -> int:
+    return note.place.span[0] if note.place.span else 0
 
-    def _step_at(self, offset: int) -> int:
-        return bisect.bisect_right(self._steps, offset, key=lambda step: step[0]) - 1
 
-    def _plain(self, source: str, start: int, end: int) -> Iterator[Piece]:
-        inside = self._steps[self._step_at(start) : self._step_at(end) + 1]
-        for (first, styles), (last, _) in itertools.pairwise((*inside, (end, ""))):
-            if (text := _cut(source, max(first, start), last)) and "unseen" not in styles:
-                yield Piece(text, None, styles)
+class MarkedText:
+    """One text, which is written from its start to its end. What no call covers is markup, and is left out."""
 
-    def _pieces(self, source: str, start: int, end: int) -> list[Piece]:
-        found: list[Piece] = []
-        first, last = (
-            bisect.bisect_left(self._marks, at, key=lambda mark: mark.span[0]) for at in (start, end)
-        )
-        for mark in self._marks[first:last]:
-            found += self._plain(source, start, mark.span[0])
-            start, styles = min(mark.span[1], end), self._steps[self._step_at(mark.span[0])][1]
-            found.append(
-                Piece(_cut(source, mark.span[0], start).replace("**", ""), mark, styles.replace("unseen", ""))
-            )
-        return [*found, *self._plain(source, start, end)]
+    def __init__(self, html: Html, source: str, marks: Iterable[Mark], notes: Sequence[Note]) -> None:
+        self.html, self.source = html, source
+        self.link = ""  # where the words that are being written lead
+        self._marks = _apart(marks)[::-1]
+        self._notes = sorted(notes, key=_start)[::-1]
+        self._written = 0
+        # Findings are underlined from each edge with an even index to the next.
+        self._edges: list[int] = []
+        for start, end in sorted(note.place.span for note in notes if note.place.span and not note.reason):
+            if self._edges and start <= self._edges[-1]:
+                self._edges[-1] = max(self._edges[-1], end)
+            else:
+                self._edges += (start, end)
 
-    def _block(self, kind: str, rows: Sequence[Sequence[Span]], end: int) -> Block:
-        notes = []
-        while self._notes and (self._notes[-1].place.span or (0, 0))[0] < end:
-            notes.append(self._notes.pop())
-        text = self._flowed if kind == "p" else self._text
-        return Block(kind, [[self._pieces(text, *span) for span in row] for row in rows], notes)
+    def words(self, text: str, at: int) -> None:
+        """Writes words that stand for the text at an offset, unless a mark has covered that."""
+        if at < self._written or not text:
+            return
+        style = "faulty" if bisect.bisect_right(self._edges, at) % 2 else ""
+        if self.link:
+            self.html.element("a", text, style, href=self.link, rel="noreferrer")
+        elif style:
+            self.html.element("span", text, style)
+        else:
+            self.html.text(text)
 
-    def _prose(self, start: int, end: int) -> Iterator[Block]:
-        for chunk in _CHUNK.finditer(self._text, start, end):
-            first, last = chunk.span()
-            if self._page.headings and (heading := _HEADING.match(self._text, first, last)):
-                yield self._block(f"h{min(len(heading[1]) + 1, 6)}", [[heading.span(2)]], heading.end())
-                first = last - len(self._text[heading.end() : last].lstrip())
-            if first < last:
-                yield self._block("p", [[(first, last)]], last)
+    def _plain(self, start: int, end: int) -> None:
+        start = max(start, self._written)
+        inside = self._edges[bisect.bisect_right(self._edges, start) : bisect.bisect_left(self._edges, end)]
+        for edge in (*inside, end):
+            self.words(self.source[start:edge], start)
+            start = edge
 
-    def blocks(self) -> Iterator[Block]:
-        """Yields the text's blocks. Tables, headings and code are set as such, and the rest as it is written."""
-        text, copied = self._text, 0
-        code = [(span, None) for span in self._page.hidden if "\n" in text[slice(*span)]]
-        tables = [((each.start, each.end), each.rows) for each in self._page.tables]
-        for (start, end), rows in sorted((*code, *tables), key=lambda item: item[0]):
-            if start >= copied:
-                yield from self._prose(copied, start)
-                copied = end
-                if rows:  # a table takes the rest of its last line too
-                    copied += len(text[end : end + 200].partition("\n")[0])
-                yield self._block("table" if rows else "pre", rows or [[(start, end)]], copied)
-        yield from self._prose(copied, len(text))
-        if self._notes:
-            yield self._block("p", [], len(text) + 2)
+    def _mark(self, mark: Mark) -> None:
+        html, text = self.html, mark.label or shown(self.source[slice(*mark.span)])
+        if mark.was:
+            html.element("del", mark.was)
+            html.text(" ")
+        for anchor in list(dict.fromkeys(mark.anchors))[bool(mark.state) :]:
+            html.element("span", "", id=anchor)
+        if mark.state:
+            style = f"figure {mark.state} outdated" if mark.is_outdated else f"figure {mark.state}"
+            html.element("a", text, style, id=mark.anchors[0], href=f"#{mark.anchors[0]}", title=mark.state)
+        elif mark.link:
+            html.link(mark.link, text)
+        else:
+            self.words(text, mark.span[0])
+        if mark.new:
+            html.element("ins", mark.new, title="what it should be")
+        self._written = mark.span[1]
+
+    def write(self, start: int, end: int) -> None:
+        """Writes a stretch. A mark that starts in it is written whole."""
+        while self._marks and self._marks[-1].span[0] < end:
+            mark = self._marks.pop()
+            self._plain(start, mark.span[0])
+            self._mark(mark)
+        self._plain(start, end)
+
+    def next_note(self) -> int | None:
+        """Returns the offset of the first finding that is not written yet, if there is one."""
+        return _start(self._notes[-1]) if self._notes else None
+
+    def has_notes_before(self, end: int) -> bool:
+        """Says whether a finding that is not written yet starts before an offset."""
+        return bool(self._notes) and _start(self._notes[-1]) < end
+
+    def notes_before(self, end: int) -> list[Note]:
+        """Takes the findings that start before an offset."""
+        taken = []
+        while self.has_notes_before(end):
+            taken.append(self._notes.pop())
+        return taken
+
+    def finish(self) -> None:
+        """Writes the marks and the findings that stood in no stretch, so that links to them still lead somewhere."""
+        while self._marks:
+            if (mark := self._marks.pop()).anchors:
+                self._mark(mark)
+        self.html.notes(self.notes_before(len(self.source) + 1))

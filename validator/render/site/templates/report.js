@@ -121,7 +121,13 @@ function figures() {
     }
   }
 
-  const follow = () => choose(document.getElementById(location.hash.slice(1)));
+  // A figure may have other anchors, which stand just before it.
+  function follow() {
+    let target = document.getElementById(location.hash.slice(1));
+    while (target?.matches("span:empty")) target = target.nextElementSibling;
+    choose(target);
+  }
+
   document.addEventListener("click", (event) => {
     const figure = event.target.closest("a.figure");
     if (figure) {

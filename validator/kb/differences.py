@@ -1,0 +1,101 @@
+"""How a record's fields differ from those of an earlier version. Rows are matched by what they hold, not by position."""
+
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from typing import Any
+
+from validator.model import FieldPath
+from validator.syntax.edits import same_value
+
+_LEAST_LIKENESS = 0.5
+_MOST_PAIRS = 40_000  # past that, items that differ are paired in order
+_LONGEST_COMPARED = 300
+
+
+@dataclass
+class Differences:
+    """All paths are those of the present version.
+
+    `replaced` has the old value of each field that has another now, and `removed` what each mapping or list has lost.
+    """
+
+    replaced: dict[FieldPath, Any] = field(default_factory=dict)
+    added: set[FieldPath] = field(default_factory=set)
+    removed: dict[FieldPath, dict[str | int, Any]] = field(default_factory=dict)
+
+    def touches(self, at: FieldPath) -> bool:
+        """Says whether the value at a path, or anything in it, is other than it was."""
+        changed = (*self.replaced, *self.added)
+        if any(at[: len(path)] == path for path in changed):
+            return True
+        return any(path[: len(at)] == at for path in (*changed, *self.removed))
+
+
+def _content(value: Any) -> str:
+    """Returns a text that equal values share, whatever the order of their keys."""
+    if isinstance(value, dict):
+        return repr(sorted((key, _content(item)) for key, item in value.items()))
+    return repr(value)
+
+
+def _likeness(old: Any, new: Any) -> float:
+    """Returns how alike two items of a list are, from 0 to 1."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        same = [key for key in old if key in new and same_value(old[key], new[key])]
+        return len(same) / max(len(old), len(new), 1)
+    if isinstance(old, str) and isinstance(new, str):
+        return SequenceMatcher(None, old[:_LONGEST_COMPARED], new[:_LONGEST_COMPARED]).ratio()
+    return 0
+
+
+def _alike_pairs(old: dict[int, Any], new: dict[int, Any]) -> dict[int, int]:
+    """Returns the old index of each item that was edited, by its new index. The most alike are paired first."""
+    are_numbers = not any(isinstance(item, str | dict) for item in (*old.values(), *new.values()))
+    if len(old) * len(new) > _MOST_PAIRS or (are_numbers and len(old) == len(new)):
+        return dict(zip(new, old, strict=False))
+    scored = sorted((-_likeness(old[was], new[now]), abs(now - was), now, was) for now in new for was in old)
+    pairs: dict[int, int] = {}
+    taken: set[int] = set()
+    for score, _, now, was in scored:
+        if -score >= _LEAST_LIKENESS and now not in pairs and was not in taken:
+            pairs[now] = was
+            taken.add(was)
+    return pairs
+
+
+def _compare_lists(old: list[Any], new: list[Any], at: FieldPath, found: Differences) -> None:
+    by_content: dict[str, list[int]] = {}
+    for index, item in enumerate(old):
+        by_content.setdefault(_content(item), []).append(index)
+    gone, arrived = dict(enumerate(old)), {}
+    for index, item in enumerate(new):
+        if same := by_content.get(_content(item)):
+            del gone[same.pop(0)]
+        else:
+            arrived[index] = item
+    for now, was in _alike_pairs(gone, arrived).items():
+        _compare(gone.pop(was), arrived.pop(now), (*at, now), found)
+    found.added.update((*at, index) for index in arrived)
+    for index, item in gone.items():
+        found.removed.setdefault(at, {})[index] = item
+
+
+def _compare(old: Any, new: Any, at: FieldPath, found: Differences) -> None:
+    if isinstance(old, list) and isinstance(new, list):
+        _compare_lists(old, new, at, found)
+    elif isinstance(old, dict) and isinstance(new, dict):
+        for key, item in old.items():
+            if key in new:
+                _compare(item, new[key], (*at, key), found)
+            else:
+                found.removed.setdefault(at, {})[key] = item
+        found.added.update((*at, key) for key in new if key not in old)
+    elif not same_value(old, new):
+        found.replaced[at] = old
+
+
+def differences(old: dict[str, Any], new: dict[str, Any]) -> Differences:
+    """Returns what has become of a record's fields."""
+    found = Differences()
+    _compare(old, new, (), found)
+    return found

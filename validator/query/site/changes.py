@@ -1,0 +1,88 @@
+"""Marks on the report's pages what a change has edited, and all that follows from that."""
+
+from collections.abc import Iterator
+
+from validator.claims.cautions import Correction, settled
+from validator.claims.claim import Result
+from validator.claims.correct import corrections
+from validator.claims.dependents import dependents
+from validator.claims.places import Places
+from validator.kb.change import Change
+from validator.kb.differences import differences
+from validator.model import COMPUTED, FAILS, HOLDS, UNCHECKED, WRONG, Place
+from validator.query.site.figures import Figure
+from validator.query.site.pages import Follower, ItemPage
+
+_STATES = {HOLDS: COMPUTED, FAILS: WRONG, UNCHECKED: UNCHECKED}
+
+
+def mark_edits(change: Change, entries: dict[str, ItemPage]) -> None:
+    """Says on each page whether its item is new, renamed or changed, and what it held before."""
+    changed = set(change.files)
+    old_names = {new: old for old, new in change.renamed.items()}
+    for address, entry in entries.items():
+        item = entry.item
+        if address in change.earlier:
+            entry.change = "changed"
+            entry.differences = differences(change.earlier[address].value, change.after.record(item).value)
+        if item.path not in changed:
+            continue
+        old = change.file_before(item.path)
+        if old is None or address in change.new_addresses:
+            entry.change = "new"
+        elif not item.is_one_of_many:
+            entry.change, entry.old_text = "changed", old.sources[0].text
+        if old_name := old_names.get(item.key or item.path):
+            entry.change, entry.old_name = "renamed", old_name
+
+
+def removed(change: Change) -> list[str]:
+    """Returns the keys of the records, and the paths of the other files, that a change deletes."""
+    gone = [path for path in change.files if change.new_path(path) not in change.after.files]
+    others = [item.path for item in change.before.items_in(gone) if not item.key] if change.before else []
+    return [*change.removed, *others]
+
+
+def _is_edited(change: Change, entry: ItemPage, place: Place) -> bool:
+    """Says whether the change has touched the value at a place. A text counts as a whole."""
+    if entry.change == "new":
+        return True
+    if place.at is not None:
+        return entry.differences.touches(place.at)
+    return entry.old_text is not None and entry.old_text != change.after.text_at(place)
+
+
+def _resting_on_edits(change: Change, entries: dict[str, ItemPage]) -> Iterator[Result]:
+    sources = {address for address, entry in entries.items() if entry.change and entry.item.readable}
+    found = dependents(change.after, sources, lambda place: _is_edited(change, entries[place.address], place))
+    return (each.result for each in found)
+
+
+def _outdated(figure: Figure, correction: Correction) -> Follower:
+    caution = correction.caution.reason if correction.caution else ""
+    return Follower(figure.place, figure.text, figure.state, True, correction.new, caution)
+
+
+def mark_followers(change: Change, entries: dict[str, ItemPage]) -> None:
+    """Gives each page its figures and claims that rest on an edit, however indirectly."""
+    kb = change.after
+    figures = Places((figure.place, figure) for entry in entries.values() for figure in entry.figures)
+    for result in _resting_on_edits(change, entries):
+        claim = result.claim
+        if not (entry := entries.get(claim.place.address)):
+            continue
+        if own := figures.at(claim.figure_place):
+            entry.followers[own[0].place] = Follower(own[0].place, own[0].text, own[0].state)
+        elif claim.text or result.verdict == FAILS:
+            text = claim.text_in(kb.source(entry.item))
+            entry.followers[claim.place] = Follower(
+                claim.place, text, _STATES[result.verdict], is_a_figure=False
+            )
+    for correction in settled(change, corrections(change).figures):
+        if not (entry := entries.get(correction.place.address)):
+            continue
+        figure = next(iter(figures.at(correction.place)), None)
+        if figure is None:  # only its old value ties it to the record, as it may a cell with no unit
+            figure = Figure(correction.place, correction.old, WRONG, "", "it repeats or follows an old value")
+            entry.figures.append(figure)
+        entry.followers[figure.place] = _outdated(figure, correction)
