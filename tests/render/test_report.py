@@ -6,11 +6,28 @@ import shutil
 import pytest
 
 from tests.claims.test_working import COST, PART, with_cost
-from tests.support import make_link
+from tests.support import PROJECT, make_link
 
 HOSTILE = '<img src=x onerror="document.title=1"><script>document.title=1</script>{{ 7 * 7 }}'
 BROWSER = shutil.which("chromium") or shutil.which("google-chrome")
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+MARKDOWN = f"""# Title
+
+Some *slanted* and **bold** words, [a page](a.md), [the web](https://example.com/a), [a script](javascript:alert(1)),
+![a chart](https://example.com/a.png) and [[amd-instinct-mi300x|the card]]. It is 2*8*128 at ~3 or ~4 &amp; more.
+
+> Quoted.
+
+3. third
+   - inner, so 2 x 4 GB = 11 GB
+   - other
+
+```sh
+run `this`
+```
+
+<div onclick="document.title=1">{HOSTILE}</div>
+"""
 
 
 @pytest.fixture
@@ -45,13 +62,16 @@ def test_only_its_own_folder_and_files_are_replaced(cost):
     assert ("docs-a-md" in pages(cost), "kbcheck-report" in cost.git("status", "--short")) == (False, False)
 
 
-def test_every_link_leads_somewhere(cost):
+@pytest.mark.parametrize("options", [(), ("--since", "HEAD")])
+def test_every_link_leads_somewhere(cost, options):
+    cost.edit(PART, "5300", "5200")
+    cost.write("docs/b.md", MARKDOWN)
     cost.write("data/flops/broken.json", '{"a": 1,,}')
     cost.write("data/stray/a.json", "{}")
-    cost.run("report")
+    assert cost.run("report", *options).status == 0
     for page in (cost.root / "kbcheck-report").rglob("*.html"):
         for target, anchor in re.findall(
-            r'<[^<>]* (?:href|src)="(?!data:)([^"#]*)#?([^"]*)"', page.read_text("utf-8")
+            r'<[^<>]* (?:href|src)="(?!data:|https?:)([^"#]*)#?([^"]*)"', page.read_text("utf-8")
         ):
             text = (page.parent / (target or page.name)).read_text("utf-8")
             assert not anchor or text.count(f'id="{anchor}"') == 1
@@ -185,3 +205,140 @@ def test_text_stays_text_and_fits_a_phone_in_light_and_dark(tab, cost):
         tab.emulate_media(color_scheme=scheme)
         colours.add(tab.evaluate("getComputedStyle(document.body).backgroundColor"))
     assert len(colours) == 2
+
+
+def visit(tab, kb, name, *options):
+    assert kb.run("report", *options).status == 0
+    page = kb.root / "kbcheck-report/index.html" if name == "index" else pages(kb)[name]
+    tab.goto(page.as_uri())
+
+
+@pytest.fixture
+def example(tab, cost):
+    shutil.rmtree(cost.root / "data")
+    shutil.rmtree(cost.root / "docs")
+    shutil.copytree(PROJECT / "docs/example", cost.root, dirs_exist_ok=True)
+    cost.commit()
+    return cost
+
+
+def test_markdown_is_rendered_and_nothing_is_run_or_loaded(tab, cost):
+    cost.write("docs/b.md", MARKDOWN)
+    visit(tab, cost, "docs-b-md")
+    article = tab.locator("article")
+    shown = [
+        article.locator(tag).first.inner_text().strip() for tag in ("h2", "em", "strong", "blockquote", "pre")
+    ]
+    assert shown == ["Title", "slanted", "bold", "Quoted.", "run `this`"]
+    assert article.locator("p a:not(.figure)").all_inner_texts() == ["a page", "the web", "the card"]
+    assert "2*8*128 at ~3 or ~4 & more" in article.inner_text()
+    assert (HOSTILE in article.inner_text(), article.locator("img, script, [onclick]").count()) == (True, 0)
+    assert "not 11 GB" in article.locator("ol[start='3'] ul li:first-child .note").inner_text()
+    article.get_by_role("link", name="a page").click()
+    tab.wait_for_url("**/docs-a-md-*")
+
+
+def test_a_wide_table_is_whole_on_a_wide_screen(tab, cost):
+    cells = "| " + " | ".join(["1,000 GB"] * 13) + " |\n"
+    cost.write("docs/b.md", "|" + " Column |" * 13 + "\n" + "|---" * 13 + "|\n" + cells)
+    tab.set_viewport_size({"width": 1920, "height": 1000})
+    visit(tab, cost, "docs-b-md")
+    assert tab.locator("article .scroll").evaluate("box => box.scrollWidth <= box.clientWidth")
+
+
+def test_a_finding_stands_at_its_row_and_a_repeated_one_is_said_once(tab, cost):
+    rows = [
+        {"precision": each, "tflops": 100, "dense": True, "source_id": "lost"}
+        for each in ("fp8", "int8", "fp4")
+    ]
+    cost.accelerator("card", flops=[row | {"basis": "vendor-docs"} for row in rows])
+    visit(tab, cost, "index")
+    tab.locator(".causes summary", has_text="lost").click()
+    tab.locator(".causes details[open] li a").last.click()
+    assert tab.locator("tr.has-finding").count() == 3
+    assert "It recurs in 2 more" in tab.locator(".findings .note:visible").first.inner_text()
+    assert tab.locator(".findings .note:visible").count() == 2
+    assert "fp4" in tab.locator("tr:has(+ tr :target)").inner_text()
+
+
+def test_rows_are_matched_by_what_they_hold(tab, cost):
+    rows = [
+        {"precision": name, "tflops": rate, "dense": True, "basis": "vendor-docs"}
+        for name, rate in (("fp4", 800), ("fp8", 400), ("bf16", 200), ("tf32", 100), ("fp64", 50))
+    ]
+    cost.accelerator("card", process_nm=4, flops=rows[1:])
+    cost.commit()
+    rows[2]["tflops"] = 210
+    cost.accelerator("card", flops=rows[:-1])
+    assert cost.run("rename", "decode-cost", "token-cost").status == 0
+    (cost.root / "docs/a.md").unlink()
+    visit(tab, cost, "accelerators-card", "--since", "HEAD")
+    assert [tab.locator(f"tr.{kind} td").first.inner_text() for kind in ("added", "removed")] == [
+        "fp4",
+        "fp64",
+    ]
+    assert tab.locator("tr:not(.removed) del").all_inner_texts() == ["200"]
+    assert (tab.locator("dt.removed").inner_text(), tab.locator(".added").count()) == ("process_nm", 1)
+    tab.locator(".masthead a").click()
+    edits = tab.locator(".edits li").all_inner_texts()
+    assert {"renamed flops/decode-cost → flops/token-cost", "removed docs/a.md"} <= set(edits)
+
+
+@pytest.mark.parametrize(("rate", "outdated"), [("5200", 6), ("5290", 5)])
+def test_one_list_has_all_that_a_change_reaches(tab, example, rate, outdated):
+    example.edit("data/accelerators/amd-instinct-mi300x.yaml", "5300", rate)
+    assert example.run("fix-figures", "--diff").out
+    visit(tab, example, "index", "--since", "HEAD")
+    reached = tab.locator("#reached tbody td:first-child")
+    assert sorted(reached.all_inner_texts()) == [
+        "$29.35",
+        "22.7 tok/s",
+        "36.2 ms",
+        "44.0 ms",
+        "5.3 TB/s",
+        "5.3 TB/s",
+    ]
+    assert tab.locator("#reached .outdated").count() == outdated
+    reached.get_by_role("link", name="$29.35").click()
+    assert "it would be $29." in tab.locator(".choice:visible").inner_text()
+    assert tab.locator("article .outdated + ins").count() == outdated
+
+
+def test_a_stale_cell_with_no_unit_can_be_chosen(tab, cost):
+    cost.write("docs/b.md", "| Part | GB/s |\n|---|---|\n| [[amd-instinct-mi300x]] | 5300 |\n")
+    cost.commit()
+    cost.edit(PART, "5300", "5290")
+    visit(tab, cost, "docs-b-md", "--since", "HEAD")
+    tab.locator("td a.figure.wrong").click()
+    assert "it would be 5290" in tab.locator(".choice:visible").inner_text()
+
+
+def test_sources_conditions_views_and_waivers_are_shown(tab, example):
+    example.run("waive", "data/flops/mi300x-fabric.yaml:12", "--reason", "the vendor says so")
+    visit(tab, example, "accelerators-acme-q7")
+    tab.locator("a.figure.printed").click()
+    assert tab.locator(".choice:visible .source").inner_text() == "| Q7 | 96 GB | 450 |"
+    assert tab.locator(".choice:visible mark").inner_text() == "450"
+    visit(tab, example, "docs-power-md")
+    assert "daily <= budget is true" in tab.locator("main .conditions .holds").inner_text()
+    visit(tab, example, "docs-ranking-md")
+    assert "the right 2 rows" in tab.locator(".view.holds summary").inner_text()
+    for name, where in (("flops-mi300x-fabric", ".note.waived"), ("index", ".waivers")):
+        visit(tab, example, name)
+        assert "the vendor says so" in tab.locator(where).text_content()
+
+
+def test_all_that_depend_on_a_field_are_listed(tab, cost):
+    cost.write("docs/b.md", "The MI300X has 5.3 TB/s of memory bandwidth.\n\n" * 60)
+    visit(tab, cost, "accelerators-amd-instinct-mi300x")
+    tab.locator("main").get_by_role("link", name="5300").click()
+    tab.locator(".choice:visible summary").click()
+    assert tab.locator(".choice:visible li:visible", has_text="docs/b.md").count() == 60
+
+
+def test_a_report_from_the_cache_is_the_same(example):
+    reports = []
+    for options in ((), (), ("--no-cache",)):
+        example.run("report", *options)
+        reports.append(example.snapshot())
+    assert reports[0] == reports[1] == reports[2]

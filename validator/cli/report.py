@@ -39,7 +39,7 @@ def command(root: str | None, folder: str | None, since: str | None, no_cache: b
         open_site_data(root, since, RunSettings(not no_cache, 0, progress)) as data,
     ):
         site, addresses = Site(data), list(data.entries)
-        report_folder.prepare(folder)
+        report_folder.prepare(folder, site.page_names)
         data.kb.spread(lambda each: report_folder.write(folder, *site.page(each)), addresses)
         for name, text in site.front():
             report_folder.write(folder, name, text)

@@ -1,5 +1,7 @@
 """How a record's fields differ from those of an earlier version. Rows are matched by what they hold, not by position."""
 
+import itertools
+from collections import Counter
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from typing import Any
@@ -38,25 +40,36 @@ def _content(value: Any) -> str:
     return repr(value)
 
 
-def _likeness(old: Any, new: Any) -> float:
+def _telling_keys(items: list[Any]) -> set[str]:
+    """Returns the keys by which the rows of a list are told apart. A value that most of them share tells little."""
+    rows = [item for item in items if isinstance(item, dict)]
+    counts = Counter((key, _content(value)) for row in rows for key, value in row.items())
+    widely_shared = {key for (key, _), count in counts.items() if count > max(len(rows) / 2, 1)}
+    return {key for key, _ in counts} - widely_shared
+
+
+def _likeness(old: Any, new: Any, telling_keys: set[str]) -> float:
     """Returns how alike two items of a list are, from 0 to 1."""
     if isinstance(old, dict) and isinstance(new, dict):
-        same = [key for key in old if key in new and same_value(old[key], new[key])]
-        return len(same) / max(len(old), len(new), 1)
+        shared = old.keys() & new.keys()
+        keys = shared & telling_keys or shared
+        return sum(same_value(old[key], new[key]) for key in keys) / max(len(keys), 1)
     if isinstance(old, str) and isinstance(new, str):
         return SequenceMatcher(None, old[:_LONGEST_COMPARED], new[:_LONGEST_COMPARED]).ratio()
     return 0
 
 
-def _alike_pairs(old: dict[int, Any], new: dict[int, Any]) -> dict[int, int]:
+def _alike_pairs(old: dict[int, Any], new: dict[int, Any], telling_keys: set[str]) -> dict[int, int]:
     """Returns the old index of each item that was edited, by its new index. The most alike are paired first."""
     are_numbers = not any(isinstance(item, str | dict) for item in (*old.values(), *new.values()))
     if len(old) * len(new) > _MOST_PAIRS or (are_numbers and len(old) == len(new)):
         return dict(zip(new, old, strict=False))
-    scored = sorted((-_likeness(old[was], new[now]), abs(now - was), now, was) for now in new for was in old)
+    scored = []
+    for now, was in itertools.product(new, old):
+        scored.append((-_likeness(old[was], new[now], telling_keys), abs(now - was), now, was))
     pairs: dict[int, int] = {}
     taken: set[int] = set()
-    for score, _, now, was in scored:
+    for score, _, now, was in sorted(scored):
         if -score >= _LEAST_LIKENESS and now not in pairs and was not in taken:
             pairs[now] = was
             taken.add(was)
@@ -73,7 +86,7 @@ def _compare_lists(old: list[Any], new: list[Any], at: FieldPath, found: Differe
             del gone[same.pop(0)]
         else:
             arrived[index] = item
-    for now, was in _alike_pairs(gone, arrived).items():
+    for now, was in _alike_pairs(gone, arrived, _telling_keys(old)).items():
         _compare(gone.pop(was), arrived.pop(now), (*at, now), found)
     found.added.update((*at, index) for index in arrived)
     for index, item in gone.items():

@@ -2,9 +2,12 @@
 
 import os
 import re
+from collections.abc import Collection
 
 from validator.model import KbcheckError
+from validator.syntax.errors import ReadError
 from validator.workspace.staging import remove
+from validator.workspace.tree import read_regular_file
 
 _MARKER, PAGES = ".kbcheck-report", "pages"
 _OWN_PAGE = re.compile(r"[\w-]*-[0-9a-f]{12}\.html")
@@ -24,16 +27,25 @@ def require_ours(folder: str) -> None:
         )
 
 
+def _holds(location: str, content: bytes) -> bool:
+    try:
+        return not os.path.islink(location) and read_regular_file(location, len(content)) == content
+    except (OSError, ReadError):
+        return False
+
+
 def write(folder: str, name: str, text: str) -> None:
-    """Writes a file in the folder afresh, and never through a link in its place."""
-    location = os.path.join(folder, name)
+    """Writes a file in the folder, unless it has that text already. It never writes through a link in its place."""
+    location, content = os.path.join(folder, name), text.encode(errors="backslashreplace")
+    if _holds(location, content):
+        return
     remove(location)
-    with open(location, "x", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
-        file.write(text)
+    with open(location, "xb") as file:
+        file.write(content)
 
 
-def prepare(folder: str) -> None:
-    """Makes the folder, marks it as a report, and empties it of an earlier report's pages."""
+def prepare(folder: str, kept: Collection[str]) -> None:
+    """Makes the folder, marks it as a report, and removes an earlier report's pages, but for those that are `kept`."""
     require_ours(folder)
     os.makedirs(folder, exist_ok=True)
     write(folder, _MARKER, "`kbcheck report` wrote this folder, and may write it again.\n")
@@ -42,4 +54,5 @@ def prepare(folder: str) -> None:
     pages = os.path.join(folder, PAGES)
     os.makedirs(pages, exist_ok=True)
     for name in filter(_OWN_PAGE.fullmatch, os.listdir(pages)):
-        remove(os.path.join(pages, name))
+        if name not in kept:
+            remove(os.path.join(pages, name))

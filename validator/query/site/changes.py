@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from validator.claims.cautions import Correction, settled
-from validator.claims.claim import Result
+from validator.claims.claim import Evidence, Result
 from validator.claims.correct import corrections
 from validator.claims.dependents import dependents
 from validator.claims.places import Places
@@ -55,7 +55,9 @@ def _is_edited(change: Change, entry: ItemPage, place: Place) -> bool:
 def _resting_on_edits(change: Change, entries: dict[str, ItemPage]) -> Iterator[Result]:
     sources = {address for address, entry in entries.items() if entry.change and entry.item.readable}
     found = dependents(change.after, sources, lambda place: _is_edited(change, entries[place.address], place))
-    return (each.result for each in found)
+    for result in (each.result for each in found):
+        if result.verdict != UNCHECKED or result.claim.evidence is Evidence.DECLARED:
+            yield result
 
 
 def _outdated(figure: Figure, correction: Correction) -> Follower:

@@ -15,7 +15,7 @@ from validator.render.escape import visible
 from validator.render.site.drawing import drawing
 from validator.render.site.links import Links
 from validator.render.site.page import PageOf
-from validator.render.site.writer import message
+from validator.render.site.writer import link, message
 from validator.render.statistics import Cause
 
 _ASSETS = ("report.css", "report.js")
@@ -76,6 +76,7 @@ class Site:
     def __init__(self, data: SiteData) -> None:
         self._data, self._links = data, Links(data)
         states = Counter(figure.state for entry in data.entries.values() for figure in entry.figures)
+        self.page_names = set(map(self._links.to_page, data.entries))
         self.shares = {state: states[state] for state in STATES}
         self._templates = jinja2.Environment(
             loader=jinja2.PackageLoader(__package__),
@@ -98,6 +99,7 @@ class Site:
             "meanings": _MEANINGS,
             "report": data.report,
             "links": self._links,
+            "link": link,
         }
         self._page = self._templates.get_template("page.html")
 
@@ -150,6 +152,7 @@ class Site:
             self._templates.get_template("index.html").render(
                 top="",
                 shares=Counter(self.shares),
+                used=tuple(state for state in STATES if self.shares[state]),
                 by_type=sorted(by_type.items(), key=lambda item: (-item[1].total(), item[0])),
                 causes=[("Wrong numbers", numbers), ("Schemas, references and policies", others)],
                 known_causes=known,

@@ -39,8 +39,8 @@ def _shown(edges: dict[Edge, None]) -> list[Edge]:
     if len(ordered) <= _MOST + 1:
         return ordered
     broken = sum(edge.is_broken for edge in ordered[_MOST:])
-    via = f"{broken:,} of them" if broken else ""
-    return [*ordered[:_MOST], Edge(f"{len(ordered) - _MOST:,} more", via, None, is_broken=bool(broken))]
+    via = f"{broken:,} of them broken" if broken else ""
+    return [*ordered[:_MOST], Edge(f"{len(ordered) - _MOST:,} more", via, None, is_broken=False)]
 
 
 def drawing(entry: ItemPage, links: Links) -> Drawing | None:

@@ -1,5 +1,6 @@
 """Writes a record's fields, with each finding at its field or its row, and with what a change did to them."""
 
+from decimal import Decimal
 from typing import Any
 
 from validator.items import Record
@@ -15,7 +16,9 @@ _MOST_COLUMNS, _SHORT, _LONGEST_CELL = 10, 60, 400
 
 
 def _shown(value: object) -> str:
-    return value if isinstance(value, str) else as_json(value)
+    if isinstance(value, str) or type(value) in (int, Decimal):
+        return str(value)
+    return as_json(value, ensure_ascii=False)
 
 
 def _columns(rows: list[Any]) -> list[str]:
@@ -122,7 +125,10 @@ class Fields:
             if name in lost:
                 self._removed("td", lost[name])
                 continue
-            html.open("td", self._added((*at, name)))
+            style = self._added((*at, name))
+            if " " not in _shown(row.get(name, "")):
+                style += " whole"
+            html.open("td", style)
             if name in row:
                 self._short(row[name], (*at, name), by_column[name])
             html.close()

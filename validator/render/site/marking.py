@@ -20,7 +20,7 @@ _MOST_TOKENS = 60_000
 class Mark(NamedTuple):
     """A stretch that stays in one piece. With a `state` it can be chosen, and else it is a link or a changed number.
 
-    Links may lead to any of its `anchors`. `was` is what it replaced, `new` what it should be, and `label` what is
+    Links may lead to any of its `anchors`. `was` is what it replaced, `new` what it would be, and `label` what is
     shown in its place.
     """
 
@@ -125,7 +125,7 @@ class MarkedText:
         else:
             self.words(text, mark.span[0])
         if mark.new:
-            html.element("ins", mark.new, title="what it should be")
+            html.element("ins", mark.new, title="what it would be")
         self._written = mark.span[1]
 
     def write(self, start: int, end: int) -> None:

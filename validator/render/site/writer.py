@@ -1,11 +1,21 @@
 """Writes HTML. All text and every attribute's value are escaped here, so that record text stays text."""
 
+from dataclasses import dataclass
 from html import escape
 
 from markupsafe import Markup
 
+from validator.model import plural
 from validator.query.site.pages import Note
 from validator.render.escape import visible
+
+
+@dataclass
+class _FirstNote:
+    """A finding in a table. `slot` is the index of the part that says how often it `repeats`."""
+
+    slot: int
+    repeats: int = 0
 
 
 def _start_tag(tag: str, style: str, attributes: dict[str, str]) -> str:
@@ -24,6 +34,7 @@ class Html:
     def __init__(self) -> None:
         self._parts: list[str] = []
         self._open: list[str] = []
+        self._in_this_table: dict[object, _FirstNote] = {}
 
     def open(self, tag: str, style: str = "", **attributes: str) -> None:
         """Opens an element. An attribute with no value is left out."""
@@ -71,42 +82,58 @@ class Html:
         """Opens a table in a box that scrolls. Two elements are then to be closed."""
         self.open("div", "scroll", tabindex="0", role="region", aria_label="Table")
         self.open("table")
+        self._in_this_table = {}
+
+    def _open_note(self, note: Note, style: str = "") -> None:
+        """Writes a finding, and leaves its box and the last line of that open."""
+        finding = note.finding
+        self.open("div", f"note {finding.severity} {_standing(note)} {style}", id=note_anchor(note))
+        self.open("p")
+        self.element("b", "waived" if note.reason else finding.severity)
+        self.message(f" {finding.message}")
+        if finding.label:
+            self.message(f": {finding.label}")
+        self.close()
+        self.open("p", "quiet")
+        self.text(f"{finding.rule}, line {finding.line}")
+        if note.reason:
+            self.text(f" · The reason: {note.reason}")
+        elif note.is_known:
+            self.text(", already known")
+        if finding.help and not note.reason:
+            self.message(f" · {finding.help}")
 
     def notes(self, notes: list[Note]) -> None:
         """Writes a box for each finding."""
         for note in notes:
-            finding = note.finding
-            self.open("div", f"note {finding.severity} {standing(note)}", id=note_anchor(note))
-            self.open("p")
-            self.element("b", "waived" if note.reason else finding.severity)
-            self.message(f" {finding.message}")
-            if finding.label:
-                self.message(f": {finding.label}")
-            self.close()
-            self.open("p", "quiet")
-            self.text(f"{finding.rule}, line {finding.line}")
-            if note.reason:
-                self.text(f" · The reason: {note.reason}")
-            elif note.is_known:
-                self.text(", already known")
-            if finding.help and not note.reason:
-                self.message(f" · {finding.help}")
+            self._open_note(note)
             self.close(2)
 
     def notes_in_row(self, notes: list[Note], columns: int) -> None:
-        """Writes the findings of a table's row, in a row of their own below it."""
-        if notes:
-            self.open("tr", "findings")
-            self.open("td", colspan=str(columns))
-            self.notes(notes)
+        """Writes the findings of a table's row below it. One that the table has had shows only when a link leads to it."""
+        if not notes:
+            return
+        self.open("tr", "findings")
+        self.open("td", colspan=str(columns))
+        for note in notes:
+            words = (note.finding.message, note.finding.label, note.is_known, note.reason)
+            if first := self._in_this_table.get(words):
+                first.repeats += 1
+                self._parts[first.slot] = f" · It recurs in {plural(first.repeats, 'more marked place')}."
+                self._open_note(note, "repeat")
+            else:
+                self._open_note(note)
+                self._in_this_table[words] = _FirstNote(len(self._parts))
+                self._parts.append("")
             self.close(2)
+        self.close(2)
 
     def done(self) -> Markup:
         """Returns all that was written, ready for a template."""
         return Markup("".join(self._parts))
 
 
-def standing(note: Note) -> str:
+def _standing(note: Note) -> str:
     """Returns "waived" or "known" for a finding that does not count, and else ""."""
     if note.reason:
         return "waived"
@@ -122,4 +149,11 @@ def message(text: str) -> Markup:
     """Returns one of kbcheck's messages as HTML."""
     html = Html()
     html.message(text)
+    return html.done()
+
+
+def link(target: str, text: str) -> Markup:
+    """Returns a link as HTML, or only its text if there is no target."""
+    html = Html()
+    html.link(target, text)
     return html.done()
