@@ -19,6 +19,7 @@ from validator.kb.change import Change
 from validator.kb.snapshot import Snapshot
 from validator.refs.names import brands_of
 from validator.refs.spelling import words
+from validator.syntax.edits import same_value
 from validator.workspace.discovery import Workspace
 
 # A smaller knowledge base is checked whole, which takes no longer and counts all its old findings.
@@ -32,16 +33,26 @@ def _figures(kb: Snapshot, item: Item) -> str:
     return repr([naming, *((slot.key, slot.value, slot.fields) for slot in slots)])
 
 
-def _by_figures(kb: Snapshot, path: str) -> dict[str, Item]:
-    if path not in kb.files:
-        return {}
-    return {_figures(kb, item): item for item in kb.files[path].items}
+def _untouched(before: Snapshot, kb: Snapshot, path: str) -> set[str]:
+    """Returns the addresses of the records that are as they were, as most in a file of many are."""
+    found = set()
+    for item in kb.items_in([path]):
+        old = before.by_address.get(item.address)
+        is_comparable = old and item.is_one_of_many and item.readable and old.naming == item.naming
+        if old and is_comparable and same_value(before.record(old).value, kb.record(item).value):
+            found.add(item.address)
+    return found
+
+
+def _by_figures(kb: Snapshot, path: str, untouched: set[str]) -> dict[str, Item]:
+    return {_figures(kb, item): item for item in kb.items_in([path]) if item.address not in untouched}
 
 
 def _words(before: Snapshot, kb: Snapshot, paths: Iterable[str], brands: frozenset[str]) -> Iterator[bytes]:
     """Yields the words by which a text may name a record or a document whose figures or names have changed."""
     for path in paths:
-        old, new = _by_figures(before, path), _by_figures(kb, path)
+        untouched = _untouched(before, kb, path)
+        old, new = _by_figures(before, path, untouched), _by_figures(kb, path, untouched)
         altered = [old.get(figures) or new[figures] for figures in old.keys() ^ new.keys()]
         for figures in old.keys() & new.keys():
             pair = (old[figures], new[figures])

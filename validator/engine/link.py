@@ -129,8 +129,8 @@ def link(change: Change, paths: Iterable[str] | None = None, read: Collection[st
     with_numbers = []
     if any(rule.read for rule in rules):
         with_numbers = [item for item in items if read is None or item.path in read]
+    kb.prepare(Stage.NUMBERS, with_numbers, Stage.FACTS)
     kb.prepare(Stage.FACTS, items)
-    kb.prepare(Stage.NUMBERS, with_numbers)
     facts = [(item, kb.facts(item)) for item in items]
     numbers = [(item, kb.numbers(item)) for item in with_numbers]
 

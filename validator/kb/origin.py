@@ -71,8 +71,8 @@ class Origin(Protocol):
     def numbers(self, item: Item) -> Numbers:
         """Returns what was found in an item's numbers."""
 
-    def prepare(self, stage: Stage, paths: Iterable[str]) -> None:
-        """Works out one stage of many files at once, which is quicker than one by one."""
+    def prepare(self, stage: Stage, paths: Iterable[str], *also: Stage) -> None:
+        """Works out a stage of many files at once, and `also` others while each is open."""
 
     def spread(self, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
         """Does some work on each item, perhaps in other processes, and gives the results in order."""

@@ -167,9 +167,9 @@ class Snapshot:
         edit = self._edits.get(item.path)
         return edit.analysis.numbers[item.address] if edit else self._origin.numbers(item)
 
-    def prepare(self, stage: Stage, items: Iterable[Item]) -> None:
-        """Works out one stage of many items at once. It only saves time."""
-        self._origin.prepare(stage, (item.path for item in items if item.path not in self._edits))
+    def prepare(self, stage: Stage, items: Iterable[Item], *also: Stage) -> None:
+        """Works out a stage of many items at once, and `also` others while each file is open. It only saves time."""
+        self._origin.prepare(stage, (item.path for item in items if item.path not in self._edits), *also)
 
     def spread(self, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
         """Does some work on each item, perhaps in other processes, and gives the results in order."""

@@ -167,13 +167,13 @@ class Store:
             if version:
                 entries[stage].put(self._slot(job.path), version, row)
 
-    def prepare(self, stage: Stage, paths: Iterable[str]) -> None:
-        """Works out one stage of many files at once, which is quicker than one by one."""
+    def prepare(self, stage: Stage, paths: Iterable[str], *also: Stage) -> None:
+        """Works out a stage of many files at once, and `also` others while each is open."""
         rows = self._rows[stage]
         if len(rows) == len(self._files) or not self._is_wanted(stage):
             return
         if versions := {path: self._files[path].version for path in paths if path not in rows}:
-            self._take([stage], versions)
+            self._take([stage, *also], versions)
 
     def ties(self, item: Item) -> Ties:
         """Returns what may tie an item to others."""

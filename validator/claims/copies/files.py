@@ -170,6 +170,8 @@ class Copies:
     def tied_to(self, item: Item, wanted: Collection[str]) -> list[Result]:
         """Returns all that may be tied to the wanted records, with no limit. An item that names none of them has nothing."""
         source = self._kb.source(item)
+        if not source.pages:
+            return []
         names = self._kb.shared(Subjects).among(source.shared(names_of))
         named = {address for subject in names.values() for address in subject.addresses}
         if self._kb.ties(item).may_have_comments:
