@@ -4,19 +4,20 @@ Workers are forked here, since a pool takes longer to start than a pull request 
 share too, and so need not be sent those results.
 """
 
+import math
 import os
 import pickle
 import signal
 import threading
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from typing import IO, NamedTuple, NoReturn, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from typing import IO, Any, NamedTuple, NoReturn, TypeVar
 
 # Rough seconds for checking one file against others, and the least for which a worker pays.
 _LINKING_COST, _WORTH_A_WORKER = 0.002, 0.05
 _MOST_WORKERS = 16
-_RUNS_PER_SHARE = 32
+_RUNS_PER_PROCESS, _MOST_RUNS, _TICKET_BYTES = 64, 1024, 2
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -37,13 +38,18 @@ def _worker_count(items: int, seconds: float, wanted: int) -> int:
     return min(wanted or min(cores, int(seconds / _WORTH_A_WORKER), _MOST_WORKERS), items)
 
 
-def _owners(items: int, count: int) -> list[int]:
-    """Returns the number of the process that does each item.
+def _taken_runs(queue: int) -> Iterator[int]:
+    """Yields the number of each run that this process takes from the queue, which all processes share."""
+    while ticket := os.read(queue, _TICKET_BYTES):
+        yield int.from_bytes(ticket)
 
-    Items are dealt in runs. Dealt singly, records would all go to one process and their working files to another.
-    """
-    run = max(items // (count * _RUNS_PER_SHARE), 1)
-    return [index // run % count for index in range(items)]
+
+def _queue(runs: int) -> int:
+    """Returns a pipe that holds the number of each run. They are few enough to be written at once."""
+    reading, writing = os.pipe()
+    os.write(writing, b"".join(number.to_bytes(_TICKET_BYTES) for number in range(runs)))
+    os.close(writing)
+    return reading
 
 
 def _end_with(parent: int) -> None:
@@ -52,24 +58,25 @@ def _end_with(parent: int) -> None:
     os._exit(1)
 
 
-def _be_a_worker(work: Callable[[T], R], share: Sequence[T], pipe: int, parent: int) -> NoReturn:
-    """If anything goes wrong, it ends without a word. Its parent then does the share, and meets the same error."""
+def _be_a_worker(do_run: Callable[[int], list[R]], queue: int, pipe: int, parent: int) -> NoReturn:
+    """If anything goes wrong, it ends without a word. Its parent then does its runs, and meets the same error."""
     try:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C for all
         threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
-        results = list(map(work, share))
+        # Each run is packed at once, so that the parent need not wait for that at the end.
+        packed = [pickle.dumps((number, do_run(number))) for number in _taken_runs(queue)]
         with open(pipe, "wb") as stream:
-            stream.write(pickle.dumps(results))
+            stream.writelines(packed)
     finally:
         os._exit(0)
 
 
-def _start(work: Callable[[T], R], share: Sequence[T]) -> _Worker:
+def _start(do_run: Callable[[int], list[R]], queue: int) -> _Worker:
     parent, (reading, writing) = os.getpid(), os.pipe()
     try:
         if not (pid := os.fork()):
             os.close(reading)
-            _be_a_worker(work, share, writing, parent)
+            _be_a_worker(do_run, queue, writing, parent)
     except OSError:
         os.close(reading)
         raise
@@ -78,12 +85,10 @@ def _start(work: Callable[[T], R], share: Sequence[T]) -> _Worker:
     return _Worker(pid, open(reading, "rb"))
 
 
-def _results(worker: _Worker | None, work: Callable[[T], R], share: Sequence[T]) -> list[R]:
-    if worker:
-        with suppress(EOFError, pickle.UnpicklingError):
-            results: list[R] = pickle.loads(worker.results.read())
-            return results
-    return list(map(work, share))  # a sandbox may forbid processes, or kill one
+def _results(worker: _Worker) -> Iterator[tuple[int, list[Any]]]:
+    with suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            yield pickle.load(worker.results)
 
 
 def _stop(worker: _Worker) -> None:
@@ -91,6 +96,34 @@ def _stop(worker: _Worker) -> None:
     with suppress(OSError):
         os.kill(worker.pid, signal.SIGKILL)
         os.waitpid(worker.pid, 0)
+
+
+def _shared_out(
+    work: Callable[[T], R], items: Sequence[T], count: int, progress: Callable[[int], None]
+) -> list[R]:
+    """Cuts the items into runs. Each process takes the next as it ends one, so that a slow file holds no other up."""
+    size = math.ceil(len(items) / min(count * _RUNS_PER_PROCESS, _MOST_RUNS))
+    runs = [items[start : start + size] for start in range(0, len(items), size)]
+
+    def do_run(number: int) -> list[R]:
+        return list(map(work, runs[number]))
+
+    done: dict[int, list[R]] = {}
+    with ExitStack() as cleanup:
+        queue = _queue(len(runs))
+        cleanup.callback(os.close, queue)
+        workers = []
+        with suppress(OSError):  # a sandbox may forbid processes, or kill one
+            for _ in range(count - 1):
+                workers.append(_start(do_run, queue))
+                cleanup.callback(_stop, workers[-1])
+        for number in _taken_runs(queue):
+            done[number] = do_run(number)
+            progress(min((number + 1) * size, len(items)))
+        for worker in workers:
+            done.update(_results(worker))
+    progress(len(items))
+    return [result for number in range(len(runs)) for result in done.get(number) or do_run(number)]
 
 
 def spread(
@@ -106,27 +139,17 @@ def spread(
     With `wanted` 0, the `seconds` of work decide how many processes there are.
     """
     global _is_spreading
-    count = max(
-        _worker_count(len(items), len(items) * _LINKING_COST if seconds is None else seconds, wanted), 1
-    )
-    owners = _owners(len(items), count)
-    shares: list[list[T]] = [[] for _ in range(count)]
-    for owner, item in zip(owners, items, strict=True):
-        shares[owner].append(item)
-    workers: dict[int, _Worker] = {}
-    was_spreading, _is_spreading = _is_spreading, _is_spreading or count > 1
-    try:
-        with suppress(OSError):
-            for number in range(1, count):
-                workers[number] = _start(work, shares[number])
-        own = []
-        for item in shares[0]:
-            own.append(work(item))
-            progress(min(len(own) * count, len(items)))
-        done = [own, *(_results(workers.get(number), work, shares[number]) for number in range(1, count))]
-    finally:
-        _is_spreading = was_spreading
-        for worker in workers.values():
-            _stop(worker)
-    remaining = [iter(results) for results in done]
-    return [next(remaining[owner]) for owner in owners]
+    if seconds is None:
+        seconds = len(items) * _LINKING_COST
+    count = _worker_count(len(items), seconds, wanted)
+    if count > 1:
+        _is_spreading = True
+        try:
+            return _shared_out(work, items, count, progress)
+        finally:
+            _is_spreading = False
+    results = []
+    for item in items:
+        results.append(work(item))
+        progress(len(results))
+    return results
