@@ -188,7 +188,8 @@ class Cache:
         return f"{status.st_dev} {status.st_ino} {status.st_ctime_ns}".encode()
 
     def _of(self, revive: Callable[[Any], Any] | None, *setup: object) -> Entries:
-        name = hashlib.sha256(ascii((_code(), setup)).encode()).hexdigest()[:24]
+        code = _code() if self._persistent else ""
+        name = hashlib.sha256(ascii((code, setup)).encode()).hexdigest()[:24]
         if name not in self._entries:
             key = self._key() if self._persistent else None
             folder = os.path.join(self._folder, name)

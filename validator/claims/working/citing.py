@@ -12,6 +12,8 @@ from validator.calc.figure import Figure
 from validator.calc.readings import readings
 from validator.claims.compare import allowed
 from validator.claims.working.sheet import Hole
+from validator.kb.printed import text_of
+from validator.kb.snapshot import Snapshot
 from validator.saved.text import SavedText
 from validator.text.figures import figure_in_words, figures_in
 from validator.text.numerals import COUNTS, FACTORS, GROUP_MARKS
@@ -77,3 +79,9 @@ class Numbers:
             all(self._has_digits(end) or self._has_quantity(end) for end in figure.ends)
             for figure in (hole.figure, hole.as_written)
         )
+
+
+def numbers_of(kb: Snapshot, address: str) -> Numbers | None:
+    """Returns the numbers of the text that is saved beside a record, or None if there is none."""
+    text = text_of(kb, kb.by_address[address])
+    return Numbers(text) if text else None

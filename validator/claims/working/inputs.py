@@ -7,12 +7,10 @@ from validator.calc.figure import Figure
 from validator.calc.readings import readings
 from validator.claims.claim import Evidence, Explanation, Input, Result
 from validator.claims.compare import allowed
-from validator.claims.working.citing import Numbers
 from validator.claims.working.judging import claim_of
 from validator.claims.working.lines import InputLine
 from validator.claims.working.sheet import Hole, Name, Sheet
 from validator.items import SAVED_TEXT
-from validator.kb.printed import text_of, why_no_text
 from validator.kb.snapshot import Snapshot
 from validator.model import FAILS, HOLDS, UNCHECKED, Place, quote
 from validator.refs.names import ID
@@ -68,22 +66,20 @@ def described(name: Name, hole: Hole) -> str:
     return f"{name.name} is {text}"
 
 
-def _numbers(kb: Snapshot, address: str) -> Numbers | None:
-    text = text_of(kb, kb.by_address[address])
-    return Numbers(text) if text else None
-
-
 def _result(name: Name, hole: Hole, verdict: str, explanation: Explanation, used: Input) -> Result:
     return Result(claim_of(name.name, hole, Evidence.INPUT), verdict, lambda: explanation, lambda: [used])
 
 
 def _citation(kb: Snapshot, name: Name, hole: Hole, line: InputLine) -> tuple[str, Explanation]:
     """A citation names no place, so it never holds: a rival's figure stands in the same text."""
+    from validator.claims.working.citing import numbers_of  # most working cites nothing
+    from validator.kb.printed import why_no_text
+
     cited = f"it is cited from {line.source}"
     kind, records, _ = kb.resolve_anywhere(line.source)
     if kind != ID:
         return UNCHECKED, Explanation(f"{cited}, but no record has that id")
-    if not (numbers := kb.remembered(_numbers, records[0].address)):
+    if not (numbers := kb.remembered(numbers_of, records[0].address)):
         return UNCHECKED, Explanation(f"{cited}, but {why_no_text(kb, records[0])}")
     if numbers.may_hold(hole):
         return UNCHECKED, Explanation(f"{cited} with no place; `{name.name} = printed(…)` would check it")
