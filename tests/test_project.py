@@ -45,6 +45,17 @@ def test_the_readme_shows_the_examples_real_output(example):
     assert example.rules() == ["schema", "claim-comparison"]
 
 
+@not_on_windows("has no POSIX shell for the README's commands")
+def test_the_readmes_first_minute(example):
+    example.git("init", "-q")
+    example.commit()
+    blocks = re.findall(r"```console\n(.*?)```", (PROJECT / "README.md").read_text("utf-8"), re.DOTALL)
+    steps = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks), re.MULTILINE)
+    assert len(steps) == 6
+    for command, shown in steps:
+        assert example.spawn("-c", command, command=["sh"]).out.startswith(shown)
+
+
 def test_the_example_leads_from_a_saved_sheet_to_a_cost(example):
     assert {claim["verdict"] for claim in example.claims("acme-q7", "docs/power.md")} == {"holds"}
     example.edit("data/sources/acme-sheet.yaml.txt", "450", "500")

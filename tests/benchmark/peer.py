@@ -46,7 +46,7 @@ def peer_on_one(root):
     return peer(root, "flop", [f"data/{BOTTLENECK}.json"])
 
 
-def edit(root, name, to=None, **fields):
+def edit(root, name, /, to=None, **fields):
     record = json.loads((root / f"data/{name}.json").read_text())
     (root / f"data/{to or name}.json").write_text(json.dumps(record | fields, indent=2))
 

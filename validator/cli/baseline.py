@@ -79,7 +79,7 @@ def command(
     format_name: str,
     no_cache: bool,
 ) -> None:
-    """Record today's findings as known debt.
+    """Note today's findings as known, so that only new ones fail.
 
     With PATHS, --select or --ignore, entries outside that scope stay as they are.
     """

@@ -74,7 +74,7 @@ def command(
     list_functions: bool,
     format_name: str,
 ) -> int:
-    """Evaluate an expression with units, functions and record fields.
+    """Evaluate an expression with units and fields.
 
     \b
     kbcheck calc "[[amd-instinct-mi300x]].vram_gb / (70e9 * 2 B)"

@@ -115,7 +115,7 @@ def _draft(path: str | None, paths: tuple[str, ...]) -> tuple[str, bytes] | None
     type=click.IntRange(0, 60),
     default=0,
     metavar="N",
-    help="Processes to use; by default, as the work repays.",
+    help="How many processes to use. The default depends on the work.",
 )
 def command(
     paths: tuple[str, ...],

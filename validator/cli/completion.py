@@ -10,7 +10,7 @@ from validator.cli import output
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 @click.pass_context
 def command(ctx: click.Context, shell: str) -> None:
-    """Print the script that completes commands, rules and record ids.
+    """Print the script for completion in a shell.
 
     For bash, put this in ~/.bashrc: eval "$(kbcheck completion bash)"
     """

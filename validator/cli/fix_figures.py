@@ -24,7 +24,7 @@ from validator.workspace.store import RunSettings
     show_default=True,
     help="Take the old values from the merge base with REF.",
 )
-@click.option("--unsafe", is_flag=True, help="Also write the corrections that are only offered.")
+@click.option("--unsafe", is_flag=True, help="Also write the corrections that may make a sentence false.")
 @options.diff
 @options.text_or_json
 @options.tracked
@@ -39,7 +39,7 @@ def command(
     tracked: bool,
     no_cache: bool,
 ) -> None:
-    """Carry corrected fields and inputs into the figures that copy them or follow from them.
+    """Correct the figures that depend on one that you edited.
 
     It writes what is certain, offers the other copies with their values, and lists every other place where an old
     value stands. PATHS narrow which files are rewritten.

@@ -58,7 +58,7 @@ def command(
     no_baseline: bool,
     no_cache: bool,
 ) -> int:
-    """Apply every repair that the data forces.
+    """Repair the references that can mean only one record.
 
     What is left is listed with its candidates and the reason. PATHS narrow which files are repaired.
     """

@@ -82,7 +82,9 @@ def _evidence_lines(folder: str) -> list[str]:
     metavar="NAME=GLOB",
     help="Set up another layout, with its ids and references inferred from the data. Repeatable.",
 )
-@click.option("--baseline", is_flag=True, help="Also record today's findings as known debt.")
+@click.option(
+    "--baseline", is_flag=True, help="Also note today's findings as known, so that only new ones fail."
+)
 @click.option(
     "--repo", metavar="URL", help="The git URL of kbcheck; by default, the one that it was installed from."
 )

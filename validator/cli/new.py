@@ -31,7 +31,7 @@ def _settings(items: tuple[str, ...]) -> dict[str, str]:
 def command(
     type_name: str, record_id: str, root: str | None, values: tuple[str, ...], diff: bool, format_name: str
 ) -> None:
-    """Start a record from its schema, in the style of its neighbours.
+    """Start a record, in the style of its neighbours.
 
     Facts are left as null, so `kbcheck check` fails until the required ones are filled in.
     """

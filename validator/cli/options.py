@@ -83,7 +83,7 @@ root = click.option(
     metavar="DIR",
     callback=_inherit_root,
     is_eager=True,
-    help="The root of the knowledge base; by default, found by walking up.",
+    help="The knowledge base's folder. By default, it is looked for from here upwards.",
 )
 paths = click.argument("paths", nargs=-1, type=click.Path(readable=False))
 select = click.option(

@@ -94,7 +94,7 @@ def command(
 ) -> None:
     """Show what a record points at, and what points at it.
 
-    ID may also be a codename, or a value that references dangle on.
+    ID may also be a codename, or the value of a broken reference.
     """
     if (name is None) != uncited:
         raise click.UsageError("give an ID, or --uncited")

@@ -62,7 +62,7 @@ def command(
     format_name: str,
     no_cache: bool,
 ) -> None:
-    """Rename a record or a document, and everything that points at it.
+    """Rename a record or a document, and the links to it.
 
     Where two types share the id, write OLD as type/id.
     """

@@ -23,11 +23,11 @@ from validator.workspace.store import RunSettings
     help="Where to write it. The default is kbcheck-report, under the root.",
 )
 @click.option(
-    "--since", metavar="REF", help="Hold only what the change since REF reaches, with old and new values."
+    "--since", metavar="REF", help="Show only what the change since REF reaches, with old and new values."
 )
 @options.no_cache
 def command(root: str | None, folder: str | None, since: str | None, no_cache: bool) -> int:
-    """Write a report to browse, which shows what vouches for each figure.
+    """Write web pages that show where each figure comes from.
 
     It opens from the disk. Findings do not change the exit status; `kbcheck check` is the gate.
     """

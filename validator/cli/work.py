@@ -88,7 +88,9 @@ def _summary(plan: WorkPlan, *, diff: bool) -> Iterator[str]:
 def command(
     subjects: tuple[str, ...], root: str | None, since: str | None, diff: bool, format_name: str
 ) -> None:
-    """Start, extend or repair PATH.work, which says where each figure of PATH comes from.
+    """Start, extend or repair a file's working.
+
+    PATH.work says where each figure of PATH comes from.
 
     \b
     For `Decoding reads 140 GB. At 60% of 5.3 TB/s that takes ~44 ms, and it fits.`:

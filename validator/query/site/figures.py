@@ -16,7 +16,7 @@ from validator.kb.scopes import Printing
 from validator.kb.snapshot import Snapshot
 from validator.model import Place, revived_place
 
-_MOST_INPUTS = 21
+_MOST_INPUTS = 50
 _EXCERPT_REACH = 120
 
 # Each place that a result was worked out from, with its words.
@@ -68,9 +68,12 @@ class Accounted(NamedTuple):
 
 def _inputs(kb: Snapshot, result: Result) -> Inputs:
     found = []
-    for each in itertools.islice(result.inputs(), _MOST_INPUTS):
+    inputs = result.inputs()
+    for each in itertools.islice(inputs, _MOST_INPUTS):
         note = each.note or " ".join(kb.text_at(each.place)[slice(*each.place.span or (None,))].split())
         found.append((kb.held(each.place), note))
+    if first_left_out := next(inputs, None):
+        found.append((kb.held(first_left_out.place), "and more, from here on"))
     return found
 
 
