@@ -255,6 +255,7 @@ def test_a_finding_stands_at_its_row_and_a_repeated_one_is_said_once(tab, cost):
     visit(tab, cost, "index")
     tab.locator(".causes summary", has_text="lost").click()
     tab.locator(".causes details[open] li a").last.click()
+    tab.wait_for_url("**/accelerators-card-*")
     assert tab.locator("tr.has-finding").count() == 3
     assert "It recurs in 2 more" in tab.locator(".findings .note:visible").first.inner_text()
     assert tab.locator(".findings .note:visible").count() == 2
@@ -280,6 +281,7 @@ def test_rows_are_matched_by_what_they_hold(tab, cost):
     assert tab.locator("tr:not(.removed) del").all_inner_texts() == ["200"]
     assert (tab.locator("dt.removed").inner_text(), tab.locator(".added").count()) == ("process_nm", 1)
     tab.locator(".masthead a").click()
+    tab.wait_for_url("**/index.html")
     edits = tab.locator(".edits li").all_inner_texts()
     assert {"renamed flops/decode-cost → flops/token-cost", "removed docs/a.md"} <= set(edits)
 
@@ -300,6 +302,7 @@ def test_one_list_has_all_that_a_change_reaches(tab, example, rate, outdated):
     ]
     assert tab.locator("#reached .outdated").count() == outdated
     reached.get_by_role("link", name="$29.35").click()
+    tab.wait_for_url("**/docs-hardware-md-*")
     assert "it would be $29." in tab.locator(".choice:visible").inner_text()
     assert tab.locator("article .outdated + ins").count() == outdated
 
