@@ -82,3 +82,12 @@ def test_unsafe_recomputes_what_did_not_hold_at_the_base(kb):
     working = PAIR + '"a tray {tray}"\ntray = 8 * pair\n'
     written, _ = corrected(kb, "A pair has 96 GB and a tray 790 GB.", working, options=["--unsafe"])
     assert written == "A pair has 128 GB and a tray 1024 GB."
+
+
+def test_an_operand_of_a_calculation_that_is_not_read_is_never_written(repo):
+    text = "The MI300X's balance ≈ 3.9 W/GB (750 W ÷ 192 GB), unlike an RTX 4090.\n"
+    repo.write("docs/a.md", text)
+    repo.commit()
+    repo.edit("data/accelerators/amd-instinct-mi300x.json", "750", "800")
+    assert "cannot redo" in repo.run("fix-figures", "--unsafe").out
+    assert repo.read("docs/a.md") == text

@@ -85,7 +85,7 @@ def test_a_change_has_only_what_it_reaches(cost):
     assert {"accelerators-amd-instinct-mi300x", "docs-a-md", "flops-decode-cost"} <= set(found)
     assert "flops-other" not in found
     assert "<del>5300</del>" in found["accelerators-amd-instinct-mi300x"].read_text("utf-8")
-    assert "<del>60</del>" in found["flops-decode-cost"].read_text("utf-8")
+    assert "<del>60%</del>" in found["flops-decode-cost"].read_text("utf-8")
     assert re.search(r"5300 GB/s.*5200 GB/s", cost.read("kbcheck-report/index.html"), re.DOTALL)
 
 
@@ -345,3 +345,63 @@ def test_a_report_from_the_cache_is_the_same(example):
         example.run("report", *options)
         reports.append(example.snapshot())
     assert reports[0] == reports[1] == reports[2]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "shown"),
+    [
+        ("It has 80 GB.", "It has 1 TB.", "It has 80 GB 1 TB."),
+        ("It has 80 GB.", "It has 80 MB.", "It has 80 GB 80 MB."),
+        ("It moves -5% now.", "It moves 7% now.", "It moves -5% 7% now."),
+        (
+            "See [it](https://example.com/2401.5) now.",
+            "See [it](https://example.com/2502.5) now.",
+            "See it now.",
+        ),
+        ("2. two", "1. two", "two"),
+    ],
+)
+def test_an_edited_figure_is_shown_whole_beside_the_old_one(tab, cost, old, new, shown):
+    cost.write("docs/b.md", old + "\n")
+    cost.commit()
+    cost.write("docs/b.md", new + "\n")
+    visit(tab, cost, "docs-b-md", "--since", "HEAD")
+    assert tab.locator("article").inner_text().strip() == shown
+
+
+@pytest.mark.parametrize(
+    "written", ["[80](https://example.com/s) GB", "*80* GB", "> It has 80\n> GB", "80&nbsp;GB"]
+)
+def test_no_markup_is_left_inside_a_figure(tab, cost, written):
+    cost.write("docs/b.md", written + "\n")
+    visit(tab, cost, "docs-b-md")
+    assert tab.locator("article .figure").all_inner_texts() == ["80 GB"]
+
+
+def test_no_text_is_lost(tab, cost):
+    notes = "Call `f` with **care** in __init__.py, under C:\\d\\*.bin.\n# of devices is unknown"
+    cost.flop("plain", notes=notes)
+    visit(tab, cost, "flops-plain")
+    shown = tab.locator("dt:text-is('notes') + dd").inner_text()
+    assert shown.split() == notes.replace("`", "").replace("**", "").split()
+    table = "| A | B |\n|---|---|\n| x | y | surplus |\n"
+    cost.write("docs/b.md", f"---\ntitle: T\n---\n\n0. zero\n\n[Mail](mailto:a@example.com)\n\n{table}")
+    visit(tab, cost, "docs-b-md")
+    assert tab.locator("article pre").inner_text() == "---\ntitle: T\n---"
+    assert tab.locator("article ol").get_attribute("start") == "0"
+    assert all(each in tab.locator("article").inner_text() for each in ("a@example.com", "surplus"))
+
+
+def test_what_rests_on_a_deleted_record_or_a_reordered_list_is_reached(tab, cost):
+    cost.accelerator("one", vram_gb=40, shape=[128, 4096], form_factors=["pcie", "sxm"])
+    cost.accelerator("two", vram_gb=45)
+    cost.write("docs/b.md", "Both hold 85 GB, in 128 rows.\n")
+    working = "total = [[one]].vram_gb + [[two]].vram_gb\nrows = min([[one]].shape[0], 128)\n"
+    cost.write("docs/b.md.work", '"hold {total}, in {rows} rows"\n' + working)
+    cost.commit()
+    cost.accelerator("one", vram_gb=40, shape=[4096, 128], form_factors=["sxm", "pcie"])
+    (cost.root / "data/accelerators/two.json").unlink()
+    visit(tab, cost, "index", "--since", "HEAD")
+    assert tab.locator("#reached tbody td:first-child").all_inner_texts() == ["85 GB", "128"]
+    visit(tab, cost, "accelerators-one", "--since", "HEAD")
+    assert tab.locator("main summary").all_inner_texts() == ["The order has changed"]

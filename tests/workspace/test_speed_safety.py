@@ -243,3 +243,19 @@ def test_what_is_remembered_of_figures_follows_every_file_that_they_rest_on(kb, 
         outputs.append(kb.run(*command).out)
         assert outputs[-1] == kb.run(*command, "--no-cache").out == kb.run(*command).out
     assert len(set(outputs)) >= 4
+
+
+@pytest.mark.parametrize("options", [(), ("--since", "HEAD")])
+def test_working_that_reads_a_field_of_the_schema_alone_follows_the_schema(empty, options):
+    empty.write("kbcheck.toml", 'preset = "none"\n[types.part]\nfiles = "parts/*.json"\n')
+    empty.write("schemas/part.schema.json", {"properties": {"price": {}}})
+    empty.write("parts/a.json", {"mass": 3})
+    empty.write("docs/a.md", "We have 1 parts without a price.\n")
+    empty.write("docs/a.md.work", '"have {n} parts"\nn = len(all("part")[not has(price)])\n')
+    view = '<!-- kbcheck: rows = all("part"); [Id] = id; [Price] = price -->\n'
+    empty.write("docs/b.md", view + "\n| Id | Price |\n|---|---|\n| a | — |\n")
+    empty.git("init", "-q")
+    empty.commit()
+    assert empty.rules(*options) == []
+    empty.write("schemas/part.schema.json", {"properties": {}})
+    assert empty.rules(*options) == ["working-broken", "view-broken"]

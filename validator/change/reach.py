@@ -91,6 +91,9 @@ def _numbers_reached(
     if found:
         wanted = set(_words(before, kb, found, brands_of(kb.config, kb.records))) - {b""}
         found.update(files_with_any(kb, wanted), files_that_state(kb))
+    if (before.schemas.by_type, before.schemas.files) != (kb.schemas.by_type, kb.schemas.files):
+        # A view or an equation may read a field that only a schema names.
+        found.update(files_that_state(kb), (item.path for item in kb.working_files))
     old, new = (Counter((entry.identity, entry.reason) for entry in each) for each in (old_entries, entries))
     owners = {identity[0] for identity, _ in (old - new) + (new - old)}
     if owners:

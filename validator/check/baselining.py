@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from validator.engine import baseline
-from validator.engine.assess import Assessment, assess
+from validator.engine.assess import Assessment, assess, without_old_figures
 from validator.engine.baseline import BASELINE_FILE, BaselineEntry
 from validator.engine.gate import (
     concerns,
@@ -201,6 +201,8 @@ def plan_waiver(
         ]
 
     found = at_the_place(matched.open) or at_the_place(matched.covered)
+    if change.before:
+        found = without_old_figures(change, found) or found  # as `check --since` shows them
     findings = locator.findings(found, config)
     if not found:
         lines = sorted({locator.region(f.place).line for f in matched.open if f.place.path == path})
@@ -211,9 +213,10 @@ def plan_waiver(
         raise KbcheckError(f"there is no finding at {path}:{position}", hint)
     if len({baseline.entry_for(fault).identity for fault in found}) > 1:
         choices = (f"{path}:{finding.line}:{finding.column} ({finding.rule})" for finding in findings)
+        advice = "--select the rule" if column else "add the column, or --select the rule"
         raise KbcheckError(
             f"there are {len(found)} findings at {path}:{line}",
-            f"add the column, or --select the rule: {join_words(choices, 'or')}",
+            f"{advice}: {join_words(choices, 'or')}",
         )
     if found[0] in matched.open:
         old = None

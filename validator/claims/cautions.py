@@ -79,6 +79,7 @@ _COMPARES = re.compile(
     r"\b(?:than|more|fewer|less|most|least|only|but|same|as\s+many|equal\w*|exceed\w*|outnumber\w*|ahead|behind)\b",
     re.IGNORECASE,
 )
+_OPERATOR = re.compile(r"\s*[×÷*+]\s*|\s+x\s+")  # a slash may only part two figures
 _JOINED = re.compile(r"[^\W\d]\w*-\Z")
 _LONGEST_WORD = 20
 _NEW_CLAUSE = re.compile(
@@ -150,7 +151,7 @@ def _own_cautions(correction: Correction) -> Iterator[Caution]:
     if setting and setting.block.kind == HEADING:
         yield Caution("it is in a heading, which links may name", True)
     if setting and _is_quoted(setting, figure.digits[0]):
-        yield Caution("it is in a quotation", stays_true=True)
+        yield Caution("it is in quotation marks or a block quote", stays_true=True)
     if is_a_report:
         yield Caution("it is said to be what a source gives", stays_true=True)
     if result.caution:
@@ -222,6 +223,22 @@ def _beside_old_faults(change: Change, corrections: Sequence[Correction]) -> Ite
                 yield from ((each.place, caution) for each in own)
 
 
+def _in_unread_arithmetic(setting: Setting, own: list[Correction]) -> Iterator[tuple[Place, Caution]]:
+    """Yields the copies that are operands of a written calculation, if nothing would check or correct its result."""
+    if any(not each.result.claim.is_copy for each in own) or any(_verdicts(setting.prose)):
+        return
+    prose, (start, end) = setting.page.prose, setting.span
+    figures = list(figures_in(prose, start, end))
+    operands = set()
+    for left, right in itertools.pairwise(figures):
+        if _OPERATOR.fullmatch(prose, left.end, right.start):
+            operands |= {left.digits, right.digits}
+    has_a_result = any(figure.digits not in operands for figure in figures)
+    for each in own:
+        if has_a_result and each.figure.digits in operands and each.result.claim.rule != WORKING:
+            yield each.place, Caution("it is part of a calculation that kbcheck cannot redo", True)
+
+
 def with_cautions(change: Change, corrections: Sequence[Correction]) -> list[Correction]:
     """Gives each correction the caution that it and its sentence call for. `settled` then passes those on."""
     found = {}
@@ -230,7 +247,7 @@ def with_cautions(change: Change, corrections: Sequence[Correction]) -> list[Cor
             each = each.with_caution(caution)
         found[each.place] = each
     for setting, own in _by_sentence(corrections):
-        for place, caution in _out_of_order(change, setting, own):
+        for place, caution in (*_out_of_order(change, setting, own), *_in_unread_arithmetic(setting, own)):
             found[place] = found[place].with_caution(caution)
     for place, caution in _beside_old_faults(change, corrections):
         found[place] = found[place].with_caution(caution)

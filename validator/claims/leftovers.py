@@ -204,12 +204,17 @@ class Leftovers:
             if correction.result.claim.rule == WORKING or not (setting := correction.setting):
                 continue  # what follows from a worked figure is said in its working
             reason = f"it may follow from {quote(' '.join(correction.old.split()))}, which is corrected"
-            for figure in figures_in(setting.page.prose, *_reach(setting, correction.figure.start)):
+            reach = _reach(setting, correction.figure.start)
+            names = place_set(
+                setting.text._replace(span=span) for span in names_in(setting.page.prose, *reach)
+            )
+            for figure in figures_in(setting.page.prose, *reach):
                 place = setting.text._replace(span=figure.span)
                 if (
                     (figure.precision > 1 or not figure.is_bare)
                     and not self._is_known(place)
                     and place not in listed
+                    and not (figure.is_bare and place in names)
                 ):
                     text = setting.page.source[slice(*figure.span)]
                     found.setdefault(

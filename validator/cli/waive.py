@@ -69,4 +69,8 @@ def command(
         )
     else:
         done = f"{'Would waive' if diff else 'Waived'} {finding.rule} at {location(finding)}: {full_message(finding)}"
-        output.lines([done], sys.stderr if diff else None)
+        twins = [
+            f"That covers `{entry.rule}` on `{entry.field}` too, which is the same mistake."
+            for entry in entries[1:]
+        ]
+        output.lines([done, *twins], sys.stderr if diff else None)

@@ -115,7 +115,7 @@ def command(
     Quotations  One line, with no escapes, that matches one place. Spaces and * do
                 not count. A field may stand first: notes "base {b}". After you
                 reword a sentence, run this command again to repair its quotation.
-    Holes       One figure with its hedge and unit: ~44 ms, $2.40, 60%, 70B, eight.
+    Holes       One figure, with any ~ and its unit: ~44 ms, $2.40, 60%, 70B, eight.
                 {name GB} gives it a unit. A name's holes must agree.
     Equations   A name is a hole, a field, or a step that another line defines;
                 [[id]].name is another record's. Compare with ==, < or <=.

@@ -28,7 +28,8 @@ def _digest(value: object) -> str:
 
 
 def _all_versions(kb: Snapshot) -> str:
-    return _digest([(file.path, file.version) for file in kb.files.values()])
+    versions = [(file.path, file.version) for file in kb.files.values()]
+    return _digest([versions, kb.schemas.by_type, kb.schemas.files])
 
 
 def _versions_of_type(kb: Snapshot, type_name: str) -> str:

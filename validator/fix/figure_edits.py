@@ -11,7 +11,7 @@ from validator.fix.keep_quotations import with_quotations_kept
 from validator.fix.rewrite import rewrite_spans
 from validator.kb.change import Change
 from validator.kb.snapshot import Snapshot
-from validator.model import FileChange, KbcheckError, Place
+from validator.model import FileChange, KbcheckError, Place, quote, shorten
 from validator.syntax.formats import EditError
 from validator.workspace.tree import Tree
 
@@ -71,16 +71,16 @@ class Trial:
         ]
 
     def _harmed(self, changes: list[FileChange]) -> dict[str, str]:
-        """Returns the rule of a finding that the changes would bring, by path."""
+        """Returns the words for a finding that the changes would bring, by path."""
         paths = [change.path for change in changes]
         new = _findings(self._kb.with_changes(changes), paths) - _findings(self._kb, paths)
-        return {path: rule for path, rule, *_ in new}
+        return {path: f"a new `{rule}` finding on {quote(shorten(value))}" for path, rule, _, value in new}
 
     def _file_refusals(self, path: str, corrections: list[Correction]) -> dict[Place, str]:
         """A table or a sentence is written whole or not at all. A harmful batch is halved to find the cause."""
         try:
-            rule = self._harmed(self._file_changes(path, corrections)).get(path)
-            reason = f"writing it would leave a new `{rule}` finding" if rule else ""
+            harm = self._harmed(self._file_changes(path, corrections)).get(path)
+            reason = f"writing it would leave {harm}, so correct them together" if harm else ""
         except EditError as error:
             reason = str(error)
         if not reason:

@@ -19,15 +19,18 @@ class Differences:
     """All paths are those of the present version.
 
     `replaced` has the old value of each field that has another now, and `removed` what each mapping or list has lost.
+    `reordered` has the old items of each list whose order is another.
     """
 
     replaced: dict[FieldPath, Any] = field(default_factory=dict)
     added: set[FieldPath] = field(default_factory=set)
     removed: dict[FieldPath, dict[str | int, Any]] = field(default_factory=dict)
+    reordered: dict[FieldPath, list[Any]] = field(default_factory=dict)
+    shifted: set[FieldPath] = field(default_factory=set)  # the plain values that have another index now
 
     def touches(self, at: FieldPath) -> bool:
         """Says whether the value at a path, or anything in it, is other than it was."""
-        changed = (*self.replaced, *self.added)
+        changed = (*self.replaced, *self.added, *self.reordered, *self.shifted)
         if any(at[: len(path)] == path for path in changed):
             return True
         return any(path[: len(at)] == at for path in (*changed, *self.removed))
@@ -61,8 +64,8 @@ def _likeness(old: Any, new: Any, telling_keys: set[str]) -> float:
 
 def _alike_pairs(old: dict[int, Any], new: dict[int, Any], telling_keys: set[str]) -> dict[int, int]:
     """Returns the old index of each item that was edited, by its new index. The most alike are paired first."""
-    are_numbers = not any(isinstance(item, str | dict) for item in (*old.values(), *new.values()))
-    if len(old) * len(new) > _MOST_PAIRS or (are_numbers and len(old) == len(new)):
+    are_lists = all(isinstance(item, list) for item in (*old.values(), *new.values()))
+    if len(old) * len(new) > _MOST_PAIRS or (are_lists and len(old) == len(new)):
         return dict(zip(new, old, strict=False))
     scored = []
     for now, was in itertools.product(new, old):
@@ -77,17 +80,32 @@ def _alike_pairs(old: dict[int, Any], new: dict[int, Any], telling_keys: set[str
 
 
 def _compare_lists(old: list[Any], new: list[Any], at: FieldPath, found: Differences) -> None:
+    if len(old) == len(new) and not any(isinstance(item, str | dict | list) for item in (*old, *new)):
+        for index, (was, now) in enumerate(
+            zip(old, new, strict=True)
+        ):  # numbers go by position, as in a shape
+            _compare(was, now, (*at, index), found)
+        return
     by_content: dict[str, list[int]] = {}
     for index, item in enumerate(old):
         by_content.setdefault(_content(item), []).append(index)
     gone, arrived = dict(enumerate(old)), {}
+    old_indices: dict[int, int] = {}
     for index, item in enumerate(new):
         if same := by_content.get(_content(item)):
-            del gone[same.pop(0)]
+            old_indices[index] = same.pop(0)
+            del gone[old_indices[index]]
         else:
             arrived[index] = item
     for now, was in _alike_pairs(gone, arrived, _telling_keys(old)).items():
+        old_indices[now] = was
         _compare(gone.pop(was), arrived.pop(now), (*at, now), found)
+    order = [old_indices[now] for now in sorted(old_indices)]
+    if order != sorted(order):
+        found.reordered[at] = old
+    for now, was in old_indices.items():
+        if now != was and not isinstance(new[now], dict):
+            found.shifted.add((*at, now))
     found.added.update((*at, index) for index in arrived)
     for index, item in gone.items():
         found.removed.setdefault(at, {})[index] = item

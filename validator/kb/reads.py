@@ -11,7 +11,7 @@ ID = "id"  # which record a reference means
 SUBJECTS = "subjects"  # which records some names from a text stand for; one name a line
 TYPE = "type"  # which records a type has, and their content
 NAMING: Read = ("naming", "")  # what any name or link means
-EVERYTHING: Read = ("everything", "")
+EVERYTHING: Read = ("everything", "")  # every file, and the schemas
 
 _current: ContextVar[set[Read] | None] = ContextVar("reads", default=None)
 

@@ -79,7 +79,9 @@ def corrections_text(plan: FigurePlan, *, written: bool) -> str:
     if plan.left:
         lines.append(f"Left {plural(len(plan.left), 'figure')}: read each in its place.")
     if plan.offered:
-        lines.append(f"`--unsafe` writes {plan.offered:,} of them, and `kbcheck waive` keeps a stale copy.")
+        lines.append(
+            f"`--unsafe` writes up to {plan.offered:,} of them, and `kbcheck waive` keeps a stale copy."
+        )
     return "\n".join(lines) + "\n"
 
 

@@ -15,7 +15,7 @@ from validator.items import Record
 from validator.model import FAILS, HOLDS, UNCHECKED, FieldPath, Place, format_field, quote
 from validator.syntax.document import value_at
 
-BY_VALUE = "only its value ties it to the field"
+BY_VALUE = "the number matches the field, but may mean something else"
 HELP = "correct the text or the record"
 
 

@@ -251,4 +251,4 @@ class ProseJudge:
         is_plain = mention.is_plain and not is_title and not page.prose.startswith("?", sentence.end)
         if is_plain or mention.tie == NEAR:
             return ""
-        return "its sentence is more than a plain statement of the field"
+        return "the rest of its sentence may need changing too"

@@ -181,7 +181,8 @@ def _of_other_kind(
     if uses.printings and figure.unit and not without_counts(value.dimension):
         one = Quantity.of(1, figure.unit).format()
         help = (
-            f"the source prints a bare number there, so give it the source's unit, as in `printed(…) * {one}`"
+            f"the source prints a bare number there, so give it the source's unit, as in `printed(…) * {one}`, "
+            "or leave the unit out of the quoted words"
         )
     elif uses.printings:
         help = f"the source {next(iter(uses.printings.values())).note}; that unit comes with the figure"

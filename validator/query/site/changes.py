@@ -60,6 +60,29 @@ def _resting_on_edits(change: Change, entries: dict[str, ItemPage]) -> Iterator[
             yield result
 
 
+def _resting_on_what_is_gone(change: Change, entries: dict[str, ItemPage]) -> Iterator[Place]:
+    """Yields the figures of unchanged files that rested on a record, or on a part of one, that is now deleted."""
+    if not (before := change.before):
+        return
+    keys = set(change.removed)
+    sources = {item.address for item in before.items_in(change.files) if item.key in keys}
+    shrunk = (change.item_before(entry.item) for entry in entries.values() if entry.differences.removed)
+    sources.update(item.address for item in shrunk if item)
+    read_now = {
+        result.claim.figure_place: len(list(result.inputs())) for result in _readers_of(change, sources)
+    }
+    for each in dependents(before, sources, lambda _: True):
+        place = each.result.claim.figure_place
+        has_fewer_inputs = read_now.get(place, 0) < len(list(each.result.inputs()))
+        if place.path not in change.files and each.result.verdict == HOLDS and has_fewer_inputs:
+            yield place
+
+
+def _readers_of(change: Change, addresses: set[str]) -> Iterator[Result]:
+    remaining = addresses & change.after.by_address.keys()
+    return (each.result for each in dependents(change.after, remaining, lambda _: True))
+
+
 def _outdated(figure: Figure, correction: Correction) -> Follower:
     caution = correction.caution.reason if correction.caution else ""
     return Follower(figure.place, figure.text, figure.state, True, correction.new, caution)
@@ -80,6 +103,9 @@ def mark_followers(change: Change, entries: dict[str, ItemPage]) -> None:
             entry.followers[claim.place] = Follower(
                 claim.place, text, _STATES[result.verdict], is_a_figure=False
             )
+    for place in _resting_on_what_is_gone(change, entries):
+        for each in figures.at(place):
+            entries[place.address].followers[each.place] = Follower(each.place, each.text, each.state)
     for correction in settled(change, corrections(change).figures):
         if not (entry := entries.get(correction.place.address)):
             continue

@@ -83,10 +83,13 @@ class Fields:
         html = self.html
         self._texts.write_long(html, text, at, self._differences.replaced.get(at), self._notes.pop(at, []))
         if at in self._differences.replaced:
-            html.open("details", "more")
-            html.element("summary", "Before the change")
-            html.element("p", _shown(self._differences.replaced[at]), "written")
-            html.close()
+            self._before("Before the change", self._differences.replaced[at])
+
+    def _before(self, title: str, old: object) -> None:
+        self.html.open("details", "more")
+        self.html.element("summary", title)
+        self.html.element("p", _shown(old), "written")
+        self.html.close()
 
     def _mapping(self, value: dict[str, Any], at: FieldPath) -> None:
         html = self.html
@@ -183,6 +186,8 @@ class Fields:
             else:
                 self._list(value, at)
             html.close()
+            if at in self._differences.reordered:
+                self._before("The order has changed", self._differences.reordered[at])
         else:
             self._short(value, at, self._notes.get(at, []))
         if self._is_heir:

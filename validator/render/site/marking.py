@@ -2,7 +2,7 @@
 
 import bisect
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from html import unescape
 from typing import NamedTuple
 
@@ -11,17 +11,18 @@ from rapidfuzz.distance import Levenshtein
 from validator.model import Span
 from validator.query.site.pages import Note
 from validator.render.site.writer import Html
+from validator.text.figures import figures_in
 
-_TOKEN = re.compile(r"[0-9]++(?:[,.][0-9]++)*+|[^\W0-9]++|\S")
-_MARKUP = re.compile(r"\*\*|`|\\(?=[$~|])")
+LEFT_OUT = "\uffff"  # stands for markup, so that the text keeps its offsets
+_WORD = re.compile(r"\w++|\S")
 _MOST_TOKENS = 60_000
 
 
 class Mark(NamedTuple):
     """A stretch that stays in one piece. With a `state` it can be chosen, and else it is a link or a changed number.
 
-    Links may lead to any of its `anchors`. `was` is what it replaced, `new` what it would be, and `label` what is
-    shown in its place.
+    Links may lead to any of its `anchors`. `was` is what it replaced, `new` what it would be, and `label` is how
+    it reads.
     """
 
     span: Span
@@ -34,25 +35,35 @@ class Mark(NamedTuple):
     is_outdated: bool = False
 
 
-def replaced_numbers(old: str, new: str) -> dict[int, str]:
-    """Returns the old text of each number that an edit has replaced, by the offset at which it starts now."""
-    before, after = _TOKEN.findall(old), list(_TOKEN.finditer(new))
+def _tokens(text: str) -> Iterator[tuple[str, Span | None]]:
+    """Yields the words of a text, of which a figure is one. Only a figure has its span."""
+    start = 0
+    for figure in figures_in(text):
+        yield from ((word, None) for word in _WORD.findall(text, start, figure.start))
+        yield figure.text, figure.span
+        start = figure.end
+    yield from ((word, None) for word in _WORD.findall(text, start))
+
+
+def replaced_figures(old: str, new: str) -> dict[Span, str]:
+    """Returns the old text of each figure that an edit has replaced, by the span of the figure that stands there now."""
+    before, after = list(_tokens(old)), list(_tokens(new))
     if max(len(before), len(after)) > _MOST_TOKENS:
         return {}
     found = {}
-    for step in Levenshtein.opcodes(before, [token[0] for token in after]):
+    for step in Levenshtein.opcodes([word for word, _ in before], [word for word, _ in after]):
         if step.tag != "replace":
             continue
         olds, news = before[step.src_start : step.src_end], after[step.dest_start : step.dest_end]
-        for was, token in zip(olds, news, strict=False):
-            if was[0].isdigit() and token[0][0].isdigit():
-                found[token.start()] = was
+        for (was, old_span), (_, span) in zip(olds, news, strict=False):
+            if old_span and span:
+                found[span] = was
     return found
 
 
-def shown(written: str) -> str:
-    """Returns a figure's text on one line, without the markup that may stand inside it."""
-    return " ".join(unescape(_MARKUP.sub("", written)).split())
+def shown(readable: str) -> str:
+    """Returns a figure's text on one line, without the markup that was `LEFT_OUT` of it."""
+    return " ".join(unescape(readable.replace(LEFT_OUT, "")).split())
 
 
 def _apart(marks: Iterable[Mark]) -> list[Mark]:
@@ -109,9 +120,10 @@ class MarkedText:
         for edge in (*inside, end):
             self.words(self.source[start:edge], start)
             start = edge
+        self._written = max(self._written, end)
 
     def _mark(self, mark: Mark) -> None:
-        html, text = self.html, mark.label or shown(self.source[slice(*mark.span)])
+        html, text = self.html, mark.label
         if mark.was:
             html.element("del", mark.was)
             html.text(" ")
@@ -120,6 +132,8 @@ class MarkedText:
         if mark.state:
             style = f"figure {mark.state} outdated" if mark.is_outdated else f"figure {mark.state}"
             html.element("a", text, style, id=mark.anchors[0], href=f"#{mark.anchors[0]}", title=mark.state)
+            if self.link:
+                html.element("a", "↗", href=self.link, rel="noreferrer", title=self.link)
         elif mark.link:
             html.link(mark.link, text)
         else:
@@ -132,6 +146,8 @@ class MarkedText:
         """Writes a stretch. A mark that starts in it is written whole."""
         while self._marks and self._marks[-1].span[0] < end:
             mark = self._marks.pop()
+            if mark.span[1] <= start and not mark.anchors:
+                continue  # it stood in markup, such as a link's address
             self._plain(start, mark.span[0])
             self._mark(mark)
         self._plain(start, end)

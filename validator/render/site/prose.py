@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from html import unescape
 
 from validator.query.site.figures import Statement
-from validator.render.site.marking import MarkedText
+from validator.render.site.marking import LEFT_OUT, MarkedText
 from validator.text.markdown import END, START, Event, events, is_arithmetic
 
 _TAGS = {
@@ -21,6 +21,7 @@ _TAGS = {
 }
 _ENDS_WITH_NOTES = ("Paragraph", "Heading", "CodeBlock", "HtmlBlock")
 _WEB_ADDRESS = re.compile(r"https?://[^\s<>\"]+", re.IGNORECASE)
+_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\r?\n[\w\"'-]+ ?[:=].*?\n\1[ \t]*(?=[\r\n]|\Z)", re.DOTALL)
 _BREAK = re.compile(r"<br\s*/?>", re.IGNORECASE)
 
 
@@ -45,7 +46,7 @@ def write_as_it_stands(text: MarkedText, tag: str) -> None:
     text.finish()
 
 
-class _Markdown:
+class _Writer:
     def __init__(
         self, text: MarkedText, pages: Mapping[str, str], views: Sequence[Statement], *, is_field: bool
     ) -> None:
@@ -53,14 +54,17 @@ class _Markdown:
         self._pages, self._views, self._is_field = pages, views, is_field
         self._opened: list[int] = []  # how many tags each open element has
         self._alignments: Sequence[str] = ()
-        self._cell_tag, self._column = "td", 0
+        self._cell_tag, self._column, self._cells_end = "td", 0, 0
+        self._unlinked = ""  # the target of the present link, if the report cannot lead there
 
     def _signs_to_keep(self, event: Event) -> int:
-        """Returns how many signs at each end of what looks like emphasis are arithmetic, or a tilde for "about"."""
+        """Returns how many signs at each end of what looks like emphasis are meant as text, as in `2*8*128`."""
         if event.name == "Strikethrough":
             return 0 if self._source.startswith("~~", event.start) else 1
-        if event.name in ("Emphasis", "Strong") and is_arithmetic(self._source, event.start, event.end):
-            return 1 if event.name == "Emphasis" else 2
+        if event.name in ("Emphasis", "Strong"):
+            is_a_name = self._is_field and self._source[event.start] == "_"  # as `__init__` is
+            if is_a_name or is_arithmetic(self._source, event.start, event.end):
+                return 1 if event.name == "Emphasis" else 2
         return 0
 
     def _faulty(self, event: Event) -> str:
@@ -108,14 +112,24 @@ class _Markdown:
         if name == "Link":
             target = event.detail["dest_url"]
             self._text.link = self._pages.get(target) or web_address(target)
+            self._unlinked = (
+                "" if self._text.link or target.startswith("#") or target in self._pages else target
+            )
             return 0
-        if name == "Heading":
+        if name == "Heading" and self._is_field:
+            html.open("p")  # as in "# of devices"
+            written = self._source[event.start : event.end]
+            self._text.write(event.start, event.end - len(written.lstrip("# ")))
+        elif name == "Heading":
             html.open(
                 f"h{min(int(event.detail['level'][1]) + 1, 6)}"
             )  # the page's own title is the first level
         elif name == "List":
             html.notes(self._text.notes_before(event.start))  # those of the item that holds this list
-            html.open("ul" if event.detail is None else "ol", start=str(event.detail or ""))
+            html.open(
+                "ul" if event.detail is None else "ol",
+                start="" if event.detail is None else str(event.detail),
+            )
         elif name == "Item":
             html.open("li")
         elif name == "Image":
@@ -133,6 +147,12 @@ class _Markdown:
             text.write(event.end - signs, event.end)
         elif name == "Link":
             text.link = ""
+            if self._unlinked and self._source[event.start] != "<":
+                html.element("span", f" ({self._unlinked})", "markup")
+        elif name == "TableCell":
+            self._cells_end = event.end
+        elif name == "TableRow" and self._source[self._cells_end : event.end].strip("| \t\r\n>"):
+            self._enclosed("td", "markup", self._cells_end + 1, event.end)  # Markdown drops surplus cells
         elif name == "Item":
             html.notes(text.notes_before(event.end))
         html.close(self._opened.pop())
@@ -152,7 +172,8 @@ class _Markdown:
         if name == "Text" and written.startswith("&") and written.endswith(";"):
             self._text.words(unescape(written), start)
         elif name in ("Text", "Html"):
-            self._text.write(start, end)
+            is_escaped = self._is_field and self._source[start - 1 : start] == "\\" and written[0] != "|"
+            self._text.write(start - is_escaped, end)  # in a field, a backslash is more often a path's
         elif name == "Code":
             ticks = len(written) - len(written.lstrip("`"))
             self._enclosed("code", "", start + ticks, end - ticks)
@@ -167,8 +188,10 @@ class _Markdown:
         else:
             self._enclosed("span", "markup", start, end)
 
-    def write(self) -> None:
-        for event in events(self._source, is_field=self._is_field):
+    def write(self, found: list[Event], front_matter_end: int) -> None:
+        if front_matter_end:
+            self._enclosed("pre", "markup", 0, front_matter_end)
+        for event in found:
             if event.kind == START:
                 self._opened.append(self._open(event))
             elif event.kind == END:
@@ -178,8 +201,25 @@ class _Markdown:
         self._text.finish()
 
 
-def write_markdown(
-    text: MarkedText, pages: Mapping[str, str], views: Sequence[Statement], *, is_field: bool
-) -> None:
-    """Writes a text as Markdown. `pages` gives the report's page for each target of a link that has one."""
-    _Markdown(text, pages, views, is_field=is_field).write()
+class Markdown:
+    """A document or a record's field, parsed."""
+
+    def __init__(self, source: str, *, is_field: bool) -> None:
+        self._source, self._is_field = source, is_field
+        front_matter = None if is_field else _FRONT_MATTER.match(source)
+        self._start = front_matter.end() if front_matter else 0
+        body = "\n" * self._start + source[self._start :]
+        self._events = list(events(body, is_field=is_field))
+
+    def readable(self) -> str:
+        """Returns the text with its markup `LEFT_OUT`, at the same offsets."""
+        parts, copied = [self._source[: self._start]], self._start
+        for kind, _, _, start, end in self._events:
+            if kind not in (START, END, "FootnoteReference", "InlineHtml") and start >= copied:
+                parts += [LEFT_OUT * (start - copied), self._source[start:end].replace("`", LEFT_OUT)]
+                copied = end
+        return "".join(parts).ljust(len(self._source), LEFT_OUT)
+
+    def write(self, text: MarkedText, pages: Mapping[str, str], views: Sequence[Statement]) -> None:
+        """Writes it. `pages` gives the report's page for each target of a link that has one."""
+        _Writer(text, pages, views, is_field=self._is_field).write(self._events, self._start)

@@ -11,8 +11,8 @@ from validator.query.site.figures import Figure, Statement
 from validator.query.site.pages import Follower, ItemPage, Note
 from validator.refs.uses import FILE_LINK, WIKILINK, Use
 from validator.render.site.links import Links, anchor
-from validator.render.site.marking import Mark, MarkedText, replaced_numbers, shown
-from validator.render.site.prose import web_address, write_as_it_stands, write_markdown
+from validator.render.site.marking import Mark, MarkedText, replaced_figures, shown
+from validator.render.site.prose import Markdown, web_address, write_as_it_stands
 from validator.render.site.writer import Html
 from validator.syntax.formats import MARKDOWN_SUFFIXES
 from validator.text.links import decoded
@@ -33,6 +33,16 @@ class Choice(NamedTuple):
     conditions: list[Statement]
 
 
+class _Text(NamedTuple):
+    """A text as it is written, and the same with its markup left out."""
+
+    source: str
+    readable: str
+
+    def label(self, span: Span) -> str:
+        return shown(self.readable[slice(*span)])
+
+
 def _link_mark(use: Use, text: str, link: str) -> Mark:
     """Returns the mark of a reference. A wikilink is shown by its label, without its brackets."""
     start, end = use.place.span or (0, len(text))
@@ -40,12 +50,6 @@ def _link_mark(use: Use, text: str, link: str) -> Mark:
     if not rest:
         return Mark((start, end), link=link, label=text[start:end])
     return Mark((text.rfind("[[", 0, start), rest.end()), link=link, label=rest[1] or text[start:end])
-
-
-def _number_within(span: Span, replaced: dict[int, str]) -> str:
-    if not replaced:
-        return ""
-    return next((replaced[at] for at in range(*span) if at in replaced), "")
 
 
 class Texts:
@@ -70,13 +74,13 @@ class Texts:
         """Says whether some figure is worked out from a field."""
         return at in self._inputs
 
-    def _choosable(self, place: Place, figure: Figure | None, inputs: list[Place], text: str) -> Mark:
+    def _choosable(self, place: Place, figure: Figure | None, inputs: list[Place], text: _Text) -> Mark:
         """`inputs` are the places at which other figures read this one. Each reader may cut it differently."""
-        span, follower = place.span or (0, len(text)), self._entry.followers.get(place)
+        span, follower = place.span or (0, len(text.source)), self._entry.followers.get(place)
         readers = {each.place: each for read in inputs for each in self._readers[read]}
         conditions = {each.place: each for each in self._conditions.at(place)}
         anchors = [anchor(each) for each in dict.fromkeys((place, *inputs))]
-        words = shown(text[slice(*span)])
+        words = text.label(span)
         self.choices.append(
             Choice(anchors[0], words, figure, follower, list(readers.values()), list(conditions.values()))
         )
@@ -85,7 +89,7 @@ class Texts:
             return mark._replace(new=follower.new, is_outdated=True)
         return mark
 
-    def _marks(self, text: str, at: FieldPath | None) -> Iterator[Mark]:
+    def _marks(self, text: _Text, at: FieldPath | None) -> Iterator[Mark]:
         inputs = self._inputs.get(at, [])
         by_overlap, taken = Places((place, place) for place in inputs), set()
         for figure in self._figures.get(at, ()):
@@ -98,25 +102,31 @@ class Texts:
                 yield self._choosable(own[0], None, own, text)
         for use in self._uses.get(at, ()):
             if use.target and use.via != FILE_LINK:
-                yield _link_mark(use, text, self._links.to_page(use.target.address))
+                yield _link_mark(use, text.source, self._links.to_page(use.target.address))
 
     def _marked(
-        self, html: Html, text: str, at: FieldPath | None, old: object, notes: list[Note]
+        self, html: Html, text: _Text, at: FieldPath | None, old: object, notes: list[Note]
     ) -> MarkedText:
-        replaced = replaced_numbers(old, text) if isinstance(old, str) and old != text else {}
         marks = list(self._marks(text, at))
-        if replaced:
-            marks = [mark._replace(was=_number_within(mark.span, replaced)) for mark in marks]
-            marks += (Mark((start, start + 1), was=number) for start, number in replaced.items())
-        return MarkedText(html, text, marks, notes)
+        if isinstance(old, str) and old != text.source:
+            replaced = replaced_figures(old, text.source)
+            by_place = Places((Place("", None, span), was) for span, was in replaced.items())
+            for index, mark in enumerate(marks):
+                if mark.state and (olds := by_place.at(Place("", None, mark.span))):
+                    marks[index] = mark._replace(was=olds[0])
+            marks += (Mark(span, was=was, label=text.label(span)) for span, was in replaced.items())
+        return MarkedText(html, text.source, marks, notes)
 
-    def _write_markdown(self, marked: MarkedText, at: FieldPath | None) -> None:
+    def _write_markdown(
+        self, html: Html, text: str, at: FieldPath | None, old: object, notes: list[Note]
+    ) -> None:
         pages = {}
         for use in self._uses.get(at, ()):
             if use.target and use.via == FILE_LINK:
                 pages[decoded(use.value)] = self._links.to_page(use.target.address)
         views = [each for each in self._entry.statements if each.place.at == at]
-        write_markdown(marked, pages, views, is_field=at is not None)
+        markdown = Markdown(text, is_field=at is not None)
+        markdown.write(self._marked(html, _Text(text, markdown.readable()), at, old, notes), pages, views)
 
     def write_short(self, html: Html, text: str, at: FieldPath, notes: list[Note]) -> None:
         """Writes a value within a line. Its findings are underlined, and are for the caller to write."""
@@ -125,7 +135,7 @@ class Texts:
                 note._replace(place=note.place._replace(span=note.place.span or (0, len(text))))
                 for note in notes
             ]
-            self._marked(html, text, at, None, whole).write(0, len(text))
+            self._marked(html, _Text(text, text), at, None, whole).write(0, len(text))
         elif address := web_address(text):
             html.element("a", text, href=address, rel="noreferrer")
         else:
@@ -133,17 +143,15 @@ class Texts:
 
     def write_long(self, html: Html, text: str, at: FieldPath, old: object, notes: list[Note]) -> None:
         """Writes a field of prose, with its findings. `old` is what it held before a change."""
-        marked = self._marked(html, text, at, old, notes)
         if has_markup(text) or "**" in text:
-            self._write_markdown(marked, at)
+            self._write_markdown(html, text, at, old, notes)
         else:
-            write_as_it_stands(marked, "p")
+            write_as_it_stands(self._marked(html, _Text(text, text), at, old, notes), "p")
 
     def write_body(self, html: Html, text: str, notes: list[Note]) -> None:
         """Writes a document, a working file, or the raw text of a file that cannot be read."""
-        item = self._entry.item
-        marked = self._marked(html, text, None, self._entry.old_text, notes)
+        item, old = self._entry.item, self._entry.old_text
         if item.readable and item.path.lower().endswith(MARKDOWN_SUFFIXES):
-            self._write_markdown(marked, None)
+            self._write_markdown(html, text, None, old, notes)
         else:
-            write_as_it_stands(marked, "pre")
+            write_as_it_stands(self._marked(html, _Text(text, text), None, old, notes), "pre")
