@@ -5,7 +5,9 @@ import os
 from validator.isolation import ForeignImportsBarred
 
 with ForeignImportsBarred():
-    from collections.abc import Iterable, Mapping, Sequence
+    import gc
+    from collections.abc import Iterable, Iterator, Mapping, Sequence
+    from contextlib import contextmanager
     from typing import Any
 
     from validator.check.options import CheckOptions
@@ -46,6 +48,19 @@ __all__ = [
 Paths = Iterable[str | os.PathLike[str]] | os.PathLike[str]
 
 
+@contextmanager
+def _running(root: Root) -> Iterator[None]:
+    """Keeps the checkout off the import path, and pauses the collection of cycles, which would double a warm run."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        with ForeignImportsBarred(root):
+            yield
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
 def _strings(items: Paths) -> tuple[str, ...]:
     if isinstance(items, str | os.PathLike):
         return (os.fspath(items),)
@@ -69,7 +84,7 @@ def check(
     options = CheckOptions(
         _strings(paths), _strings(select), _strings(ignore), strict, since, staged, baseline=baseline
     )
-    with ForeignImportsBarred(root):
+    with _running(root):
         return run_check(root, options, RunSettings(cache, jobs))
 
 
@@ -87,7 +102,7 @@ def check_draft(
     """Checks `content` as if it were the file at `path`, and reports on that file alone. Nothing is written."""
     draft = (os.fspath(path), content.encode(errors="surrogatepass") if isinstance(content, str) else content)
     options = CheckOptions((), _strings(select), _strings(ignore), strict, baseline=baseline, draft=draft)
-    with ForeignImportsBarred(root):
+    with _running(root):
         return run_check(root, options, RunSettings(cache))
 
 
@@ -102,7 +117,7 @@ def plan_fixes(
 ) -> FixPlan:
     """Plans what `kbcheck fix-refs` would do. No record changes until the plan's `apply()` is called."""
     decisions: dict[str | Place, Sequence[str]] = {old: _strings(new) for old, new in (mapping or {}).items()}
-    with ForeignImportsBarred(root), opened(root, _strings(paths)) as (workspace, scopes):
+    with _running(root), opened(root, _strings(paths)) as (workspace, scopes):
         loaded = load_references(workspace, RunSettings(cache))
         return plan_repairs(
             loaded, scopes, decisions, RunSettings(cache), extend_schema=extend_schema, use_baseline=baseline
@@ -111,7 +126,7 @@ def plan_fixes(
 
 def claims(root: Root = None, subjects: Paths = (), *, cache: bool = True) -> list[LocatedClaim]:
     """Returns every numeric claim of the given ids and paths, or of the whole knowledge base."""
-    with ForeignImportsBarred(root):
+    with _running(root):
         from validator.query.claims import list_claims
 
         return list_claims(root, _strings(subjects), RunSettings(cache))[0]
@@ -119,7 +134,7 @@ def claims(root: Root = None, subjects: Paths = (), *, cache: bool = True) -> li
 
 def figures(root: Root = None, subjects: Paths = (), *, cache: bool = True) -> list[LocatedFigure]:
     """Returns each figure of the given ids and paths, or of everything, with what accounts for it."""
-    with ForeignImportsBarred(root):
+    with _running(root):
         return list_figures(root, _strings(subjects), RunSettings(cache))
 
 
@@ -127,13 +142,13 @@ def plan_working(
     root: Root = None, subjects: Paths = (), *, since: str | None = None, cache: bool = True
 ) -> WorkPlan:
     """Plans what `kbcheck work` would do. No file changes until the plan's `apply()` is called."""
-    with ForeignImportsBarred(root):
+    with _running(root):
         return work.plan_working(root, _strings(subjects), since, RunSettings(cache))
 
 
 def plan_refresh(root: Root = None, paths: Paths = (), *, cache: bool = True) -> RefreshPlan:
     """Plans what `kbcheck refresh` would do. No file changes until the plan's `apply()` is called."""
-    with ForeignImportsBarred(root):
+    with _running(root):
         return refresh.plan_refresh(root, _strings(paths), RunSettings(cache))
 
 
@@ -147,7 +162,7 @@ def query(
     cache: bool = True,
 ) -> list[dict[str, Any]]:
     """Returns the rows of a query, as `kbcheck query --format json` gives them."""
-    with ForeignImportsBarred(root):
+    with _running(root):
         answer = run_query(root, rows, _strings(show), _strings(order), limit, RunSettings(cache))
     if answer.unread:
         raise KbcheckError(answer.unread[0], "`kbcheck check` says why")

@@ -1,3 +1,4 @@
+import gc
 import json
 
 import pytest
@@ -161,3 +162,10 @@ def test_a_report_never_replaces_a_record(kb):
     before = kb.snapshot()
     assert kb.run("check", "--format", "json:data/interconnect/fabric.json").status == 2
     assert kb.snapshot() == before
+
+
+def test_the_api_leaves_the_garbage_collector_on_even_after_an_error(kb):
+    api.check(kb.root)
+    with pytest.raises(api.KbcheckError):
+        api.check(kb.root, select=["no-such-rule"])
+    assert gc.isenabled()

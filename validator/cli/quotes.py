@@ -3,6 +3,7 @@
 import click
 
 from validator.cli import options, output
+from validator.items import UP_TO_TIES
 from validator.query.lookup import as_known
 from validator.query.quotes import list_copies
 from validator.render import figures
@@ -23,7 +24,7 @@ def command(name: str, field: str | None, root: str | None, format_name: str, no
     With FIELD, only the copies of that field and what is computed from it.
     """
     with opened(root) as (workspace, _), output.progress() as progress:
-        loaded = load_whole(workspace, QUOTE_RULES, RunSettings(not no_cache, 0, progress))
+        loaded = load_whole(workspace, QUOTE_RULES, RunSettings(not no_cache, 0, progress), ahead=UP_TO_TIES)
         record, copies = list_copies(loaded.kb, as_known(loaded, name), field)
     output.notes(notices := loaded.unread_notices)
     if format_name == "json":

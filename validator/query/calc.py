@@ -13,6 +13,7 @@ from validator.claims.declared.entries import DeclaredClaims
 from validator.claims.working.equations import Workings
 from validator.claims.working.operands import names_read
 from validator.engine.locate import Locator
+from validator.items import UP_TO_TIES
 from validator.kb.known_fields import require_known_fields
 from validator.kb.scopes import CommandScope, Evaluation, described
 from validator.kb.snapshot import Snapshot
@@ -53,7 +54,7 @@ def calculate(
     if not any(map(_reads_records, walk(expression))):
         return evaluate(text, CommandScope(Evaluation())), []
     with opened(root) as (workspace, _):
-        kb = load(workspace, frozenset({"claim-declared"}), settings).kb
+        kb = load(workspace, frozenset({"claim-declared"}), settings, ahead=UP_TO_TIES).kb
         evaluation = Evaluation(kb, named=DeclaredClaims(kb).named_value, has_own_units=True)
         value = evaluate(text, CommandScope(evaluation))
         if evaluation.rests_on_all:
