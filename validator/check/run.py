@@ -12,7 +12,7 @@ from validator.engine.assess import Assessment
 from validator.engine.baseline import BASELINE_FILE
 from validator.engine.gate import active_rules, within
 from validator.engine.locate import Locator
-from validator.items import UP_TO_NUMBERS, UP_TO_TIES, Item, Stage
+from validator.items import UP_TO_TIES, Item, Stage
 from validator.kb import usage
 from validator.kb.change import Change
 from validator.kb.text_limits import paths_cut_short
@@ -74,6 +74,16 @@ def _require_a_base(options: CheckOptions) -> None:
         raise KbcheckError("--fail-on-waiver needs the baseline, and --since, --staged or --tracked")
     if options.loosening_fails and options.base is None:
         raise KbcheckError("--fail-on-loosening needs --since, --staged or --tracked")
+
+
+def _import_for_a_change() -> None:
+    """Imports what the check of a change will need. That is a sixth of its time, and can pass while workers read."""
+    import jsonschema_rs  # noqa: F401
+
+    from validator.change import impact, ties_reach, working_review  # noqa: F401
+    from validator.check import against_base  # noqa: F401
+    from validator.claims.prose import equations, judge  # noqa: F401
+    from validator.kb import policies  # noqa: F401
 
 
 def _outcome(
@@ -160,8 +170,12 @@ def checked(root: Root, options: CheckOptions, settings: RunSettings) -> Iterato
         workspace = with_opted_in(workspace, named_rules(options.select))
         is_persistent = settings.cache and workspace.is_a_base
         cache = Cache(workspace.tree.root, persistent=is_persistent, read_only=options.draft is not None)
-        ahead = UP_TO_NUMBERS if options.since is None else (*UP_TO_TIES, Stage.LETTERS)
-        loaded = load(workspace, active_rules(selected, workspace.config), settings, cache, ahead=ahead)
+        rules = active_rules(selected, workspace.config)
+        if options.since is None:
+            loaded = load(workspace, rules, settings, cache)
+        else:
+            ahead = (*UP_TO_TIES, Stage.LETTERS)
+            loaded = load(workspace, rules, settings, cache, ahead=ahead, meanwhile=_import_for_a_change)
         outcome = _outcome(loaded, scopes, options, open_trees)
         shown = assess.shown(outcome.faults, scopes, workspace.config)
         shown = _with_repairs(workspace.tree.root, outcome.change, shown)

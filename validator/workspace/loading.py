@@ -1,6 +1,6 @@
 """Opens a workspace as a snapshot."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from validator.engine.analyse import Analyser
@@ -11,6 +11,7 @@ from validator.rules import RULES
 from validator.workspace.cache import Cache
 from validator.workspace.discovery import Workspace
 from validator.workspace.store import RunSettings, Store
+from validator.workspace.workers import do_nothing
 
 # What the commands about copied figures need to know of each file.
 QUOTE_RULES = frozenset({"claim-stale"})
@@ -52,16 +53,18 @@ def load(
     cache: Cache | None = None,
     *,
     ahead: Sequence[Stage] = UP_TO_NUMBERS,
+    meanwhile: Callable[[], None] = do_nothing,
 ) -> Loaded:
     """Loads a workspace for some rules. A `cache` that is passed in is the caller's to save.
 
-    `ahead` are the stages that will be wanted of every file. It saves time, and changes no result.
+    `ahead` are the stages that will be wanted of every file, and `meanwhile` may be called while workers read the
+    files. Both save time, and change no result.
     """
     analyser = Analyser(workspace.config, workspace.schemas, rules)
     own_cache = cache or Cache(workspace.tree.root, persistent=settings.cache and workspace.is_a_base)
     own_cache.live |= workspace.files.keys()
     store = Store(workspace, analyser, settings, own_cache)
-    kb = Snapshot(analyser, store, store.files(ahead))
+    kb = Snapshot(analyser, store, store.files(ahead, meanwhile))
     if cache is None:
         own_cache.save()
     return Loaded(workspace, kb, store)

@@ -16,7 +16,7 @@ from validator.workspace.cache import Cache, Entries
 from validator.workspace.discovery import Workspace
 from validator.workspace.jobs import Done, Job, do_job, seconds_for
 from validator.workspace.tree import Tree, digest_of
-from validator.workspace.workers import spread
+from validator.workspace.workers import do_nothing, spread
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -84,15 +84,15 @@ class Store:
     def _paths_under(self, folder: str) -> Iterable[str]:
         return (entry.path for entry in self._workspace.tree.walk(folder))
 
-    def files(self, ahead: Sequence[Stage]) -> list[File]:
+    def files(self, ahead: Sequence[Stage], meanwhile: Callable[[], None]) -> list[File]:
         """Reads the ids and names of every file. The stages `ahead` are done too, which saves parsing twice."""
         stages = [stage for stage in ahead if self._is_wanted(stage)]
         tree, paths = self._workspace.tree, self._workspace.files
         if self.cache.stage(Stage.NAMES, self._analyser):
             by_stamp = self.cache.digests()
-            self._take(stages, {path: _stamped_digest(tree, path, by_stamp) for path in paths})
+            self._take(stages, {path: _stamped_digest(tree, path, by_stamp) for path in paths}, meanwhile)
         else:
-            self._take(stages, dict.fromkeys(paths, ""))
+            self._take(stages, dict.fromkeys(paths, ""), meanwhile)
         items = [item for file in self._files.values() for item in file.items]
         self._heirs = lineages(items, self._analyser.config)
         if self._heirs:
@@ -115,7 +115,9 @@ class Store:
         """Returns a file's name in the cache. An heir is cached twice: before its ancestors are known, and after."""
         return f"{path}\nheirs" if path in self._heirs else path
 
-    def _take(self, stages: Sequence[Stage], versions: Mapping[str, str]) -> None:
+    def _take(
+        self, stages: Sequence[Stage], versions: Mapping[str, str], meanwhile: Callable[[], None] = do_nothing
+    ) -> None:
         """Fills in these stages of some files. A version is "" if it is not known yet."""
         missing: dict[str, list[Stage]] = {}
         for stage in stages:
@@ -137,6 +139,7 @@ class Store:
             jobs,
             wanted=self.settings.jobs,
             seconds=seconds_for(jobs),
+            meanwhile=meanwhile,
             progress=lambda done: self.settings.progress(
                 "Checking", len(versions) - len(jobs) + done, len(versions)
             ),

@@ -29,6 +29,10 @@ class _Worker(NamedTuple):
     results: IO[bytes]
 
 
+def do_nothing() -> None:
+    """Is the default for `meanwhile`."""
+
+
 def _worker_count(items: int, seconds: float, wanted: int) -> int:
     # A fresh interpreter would import from the working folder, and run a script with no main guard again.
     # So workers are forked, which is safe only while there is one thread.
@@ -99,7 +103,11 @@ def _stop(worker: _Worker) -> None:
 
 
 def _shared_out(
-    work: Callable[[T], R], items: Sequence[T], count: int, progress: Callable[[int], None]
+    work: Callable[[T], R],
+    items: Sequence[T],
+    count: int,
+    progress: Callable[[int], None],
+    meanwhile: Callable[[], None],
 ) -> list[R]:
     """Cuts the items into runs. Each process takes the next as it ends one, so that a slow file holds no other up."""
     size = math.ceil(len(items) / min(count * _RUNS_PER_PROCESS, _MOST_RUNS))
@@ -117,6 +125,7 @@ def _shared_out(
             for _ in range(count - 1):
                 workers.append(_start(do_run, queue))
                 cleanup.callback(_stop, workers[-1])
+        meanwhile()
         for number in _taken_runs(queue):
             done[number] = do_run(number)
             progress(min((number + 1) * size, len(items)))
@@ -133,10 +142,12 @@ def spread(
     wanted: int,
     seconds: float | None = None,
     progress: Callable[[int], None] = lambda _: None,
+    meanwhile: Callable[[], None] = do_nothing,
 ) -> list[R]:
     """Does the work on each item, and returns the results in order. `progress` is told roughly how many are done.
 
-    With `wanted` 0, the `seconds` of work decide how many processes there are.
+    With `wanted` 0, the `seconds` of work decide how many processes there are. If there are workers, this process
+    calls `meanwhile` before it joins them.
     """
     global _is_spreading
     if seconds is None:
@@ -145,7 +156,7 @@ def spread(
     if count > 1:
         _is_spreading = True
         try:
-            return _shared_out(work, items, count, progress)
+            return _shared_out(work, items, count, progress, meanwhile)
         finally:
             _is_spreading = False
     results = []
