@@ -20,10 +20,15 @@ class Base(NamedTuple):
 
     repository: Repository
     commit: str | None
-    name: str
+    ref: str
     tree: GitTree
     workspace: Workspace | None
     problem: str = ""
+
+    @property
+    def name(self) -> str:
+        """The ref as it was given, with its commit."""
+        return f"{self.ref} ({self.commit[:10]})" if self.commit else f"{self.ref} (no commit yet)"
 
 
 @contextmanager
@@ -33,13 +38,12 @@ def base_of(loaded: Loaded, ref: str) -> Iterator[Base]:
     repository = Repository(head.tree.root)
     commit = repository.merge_base(ref)
     tree = base_tree(repository, commit, loaded)
-    name = f"{ref} ({commit[:10]})" if commit else f"{ref} (no commit yet)"
     try:
         try:
             documents = (path for path, kind in head.files.items() if not kind and tree.exists(path))
-            base = Base(repository, commit, name, tree, open_workspace(tree, documents))
+            base = Base(repository, commit, ref, tree, open_workspace(tree, documents))
         except KbcheckError as error:
-            base = Base(repository, commit, name, tree, None, error.message)
+            base = Base(repository, commit, ref, tree, None, error.message)
         tree.require_whole()
         yield base
         tree.require_whole()

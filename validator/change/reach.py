@@ -1,7 +1,7 @@
 """The files that a change can reach. In every other, a check would find what it found at the base."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from validator.change.base import Base
 from validator.claims.copies.slots import slots_of
@@ -19,7 +19,6 @@ from validator.kb.change import Change
 from validator.kb.snapshot import Snapshot
 from validator.refs.names import brands_of
 from validator.refs.spelling import words
-from validator.syntax.edits import same_value
 from validator.workspace.discovery import Workspace
 
 # A smaller knowledge base is checked whole, which takes no longer and counts all its old findings.
@@ -33,13 +32,13 @@ def _figures(kb: Snapshot, item: Item) -> str:
     return repr([naming, *((slot.key, slot.value, slot.fields) for slot in slots)])
 
 
-def _untouched(before: Snapshot, kb: Snapshot, path: str) -> set[str]:
+def _untouched(change: Change, path: str) -> set[str]:
     """Returns the addresses of the records that are as they were, as most in a file of many are."""
     found = set()
-    for item in kb.items_in([path]):
-        old = before.by_address.get(item.address)
-        is_comparable = old and item.is_one_of_many and item.readable and old.naming == item.naming
-        if old and is_comparable and same_value(before.record(old).value, kb.record(item).value):
+    for item in change.after.items_in([path]):
+        old = change.item_before(item) if item.is_one_of_many else None
+        is_in_place = old and (old.address, old.naming) == (item.address, item.naming)
+        if is_in_place and item.readable and item.address not in change.earlier:
             found.add(item.address)
     return found
 
@@ -48,10 +47,11 @@ def _by_figures(kb: Snapshot, path: str, untouched: set[str]) -> dict[str, Item]
     return {_figures(kb, item): item for item in kb.items_in([path]) if item.address not in untouched}
 
 
-def _words(before: Snapshot, kb: Snapshot, paths: Iterable[str], brands: frozenset[str]) -> Iterator[bytes]:
+def _words(change: Change, before: Snapshot, brands: frozenset[str]) -> Iterator[bytes]:
     """Yields the words by which a text may name a record or a document whose figures or names have changed."""
-    for path in paths:
-        untouched = _untouched(before, kb, path)
+    kb = change.after
+    for path in change.reached:
+        untouched = _untouched(change, path)
         old, new = _by_figures(before, path, untouched), _by_figures(kb, path, untouched)
         altered = [old.get(figures) or new[figures] for figures in old.keys() ^ new.keys()]
         for figures in old.keys() & new.keys():
@@ -70,7 +70,7 @@ def _words(before: Snapshot, kb: Snapshot, paths: Iterable[str], brands: frozens
 def _settings(kb: Snapshot) -> object:
     # A schema's finding may be what explains a derived check of the user's that cannot run.
     has_own_checks = any(check.is_users for kind in kb.config.types.values() for check in kind.derived)
-    schemas = (kb.schemas.by_type, kb.schemas.files) if has_own_checks else None
+    schemas = kb.schemas.identity if has_own_checks else None
     return (
         schemas,
         kb.config.for_numbers,
@@ -89,9 +89,9 @@ def _numbers_reached(
         return None
     found = set(change.reached)
     if found:
-        wanted = set(_words(before, kb, found, brands_of(kb.config, kb.records))) - {b""}
+        wanted = set(_words(change, before, brands_of(kb.config, kb.records))) - {b""}
         found.update(files_with_any(kb, wanted), files_that_state(kb))
-    if (before.schemas.by_type, before.schemas.files) != (kb.schemas.by_type, kb.schemas.files):
+    if before.schemas.identity != kb.schemas.identity:
         # A view or an equation may read a field that only a schema names.
         found.update(files_that_state(kb), (item.path for item in kb.working_files))
     old, new = (Counter((entry.identity, entry.reason) for entry in each) for each in (old_entries, entries))

@@ -142,6 +142,7 @@ def compare_with(
     inherited = len(one_for_each_fault(current.open, config)) - len(one_for_each_fault(fresh, config))
     summary = SinceSummary(
         base.name,
+        base.ref,
         change.files,
         tuple(Locator(base.tree.read).findings(one_for_each_fault(fixed, old_config), old_config)),
         max(inherited, 0),

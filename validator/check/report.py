@@ -11,6 +11,7 @@ class SinceSummary(NamedTuple):
     """What `--since` found out. `dependents` and `claims` are filled in only on request."""
 
     base: str
+    ref: str
     files: tuple[str, ...]
     fixed: tuple[Finding, ...]
     inherited: int

@@ -225,17 +225,19 @@ def _beside_old_faults(change: Change, corrections: Sequence[Correction]) -> Ite
 
 def _in_unread_arithmetic(setting: Setting, own: list[Correction]) -> Iterator[tuple[Place, Caution]]:
     """Yields the copies that are operands of a written calculation, if nothing would check or correct its result."""
-    if any(not each.result.claim.is_copy for each in own) or any(_verdicts(setting.prose)):
+    if not all(each.result.claim.is_copy for each in own):
         return
-    prose, (start, end) = setting.page.prose, setting.span
-    figures = list(figures_in(prose, start, end))
+    prose = setting.page.prose
+    figures = list(figures_in(prose, *setting.span))
     operands = set()
     for left, right in itertools.pairwise(figures):
         if _OPERATOR.fullmatch(prose, left.end, right.start):
             operands |= {left.digits, right.digits}
     has_a_result = any(figure.digits not in operands for figure in figures)
+    if not (operands and has_a_result) or any(_verdicts(setting.prose)):
+        return
     for each in own:
-        if has_a_result and each.figure.digits in operands and each.result.claim.rule != WORKING:
+        if each.figure.digits in operands and each.result.claim.rule != WORKING:
             yield each.place, Caution("it is part of a calculation that kbcheck cannot redo", True)
 
 

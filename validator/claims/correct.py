@@ -266,11 +266,17 @@ def source_of(change: Change, correction: Correction) -> str:
     )
 
 
+def settled_corrections(change: Change) -> Corrections:
+    """Returns a change's corrections, with each caution of its `figures` passed on. Ask for it by `change.shared`."""
+    figures, copies = corrections(change)
+    return Corrections(settled(change, figures), copies)
+
+
 def _stale_copies(change: Change) -> list[Correction]:
     if not change.shared(changed_figures):
         return []
-    figures, copies = corrections(change)
-    final = Places((each.place, each.caution) for each in settled(change, figures))
+    figures, copies = change.shared(settled_corrections)
+    final = Places((each.place, each.caution) for each in figures)
     return [each._replace(caution=final.at(each.place)[0]) for each in copies]
 
 

@@ -33,7 +33,7 @@ def _field_faults(
 
     Each reads its own file and the records' names, so while no name changes, only changed files are linked again.
     """
-    setup = (kb.naming, [rule.name for rule in rules], kb.schemas.by_type, kb.schemas.files)
+    setup = (kb.naming, [rule.name for rule in rules], kb.schemas.identity)
     key = hashlib.blake2b(ascii(setup).encode(), digest_size=12).hexdigest()
     old_versions, known = memory.get(WHOLE_BASE, key) or (dict[str, str](), dict[str, Any]())
     versions = {path: file.version for path, file in kb.files.items()}

@@ -29,7 +29,7 @@ def _digest(value: object) -> str:
 
 def _all_versions(kb: Snapshot) -> str:
     versions = [(file.path, file.version) for file in kb.files.values()]
-    return _digest([versions, kb.schemas.by_type, kb.schemas.files])
+    return _digest([versions, kb.schemas.identity])
 
 
 def _versions_of_type(kb: Snapshot, type_name: str) -> str:

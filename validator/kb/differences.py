@@ -81,9 +81,8 @@ def _alike_pairs(old: dict[int, Any], new: dict[int, Any], telling_keys: set[str
 
 def _compare_lists(old: list[Any], new: list[Any], at: FieldPath, found: Differences) -> None:
     if len(old) == len(new) and not any(isinstance(item, str | dict | list) for item in (*old, *new)):
-        for index, (was, now) in enumerate(
-            zip(old, new, strict=True)
-        ):  # numbers go by position, as in a shape
+        # Numbers go by position, as in a shape.
+        for index, (was, now) in enumerate(zip(old, new, strict=True)):
             _compare(was, now, (*at, index), found)
         return
     by_content: dict[str, list[int]] = {}

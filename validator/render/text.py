@@ -110,7 +110,7 @@ def _next_steps(report: Report) -> Iterator[str]:
     if len(findings) > 20:
         yield "To see what to fix first, run `kbcheck check --statistics`."
     if stale := sum(finding.command == "kbcheck fix-figures" for finding in findings):
-        ref = report.change.base.rpartition(" (")[0] if report.change else "HEAD"
+        ref = report.change.ref if report.change else "HEAD"
         since = "" if ref == "HEAD" else f" --since {plain(ref)}"
         yield f"Next: `kbcheck fix-figures{since}` corrects {stale:,} of these."
     elif fixable := sum(finding.fixable for finding in findings):

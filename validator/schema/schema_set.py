@@ -84,6 +84,11 @@ class SchemaSet:
         self._validators: dict[str, Any] = {}
         self._used: dict[str, list[str]] = {}
 
+    @property
+    def identity(self) -> tuple[dict[str, str], dict[str, bytes]]:
+        """All that tells these schemas from others."""
+        return self.by_type, self.files
+
     def document(self, path: str) -> Document:
         """Returns the parsed file at a path. Raises `KbcheckError` if it is broken."""
         if path not in self._documents:

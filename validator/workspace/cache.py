@@ -220,7 +220,7 @@ class Cache:
                 _revived_numbers, "numbers", config.for_numbers, [rule.name for rule in analyser.readers]
             )
         rules = [rule.name for rule in analyser.collectors]
-        setup = (config.identity, rules, sorted(analyser.needs), schemas.by_type, schemas.files)
+        setup = (config.identity, rules, sorted(analyser.needs), schemas.identity)
         return self._of(_revived_facts, "facts", *setup)
 
     def memory(self, topic: str, analyser: Analyser) -> Entries | None:

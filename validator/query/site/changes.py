@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from validator.claims.cautions import Correction, settled
+from validator.claims.cautions import Correction
 from validator.claims.claim import Evidence, Result
-from validator.claims.correct import corrections
+from validator.claims.correct import settled_corrections
 from validator.claims.dependents import dependents
 from validator.claims.places import Places
 from validator.kb.change import Change
@@ -83,9 +83,13 @@ def _readers_of(change: Change, addresses: set[str]) -> Iterator[Result]:
     return (each.result for each in dependents(change.after, remaining, lambda _: True))
 
 
+def _follower(figure: Figure) -> Follower:
+    return Follower(figure.place, figure.text, figure.state)
+
+
 def _outdated(figure: Figure, correction: Correction) -> Follower:
     caution = correction.caution.reason if correction.caution else ""
-    return Follower(figure.place, figure.text, figure.state, True, correction.new, caution)
+    return _follower(figure)._replace(is_outdated=True, new=correction.new, caution=caution)
 
 
 def mark_followers(change: Change, entries: dict[str, ItemPage]) -> None:
@@ -97,7 +101,7 @@ def mark_followers(change: Change, entries: dict[str, ItemPage]) -> None:
         if not (entry := entries.get(claim.place.address)):
             continue
         if own := figures.at(claim.figure_place):
-            entry.followers[own[0].place] = Follower(own[0].place, own[0].text, own[0].state)
+            entry.followers[own[0].place] = _follower(own[0])
         elif claim.text or result.verdict == FAILS:
             text = claim.text_in(kb.source(entry.item))
             entry.followers[claim.place] = Follower(
@@ -105,8 +109,8 @@ def mark_followers(change: Change, entries: dict[str, ItemPage]) -> None:
             )
     for place in _resting_on_what_is_gone(change, entries):
         for each in figures.at(place):
-            entries[place.address].followers[each.place] = Follower(each.place, each.text, each.state)
-    for correction in settled(change, corrections(change).figures):
+            entries[place.address].followers[each.place] = _follower(each)
+    for correction in change.shared(settled_corrections).figures:
         if not (entry := entries.get(correction.place.address)):
             continue
         figure = next(iter(figures.at(correction.place)), None)

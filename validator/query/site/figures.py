@@ -9,6 +9,7 @@ from validator.claims.figures import Account
 from validator.claims.search import has_comments
 from validator.claims.states import figures, topic_for_states
 from validator.claims.working.results import working_of
+from validator.engine.locate import Locator
 from validator.engine.remembering import remembered_results
 from validator.items import Item
 from validator.kb.change import Change
@@ -77,24 +78,24 @@ def _inputs(kb: Snapshot, result: Result) -> Inputs:
     return found
 
 
-def _printed(kb: Snapshot, printing: Printing) -> Printed:
+def _printed(kb: Snapshot, locator: Locator, printing: Printing) -> Printed:
     text, (start, _) = kb.text_at(printing.place), printing.place.span or (0, 0)
     before = text[max(start - _EXCERPT_REACH, 0) : start].rpartition("\n")[2]
     rest = text[start : start + _EXCERPT_REACH].partition("\n")[0].rstrip()
     # A cell may have its unit in its header, and markup may stand between the two.
     own = next((each for each in (printing.figure.text, printing.figure.text.split()[0]) if each in rest), "")
     gap, _, after = rest.partition(own) if own else ("", "", rest)
-    line = text.count("\n", 0, start) + 1
+    line = locator.region(printing.place).line
     return Printed(printing.source, printing.place.path, line, printing.where, before + gap, own, after)
 
 
-def figure_of(kb: Snapshot, account: Account) -> Figure:
+def _figure(kb: Snapshot, locator: Locator, account: Account) -> Figure:
     """Puts a figure's account into words."""
     figure = Figure(account.place, account.text, account.state, account.name, account.calculation)
     if not account.results:
         return figure
     result = account.results[0]
-    printed = [_printed(kb, each) for each in result.printings[:_MOST_INPUTS]]
+    printed = [_printed(kb, locator, each) for each in result.printings[:_MOST_INPUTS]]
     in_sources = {each.place for each in result.printings}
     inputs = [(place, note) for place, note in _inputs(kb, result) if place not in in_sources]
     return figure._replace(inputs=inputs, printed=printed)
@@ -134,9 +135,11 @@ def _revived(row: list[Any]) -> Accounted:
 
 def accounted(change: Change, items: Sequence[Item]) -> list[Accounted]:
     """Returns the figures and the statements of each item."""
-    kb = change.after
+    kb, locator = change.after, Locator(change.after.read)
 
     def work(item: Item) -> Accounted:
-        return Accounted([figure_of(kb, each) for each in figures(change, item)], _statements(kb, item))
+        return Accounted(
+            [_figure(kb, locator, each) for each in figures(change, item)], _statements(kb, item)
+        )
 
     return remembered_results(kb, topic_for_states(change, "report"), items, work, _revived)

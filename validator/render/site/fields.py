@@ -80,8 +80,9 @@ class Fields:
             html.element("span", f"\xa0{unit}", "quiet")
 
     def _prose(self, text: str, at: FieldPath) -> None:
-        html = self.html
-        self._texts.write_long(html, text, at, self._differences.replaced.get(at), self._notes.pop(at, []))
+        self._texts.write_long(
+            self.html, text, at, self._differences.replaced.get(at), self._notes.pop(at, [])
+        )
         if at in self._differences.replaced:
             self._before("Before the change", self._differences.replaced[at])
 

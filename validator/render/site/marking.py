@@ -127,7 +127,10 @@ class MarkedText:
         if mark.was:
             html.element("del", mark.was)
             html.text(" ")
-        for anchor in list(dict.fromkeys(mark.anchors))[bool(mark.state) :]:
+        anchors = list(dict.fromkeys(mark.anchors))
+        if mark.state:
+            del anchors[0]  # the figure itself has that one
+        for anchor in anchors:
             html.element("span", "", id=anchor)
         if mark.state:
             style = f"figure {mark.state} outdated" if mark.is_outdated else f"figure {mark.state}"

@@ -121,15 +121,14 @@ class _Writer:
             written = self._source[event.start : event.end]
             self._text.write(event.start, event.end - len(written.lstrip("# ")))
         elif name == "Heading":
-            html.open(
-                f"h{min(int(event.detail['level'][1]) + 1, 6)}"
-            )  # the page's own title is the first level
+            level = int(event.detail["level"][1]) + 1  # the page's own title is the first
+            html.open(f"h{min(level, 6)}")
         elif name == "List":
             html.notes(self._text.notes_before(event.start))  # those of the item that holds this list
-            html.open(
-                "ul" if event.detail is None else "ol",
-                start="" if event.detail is None else str(event.detail),
-            )
+            if event.detail is None:
+                html.open("ul")
+            else:
+                html.open("ol", start=str(event.detail))
         elif name == "Item":
             html.open("li")
         elif name == "Image":
@@ -172,8 +171,9 @@ class _Writer:
         if name == "Text" and written.startswith("&") and written.endswith(";"):
             self._text.words(unescape(written), start)
         elif name in ("Text", "Html"):
-            is_escaped = self._is_field and self._source[start - 1 : start] == "\\" and written[0] != "|"
-            self._text.write(start - is_escaped, end)  # in a field, a backslash is more often a path's
+            if self._is_field and self._source[start - 1 : start] == "\\" and written[0] != "|":
+                start -= 1  # in a field, a backslash is more often a path's than an escape
+            self._text.write(start, end)
         elif name == "Code":
             ticks = len(written) - len(written.lstrip("`"))
             self._enclosed("code", "", start + ticks, end - ticks)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from validator.claims.places import Places
+from validator.claims.places import Places, place_set
 from validator.model import FieldPath, Place, Span
 from validator.query.site import SiteData
 from validator.query.site.figures import Figure, Statement
@@ -91,7 +91,7 @@ class Texts:
 
     def _marks(self, text: _Text, at: FieldPath | None) -> Iterator[Mark]:
         inputs = self._inputs.get(at, [])
-        by_overlap, taken = Places((place, place) for place in inputs), set()
+        by_overlap, taken = place_set(inputs), set()
         for figure in self._figures.get(at, ()):
             own = [place for place in by_overlap.at(figure.place) if place not in taken]
             taken.update(own)
