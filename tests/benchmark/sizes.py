@@ -9,7 +9,7 @@ from tests.benchmark.timing import KBCHECK, adopt, chill, restore, run
 from tests.editor import in_editor
 
 PART = generate.accelerator_id(1)
-# Each runs with a full cache, after a field of `PART` has changed.
+# Each runs with the cache that `check` leaves, after a field of `PART` has changed.
 COMMANDS = (
     "check --no-cache",
     "check --no-cache --since HEAD --format markdown",

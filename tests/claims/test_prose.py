@@ -174,3 +174,4 @@ def test_a_named_folder_of_documents(kb):
 def test_a_line_may_break_inside_a_hedge(kb, hedge):
     kb.write("docs/a.md", f"The MI300X has a TDP of {hedge} 900 W.\n\nSo 3 x 4 = {hedge} 20 GB.\n")
     assert kb.findings() == []
+    assert verdicts(f"So 3 GB x 4 = {hedge} 20 GB.", in_record=False) == ["holds"]

@@ -259,3 +259,12 @@ def test_working_that_reads_a_field_of_the_schema_alone_follows_the_schema(empty
     assert empty.rules(*options) == []
     empty.write("schemas/part.schema.json", {"properties": {}})
     assert empty.rules(*options) == ["working-broken", "view-broken"]
+
+
+def test_one_process_does_all_where_no_pipe_can_be_made(varied, monkeypatch):
+    def refuse():
+        raise OSError("too many open files")
+
+    expected = varied.findings("--no-cache", "--jobs", "1")
+    monkeypatch.setattr("os.pipe", refuse)
+    assert varied.findings("--no-cache", "--jobs", "2") == expected

@@ -180,5 +180,7 @@ def checked(root: Root, options: CheckOptions, settings: RunSettings) -> Iterato
         shown = assess.shown(outcome.faults, scopes, workspace.config)
         shown = _with_repairs(workspace.tree.root, outcome.change, shown)
         report = _report(loaded, outcome, shown, scopes, options)
-        yield Checked(report, outcome.change, outcome.assessment, shown)
-        cache.save()
+        try:
+            yield Checked(report, outcome.change, outcome.assessment, shown)
+        finally:
+            cache.save()  # with what the caller has added, and even if it failed

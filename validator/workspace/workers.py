@@ -10,7 +10,7 @@ import pickle
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from typing import IO, Any, NamedTuple, NoReturn, TypeVar
 
@@ -118,15 +118,17 @@ def _shared_out(
 
     done: dict[int, list[R]] = {}
     with ExitStack() as cleanup:
-        queue = _queue(len(runs))
-        cleanup.callback(os.close, queue)
         workers = []
-        with suppress(OSError):  # a sandbox may forbid processes, or kill one
+        own: Iterable[int] = range(len(runs))
+        with suppress(OSError):  # a sandbox may forbid pipes or processes, or kill one
+            queue = _queue(len(runs))
+            cleanup.callback(os.close, queue)
+            own = _taken_runs(queue)
             for _ in range(count - 1):
                 workers.append(_start(do_run, queue))
                 cleanup.callback(_stop, workers[-1])
         meanwhile()
-        for number in _taken_runs(queue):
+        for number in own:
             done[number] = do_run(number)
             progress(min((number + 1) * size, len(items)))
         for worker in workers:
